@@ -1,0 +1,94 @@
+"""The `segue` command: finds the module for a subcommand, and turns users' mistakes into messages."""
+
+import logging
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from segue.errors import SegueError
+
+# Each is a module of this package with a Typer `app`. Only the one that is called gets loaded.
+COMMANDS = [
+    "recommend",
+    "similar",
+    "serve",
+    "log",
+    "setup",
+    "vocab",
+    "domain",
+    "match",
+    "build",
+    "evaluate",
+    "doctor",
+]
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        command = typer.main.get_command(import_module(f"segue.cli.{cmd_name}").app)
+        command.name = cmd_name
+        return command
+
+
+app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"segue {version('segue')}")
+        raise typer.Exit
+
+
+@app.callback()
+def segue(
+    ctx: typer.Context,
+    home: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where data lives. Default: SEGUE_HOME, else the platform's folder."
+        ),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Recommend in any domain from taste in any other.
+
+    \b
+    segue recommend music --like "Pulp Fiction" --like "Trainspotting"
+    """
+    from segue.storage import Home
+
+    ctx.obj = Home(home)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    progress = logging.getLogger("segue")
+    progress.handlers = [logging.StreamHandler()]
+    progress.setLevel(logging.INFO)
+    try:
+        typer.main.get_command(app).main(arguments, prog_name="segue")
+    except SegueError as error:
+        sys.exit(f"segue: {error}")
+    except OSError as error:
+        sys.exit(f"segue: {_describe(error)}")
+
+
+def _describe(error: OSError) -> str:
+    from errno import EDQUOT, EFBIG, ENOSPC
+
+    cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    if error.errno in (ENOSPC, EDQUOT, EFBIG):
+        return f"{cause}. Nothing was changed. Free some disk space, or choose another --home."
+    return f"{cause}. Check the path and its permissions." if error.filename else f"{cause}."

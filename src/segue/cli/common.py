@@ -1,0 +1,49 @@
+"""What commands share. Answers go to standard output, and everything else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import typer
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def new_app(description: str | None = None) -> typer.Typer:
+    """The `app` of a command's module. Give a description if it has subcommands."""
+    return typer.Typer(
+        help=description, no_args_is_help=description is not None, add_completion=False, rich_markup_mode=None
+    )
+
+
+def printable(text: object) -> str:
+    """Users' text with no control characters, which a terminal would obey."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], *, title: str | None = None
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left", title_style="bold", show_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(f"{cell:,}" if type(cell) is int else cell) for cell in row))
+    width = None if sys.stdout.isatty() else 200  # in a pipe, keep a row on one line
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)

@@ -1,0 +1,143 @@
+"""The vocabulary as it is read: memory-mapped, with articles known by number."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import Any
+
+import marisa_trie
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.errors import SegueError
+from segue.storage import Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
+from segue.vocabulary.names import NameIndex
+from segue.vocabulary.titles import clean_title, fold
+
+GENERIC_WEIGHT = 0.1
+
+
+def open_trie(data: NDArray[np.uint8]) -> Any:
+    """A trie over bytes in memory. The caller keeps `data` alive."""
+    return marisa_trie.Trie().map(data.data)
+
+
+class Vocabulary:
+    """Articles are numbered from 0 to `len(vocabulary)`. Every `Ragged` row here is sorted.
+
+    `names` numbers articles first and redirects after them; `spelling` turns either into a title.
+    """
+
+    def __init__(self, part: Part) -> None:
+        arrays = part.arrays
+        self.part = part
+        self.language: str = part.meta["language"]
+        self.links_from = Ragged.load("from", arrays)
+        self.links_to = Ragged.load("to", arrays)
+        self.category_names = Strings.load("category_names", arrays)  # sorted
+        self.categories = Ragged.load("categories", arrays)  # by article
+        self.members = Ragged.load("members", arrays)  # by category
+        self.subcategories = Ragged.load("subcategories", arrays)
+        self.disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
+        self.generic: NDArray[np.bool_] = arrays["generic"]
+        self.wikidata: Ints = arrays["wikidata"]  # 42 for Q42, 0 for none
+        self.names = NameIndex.load("names", arrays)
+        self.redirect_targets: Ints = arrays["redirect_targets"]
+        self._titles = open_trie(arrays["titles"])
+        self._redirects = open_trie(arrays["redirects"])
+
+    @classmethod
+    def open(cls, home: HomeLike = None) -> Vocabulary:
+        """The vocabulary last imported into a home."""
+
+        def read(snapshot: Snapshot) -> Vocabulary:
+            if "vocabulary" not in snapshot:
+                raise SegueError("There is no vocabulary yet. Run `segue setup` or `segue vocab import`.")
+            return cls(snapshot.open("vocabulary"))
+
+        return Home(home).read(read)
+
+    def __len__(self) -> int:
+        return len(self._titles)
+
+    def __reduce__(self) -> tuple[type[Vocabulary], tuple[Part]]:
+        return type(self), (self.part,)
+
+    def info(self) -> dict[str, int | str]:
+        return {
+            "articles": len(self),
+            "links": len(self.links_from.values),
+            "redirects": len(self.redirect_targets),
+            "categories": len(self.category_names),
+            "language": self.language,
+        }
+
+    def title(self, article: int) -> str:
+        title: str = self._titles.restore_key(article)
+        return title
+
+    def exact(self, title: str) -> int | None:
+        """The article with exactly this title or redirect."""
+        article: int | None = self._titles.get(title)
+        if article is None and (redirect := self._redirects.get(title)) is not None:
+            return int(self.redirect_targets[redirect])
+        return article
+
+    def find(self, text: str) -> int | None:
+        """The article that Wikipedia would open for a title, redirect or URL."""
+        if (article := self.exact(text)) is not None:
+            return article
+        title = clean_title(text)
+        article = self.exact(title)
+        return self.exact(title[:1].upper() + title[1:]) if article is None else article
+
+    def spelling(self, number: int) -> tuple[str, int]:
+        """The title or redirect behind a number in `names`, and the article that it leads to."""
+        redirect = number - len(self)
+        if redirect < 0:
+            return self.title(number), number
+        return self._redirects.restore_key(redirect), int(self.redirect_targets[redirect])
+
+    def named(self, name: str) -> list[tuple[str, int]]:
+        """Every title and redirect with this name, whatever its qualifier, each with its article."""
+        return [self.spelling(number) for number in self.names.named(name)]
+
+    def category(self, name: str) -> int | None:
+        """A category's number, given its name in any case, with or without `Category:`."""
+        name = clean_title(name)
+        if name.lower().startswith("category:"):
+            name = name.partition(":")[2].strip()
+        number = bisect_left(self.category_names, name)
+        if number < len(self.category_names) and self.category_names[number] == name:
+            return number
+        return self._folded_categories.get(fold(name))
+
+    @cached_property
+    def _folded_categories(self) -> dict[str, int]:
+        return {fold(name): number for number, name in enumerate(self.category_names)}
+
+    def neighbours(self, article: int) -> Ints:
+        """The articles linked to or from this one, sorted."""
+        return np.union1d(self.links_from[article], self.links_to[article])
+
+    def linked(self, article: int, other: int) -> bool:
+        """Whether a link runs between two articles, in either direction."""
+        for row in (self.links_from[article], self.links_to[article]):
+            place = row.searchsorted(row.dtype.type(other))
+            if place < len(row) and row[place] == other:
+                return True
+        return False
+
+    def degree(self, articles: Ints) -> Ints:
+        return self.links_from.lengths(articles) + self.links_to.lengths(articles)
+
+    def information(self, articles: Ints) -> Floats:
+        """How much it says that something is linked with each article.
+
+        This is the surprise of meeting the article at the end of a link, log(articles / (1 + degree)),
+        so countries and ISBN weigh little. Dates, lists and disambiguation pages say little however
+        rare they are, and keep a tenth of it.
+        """
+        surprise = np.log1p(len(self) / (1 + self.degree(articles)))
+        return np.where(self.generic[articles], GENERIC_WEIGHT * surprise, surprise).astype(np.float32)

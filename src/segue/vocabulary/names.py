@@ -1,0 +1,51 @@
+"""Finding titles by their folded name."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from segue.storage import Arrays, Ints, Strings
+from segue.vocabulary.titles import fold, split_qualifier
+
+
+@dataclass(frozen=True)
+class NameIndex:
+    """Numbered titles, sorted by their folded name without its qualifier.
+
+    `dune` finds `Dune`, `Dune (novel)` and `Dune (1984 film)`. Names that share a prefix are
+    adjacent, so type-ahead is two binary searches.
+    """
+
+    keys: Strings
+    numbers: Ints
+
+    @classmethod
+    def of(cls, titles: Iterable[str]) -> NameIndex:
+        """Index titles by their place in `titles`."""
+        keys = [fold(split_qualifier(title)[0]) for title in titles]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return cls(Strings.of(map(keys.__getitem__, order)), np.array(order, np.int32))
+
+    @classmethod
+    def load(cls, name: str, arrays: Arrays) -> NameIndex:
+        return cls(Strings.load(f"{name}/keys", arrays), arrays[f"{name}/numbers"])
+
+    def save(self, name: str) -> Arrays:
+        return self.keys.save(f"{name}/keys") | {f"{name}/numbers": self.numbers}
+
+    def named(self, name: str) -> list[int]:
+        key = fold(name)
+        start = end = bisect_left(self.keys, key)
+        while end < len(self.keys) and self.keys[end] == key:
+            end += 1
+        return list(self.numbers[start:end].tolist())
+
+    def span(self, prefix: str) -> slice:
+        """The places in `keys` and `numbers` of the names that start with `prefix`."""
+        key = fold(prefix)
+        start = bisect_left(self.keys, key)
+        return slice(start, bisect_left(self.keys, key + "\U0010ffff", start))

@@ -1,0 +1,59 @@
+"""The spelling of titles: URLs, qualifiers, and the folded form under which names are looked up."""
+
+import re
+import unicodedata
+from urllib.parse import parse_qs, unquote
+
+ARTICLE_URL = re.compile(
+    r"(?:https?://)?(?:[\w-]+\.)*(?:wikipedia\.org/wiki/|dbpedia\.org/(?:resource|page)/)(?P<title>[^#]+)"
+    r"|(?:https?://)?(?:[\w-]+\.)*wikipedia\.org/w/index\.php\?(?P<query>[^#]+)",
+    re.IGNORECASE,
+)
+_TRACKING = re.compile(r"\?\w+=.*")
+_SPELLED_OUT = {
+    "&": "and", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i",
+}  # fmt: skip
+
+
+def clean_title(text: str) -> str:
+    """The title that a Wikipedia or DBpedia URL names, or the text itself as Wikipedia would spell it."""
+    text = text.strip()
+    if url := ARTICLE_URL.match(text):
+        path = url["title"] or parse_qs(url["query"]).get("title", [text])[0]
+        text = unquote(unquote(_TRACKING.sub("", path)))  # some published mappings are encoded twice
+    return unicodedata.normalize("NFC", text.replace("_", " ").strip())
+
+
+def split_qualifier(title: str) -> tuple[str, str]:
+    """`Dune (1984 film)` is the name `Dune` and the qualifier `1984 film`."""
+    if title.endswith(")"):
+        name, _, qualifier = title[:-1].rpartition(" (")
+        if name:
+            return name, qualifier
+    return title, ""
+
+
+class _Folding(dict[int, str | None]):
+    """A `str.translate` table that works out each character when it first meets it."""
+
+    def __missing__(self, code: int) -> str | None:
+        letters = unicodedata.normalize("NFKD", chr(code)).casefold()
+        kept = (
+            _SPELLED_OUT.get(letter, letter)
+            for letter in letters
+            if letter == "&"
+            or (unicodedata.category(letter)[0] in "LNM" and not "\u02b0" <= letter <= "\u036f")
+        )
+        self[code] = "".join(kept) or None
+        return self[code]
+
+
+_FOLDING = _Folding()
+
+
+def fold(text: str) -> str:
+    """The text without case, accents, spaces or punctuation: `A. R. Rahman` is `arrahman`.
+
+    A name that is all punctuation, such as `!!!`, stays as it is.
+    """
+    return text.translate(_FOLDING) or text.strip().encode(errors="replace").decode()

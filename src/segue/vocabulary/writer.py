@@ -1,0 +1,140 @@
+"""Writing a vocabulary, whatever its source, in memory that does not grow with the number of links."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import IO, Any
+
+import marisa_trie
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.storage import Ints, PartWriter, Ragged, Strings
+from segue.vocabulary.names import NameIndex
+
+Pairs = tuple[Ints, Ints]
+
+_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+_GENERIC = re.compile(
+    rf"(?:AD )?\d{{1,4}}s?(?: BC)?$|\d{{4}}s? in |\d+(?:st|nd|rd|th) century|{_MONTH} \d{{1,4}}$"
+    r"|(?:Lists?|Index|Outline|Glossary|Timeline) of |.* \((?:identifier|disambiguation)\)$"
+)
+_RANGES = 256  # links are merged one range of articles at a time
+
+
+def _none() -> Ints:
+    return np.empty(0, np.int32)
+
+
+@dataclass
+class Pages:
+    """All of a vocabulary but its links. An integer is a place in `titles` or in `category_names`."""
+
+    titles: Sequence[str]  # distinct
+    redirects: Sequence[str] = ()  # distinct, and none of them in `titles`
+    redirect_targets: Ints = field(default_factory=_none)
+    category_names: Sequence[str] = ()  # distinct
+    categories: Pairs = field(default_factory=lambda: (_none(), _none()))  # article, category
+    subcategories: Pairs = field(default_factory=lambda: (_none(), _none()))  # parent, child
+    disambiguation: Ints = field(default_factory=_none)
+    wikidata: Pairs = field(default_factory=lambda: (_none(), _none()))  # article, 42 for Q42
+    language: str = "en"
+
+
+def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> None:
+    """Store pages, and links given as chunks of (sources, targets). Repeats and self-links are dropped."""
+    part.meta["language"] = pages.language
+    number = _write_titles(part, pages)
+    _write_categories(part, pages, number)
+    size, folder = len(number), part.path.parent
+    with tempfile.TemporaryFile(dir=folder) as first, tempfile.TemporaryFile(dir=folder) as second:
+        outward, inward = _LinkSorter(first, size), _LinkSorter(second, size)
+        for sources, targets in links:
+            distinct = sources != targets
+            sources, targets = number[sources[distinct]], number[targets[distinct]]
+            outward.add(sources, targets)
+            inward.add(targets, sources)
+        outward.write(part, "from")
+        inward.write(part, "to")
+
+
+def _write_trie(part: PartWriter, name: str, titles: Sequence[str]) -> Ints:
+    """Store titles as a trie, and return the number that it gave to each."""
+    trie = marisa_trie.Trie(titles, num_tries=1)
+    part.add({name: np.frombuffer(trie.tobytes(), np.uint8)})
+    return np.fromiter(map(trie.key_id, titles), np.int32, len(titles))
+
+
+def _write_titles(part: PartWriter, pages: Pages) -> Ints:
+    size = len(pages.titles)
+    number = _write_trie(part, "titles", pages.titles)
+    redirect_number = _write_trie(part, "redirects", pages.redirects)
+    names = NameIndex.of(chain(pages.titles, pages.redirects))
+    renumbered = np.concatenate([number, redirect_number + size])[names.numbers]
+    part.add(NameIndex(names.keys, renumbered).save("names"))
+
+    disambiguation = _scatter(size, number[pages.disambiguation], np.ones(1, bool))
+    shaped = np.fromiter((_GENERIC.match(title) is not None for title in pages.titles), bool, size)
+    part.add(
+        {
+            "redirect_targets": _scatter(
+                len(redirect_number), redirect_number, number[pages.redirect_targets]
+            ),
+            "disambiguation": disambiguation,
+            "generic": disambiguation | _scatter(size, number, shaped),
+            "wikidata": _scatter(size, number[pages.wikidata[0]], pages.wikidata[1].astype(np.uint32)),
+        }
+    )
+    return number
+
+
+def _scatter(size: int, places: Ints, values: NDArray[Any]) -> NDArray[Any]:
+    array = np.zeros(size, values.dtype)
+    array[places] = values
+    return array
+
+
+def _write_categories(part: PartWriter, pages: Pages, number: Ints) -> None:
+    names = pages.category_names
+    order = sorted(range(len(names)), key=names.__getitem__)
+    rank = np.argsort(order).astype(np.int32)
+    articles, categories = number[pages.categories[0]], rank[pages.categories[1]]
+    parents, children = (rank[side] for side in pages.subcategories)
+    part.add(Strings.of(names[place] for place in order).save("category_names"))
+    part.add(Ragged.from_pairs(articles, categories, len(number)).save("categories"))
+    part.add(Ragged.from_pairs(categories, articles, len(names)).save("members"))
+    part.add(Ragged.from_pairs(parents, children, len(names)).save("subcategories"))
+
+
+class _LinkSorter:
+    """An external sort: chunks go to disk sorted, and come back one range of articles at a time."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file = file
+        self._bounds = np.linspace(0, size, _RANGES + 1).astype(np.int64)
+        self._cuts: list[Ints] = []  # for each chunk, where in the file each range starts
+        self._lengths = np.zeros(size + 1, np.int64)
+
+    def add(self, rows: Ints, values: Ints) -> None:
+        keys = rows.astype(np.int64) << 32 | values
+        keys.sort()
+        self._cuts.append(self._file.tell() + keys.itemsize * keys.searchsorted(self._bounds << 32))
+        self._file.write(keys.data)
+
+    def write(self, part: PartWriter, name: str) -> None:
+        part.stream(f"{name}/values", np.int32, self._merged())
+        part.add({f"{name}/offsets": self._lengths.cumsum()})
+
+    def _merged(self) -> Iterator[Ints]:
+        for index in range(_RANGES):
+            first, last = self._bounds[index : index + 2]
+            pieces = bytearray()
+            for cuts in self._cuts:
+                self._file.seek(cuts[index])
+                pieces += self._file.read(cuts[index + 1] - cuts[index])
+            keys = np.frombuffer(pieces, np.int64)
+            rows = Ragged.from_pairs((keys >> 32) - first, keys & 0xFFFFFFFF, last - first)
+            self._lengths[first + 1 : last + 1] = rows.lengths()
+            yield rows.values

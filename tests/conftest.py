@@ -1,0 +1,67 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("segue", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("segue")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data that lies beside the checkout."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(autouse=True)
+def _no_real_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGUE_HOME", str(tmp_path / "default-home"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    from segue import Home
+
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def cli(home, capsys):
+    """Run the command line in this process, on `home`."""
+    from segue.cli import main
+    from support import Outcome
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            main(["--home", str(home.path), *map(str, arguments)])
+            code = 0
+        except SystemExit as stop:
+            code = stop.code or 0
+        out, err = capsys.readouterr()
+        return Outcome(1, out, f"{err}{code}\n") if isinstance(code, str) else Outcome(code, out, err)
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    return _fail_skip_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    return _fail_skip_in_ci(report)
+
+
+def _fail_skip_in_ci(report):
+    if report.skipped and os.environ.get("SEGUE_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"CI may not skip: {report.longrepr}"
+    return report
