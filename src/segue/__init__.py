@@ -13,13 +13,33 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from segue.errors import SegueError as SegueError
+    from segue.recommender import History as History
+    from segue.recommender import Meaning as Meaning
+    from segue.recommender import NothingKnownError as NothingKnownError
+    from segue.recommender import Reason as Reason
+    from segue.recommender import Recommendations as Recommendations
+    from segue.recommender import Recommender as Recommender
+    from segue.recommender import Result as Result
+    from segue.recommender import StaleBuildWarning as StaleBuildWarning
+    from segue.recommender import build as build
+    from segue.recommender import load as load
     from segue.storage import Home as Home
     from segue.vocabulary import Vocabulary as Vocabulary
 
 _MODULES = {
+    "History": "recommender",
     "Home": "storage",
+    "Meaning": "recommender",
+    "NothingKnownError": "recommender",
+    "Reason": "recommender",
+    "Recommendations": "recommender",
+    "Recommender": "recommender",
+    "Result": "recommender",
     "SegueError": "errors",
+    "StaleBuildWarning": "recommender",
     "Vocabulary": "vocabulary",
+    "build": "recommender",
+    "load": "recommender",
 }
 __all__ = sorted(_MODULES)
 

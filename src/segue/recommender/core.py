@@ -1,0 +1,199 @@
+"""The recommender: one catalogue, and the models fitted on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict, Unpack
+
+import numpy as np
+
+from segue.domains import Catalogue, Domain, Profile
+from segue.errors import SegueError, UnknownNameError
+from segue.recommender.filters import Filters
+from segue.recommender.ranking import Ranked, best, freshest, rank_block
+from segue.recommender.results import Reason, Recommendations, Result
+from segue.recommender.taste import History, Taste, Titles, read_taste
+from segue.recommender.typed import TitleReader
+from segue.storage import Floats, Ints
+from segue.strategies import DEFAULT, DEFAULT_ADVENTURE, STRATEGIES, Evidence, Model, Query, Strategy
+
+_BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Recommender.recommend`, all optional."""
+
+    top: int  # how many results: 10
+    explain: bool  # whether to give reasons: yes
+    strategy: str  # bridge
+    adventure: float  # from safest, 0, to most personal, 1: 0.5
+    exclude: Sequence[str]  # see `Filters` for these three
+    require: Sequence[str]
+    forbid: Sequence[str]
+    attributes: Mapping[str, str]  # of the person, for the demographic strategy
+    tags: Sequence[str]  # for the folksonomy strategy
+
+
+class Recommender:
+    """Get one from `segue.load`. It never changes, and threads may share it."""
+
+    def __init__(
+        self, catalogue: Catalogue, models: Mapping[str, Model], *, notes: Sequence[str] = ()
+    ) -> None:
+        self.catalogue = catalogue
+        self.models = models
+        self.notes = notes  # true of every answer, such as that this is the starter catalogue
+        self.titles = TitleReader(catalogue)
+
+    @classmethod
+    def fit(cls, catalogue: Catalogue, strategies: Mapping[str, Strategy]) -> Recommender:
+        """A recommender held in memory only, with a model under each label."""
+        return cls(catalogue, {label: s.open(catalogue, s.fit(catalogue)) for label, s in strategies.items()})
+
+    @property
+    def domains(self) -> list[str]:
+        return list(self.catalogue.domains)
+
+    def model(self, strategy: str = DEFAULT) -> Model:
+        try:
+            return self.models[strategy]
+        except KeyError:
+            if strategy in STRATEGIES:
+                raise SegueError(
+                    f"{strategy} is not built. Run `segue build --strategy {strategy}`."
+                ) from None
+            raise UnknownNameError.among("strategy", strategy, {*self.models, *STRATEGIES}) from None
+
+    def recommend(
+        self,
+        domain: str,
+        like: Titles = (),
+        dislike: Titles = (),
+        *,
+        history: History | None = None,
+        **options: Unpack[Options],
+    ) -> Recommendations:
+        """The best items of a domain for someone with these likes and dislikes, or this history."""
+        return self.recommend_each([domain], like, dislike, history=history, **options)[0]
+
+    def recommend_each(
+        self,
+        domains: Iterable[str],
+        like: Titles = (),
+        dislike: Titles = (),
+        *,
+        history: History | None = None,
+        **options: Unpack[Options],
+    ) -> list[Recommendations]:
+        """`recommend` for several domains."""
+        _check(options)
+        targets = [self.catalogue.domain(name) for name in domains]
+        model = self.model(options.get("strategy", DEFAULT))
+        taste = read_taste(self.titles, like, dislike, history)
+        ignored = history.ignored if history else {}
+        return [self._answer(model, target, taste, ignored, options) for target in targets]
+
+    def similar(self, title: str, *, domain: str | None = None, top: int = 10) -> Recommendations:
+        """Items like one item, by default from its own domain. Uses `item-knn` where that is built."""
+        taste = read_taste(self.titles, title, (), None)
+        listing = [d for d in self.catalogue.domains.values() if d.items_at(taste.profile.nodes)[0] >= 0]
+        if domain is None and not listing:
+            raise SegueError(
+                f"{taste.meanings[0].article} is in no domain, so name one: {', '.join(self.domains)}."
+            )
+        target = listing[0] if domain is None else self.catalogue.domain(domain)
+        item = target.items_at(taste.profile.nodes)[0]
+        rated = item >= 0 and target.likes[item] > 0 and "item-knn" in self.models
+        return self.recommend(
+            target.name, title, top=top, adventure=1, strategy="item-knn" if rated else DEFAULT
+        )
+
+    def explain(
+        self,
+        domain: str,
+        title: str,
+        like: Titles = (),
+        dislike: Titles = (),
+        *,
+        history: History | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        """The score and reasons of one item, whether or not it would be recommended."""
+        _check(options)
+        target, model = self.catalogue.domain(domain), self.model(options.get("strategy", DEFAULT))
+        meaning = self.titles.read(title)
+        items = target.items_at(np.array([] if meaning.node is None else [meaning.node], np.intp))
+        if not (items >= 0).any():
+            raise SegueError(
+                f"{meaning}." if meaning.node is None else f"{meaning.article} is not in {domain}."
+            )
+        query = _query(target, read_taste(self.titles, like, dislike, history).profile, options)
+        return self._results(target, items, model.score(query), model.explain(query, items))[0]
+
+    def rank(self, domain: str, profiles: Sequence[Profile], **options: Unpack[Options]) -> Ranked:
+        """The best items for many profiles, as arrays: the fast path under batches and evaluation."""
+        _check(options)
+        target, model = self.catalogue.domain(domain), self.model(options.get("strategy", DEFAULT))
+        allowed, _ = _filters(options).apply(self.titles, self.catalogue, target)
+        queries = [_query(target, profile, options) for profile in profiles]
+        size, top = max(1, _BLOCK_SCORES // len(target)), options.get("top", 10)
+        blocks = [
+            rank_block(model, queries[at : at + size], top, allowed) for at in range(0, len(queries), size)
+        ]
+        if not blocks:
+            return Ranked(np.empty((0, 0), np.int32), np.empty((0, 0), np.float32))
+        return Ranked(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def _answer(
+        self, model: Model, domain: Domain, taste: Taste, ignored: Mapping[int, int], options: Options
+    ) -> Recommendations:
+        query = _query(domain, taste.profile, options)
+        scores = model.score(query)
+        seen = domain.items_at(taste.profile.nodes)
+        scores[seen[seen >= 0]] = -np.inf
+        notes = list(self.notes)
+        if any(filters := _filters(options)):
+            allowed, remarks = filters.apply(self.titles, self.catalogue, domain)
+            scores[~allowed] = -np.inf
+            notes += remarks
+        top = options.get("top", 10)
+        items = freshest(scores, top, domain, ignored) if ignored else best(scores, top)
+        evidence = model.explain(query, items) if options.get("explain", True) and len(items) else None
+        return Recommendations(
+            self._results(domain, items, scores, evidence), domain.name, taste.meanings, notes
+        )
+
+    def _results(
+        self, domain: Domain, items: Ints, scores: Floats, evidence: list[list[Evidence]] | None
+    ) -> list[Result]:
+        vocabulary = self.catalogue.vocabulary
+        language, articles, names, titles = vocabulary.language, len(vocabulary), domain.names, domain.titles
+        reasons = [list(map(self._reason, terms)) for terms in evidence] if evidence else [()] * len(items)
+        rows = zip(items.tolist(), domain.nodes[items].tolist(), scores[items].tolist(), reasons, strict=True)
+        return [
+            Result(name := names[item], titles[item] or name, score, why, language if node < articles else "")
+            for item, node, score, why in rows
+        ]
+
+    def _reason(self, evidence: Evidence) -> Reason:
+        name, categories = self.catalogue.name, self.catalogue.vocabulary.category_names
+        category = None if evidence.category is None else categories[evidence.category]
+        return Reason(name(evidence.liked), float(evidence.share), [name(n) for n in evidence.path], category)
+
+
+def _check(options: Options) -> None:
+    if not options.keys() <= Options.__optional_keys__:
+        raise TypeError(f"Unknown keyword: {', '.join(options.keys() - Options.__optional_keys__)}")
+    if options.get("top", 10) < 1:
+        raise SegueError(f"top must be 1 or more, not {options['top']}.")
+    if not 0 <= options.get("adventure", 0) <= 1:
+        raise SegueError(f"adventure must be from 0 to 1, not {options['adventure']}.")
+
+
+def _query(domain: Domain, profile: Profile, options: Options) -> Query:
+    adventure = options.get("adventure", DEFAULT_ADVENTURE)
+    return Query(domain, profile, adventure, options.get("attributes", {}), options.get("tags", ()))
+
+
+def _filters(options: Options) -> Filters:
+    return Filters(options.get("exclude", ()), options.get("require", ()), options.get("forbid", ()))
