@@ -1,0 +1,151 @@
+"""What the vocabulary says for and against an article being the item that is sought.
+
+Evidence is counted in points. `ENOUGH` of them make a match; docs/matching.md has the table.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from segue.matching.kinds import YEAR, announces, kind_name, kind_of
+from segue.matching.records import Known
+from segue.matching.typical import TypicalLinks
+from segue.vocabulary import Vocabulary, fold, split_qualifier
+
+ENOUGH = 3.0
+_CREATORS = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
+_WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
+_NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
+_FEW_LINKS = 60
+
+
+class Clue(NamedTuple):
+    points: float = 0
+    note: str = ""
+
+
+NOTHING = Clue()
+
+
+class Evidence:
+    """Weighs candidates by kind, year and creator."""
+
+    def __init__(self, vocabulary: Vocabulary, known: Iterable[Known]) -> None:
+        self._vocabulary = vocabulary
+        self._typical = TypicalLinks(vocabulary)
+        self._known: dict[str, dict[str, Known]] = {}
+        spelled = cache(kind_name)
+        for item in known:
+            self._known.setdefault(item.article, {})[spelled(item.kind)] = item
+        self._category = cache(self._read_category)
+        self._people = lru_cache(1 << 14)(self._read_creator)
+
+    def _read_category(self, category: int, kind: str) -> tuple[bool, bool, int]:
+        """Whether a category announces this kind, whether it announces another, and the year it gives."""
+        name = self._vocabulary.category_names[category]
+        fits = announces(name, kind)
+        year = int(name[:4]) if fits and YEAR.match(name) and not name.endswith("endings") else 0
+        return fits, not fits and bool(kind_of(name) or name.endswith((" births", " people"))), year
+
+    def kind(self, article: int, title: str, kind: str) -> Clue:
+        if not kind:
+            return Clue(ENOUGH + 1, "same name")
+        if known := self._known.get(title):
+            if kind in known:
+                return Clue(6, f"a known {kind} item")
+            if any(map(kind_of, known)) and kind_of(kind) or "music" in (kind, *known):
+                return Clue(-6, f"a known {next(iter(known))} item")
+        name, qualifier = split_qualifier(title)
+        if qualifier:
+            if announces(qualifier, kind):
+                return Clue(5, "its qualifier fits")
+            if kind_of(qualifier):
+                return Clue(-6, "its qualifier names another kind")
+        categories = [self._category(c, kind) for c in self._vocabulary.categories[article].tolist()]
+        if categories:
+            fitting, contrary, _ = map(sum, zip(*categories, strict=True))
+            if fitting and (kind == "music" or 2 * fitting >= contrary):  # singers also act and write
+                return Clue(5, "its categories fit")
+            if len(categories) >= 3 or contrary:
+                return Clue(-4, "its categories do not fit")
+        return self._guess_kind(article, name, qualifier, kind)
+
+    def _guess_kind(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
+        """With no label to go by: the article's links, and how likely its name is to mean something else."""
+        words = name.split()
+        if len(words) == 1 or all(word.islower() for word in words[1:]):
+            points = ONE  # Wikipedia writes the names of plain things in sentence case
+        elif kind == "music" or len(words) > 2 or _WORK_LIKE.match(name):
+            points = 3.5 + 0.5 * (len(words) > 3)
+        else:
+            points = 2.5  # works are often named after people and places
+        points -= Q * bool(qualifier)
+        leaning = self._typical.leaning(article, kind)
+        if leaning is None:
+            famous = len(self._vocabulary.links_to[article]) > _FEW_LINKS
+            return Clue(points - famous, "nothing shows its kind")
+        points = min(points + LEAN * (leaning - SHIFT), 5)
+        return Clue(points, "its links fit" if leaning > 0.5 else "its links do not show its kind")
+
+    def year(self, article: int, title: str, kind: str, year: int) -> Clue:
+        if not year or kind == "music":
+            return NOTHING
+        known = self._known.get(title, {}).get(kind)
+        if known and known.year:
+            years = [known.year]
+        elif dated := YEAR.search(split_qualifier(title)[1]):
+            years = [int(dated[0])]
+        else:
+            categories = self._vocabulary.categories[article].tolist()
+            years = [dated for category in categories if (dated := self._category(category, kind)[2])]
+        if not years:
+            return NOTHING
+        nearest = min(years, key=lambda other: abs(other - year))
+        gap = year - nearest
+        if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
+            return Clue(3 - 2 * abs(gap), f"dated {nearest}")
+        later_edition = gap > 0 and kind in ("book", "album", "tv")
+        return Clue(-1 if later_edition or abs(gap) == 2 else -5, f"dated {nearest}, not {year}")
+
+    def _read_creator(self, creator: str) -> tuple[list[str], list[int]]:
+        """The folded names in a list of creators, and their articles."""
+        parts = [part for part in _CREATORS.split(split_qualifier(creator)[0])[:6] if part]
+        names = [creator, *parts, " ".join(reversed(parts))]  # the last is for `Herbert, Frank`
+        keys = list(dict.fromkeys(map(fold, names)))
+        return keys, [article for key in keys for _, article in self._vocabulary.named(key)]
+
+    def creator(self, article: int, title: str, kind: str, creator: str) -> Clue:
+        if not creator or kind == "music":
+            return NOTHING
+        vocabulary, agrees = self._vocabulary, Clue(4, f"by {creator}")
+        keys, people = self._people(creator)
+        known = self._known.get(title, {}).get(kind)
+        if known and known.creator:
+            same = _alike(keys, self._people(known.creator)[0])
+            return agrees if same else Clue(-4, f"by {known.creator}, not {creator}")
+        qualifier = split_qualifier(title)[1]
+        maker = qualifier.rpartition(" ")[0] if kind_of(qualifier) else qualifier
+        if maker[:1].isupper():
+            if any(key.endswith(fold(maker)) for key in keys):
+                return agrees
+            if kind in ("book", "album", "song") and not _NATIONALITY.search(maker):
+                return Clue(-5, f"by {maker}, not {creator}")
+        if any(vocabulary.linked(article, person) for person in people):
+            return agrees
+        links = vocabulary.links_from[article]
+        if not len(links):
+            return NOTHING
+        if len(links) < _FEW_LINKS:  # with no redirects, Dostoyevsky does not lead to Dostoevsky
+            titles = map(vocabulary.title, links.tolist())
+            if _alike(keys, [fold(split_qualifier(title)[0]) for title in titles]):
+                return agrees
+        return Clue(-2.5, f"not linked with {creator}")
+
+
+def _alike(names: list[str], others: list[str]) -> bool:
+    return any(process.extractOne(name, others, scorer=fuzz.ratio, score_cutoff=82) for name in names)
+LEAN=2
+SHIFT=0;ONE=1.5;Q=2

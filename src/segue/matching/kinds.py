@@ -1,0 +1,71 @@
+"""Kinds of item, and the nouns by which Wikipedia's qualifiers and categories announce them."""
+
+import re
+from functools import cache, lru_cache
+
+_NOUNS = {
+    "film": "film|movie|documentar(?:y|ie)|serial|short",
+    "music": (
+        "band|musician|singer|rapper|vocalist|composer|songwriter|(?i:dj|mc)|deejay|duo|trio|quartet|quintet"
+        "|sextet|ensemble|orchestra|choir|entertainer|supergroup|conductor|drummer|trumpeter|soprano|tenor"
+        "|(?:guitar|bass|pian|violin|cell|saxophon|keyboard|instrumental|organ)ist"
+        "|(?<!film )(?<!television )(?<!radio )producer|(?:music|musical) (?:project|collective|artist)"
+        "|(?:Records|recording) artist|(?:^|(?<=an |sh |se ))group(?!s)"
+        "|(?:music|musical|pop|rock|hop|rap|girl|vocal|R&B|folk|punk|metal|jazz|soul|wave|dance) group"
+    ),
+    "book": (
+        "(?<!visual )novel|book|novella|novelette|memoir|(?:auto)?biograph(?:y|ie)|antholog(?:y|ie)|play|poem|essay"
+        "|(?:story|poetry|essay) collection|^collection|short stor(?:y|ie)|manga|comic(?!s)|fairy tale|dialogue"
+        "|(?:book|novel|manga|comic) series|trilog(?:y|ie)"
+    ),
+    "tv": (
+        "(?:(?i:tv)|television|web|animated|anime) (?:series|show|programme|program|serial)(?: debut| ending)?"
+        "|miniseries|sitcom|telenovela|soap opera|(?:game|talk) show|anime"
+    ),
+    "album": "album|(?i:ep)|mixtape|soundtrack",
+    "song": "song|single",
+}
+_SYNONYMS = {
+    "movie": "film", "cinema": "film", "artist": "music", "band": "music", "musician": "music",
+    "novel": "book", "television": "tv", "tv series": "tv", "tv show": "tv", "series": "tv", "show": "tv",
+    "record": "album", "track": "song",
+}  # fmt: skip
+
+# What follows the head noun: `Novels adapted into films` are novels, and `Films based on novels` films.
+_TAIL = re.compile(
+    r"\s(?:by|from|in|of|about|with|for|on|at|that|who|whose|\w{3,}ed\s(?:by|in|on|into|to|for|as|at|from)"
+    r"|set|shot|featuring|using|involving|first|written)\s.*|\s\(.*|\s\d{4}$"
+)
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+
+
+def kind_name(text: str) -> str:
+    """The one spelling of a kind: `Movies` is `film`, and `board_games` is `board game`."""
+    name = " ".join(re.split(r"[\s_-]+", text.strip().lower()))
+    if not name.endswith(("series", "species", "ss", "us")):
+        name = re.sub(r"(?<!mov)ies$", "y", name).removesuffix("s")
+    return _SYNONYMS.get(name, name)
+
+
+@cache
+def _nouns(kind: str) -> re.Pattern[str]:
+    nouns = _NOUNS.get(kind) or f"(?i:{re.sub('y$', '(?:y|ie)', re.escape(kind))})"
+    return re.compile(rf"\b(?:{nouns})(?:e?s)?$")
+
+
+@lru_cache(1 << 16)
+def _head(label: str) -> str:
+    """A label up to its head noun. Later capitals stay, since `The Sopranos` are no singers."""
+    return _TAIL.sub("", label[:1].lower() + label[1:])
+
+
+def announces(label: str, kind: str) -> bool:
+    """Whether a qualifier or a category's name says that its article is of this kind."""
+    head = _head(label)
+    return _nouns(kind).search(head, max(0, len(head) - len(kind) - 30)) is not None
+
+
+@lru_cache(1 << 16)
+def kind_of(label: str) -> str:
+    """The built-in kind that a qualifier or category announces, if any."""
+    return next((kind for kind in reversed(_NOUNS) if announces(label, kind)), "")

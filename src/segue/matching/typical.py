@@ -1,0 +1,62 @@
+"""Telling an article's kind from its links, where it has no categories to say so.
+
+The vocabulary labels its own examples: every title that ends in `(film)` is a film, and every title
+with another qualifier is not. So this needs no list of studios or genres, and serves any kind.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from segue.matching.kinds import announces
+from segue.storage import Floats, Ints
+from segue.vocabulary import Vocabulary, split_qualifier
+
+_SAMPLE = 40_000  # titles read, of which about one in five has a qualifier
+_FEWEST_EXAMPLES = 30
+
+
+class TypicalLinks:
+    """For each kind, how much likelier its articles are than others to link to each target."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._weights: dict[str, Floats | None] = {}
+
+    def leaning(self, article: int, kind: str) -> float | None:
+        """Positive if the links point to the kind, and negative if away. None if there is nothing to go by."""
+        links = self._vocabulary.links_from[article]
+        if not len(links):
+            return None
+        if kind not in self._weights:
+            self._weights[kind] = self._learn(kind)
+        weights = self._weights[kind]
+        if weights is None:
+            return None
+        # A page's links are far from independent, so their sum grows only with the root of their number.
+        return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links))
+
+    @cached_property
+    def _examples(self) -> tuple[Ints, list[str]]:
+        offsets = self._vocabulary.links_from.offsets
+        linking = (offsets[1:] != offsets[:-1]).nonzero()[0]
+        sample = linking[:: len(linking) // _SAMPLE + 1].tolist()
+        titles = zip(sample, map(self._vocabulary.title, sample), strict=True)
+        qualifiers = {article: split_qualifier(title)[1] for article, title in titles if title[-1:] == ")"}
+        return np.array(list(qualifiers), np.intp), list(qualifiers.values())
+
+    def _learn(self, kind: str) -> Floats | None:
+        """For each target, the log odds ratio, shrunk to nothing where there are few examples."""
+        articles, qualifiers = self._examples
+        fitting = {qualifier for qualifier in set(qualifiers) if announces(qualifier, kind)}
+        positive = np.array([qualifier in fitting for qualifier in qualifiers], bool)
+        if min(positive.sum(), (~positive).sum()) < _FEWEST_EXAMPLES:
+            return None
+        owners, targets = self._vocabulary.links_from.pairs(articles)
+        targets, places, counts = np.unique(targets, return_inverse=True, return_counts=True)
+        hits = np.bincount(places, positive[owners])
+        expected = counts * positive.mean()
+        weights = np.zeros(len(self._vocabulary), np.float32)
+        weights[targets] = np.log((hits + 1) / (expected + 1) * (counts - expected + 1) / (counts - hits + 1))
+        return weights
