@@ -1,0 +1,57 @@
+"""The columns that a caller asks for, and how they are found in a header."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from segue.errors import SegueError
+
+ROW = "#row"
+"""The column that numbers rows for messages: by line in a text file, and from 1 in any other table."""
+
+
+class TableError(SegueError):
+    """A table that cannot be read as it stands."""
+
+    @classmethod
+    def at(cls, name: str, row: int, problem: str) -> "TableError":
+        return cls(f"{name}, row {row}: {problem}")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column to read. `required` is about the header: any cell may be blank."""
+
+    name: str
+    aliases: Sequence[str] = ()
+    _: KW_ONLY
+    type: Literal["text", "id", "number", "time"] = "text"
+    required: bool = True
+    heading: str | None = None  # the one name to look for, where the user has chosen it
+
+    @property
+    def headings(self) -> Sequence[str]:
+        return [self.heading] if self.heading else [self.name, *self.aliases]
+
+
+def heading_key(heading: str) -> str:
+    """`User ID`, `user_id` and `userId` are one name."""
+    return "".join(filter(str.isalnum, heading.casefold())) or heading
+
+
+def locate(columns: Sequence[Column], header: Sequence[str]) -> dict[str, int]:
+    """The place in `header` of each column that it has. No place serves two columns."""
+    keys = [heading_key(heading) for heading in header]
+    places: dict[str, int] = {}
+    for column in sorted(columns, key=lambda column: column.heading is None):
+        for key in map(heading_key, column.headings):
+            if key in keys and keys.index(key) not in places.values():
+                places[column.name] = keys.index(key)
+                break
+    return places
+
+
+def shown(cell: object) -> str:
+    """A cell as a message quotes it."""
+    text = str(cell)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -1,0 +1,194 @@
+"""From cells to text, numbers and times. A spelling is settled for a whole column, never cell by cell."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import polars as pl
+
+from segue.storage.tables.columns import ROW, TableError, shown
+
+_SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
+_BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]  # only where a number or time is due
+_TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "like": "1", "dislike": "-1"}
+
+_POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$"
+_COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
+
+_SHORT_DATE = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d{2})\b,?"
+_ISO_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M")
+_SERIAL_DAYS = (20_000, 60_000)  # 1954 to 2064, as a spreadsheet counts
+_SERIAL_1970 = 25_569
+_LAST_SECOND = 1e11  # in the year 5138: larger numbers count smaller units
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Stripped, composed text, and null for blanks. A list is joined with `|`."""
+    if cells.dtype == pl.List and not cells.dtype.inner.is_nested():  # type: ignore[attr-defined]
+        cells = cells.cast(pl.List(pl.String)).list.join("|")
+    elif cells.dtype.is_nested() or cells.dtype == pl.Object:
+        cells = pl.Series(cells.name, [None if c is None else str(c) for c in cells.to_list()], pl.String)
+    elif cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    elif cells.dtype.is_integer():
+        return cells.cast(pl.String)
+    cells = cells.cast(pl.String).str.strip_chars(_SPACE).str.normalize("NFC")
+    blank = cells == ""
+    return cells.set(blank.fill_null(False), None) if blank.any() else cells
+
+
+def as_id(cells: pl.Series) -> pl.Series:
+    """Text in which `12.0`, as pandas writes a column with gaps, is `12`."""
+    text = as_text(cells)
+    return text.str.replace(r"^(\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
+
+
+def _plain(cells: pl.Series) -> pl.Series:
+    return as_text(cells).str.normalize("NFKC").str.to_lowercase().replace(_BLANKS, None)
+
+
+@dataclass
+class Converter:
+    """Converts one column, batch by batch. `column` reads all of it again when a spelling is in doubt."""
+
+    table: str
+    heading: str
+    separator: str
+    column: Callable[[], Iterable[pl.Series]]
+    tie_day_first: bool | None
+    _decimal_comma: bool | None = None
+    _day_first: bool | None = None
+
+    def numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            numbers = cells.cast(pl.Float64).fill_nan(None)
+        else:
+            cells = cells if cells.dtype == pl.String else as_text(cells)
+            numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
+            if numbers.null_count() > cells.null_count() or self.separator == ";" or self._decimal_comma:
+                return self._spelled_numbers(cells, rows)
+        self._reject(numbers.is_infinite(), cells, rows, "is not a number. Correct it, or leave it blank.")
+        return numbers
+
+    def _spelled_numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+        text = _digits(cells)
+        marked = text.str.contains("[.,]")
+        if self._decimal_comma is None and marked.any():
+            self._decimal_comma = self._settle(_shows_decimal_comma)
+            if self._decimal_comma is None and self.separator != ",":
+                doubtful = marked if self.separator == ";" else text.str.contains(",")
+                doubtful &= text.str.contains(_POINT_NUMBER) & text.str.contains(_COMMA_NUMBER)
+                problem = "could be thousands or a decimal. Save the column without thousands marks."
+                self._reject(doubtful, cells, rows, problem)
+            self._decimal_comma = bool(self._decimal_comma)
+        pattern, thousands = (_COMMA_NUMBER, ".") if self._decimal_comma else (_POINT_NUMBER, ",")
+        numbers = text.str.replace_all(thousands, "", literal=True).str.replace(",", ".", literal=True)
+        numbers = numbers.cast(pl.Float64, strict=False)
+        wrong = ~text.str.contains(pattern) | (text.is_not_null() & ~numbers.is_finite().fill_null(False))
+        self._reject(wrong, cells, rows, "is not a number like the others. Correct it, or leave it blank.")
+        return numbers
+
+    def times(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+        """Unix seconds. A time with no zone is taken as UTC."""
+        if cells.dtype in (pl.Date, pl.Datetime):
+            return cells.dt.epoch("s")
+        if not cells.dtype.is_numeric():
+            cells = as_text(cells)
+        numbers = cells.cast(pl.Float64, strict=False)
+        if numbers.null_count() == cells.null_count():
+            text, seconds = numbers.fill_nan(None), _counted_seconds(numbers)
+        else:
+            text = _plain(cells)
+            spellings = text.drop_nulls().unique(maintain_order=True)
+            known = self._written_seconds(spellings, cells, rows)
+            seconds = text.replace_strict(spellings, known, default=None, return_dtype=pl.Int64)
+        problem = "is not a date like the others. Write it as 2024-01-31, or leave it blank."
+        self._reject(text.is_not_null() & seconds.is_null(), cells, rows, problem)
+        return seconds
+
+    def _written_seconds(self, text: pl.Series, cells: pl.Series, rows: pl.Series) -> pl.Series:
+        if self._day_first is None and text.str.contains(_SHORT_DATE).any():
+            self._day_first = self._settle(_shows_day_first)
+            if self._day_first is None and self.tie_day_first is None:
+                first, _, second = _date_parts(cells)
+                problem = "could be day first or month first. Write the dates as 2024-01-31."
+                self._reject(first != second, cells, rows, problem)
+            elif self._day_first is None:
+                self._day_first = self.tie_day_first
+        iso = (
+            text.str.replace(_SHORT_DATE, "$4-$3-$1" if self._day_first else "$4-$1-$3")
+            .str.replace(r"^(\d{4})[/.](\d+)[/.](\d+)", "$1-$2-$3")
+            .str.replace(r"^([0-6]\d-\d+-)", "20$1")
+            .str.replace(r"^([7-9]\d-\d+-)", "19$1")
+            .str.replace(r"(\d)t(\d)", "$1 $2")
+            .str.replace(r"(\d) ?(?:z|utc)$", "$1")
+        )
+        seconds = _counted_seconds(text.cast(pl.Float64, strict=False))
+        for spelling in _ISO_FORMATS:
+            if seconds.has_nulls():
+                seconds = seconds.fill_null(iso.str.to_datetime(spelling, strict=False).dt.epoch("s"))
+        rest = seconds.is_null().arg_true()
+        return seconds.scatter(rest, pl.Series([_worded_seconds(cell) for cell in iso[rest]], dtype=pl.Int64))
+
+    def _settle(self, shows: Callable[[pl.Series], pl.Series]) -> bool | None:
+        """What the first cell in the column that can be read only one way says."""
+        for cells in self.column():
+            if len(evidence := shows(cells).drop_nulls()):
+                return bool(evidence[0])
+        return None
+
+    def _reject(self, wrong: pl.Series, cells: pl.Series, rows: pl.Series, problem: str) -> None:
+        if wrong.any():
+            row, cell = pl.DataFrame({ROW: rows, "cell": cells}).filter(wrong).row(0)
+            raise TableError.at(self.table, row, f"the {self.heading} {shown(cell)} {problem}")
+
+
+def _digits(cells: pl.Series) -> pl.Series:
+    text = _plain(cells).replace(_TRUTHS).str.replace("−", "-", literal=True)
+    return text.str.replace_all(r"[ '’](\d{3})", "$1")
+
+
+def _shows_decimal_comma(cells: pl.Series) -> pl.Series:
+    text = _digits(cells)
+    comma, point = text.str.contains(_COMMA_NUMBER), text.str.contains(_POINT_NUMBER)
+    return comma.filter(comma != point)
+
+
+def _date_parts(cells: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
+    first, mark, second, _ = _plain(cells).str.extract_groups(_SHORT_DATE).struct.unnest()
+    return first.cast(pl.Int8, strict=False), mark, second.cast(pl.Int8, strict=False)
+
+
+def _shows_day_first(cells: pl.Series) -> pl.Series:
+    first, mark, second = _date_parts(cells)
+    day_first = (first > 12) | ((mark == ".") & (second <= 12))  # nobody puts the month first with dots
+    return day_first.filter(day_first | (second > 12))
+
+
+def _counted_seconds(numbers: pl.Series) -> pl.Series:
+    """Seconds or smaller units since 1970, a spreadsheet's days, or dates written as 20240131."""
+    known = numbers.drop_nulls()
+    if len(known) and known.is_between(*_SERIAL_DAYS).all():
+        numbers = ((numbers - _SERIAL_1970) * 86_400).round()
+    elif len(known) and known.is_between(19_000_101, 21_001_231).all():
+        dates = numbers.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
+        if dates.null_count() == numbers.null_count():
+            return dates.dt.epoch("s")
+    for _ in ("milliseconds", "microseconds", "nanoseconds"):
+        if (fine := numbers.abs() > _LAST_SECOND).any():
+            numbers = (numbers / 1000).zip_with(fine.fill_null(False), numbers)
+    return numbers.cast(pl.Int64, strict=False)
+
+
+def _worded_seconds(text: str) -> int | None:
+    """A date with a month's name, a weekday or a twelve-hour clock."""
+    from dateutil import parser
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about zone names, which are ambiguous
+            # A default in year 1 shows up text that has no year, such as a bare time of day.
+            time = parser.parse(text.upper(), default=datetime.min)
+        return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp()) if time.year > 1 else None
+    except (ValueError, OverflowError):
+        return None
