@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from segue.errors import SegueError
 from segue.storage import Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
 from segue.vocabulary.names import NameIndex
-from segue.vocabulary.titles import clean_title, fold
+from segue.vocabulary.titles import clean_category, clean_title, fold
 
 GENERIC_WEIGHT = 0.1
 
@@ -77,6 +78,11 @@ class Vocabulary:
         title: str = self._titles.restore_key(article)
         return title
 
+    def spellings(self) -> Iterator[str]:
+        """Every title and then every redirect, in the order of their numbers."""
+        for trie in (self._titles, self._redirects):
+            yield from map(trie.restore_key, range(len(trie)))
+
     def exact(self, title: str) -> int | None:
         """The article with exactly this title or redirect."""
         article: int | None = self._titles.get(title)
@@ -105,9 +111,7 @@ class Vocabulary:
 
     def category(self, name: str) -> int | None:
         """A category's number, given its name in any case, with or without `Category:`."""
-        name = clean_title(name)
-        if name.lower().startswith("category:"):
-            name = name.partition(":")[2].strip()
+        name = clean_category(name)
         number = bisect_left(self.category_names, name)
         if number < len(self.category_names) and self.category_names[number] == name:
             return number

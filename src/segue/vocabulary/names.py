@@ -6,8 +6,6 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from segue.storage import Arrays, Ints, Strings
 from segue.vocabulary.titles import fold, split_qualifier
 
@@ -26,9 +24,9 @@ class NameIndex:
     @classmethod
     def of(cls, titles: Iterable[str]) -> NameIndex:
         """Index titles by their place in `titles`."""
-        keys = [fold(split_qualifier(title)[0]) for title in titles]
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        return cls(Strings.of(map(keys.__getitem__, order)), np.array(order, np.int32))
+        from segue.vocabulary.columns import column, in_order
+
+        return cls(*in_order(column(fold(split_qualifier(title)[0]) for title in titles)))
 
     @classmethod
     def load(cls, name: str, arrays: Arrays) -> NameIndex:

@@ -24,6 +24,12 @@ def clean_title(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("_", " ").strip())
 
 
+def clean_category(text: str) -> str:
+    """A category's name, given it with or without `Category:`, or as a URL."""
+    name = clean_title(text)
+    return name.partition(":")[2].strip() if name.lower().startswith("category:") else name
+
+
 def split_qualifier(title: str) -> tuple[str, str]:
     """`Dune (1984 film)` is the name `Dune` and the qualifier `1984 film`."""
     if title.endswith(")"):

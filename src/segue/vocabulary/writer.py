@@ -1,45 +1,52 @@
 """Writing a vocabulary, whatever its source, in memory that does not grow with the number of links."""
 
-import re
+from __future__ import annotations
+
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import marisa_trie
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.storage import Ints, PartWriter, Ragged, Strings
+from segue.storage import Ints, PartWriter, Ragged
 from segue.vocabulary.names import NameIndex
+from segue.vocabulary.numbering import Pairs, none
 
-Pairs = tuple[Ints, Ints]
+if TYPE_CHECKING:
+    from polars import Series
 
 _MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
-_GENERIC = re.compile(
-    rf"(?:AD )?\d{{1,4}}s?(?: BC)?$|\d{{4}}s? in |\d+(?:st|nd|rd|th) century|{_MONTH} \d{{1,4}}$"
-    r"|(?:Lists?|Index|Outline|Glossary|Timeline) of |.* \((?:identifier|disambiguation)\)$"
+# Wikipedia gives a bare number to the year or the number itself, and a qualifier to a work of that name:
+# `1917 (2019 film)`. The shapes end where a work's title would go on: `20th Century Women`.
+_GENERIC_SHAPES = (
+    r"(?:AD )?[0-9]{1,4}s?(?: BCE?)?",
+    r"[0-9]{4}s? in .*",
+    r"[0-9]+(?:st|nd|rd|th) (?:century|millennium)(?: BCE?)?",
+    rf"{_MONTH} [0-9]{{1,4}}",
+    r"(?:Lists?|Index|Outline|Glossary|Timeline) of .*",
+    r".* \((?:identifier|disambiguation)\)",
+    r"ISBN|ISSN|OCLC|International Standard (?:Book|Serial) Number|Digital object identifier|Wayback Machine",
 )
+_GENERIC = f"^(?:{'|'.join(_GENERIC_SHAPES)})$"
 _RANGES = 256  # links are merged one range of articles at a time
-
-
-def _none() -> Ints:
-    return np.empty(0, np.int32)
 
 
 @dataclass
 class Pages:
     """All of a vocabulary but its links. An integer is a place in `titles` or in `category_names`."""
 
-    titles: Sequence[str]  # distinct
-    redirects: Sequence[str] = ()  # distinct, and none of them in `titles`
-    redirect_targets: Ints = field(default_factory=_none)
-    category_names: Sequence[str] = ()  # distinct
-    categories: Pairs = field(default_factory=lambda: (_none(), _none()))  # article, category
-    subcategories: Pairs = field(default_factory=lambda: (_none(), _none()))  # parent, child
-    disambiguation: Ints = field(default_factory=_none)
-    wikidata: Pairs = field(default_factory=lambda: (_none(), _none()))  # article, 42 for Q42
+    titles: Sequence[str] | Series  # distinct
+    redirects: Sequence[str] | Series = ()  # distinct, and none of them in `titles`
+    redirect_targets: Ints = field(default_factory=none)
+    category_names: Sequence[str] | Series = ()  # distinct
+    categories: Pairs = field(default_factory=lambda: (none(), none()))  # article, category
+    subcategories: Pairs = field(default_factory=lambda: (none(), none()))  # parent, child
+    disambiguation: Ints = field(default_factory=none)
+    wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
     language: str = "en"
 
 
@@ -60,14 +67,16 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
         inward.write(part, "to")
 
 
-def _write_trie(part: PartWriter, name: str, titles: Sequence[str]) -> Ints:
+def _write_trie(part: PartWriter, name: str, titles: Sequence[str] | Series) -> Ints:
     """Store titles as a trie, and return the number that it gave to each."""
-    trie = marisa_trie.Trie(titles, num_tries=1)
+    trie = marisa_trie.Trie(iter(titles), num_tries=1)
     part.add({name: np.frombuffer(trie.tobytes(), np.uint8)})
     return np.fromiter(map(trie.key_id, titles), np.int32, len(titles))
 
 
 def _write_titles(part: PartWriter, pages: Pages) -> Ints:
+    from segue.vocabulary.columns import column
+
     size = len(pages.titles)
     number = _write_trie(part, "titles", pages.titles)
     redirect_number = _write_trie(part, "redirects", pages.redirects)
@@ -76,7 +85,7 @@ def _write_titles(part: PartWriter, pages: Pages) -> Ints:
     part.add(NameIndex(names.keys, renumbered).save("names"))
 
     disambiguation = _scatter(size, number[pages.disambiguation], np.ones(1, bool))
-    shaped = np.fromiter((_GENERIC.match(title) is not None for title in pages.titles), bool, size)
+    shaped = column(pages.titles).str.contains(_GENERIC).to_numpy()
     part.add(
         {
             "redirect_targets": _scatter(
@@ -97,12 +106,13 @@ def _scatter(size: int, places: Ints, values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _write_categories(part: PartWriter, pages: Pages, number: Ints) -> None:
-    names = pages.category_names
-    order = sorted(range(len(names)), key=names.__getitem__)
+    from segue.vocabulary.columns import column, in_order
+
+    names, order = in_order(column(pages.category_names))
     rank = np.argsort(order).astype(np.int32)
     articles, categories = number[pages.categories[0]], rank[pages.categories[1]]
     parents, children = (rank[side] for side in pages.subcategories)
-    part.add(Strings.of(names[place] for place in order).save("category_names"))
+    part.add(names.save("category_names"))
     part.add(Ragged.from_pairs(articles, categories, len(number)).save("categories"))
     part.add(Ragged.from_pairs(categories, articles, len(names)).save("members"))
     part.add(Ragged.from_pairs(parents, children, len(names)).save("subcategories"))

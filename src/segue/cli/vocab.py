@@ -1,0 +1,106 @@
+"""`segue vocab`: get a vocabulary, and look into it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.common import JsonFlag, new_app, note, print_json, printable
+from segue.storage import Home
+from segue.vocabulary import Vocabulary
+
+app = new_app("Get Wikipedia's articles and links, and look at them.")
+
+
+@app.command("import")
+def import_tables(
+    ctx: typer.Context,
+    links: Annotated[Path, typer.Argument(help="A table with the columns source and target.")],
+    categories: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table with the columns article and category.")
+    ] = None,
+    redirects: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table with the columns source and target.")
+    ] = None,
+    language: Annotated[
+        str, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from.")
+    ] = "en",
+) -> None:
+    """Replace the vocabulary with one read from tables.
+
+    \b
+    segue vocab import links.parquet --categories categories.tsv
+    """
+    from segue.vocabulary.tables import import_links
+
+    _announce(ctx.obj, import_links(ctx.obj, links, categories, redirects, language=language))
+
+
+@app.command()
+def info(ctx: typer.Context, json: JsonFlag = False) -> None:
+    """Count the vocabulary's articles, links, redirects and categories.
+
+    \b
+    segue vocab info --json
+    """
+    facts = _current(ctx.obj).info() | {"starter": "vocabulary" not in ctx.obj.snapshot()}
+    if json:
+        print_json(facts)
+        return
+    del facts["starter"]
+    for name, value in facts.items():
+        print(f"{name:<11}{value:>13,}" if isinstance(value, int) else f"{name:<11}{printable(value):>13}")
+
+
+@app.command()
+def show(
+    ctx: typer.Context,
+    title: Annotated[str, typer.Argument(help="A title, a redirect or a URL.")],
+    top: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Titles to print of each list; 0 for all.")
+    ] = 25,
+    json: JsonFlag = False,
+) -> None:
+    """Show an article's links in both directions, its categories and its redirects.
+
+    \b
+    segue vocab show "Pulp Fiction"
+    """
+    from dataclasses import asdict
+
+    from segue.vocabulary.article import describe
+
+    article = describe(_current(ctx.obj), title)
+    if json:
+        print_json(asdict(article))
+        return
+    marks = {article.wikidata: article.wikidata, "disambiguation page": article.disambiguation}
+    facts = [f"information {article.information:.2f}", *(mark for mark, holds in marks.items() if holds)]
+    print(printable(f"{article.article} ({', '.join(facts)})"))
+    for heading, titles in (
+        ("Links to", article.links_to),
+        ("Linked from", article.linked_from),
+        ("Categories", article.categories),
+        ("Redirects", article.redirects),
+    ):
+        print(f"\n{heading} ({len(titles):,})")
+        for name in titles[: top or None]:
+            print(printable(f"  {name}"))
+        if 0 < top < len(titles):
+            print(f"  and {len(titles) - top:,} more (--top 0 prints all)")
+
+
+def _current(home: Home) -> Vocabulary:
+    if "vocabulary" in home.snapshot():
+        return Vocabulary.open(home)
+    from segue.recommender import load
+
+    vocabulary = load(home).catalogue.vocabulary
+    note("This is the starter catalogue's model-written vocabulary. `segue setup` gets Wikipedia's.")
+    return vocabulary
+
+
+def _announce(home: Home, vocabulary: Vocabulary) -> None:
+    counts = "{articles:,} articles, {links:,} links, {redirects:,} redirects and {categories:,} categories"
+    step = "Run `segue build` to use it." if home.snapshot().under("domain") else "Next: `segue domain add`."
+    note(f"The vocabulary has {counts.format_map(vocabulary.info())}. {step}")

@@ -1,0 +1,171 @@
+"""Putting a vocabulary together from pieces that name pages by title: tables, and the API's replies."""
+
+import logging
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from segue.errors import SegueError
+from segue.storage import Ints, PartWriter, Ragged
+from segue.vocabulary.columns import column
+from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.numbering import Pairs, follow, joined, none, renumber, resolved
+from segue.vocabulary.titles import clean_category, clean_title
+from segue.vocabulary.writer import Pages, write_vocabulary
+
+log = logging.getLogger(__name__)
+
+_CATEGORY = "Category:"
+_MAY_NEED_CLEANING = r"[^ -~]|[_/]|^ | $"
+_ROWS_AT_ONCE = 50_000
+
+
+class Assembly:
+    """Numbers each title as it arrives, and works out what is an article only when asked to `write`.
+
+    An article is a title that is added as one, or is in a link, or ends a chain of redirects, unless it
+    is a redirect or a category. A link to `Category:X`, as DBpedia has them, is a membership of X.
+    """
+
+    def __init__(self, language: str = "en") -> None:
+        self.language = language
+        self._known = pl.Categories.random()
+        # Polars forgets the numbers when no column uses them.
+        self._keeper = pl.Series(dtype=pl.Categorical(self._known))
+        self._articles: list[Ints] = []
+        self._disambiguation: list[Ints] = []
+        self._wikidata: list[Pairs] = []
+        self._links: list[Pairs] = []
+        self._redirects: list[Pairs] = []
+        self._memberships: list[Pairs] = []
+        self._stored_links: list[tuple[Ragged, Ints]] = []
+
+    def add_articles(
+        self, titles: Iterable[str], *, disambiguation: NDArray[np.bool_], wikidata: Ints
+    ) -> Ints:
+        numbers = self._number(titles)
+        self._articles.append(numbers)
+        self._disambiguation.append(numbers[disambiguation])
+        self._wikidata.append((numbers[wikidata > 0], wikidata[wikidata > 0]))
+        return numbers
+
+    def add_links(self, sources: Iterable[str], targets: Iterable[str]) -> None:
+        self._links.append((self._number(sources), self._number(targets)))
+
+    def add_redirects(self, sources: Iterable[str], targets: Iterable[str]) -> None:
+        """Where a title is given several targets, the first counts."""
+        self._redirects.append((self._number(sources), self._number(targets)))
+
+    def add_categories(self, articles: Iterable[str], categories: Iterable[str]) -> None:
+        self._memberships.append((self._number(articles), self._number_categories(categories)))
+
+    def add_subcategories(self, parents: Iterable[str], children: Iterable[str]) -> None:
+        self._memberships.append((self._number_categories(children), self._number_categories(parents)))
+
+    def add_vocabulary(self, stored: Vocabulary) -> None:
+        """Take in all of an older vocabulary. Call this last, so that what is newer wins."""
+        spellings = column(stored.spellings())
+        articles = self.add_articles(
+            spellings[: len(stored)], disambiguation=stored.disambiguation, wikidata=stored.wikidata
+        )
+        self._stored_links.append((stored.links_from, articles))
+        sources, targets = self._number(spellings[len(stored) :]), articles[stored.redirect_targets]
+        settled = np.concatenate([*self._articles, joined(self._redirects)[0]])
+        still = ~np.isin(sources, settled)
+        self._redirects.append((sources[still], targets[still]))
+        categories = self._number_categories(stored.category_names)
+        for members, owners in ((stored.members, articles), (stored.subcategories, categories)):
+            self._memberships.append((owners[members.values], categories.repeat(members.lengths())))
+
+    def write(self, part: PartWriter) -> None:
+        titles, spelled = self._cleaned_titles()
+        step = self._redirect_steps(titles, spelled)
+        ends = follow(step)
+        redirected = step != np.arange(len(titles))
+        _report("redirects that loop", titles.filter(redirected & (ends < 0)))
+
+        mentioned = np.zeros(len(titles) + 1, bool)
+        page = ends[spelled]  # what each title, as it was given, stands for
+        for numbers in (
+            *self._articles,
+            *(side for pairs in self._links + self._redirects for side in pairs),
+        ):
+            mentioned[page[numbers]] = True
+        is_category = titles.str.starts_with(_CATEGORY).to_numpy()
+        is_article = mentioned[:-1] & ~is_category & (titles != "").to_numpy()
+        if not is_article.any():
+            raise SegueError("That leaves no articles at all. Check that the titles are those of articles.")
+        article = renumber(is_article)[page]
+        redirects = (redirected & (article >= 0)).nonzero()[0]
+        # A title that has since become a redirect does not pass its flags on to its target.
+        itself = np.where(redirected[spelled], -1, article)
+        flagged = itself[np.concatenate([none(), *self._disambiguation])]
+        owners, ids = joined(reversed(self._wikidata))
+
+        pages = Pages(
+            titles.filter(is_article),
+            redirects=titles.gather(redirects),
+            redirect_targets=article[redirects],
+            disambiguation=flagged[flagged >= 0],
+            wikidata=resolved(itself[owners], ids),
+            language=self.language,
+        )
+        self._file_in_categories(pages, titles, article, np.where(is_category[page], page, -1))
+        write_vocabulary(part, pages, (resolved(article[s], article[t]) for s, t in self._all_links()))
+
+    def _number(self, titles: Iterable[str]) -> Ints:
+        return column(titles).cast(self._keeper.dtype).to_physical().cast(pl.Int32).to_numpy()
+
+    def _number_categories(self, names: Iterable[str]) -> Ints:
+        given = column(names)
+        distinct = given.unique()
+        cleaned = column(_CATEGORY + clean_category(name) for name in distinct)
+        return self._number(given.replace(distinct, cleaned))
+
+    def _cleaned_titles(self) -> tuple[pl.Series, Ints]:
+        """Every title by number, and the number of its proper spelling."""
+        given = self._known.to_series()
+        doubtful = given.str.contains(_MAY_NEED_CLEANING).arg_true().to_numpy()
+        cleaned = self._number(map(clean_title, given.gather(doubtful)))
+        titles = self._known.to_series().fill_null("")
+        spelled = np.arange(len(titles), dtype=np.int32)
+        spelled[doubtful] = cleaned
+        return titles, spelled
+
+    def _redirect_steps(self, titles: pl.Series, spelled: Ints) -> Ints:
+        sources, targets = (spelled[side] for side in joined(self._redirects))
+        sources, targets = sources[sources != targets], targets[sources != targets]
+        first = np.unique(sources, return_index=True)[1]
+        step = np.arange(len(titles), dtype=np.int32)
+        step[sources[first]] = targets[first]
+        _report("later targets of a redirect that has one", titles.gather(sources[step[sources] != targets]))
+        return step
+
+    def _file_in_categories(self, pages: Pages, titles: pl.Series, article: Ints, category: Ints) -> None:
+        """`article` and `category` tell, for each title, its place in `pages` or in `titles`."""
+        linked = ((s[category[t] >= 0], t[category[t] >= 0]) for s, t in self._links)
+        members, parents = joined([*self._memberships, *linked])
+        members, parents = resolved(members, category[parents])
+        unknown = (article[members] < 0) & (category[members] < 0)
+        _report("category rows whose article is in no link or redirect", titles.gather(members[unknown]))
+        used = np.zeros(len(titles) + 1, bool)
+        used[parents[~unknown]] = used[category[members]] = True
+        place = renumber(used[:-1])
+        pages.category_names = titles.filter(used[:-1]).str.strip_prefix(_CATEGORY)
+        pages.categories = resolved(article[members], place[parents])
+        pages.subcategories = resolved(place[parents], place[category[members]])
+
+    def _all_links(self) -> Iterator[Pairs]:
+        yield from self._links
+        for links, numbers in self._stored_links:
+            for start in range(0, len(links), _ROWS_AT_ONCE):
+                rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(links)))
+                places, targets = links.pairs(rows)
+                yield numbers[rows[places]], numbers[targets]
+
+
+def _report(what: str, titles: pl.Series) -> None:
+    if len(titles):
+        log.warning("Left out %s: %s, such as %r.", what, f"{len(titles):,}", titles[0])

@@ -1,0 +1,33 @@
+"""Millions of strings as Polars columns, which take a third of the memory of Python's lists.
+
+Importing this loads Polars, so modules on a query's path import it late.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from segue.storage import Ints, Strings
+
+_CHUNK = 200_000
+
+
+def column(strings: Iterable[str]) -> pl.Series:
+    if isinstance(strings, pl.Series):
+        return strings
+    remaining, whole = iter(strings), pl.Series(dtype=pl.String)
+    while chunk := list(islice(remaining, _CHUNK)):
+        whole.append(pl.Series(chunk, dtype=pl.String))
+    return whole.rechunk()
+
+
+def in_order(strings: pl.Series) -> tuple[Strings, Ints]:
+    """The strings sorted as Python sorts them, and the place that each came from. Ties keep their order."""
+    ordered = strings.to_frame("text").with_row_index().sort("text", maintain_order=True)
+    offsets = np.concatenate([[0], ordered["text"].str.len_bytes().to_numpy().cumsum(dtype=np.int64)])
+    text = bytearray()
+    for chunk in ordered.iter_slices(_CHUNK):
+        text += chunk["text"].str.join().cast(pl.Binary).item()
+    return Strings(offsets, np.frombuffer(text, np.uint8)), ordered["index"].to_numpy().astype(np.int32)

@@ -1,0 +1,48 @@
+"""Arrays of page numbers, in which -1 stands for no page."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.storage import Ints
+
+Pairs = tuple[Ints, Ints]
+
+
+def follow(step: Ints) -> Ints:
+    """Where each page's chain ends, or -1 if it loops or breaks.
+
+    `step` holds a redirect's target, an article's own number, or -1 for a page that leads nowhere.
+    """
+    step = np.append(step, step.dtype.type(-1))  # so that -1 leads to -1
+    end = step.copy()
+    moving = (step[end] != end).nonzero()[0]
+    for _ in range(len(moving).bit_length() + 1):  # each round doubles the distance covered
+        end[moving] = end[end[moving]]
+        moving = moving[step[end[moving]] != end[moving]]
+    end[moving] = -1
+    return end[:-1]
+
+
+def renumber(kept: NDArray[np.bool_]) -> Ints:
+    """Each kept entry's place among those kept, and -1 for the others. Looking up -1 gives -1."""
+    places = np.full(len(kept) + 1, -1, np.int32)
+    places[:-1][kept] = np.arange(np.count_nonzero(kept), dtype=np.int32)
+    return places
+
+
+def resolved(first: Ints, second: Ints) -> Pairs:
+    """The pairs in which neither side is -1."""
+    kept = (first >= 0) & (second >= 0)
+    return first[kept], second[kept]
+
+
+def joined(chunks: Iterable[Pairs]) -> Pairs:
+    """Chunks of pairs as one."""
+    firsts, seconds = zip((none(), none()), *chunks, strict=True)
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def none() -> Ints:
+    return np.empty(0, np.int32)
