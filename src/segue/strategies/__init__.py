@@ -1,6 +1,8 @@
 """Ways of scoring a domain's items for a profile: one small interface, and one module a strategy."""
 
 from segue.strategies.base import DEFAULT_ADVENTURE, Evidence, Model, Query, Strategy
+from segue.strategies.discounting import discount
+from segue.strategies.diversity import diversify
 from segue.strategies.registry import (
     DEFAULT,
     STRATEGIES,
@@ -21,6 +23,8 @@ __all__ = [
     "Model",
     "Query",
     "Strategy",
+    "discount",
+    "diversify",
     "from_spec",
     "parse",
     "settings_of",

@@ -1,0 +1,66 @@
+"""Naive Bayes (thesis, section 2.5.2.1): each like is independent evidence for or against an item.
+
+The score is log P(r) + Σ log (P(u | r) / P(u)) over the likes u. Smoothing pulls each P(u | r) towards P(u):
+
+    P(u | r) = (likers of both + smoothing · P(u)) / (likers of r + smoothing)
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from segue.domains import Catalogue
+from segue.storage import Arrays, Floats, Ints
+from segue.strategies.base import Model
+from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.grouped import Group, GroupedModel
+from segue.strategies.memory import require_memory
+from segue.strategies.settings import Positive
+from segue.strategies.sparse import Sparse
+
+BYTES_PER_PAIR = 16  # a column number of up to 8 bytes, a value, and one temporary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bayes(Collaborative):
+    name = "bayes"
+
+    smoothing: Positive = 300.0  # imaginary likers of each item, whose other tastes are average
+
+    def fit_community(self, community: Community) -> Arrays:
+        likes = community.likes()
+        likes.data[:] = 1
+        members, items = likes.shape
+        by_item = likes.T.tocsr()
+        pairs = np.minimum(by_item @ np.diff(likes.indptr).astype(np.float64), items).sum()
+        names = community.columns.names
+        require_memory(BYTES_PER_PAIR * pairs, by=self.name, domains=f"the {items:,} items of {names}")
+        likers = np.diff(by_item.indptr)
+        priors = (likers + 0.5) / (members + 1)
+        # The ratio splits into a part for pairs that somebody likes, and a part that depends on r alone.
+        together = by_item @ likes
+        together.data /= (self.smoothing * priors).astype(np.float32).repeat(np.diff(together.indptr))
+        np.log1p(together.data, out=together.data)
+        apart = -np.log1p(likers / self.smoothing)
+        return Sparse.of(together).save("together") | {"apart": apart, "log_priors": np.log(priors)}
+
+    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
+        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+
+
+class _Model(CollaborativeModel):
+    def __init__(self, strategy: Bayes, group: Group, arrays: Arrays) -> None:
+        super().__init__(strategy, group)
+        self._together = Sparse.load("together", arrays)
+        self._apart: Floats = arrays["apart"]
+        self._log_priors: Floats = arrays["log_priors"]
+
+    def score_span(self, taste: Taste, span: slice) -> Floats:
+        together = self._together.combine(taste.columns, taste.weights, self.columns.size)[span]
+        if not together.any():
+            return together  # no evidence: the prior alone would be the popular list
+        return self._log_priors[span] + together + float(taste.weights.sum()) * self._apart[span]
+
+    def terms(self, taste: Taste, columns: Ints) -> Floats:
+        return taste.weights[:, None] * (self._together.block(taste.columns, columns) + self._apart[columns])

@@ -1,0 +1,46 @@
+"""k-means by cosine (thesis, section 2.5.1.1), on sparse rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from segue.storage import Ints, Ragged
+from segue.strategies.sparse import unit_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+ITERATIONS = 20
+SAME = 1e-5  # rows this close in cosine differ only by rounding
+
+
+def k_means(rows: csr_array[Any], *, clusters: int, seed: int) -> Ints:
+    """Each row's cluster, numbered without gaps. No row is empty. Fewer distinct rows give fewer clusters."""
+    rows = unit_rows(rows)
+    centres = rows[_seeds(rows, clusters, np.random.default_rng(seed))]
+    labels: Ints = np.full(rows.shape[0], -1)
+    for _ in range(ITERATIONS):
+        nearest = np.unique((rows @ centres.T).toarray().argmax(axis=1), return_inverse=True)[1]
+        if np.array_equal(nearest, labels):
+            break
+        labels = nearest
+        centres = unit_rows(membership(labels) @ rows)
+    return labels
+
+
+def membership(labels: Ints) -> csr_array[Any]:
+    """Clusters × rows, with a 1 where a row belongs."""
+    return Ragged.from_pairs(labels, np.arange(len(labels)), int(labels.max()) + 1).matrix(len(labels))
+
+
+def _seeds(rows: csr_array[Any], count: int, random: np.random.Generator) -> list[int]:
+    """k-means++: a row is drawn in proportion to its distance from those drawn before."""
+    distances = np.ones(rows.shape[0])
+    seeds: list[int] = []
+    while len(seeds) < count and distances.any():
+        seeds.append(int(random.choice(len(distances), p=distances / distances.sum())))
+        distances = np.minimum(distances, 1 - rows @ rows[seeds[-1:]].toarray()[0])
+        distances[distances < SAME] = 0
+    return seeds

@@ -1,0 +1,152 @@
+"""Clusters of people by their attributes (thesis, section 2.1.3): a person gets what their cluster likes."""
+
+import json
+import math
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from segue.domains import Catalogue
+from segue.errors import CannotServeError, UnknownNameError
+from segue.storage import Arrays, Floats, Ragged, Strings
+from segue.strategies.base import Model, Query
+from segue.strategies.clustering import k_means, membership
+from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.grouped import Group, GroupedModel
+from segue.strategies.settings import Count, Positive, Whole
+from segue.strategies.sparse import unit_rows
+
+BANDS = 6  # that a numeric attribute, such as age, is cut into
+SHOWN = 8  # values listed in a message
+NEARLY = 0.8  # of the nearest cluster's cosine, for another to count as well
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demographic(Collaborative):
+    name = "demographic"
+
+    clusters: Count = 24
+    smoothing: Positive = 10.0  # imaginary members of each cluster, whose taste is average
+    seed: Whole = 0
+
+    def fit_community(self, community: Community) -> Arrays:
+        people = [_attributes(community.columns.domains, user) for user in community.users]
+        described = [member for member, person in enumerate(people) if person]
+        if not described:
+            raise CannotServeError(
+                f"demographic needs attributes of the people who rate {community.columns.names}, such as "
+                "age or country. Add the domain again with a table of users."
+            )
+        traits = _Traits.of(people)
+        rows = Ragged.of([traits.encode(people[member]) for member in described]).matrix(len(traits))
+        belongs = membership(k_means(rows, clusters=self.clusters, seed=self.seed))
+        likes, sizes = community.likes(), belongs.sum(axis=1)
+        average = likes.sum(axis=0) / likes.shape[0]
+        liking = ((belongs @ likes[described]).toarray() + self.smoothing * average).T / (
+            sizes + self.smoothing
+        )
+        return traits.save() | {
+            "centres": unit_rows(belongs @ unit_rows(rows)).toarray().T,
+            "liking": liking.astype(np.float32),
+            "sizes": sizes,
+        }
+
+    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
+        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+
+
+def _attributes(group: Group, user: str) -> dict[str, str]:
+    return _tidy({key: value for domain in group for key, value in domain.attributes.get(user, {}).items()})
+
+
+def _tidy(attributes: Mapping[str, str]) -> dict[str, str]:
+    pairs = ((key.strip().casefold(), str(value).strip().casefold()) for key, value in attributes.items())
+    return {key: value for key, value in pairs if value}
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text) if math.isfinite(float(text)) else None
+    except ValueError:
+        return None
+
+
+class _Traits:
+    """Attributes as yes-or-no traits: one for each band of numbers, and one for each other value."""
+
+    def __init__(self, bands: dict[str, list[float]], values: dict[str, list[str]]) -> None:
+        self.bands, self.values = bands, values
+        traits: list[tuple[str, int | str]] = [(key, value) for key in values for value in values[key]]
+        traits += [(key, band) for key, tops in bands.items() for band in range(len(tops))]
+        self._numbers = {trait: number for number, trait in enumerate(traits)}
+
+    @classmethod
+    def of(cls, people: Sequence[Mapping[str, str]]) -> "_Traits":
+        bands, values = {}, {}
+        for key in sorted({key for person in people for key in person}):
+            given = [person[key] for person in people if key in person]
+            numbers = [number for number in map(_number, given) if number is not None]
+            tops = sorted(set(numbers))
+            if len(tops) > BANDS:
+                tops = np.unique(np.quantile(numbers, np.arange(1, BANDS + 1) / BANDS)).tolist()
+            bands[key], values[key] = tops, sorted(text for text in set(given) if _number(text) is None)
+        return cls(bands, values)
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> "_Traits":
+        return cls(*json.loads(Strings.load("traits", arrays)[0]))
+
+    def save(self) -> Arrays:
+        return Strings.of([json.dumps([self.bands, self.values])]).save("traits")
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def encode(self, person: Mapping[str, str]) -> list[int]:
+        return [self._trait(key, value) for key, value in person.items()]
+
+    def _trait(self, key: str, value: str) -> int:
+        if key not in self.values:
+            raise UnknownNameError.among("attribute", key, self.values)
+        tops, number = self.bands[key], _number(value)
+        if tops and number is not None:
+            return self._numbers[key, min(bisect_left(tops, number), len(tops) - 1)]
+        if (key, value) not in self._numbers:
+            known = "a number" if tops else ", ".join(self.values[key][:SHOWN])
+            raise CannotServeError(f"demographic knows nobody whose {key} is {value!r}. Try {known}.")
+        return self._numbers[key, value]
+
+
+class _Model(CollaborativeModel):
+    def __init__(self, strategy: Demographic, group: Group, arrays: Arrays) -> None:
+        super().__init__(strategy, group)
+        self._traits = _Traits.load(arrays)
+        self._centres: Floats = arrays["centres"]  # traits × clusters
+        self._liking: Floats = arrays["liking"]  # columns × clusters
+        self._sizes: Floats = arrays["sizes"]
+
+    def score(self, query: Query) -> Floats:
+        span = self.span(query.domain)
+        if person := _tidy(query.attributes):
+            # Someone who gives only some attributes is about as near to several clusters, and gets them all.
+            nearness = self._centres[self._traits.encode(person)].sum(axis=0)
+            return self._blend(span, self._sizes * (nearness >= NEARLY * nearness.max()))
+        if not (self.columns.taste(query.profile).weights > 0).any():
+            raise CannotServeError(
+                f"demographic needs the person's {' or '.join(self._traits.values)}, "
+                f"or else likes in {self.columns.names} to infer their cluster from."
+            )
+        return super().score(query)
+
+    def score_span(self, taste: Taste, span: slice) -> Floats:
+        """Without attributes, Bayes' rule gives the chance of each cluster from the likes."""
+        chances = self._liking[taste.columns] / self._liking.sum(axis=0)
+        evidence = np.log(self._sizes) + taste.weights @ np.log(chances)
+        return self._blend(span, np.exp(evidence - evidence.max()))
+
+    def _blend(self, span: slice, clusters: Floats) -> Floats:
+        scores: Floats = self._liking[span] @ (clusters / clusters.sum())
+        return scores

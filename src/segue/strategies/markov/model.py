@@ -1,0 +1,145 @@
+"""The strategy's settings, and the posterior that it ranks by (section 5.2.2)."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from segue.domains import Catalogue, Domain, Profile, Shards
+from segue.errors import CannotServeError
+from segue.storage import Arrays, Floats, Ints, Ragged
+from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.features import articles_around, liked_part
+from segue.strategies.grouped import Group, Grouped, GroupedModel
+from segue.strategies.markov import chain
+from segue.strategies.markov.sampling import sample
+from segue.strategies.markov.tree import mrkd_leaves, z_scores
+from segue.strategies.reasons import path_through, strongest
+from segue.strategies.settings import NonNegative, Share, Whole
+from segue.strategies.sparse import locate, sum_by
+
+
+@dataclass(frozen=True, kw_only=True)
+class Markov(Grouped):
+    name = "markov"
+
+    likelihood: Literal["product", "sum"] = "product"  # equation 5.26, or its sum alone
+    own_article: bool = True  # count an item's article among its links, so that a direct link counts
+    leaf_width: NonNegative | None = None  # in z-scores; without it, each member is a leaf
+    sample_members: Whole = 0  # 0 keeps all
+    sample_items: Whole = 0
+    tolerance: Share = 0.05  # of the sample's three statistics
+    seed: Whole = 0
+
+    def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
+        (domain,) = group
+        items, articles = articles_around(catalogue, domain.nodes, own=self.own_article)
+        if not len(articles):
+            raise CannotServeError(
+                f"markov needs links, and no item of {domain.name} has an article in the vocabulary. "
+                "Use item-knn, or import a fuller vocabulary."
+            )
+        by_article = Ragged.from_pairs(articles, items, len(catalogue.vocabulary))
+        graph = by_article.lengths().nonzero()[0].astype(np.int32)
+        postings = Ragged(np.append(by_article.offsets[graph], len(by_article.values)), by_article.values)
+        links = postings.matrix(len(domain), np.ones(len(postings.values))).T.tocsr()
+        prior = chain.stationary(self._community(domain.ratings or Shards([])), links)
+        return postings.save("postings") | {
+            "articles": graph,
+            "surprises": -np.log(prior.articles),
+            "log_priors": np.log(prior.items),
+            "steps": prior.steps,
+        }
+
+    def _community(self, shards: Shards) -> chain.Community:
+        sampled = self.sample_members or self.sample_items
+        if not shards.shards or not (sampled or self.leaf_width is not None):
+            return chain.in_shards(shards)
+        ratings = chain.amounts(shards.whole())
+        if sampled:
+            ratings = sample(
+                ratings,
+                members=self.sample_members,
+                items=self.sample_items,
+                tolerance=self.tolerance,
+                seed=self.seed,
+            )
+        leaves = chain.Leaves.of_members(ratings)
+        if self.leaf_width is not None:
+            leaves = leaves.merged(mrkd_leaves(z_scores(ratings), self.leaf_width))
+        return chain.in_memory(leaves)
+
+    def open(self, catalogue: Catalogue, arrays: Arrays) -> "MarkovModel":
+        return MarkovModel(self.groups(catalogue), arrays, partial(_Space, self, catalogue))
+
+
+class _Space(Model):
+    """One domain's graph. Scores are the natural logarithm of equation 5.19."""
+
+    def __init__(self, settings: Markov, catalogue: Catalogue, group: Group, arrays: Arrays) -> None:
+        self._with_product = settings.likelihood == "product"
+        self._catalogue = catalogue
+        self._articles = arrays["articles"]
+        self._postings = Ragged.load("postings", arrays)
+        self._surprises = arrays["surprises"]  # -log P(f)
+        self._steps = arrays["steps"]
+        self.log_priors: Floats = arrays["log_priors"]
+
+    def score(self, query: Query) -> Floats:
+        profile = liked_part(query.profile)
+        articles, likes = self._reach(profile)
+        if not len(articles):
+            raise CannotServeError(
+                f"markov found no link between this profile and {query.domain.name}. Try bridge."
+            )
+        weights = profile.weights[likes] / profile.weights[0]
+        owners, items = self._postings.pairs(articles)
+        surprises, size = self._surprises[articles], len(query.domain)
+        hits = sum_by(items, weights[owners], size)
+        linked = hits.nonzero()[0]
+        marginal = np.log(np.exp(-surprises).mean())
+        posteriors = self.log_priors[linked] + np.log(hits[linked] * self._steps[linked]) - marginal
+        if self._with_product:
+            # The product over the unlinked articles is that over them all, divided by that over the linked.
+            terms = weights * surprises
+            posteriors += sum_by(items, terms[owners], size)[linked] - terms.sum()
+        scores = self.log_priors + posteriors.min()  # likelihood zero: last, by prior
+        scores[linked] = posteriors
+        return scores
+
+    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
+        profile = liked_part(query.profile)
+        articles, likes = self._reach(profile)
+        terms = profile.weights[likes] / profile.weights.max(initial=0)
+        if self._with_product:
+            terms = terms * self._surprises[articles]
+        owners, linked = self._postings.pairs(articles)
+
+        def reasons(item: int) -> list[Evidence]:
+            own = owners[linked == item]
+            own = own[np.argsort(-self._surprises[articles[own]], kind="stable")]
+            node, liked = int(query.domain.nodes[item]), profile.nodes[likes[own]]
+            shared = self._articles[articles[own]]
+            return [
+                reason._replace(
+                    path=path_through(self._catalogue, reason.liked, node, shared[liked == reason.liked])
+                )
+                for reason in strongest(profile.nodes, sum_by(likes[own], terms[own], len(profile.nodes)))
+            ]
+
+        return [reasons(item) for item in items.tolist()]
+
+    def _reach(self, profile: Profile) -> tuple[Ints, Ints]:
+        """The set U, as places among the graph's articles, each with the first like that reaches it."""
+        likes, articles = articles_around(self._catalogue, profile.nodes)
+        keys = np.sort(articles.astype(np.int64) << 32 | likes)
+        keys = keys[np.diff(keys >> 32, prepend=-1) != 0]
+        found, places = locate(self._articles, keys >> 32)
+        return places, keys[found].astype(np.int32)
+
+
+class MarkovModel(GroupedModel[_Space]):
+    def prior(self, domain: Domain) -> Floats:
+        """Each item's stationary probability. The items hold half of the chain's mass."""
+        return np.exp(self.of(domain).log_priors)
