@@ -71,24 +71,21 @@ class Evidence:
                 return Clue(5, "its categories fit")
             if len(categories) >= 3 or contrary:
                 return Clue(-4, "its categories do not fit")
+        if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
+            return Clue(-4, "its qualifier names another kind")
         return self._guess_kind(article, name, qualifier, kind)
 
     def _guess_kind(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
         """With no label to go by: the article's links, and how likely its name is to mean something else."""
-        words = name.split()
-        if len(words) == 1 or all(word.islower() for word in words[1:]):
-            points = ONE  # Wikipedia writes the names of plain things in sentence case
-        elif kind == "music" or len(words) > 2 or _WORK_LIKE.match(name):
-            points = 3.5 + 0.5 * (len(words) > 3)
-        else:
-            points = 2.5  # works are often named after people and places
-        points -= Q * bool(qualifier)
+        points = _distinctiveness(name, kind) - 2 * bool(qualifier)
         leaning = self._typical.leaning(article, kind)
-        if leaning is None:
-            famous = len(self._vocabulary.links_to[article]) > _FEW_LINKS
-            return Clue(points - famous, "nothing shows its kind")
-        points = min(points + LEAN * (leaning - SHIFT), 5)
-        return Clue(points, "its links fit" if leaning > 0.5 else "its links do not show its kind")
+        if leaning is not None:
+            note = "its links fit" if leaning > 0.5 else "its links do not show its kind"
+            return Clue(min(points + 2 * leaning, 5), note)
+        sources = self._vocabulary.links_to[article]
+        if kind == "music" and any((self._typical.leaning(s, kind) or 0) > 0.5 for s in sources[:8].tolist()):
+            return Clue(points + 0.5, "artists link to it")
+        return Clue(points - (len(sources) > _FEW_LINKS), "nothing shows its kind")
 
     def year(self, article: int, title: str, kind: str, year: int) -> Clue:
         if not year or kind == "music":
@@ -108,7 +105,7 @@ class Evidence:
         if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
             return Clue(3 - 2 * abs(gap), f"dated {nearest}")
         later_edition = gap > 0 and kind in ("book", "album", "tv")
-        return Clue(-1 if later_edition or abs(gap) == 2 else -5, f"dated {nearest}, not {year}")
+        return Clue(-1 if later_edition else -2.5 if abs(gap) == 2 else -6, f"dated {nearest}, not {year}")
 
     def _read_creator(self, creator: str) -> tuple[list[str], list[int]]:
         """The folded names in a list of creators, and their articles."""
@@ -147,5 +144,13 @@ class Evidence:
 
 def _alike(names: list[str], others: list[str]) -> bool:
     return any(process.extractOne(name, others, scorer=fuzz.ratio, score_cutoff=82) for name in names)
-LEAN=2
-SHIFT=0;ONE=1.5;Q=2
+
+
+def _distinctiveness(name: str, kind: str) -> float:
+    """Points for a name that is unlikely to be the name of anything else."""
+    words = name.split()
+    if len(words) == 1 or all(word.islower() for word in words[1:]):
+        return 2  # Wikipedia writes the names of plain things in sentence case
+    if kind != "music" and (len(words) > 3 or _WORK_LIKE.match(name)):
+        return 4 if len(words) > 3 else 3.5
+    return 2.9  # it may be a person or a place

@@ -120,7 +120,7 @@ class Matcher:
 
     def _weigh(self, spelling: Spelling, name: Name, query: Query, kind: str) -> Iterator[_Candidate]:
         vocabulary, evidence = self.vocabulary, self._evidence
-        brackets = [fold(text) for text in (name.qualifier, *name.titles[1:]) if text]
+        brackets = [fold(text) for text in (name.qualifier, name.series, *name.titles[1:]) if text]
         for written, article in vocabulary.named(spelling.text):
             if vocabulary.disambiguation[article]:
                 continue
@@ -138,10 +138,12 @@ class Matcher:
             if bare != spelling.text:
                 points -= 0.1 if bare.lower() == spelling.text.lower() else 0.4
             # Wikipedia gives the shortest title to the subject that most readers mean.
-            primary = P0 if not qualifier else 0 if " " in qualifier else P1
+            primary = 1.2 if not qualifier else 0 if " " in qualifier else 0.6
             links = len(vocabulary.links_from[article]), len(vocabulary.links_to[article])
-            rank = points + primary + OUT * bool(links[0]) + FAME * math.log1p(sum(links))
-            yield _Candidate(rank, points, title, article, notes, year.points == 3)
+            rank = points + primary + 1.5 * bool(links[0]) + 0.3 * math.log1p(sum(links))
+            dated = year.points == 3
+            rank += 2 * (dated and sum(links) > 2)  # a remake with few links beats its undated original
+            yield _Candidate(rank, points, title, article, notes, dated)
 
 
 def _decide(found: list[_Candidate]) -> Match:
@@ -167,4 +169,3 @@ def _same(first: _Candidate, second: _Candidate) -> bool:
         return True
     shorter, longer = sorted((set(split_qualifier(c.title)[1].split()) for c in (first, second)), key=len)
     return (first.dated or second.dated) and shorter <= longer and len(longer) <= 2
-P0=1.2;P1=0.6;OUT=0.7;FAME=0.3

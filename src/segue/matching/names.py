@@ -23,6 +23,7 @@ _ALSO_KNOWN = re.compile(r"(?i)^(?:a\.k\.a\.?|aka)\s+")
 _ARTICLES = "The|An?|L[aeo]s?|L'|Il|I|Gli|El|Un[ae]?|Un|Der|Die|Das|De[nt]?|Eine?|En|Het|Os?|As"
 _MOVED_ARTICLE = re.compile(rf"(.+?), ({_ARTICLES})((?::| -| or,?) .*)?")
 _SUBTITLE = re.compile(r":\s|\s[-–—]\s|[,;]? or[,:]? (?=[A-Z])")
+_EXPLANATION = re.compile(r"[,;]? or\b|: (?:An?|How|Why|What)(?: \S+){3}")
 _LEAD_ARTIST = re.compile(
     r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
     r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|with|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group))"
@@ -120,7 +121,8 @@ def respellings(name: Name, kind: str) -> Iterator[Spelling]:
     # Half of `Alien: Covenant` is another film, so these count only with the right year or creator.
     parts = _SUBTITLE.split(title)
     if len(parts) > 1 and kind != "music":
-        yield Spelling(parts[0], 2 if " or" in title[len(parts[0]) :][:4] else 5, "without its subtitle")
+        explained = _EXPLANATION.match(title, len(parts[0])) and (kind == "book" or " or" in title)
+        yield Spelling(parts[0], 1 if explained else 5, "without its subtitle")
         yield Spelling(parts[-1], 2 if len(parts[-1].split()) > 3 else 5, "by its subtitle")
 
 
