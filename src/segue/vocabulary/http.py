@@ -48,6 +48,11 @@ class _PassingError(Exception):
         self.pause = pause
 
 
+def address(given: str | None, variable: str, default: str) -> str:
+    """A service's address: the one given, else the environment variable's, else the usual one."""
+    return (given or os.environ.get(variable) or default).strip()
+
+
 class Client:
     """Sends one request at a time.
 
