@@ -1,0 +1,188 @@
+"""`segue domain`: add, list, review, correct and remove domains."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable
+from segue.domains import Scale
+from segue.domains.report import counted
+from segue.errors import SegueError
+
+app = new_app("Add, list, correct and remove catalogues of items.")
+
+Name = Annotated[str, Argument(metavar="NAME")]
+_FILE = "FILE"
+_BUILD = "Run `segue build` to use it."
+
+
+def _text(description: str, metavar: str = "TEXT") -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = Option(metavar=metavar, help=description)
+    return option
+
+
+@app.command()
+def add(
+    ctx: typer.Context,
+    name: Name,
+    ratings: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[RATINGS]...",
+            help="Tables of user, article or item, and optionally rating and timestamp; a folder of Parquet "
+            "files; or a folder or archive of MovieLens, Last.fm, goodbooks, Delicious or Netflix Prize.",
+        ),
+    ] = None,
+    items: Annotated[
+        Path | None, _text("Item and title; optionally year, creator, article, tags.", _FILE)
+    ] = None,
+    tags: Annotated[Path | None, _text("Item and tag, one a row.", _FILE)] = None,
+    users: Annotated[Path | None, _text("User, and attributes such as age or country.", _FILE)] = None,
+    category: Annotated[str | None, _text("Take the items from this Wikipedia category.", "NAME")] = None,
+    depth: Annotated[int, Option(min=0, help="Levels of subcategories to include.")] = 2,
+    kind: Annotated[str, _text("What the items are: film, music, book, tag or another word.", "WORD")] = "",
+    community: Annotated[str, _text("Domains that name one community share user ids.", "NAME")] = "",
+    scale: Annotated[Scale | None, Option(help="What the ratings are. Default: told from them.")] = None,
+    column: Annotated[list[str] | None, _text("A column of the ratings: user=viewer.", "ROLE=NAME")] = None,
+    header: Annotated[str | None, _text("For ratings with no header row: user,item,rating.", "ROLES")] = None,
+    items_column: Annotated[list[str] | None, _text("As --column, for the items.", "ROLE=NAME")] = None,
+    items_header: Annotated[str | None, _text("As --header, for the items.", "ROLES")] = None,
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024 if no date settles it.")
+    ] = None,
+    credit: Annotated[str, _text("Whose data this is.")] = "",
+    terms: Annotated[str, _text("How it may be used.")] = "",
+    wordnet: Annotated[
+        Path | None, Option(exists=True, file_okay=False, metavar="DIR", help="WordNet, for tags' synonyms.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Add a domain, or replace the one of that name.
+
+    \b
+    segue domain add music likes.csv
+    segue domain add films ratings.csv --items movies.csv --kind film
+    segue domain add films ml-latest-small.zip
+    segue domain add games --category "Board games"
+    """
+    from segue.domains.categories import category_items
+    from segue.domains.store import Input, add_domain
+    from segue.vocabulary import Vocabulary
+
+    listed = Input(items, columns=_roles(items_column), header=_names(items_header)) if items else None
+    if category is not None:
+        if items:
+            raise SegueError("--items and --category both list the items. Give only one.")
+        listed = Input(category_items(Vocabulary.open(ctx.obj), category, depth=depth), name=category)
+        credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
+    report = add_domain(
+        ctx.obj,
+        name,
+        [Input(p, columns=_roles(column), header=_names(header), day_first=day_first) for p in ratings or ()],
+        items=listed,
+        tags=tags,
+        users=users,
+        kind=kind,
+        community=community,
+        scale=scale,
+        credit=credit,
+        terms=terms,
+        wordnet=wordnet,
+    )
+    if json:
+        print_json(asdict(report) | {"left_out": [rows._asdict() for rows in report.left_out]})
+        return
+    print(printable(report))
+    if report.matches.matched and report.matches.doubtful + report.matches.unmatched:
+        note(f"To correct the matches: segue domain review {shlex.quote(report.name)} --output review.csv")
+    note(_BUILD)
+
+
+def _roles(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise SegueError(f"{pair!r} does not say which column is which. Write it like user=viewer.")
+    return {role.strip().lower(): name for role, _, name in (pair.partition("=") for pair in pairs or ())}
+
+
+def _names(header: str | None) -> list[str] | None:
+    return [name.strip() for name in header.split(",")] if header else None
+
+
+@app.command("list")
+def list_(ctx: typer.Context, json: JsonFlag = False) -> None:
+    """List the domains, with their sizes, match rates, credit and terms."""
+    from segue.domains.store import list_domains
+
+    domains = list_domains(ctx.obj)
+    if json:
+        print_json([asdict(domain) for domain in domains])
+    elif not domains:
+        note("There are no domains yet, so the starter catalogue answers. Add one with `segue domain add`.")
+    else:
+        columns = ["Domain", "Kind", "Items", "Matched", "Users", "Ratings", "Scale", "Community"]
+        rows = [
+            (name, about.kind, found.items - found.merged, f"{found.rate:.0%}", about.members, about.ratings,
+             about.scale if about.ratings else "", about.community)
+            for name, about, found in ((d.name, d.about, d.matches) for d in domains)
+        ]  # fmt: skip
+        print_table(columns, rows)
+        for domain in domains:
+            if source := ". ".join(filter(None, (domain.about.credit, domain.about.terms))):
+                print(printable(f"{domain.name}: {source}"))
+
+
+@app.command()
+def review(
+    ctx: typer.Context,
+    name: Name,
+    output: Annotated[
+        Path | None, _text("Where to write the table. Default: CSV on the screen.", _FILE)
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Include the items that matched.")] = False,
+) -> None:
+    """Write the doubtful and unmatched items, most rated first, for you to correct.
+
+    \b
+    segue domain review films --output review.csv
+    """
+    from segue.domains.store import review_domain
+    from segue.storage.tables import csv_text, write_table
+
+    rows = review_domain(ctx.obj, name, everything=everything)
+    if output is None:
+        print(printable(csv_text(rows)), end="")
+        return
+    write_table(output, rows)
+    command = shlex.join(["segue", "domain", "correct", name, str(output)])
+    note(f"Wrote {counted(rows.height, 'item')}. Fill in the article column, then run: {command}")
+
+
+@app.command()
+def correct(ctx: typer.Context, name: Name, table: Annotated[Path, Argument(metavar=_FILE)]) -> None:
+    """Give items the articles in a table of item and article. Write - for an item that has none.
+
+    \b
+    segue domain correct films review.csv
+    """
+    from segue.domains.store import correct_domain
+
+    corrected = correct_domain(ctx.obj, name, table)
+    print(f"Corrected {counted(corrected.changed, 'item')}.\n{corrected.matches}")
+    if corrected.unknown:
+        note(f"Check these, which are not articles in the vocabulary: {', '.join(corrected.unknown[:10])}")
+    if corrected.changed:
+        note(_BUILD)
+
+
+@app.command()
+def remove(ctx: typer.Context, name: Name) -> None:
+    """Remove a domain, with its ratings and corrections."""
+    from segue.domains.store import remove_domain
+
+    remove_domain(ctx.obj, name)
+    print(printable(f"Removed {name}."))

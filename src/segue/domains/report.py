@@ -1,0 +1,75 @@
+"""What an import read, matched and left out."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from segue.domains.catalogue import About
+
+
+class LeftOut(NamedTuple):
+    reason: str
+    rows: int
+    first: str  # where the first of them is
+
+
+@dataclass(frozen=True)
+class MatchCounts:
+    """Listed items by what became of them. `matched`, `unlinked`, `doubtful` and `unmatched` add up."""
+
+    items: int
+    matched: int
+    unlinked: int  # with a given article that the vocabulary lacks
+    doubtful: int
+    unmatched: int
+    by_tags: int  # not matched, but linked through their tags
+    merged: int  # the same article as another item
+
+    @property
+    def rate(self) -> float:
+        return self.matched / self.items
+
+    def __str__(self) -> str:
+        others = {
+            "with an article that the vocabulary lacks, kept with no links": self.unlinked,
+            "doubtful": self.doubtful,
+            "unmatched": self.unmatched,
+            "of those linked through their tags": self.by_tags,
+            "merged with another item of the same article": self.merged,
+        }
+        lines = [f"Matched {self.matched:,} of {counted(self.items, 'item')} ({self.rate:.1%})."]
+        return "\n".join(lines + [f"  {count:,} {what}" for what, count in others.items() if count])
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    about: About
+    matches: MatchCounts
+    replaced: bool = False
+    rows: int = 0  # of ratings, as read
+    span: tuple[float, float] | None = None  # the lowest and highest value given
+    repeated: int = 0
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        about, items = self.about, counted(self.matches.items - self.matches.merged, "item")
+        held = f"{counted(about.ratings, 'rating')} by {counted(about.members, 'user')}"
+        verb = "Replaced" if self.replaced else "Added"
+        lines = [f"{verb} {self.name}: {items}, {held if about.ratings else 'no ratings'}."]
+        if self.rows:
+            span = " from {:,.10g} to {:,.10g}".format(*self.span) if self.span else ""
+            lines.append(f"Read {counted(self.rows, 'row')} as {about.scale}{span}.")
+        if self.repeated:
+            rule = "were added up" if about.scale == "counts" else "the latest was kept"
+            lines.append(f"  {self.repeated:,} repeated a user and item, and {rule}")
+        lines += [f"  {out.rows:,} left out: {out.reason} (first: {out.first})" for out in self.left_out]
+        lines += [str(self.matches), *self.notes]
+        lines += [
+            f"{label}: {text}" for label, text in (("Credit", about.credit), ("Terms", about.terms)) if text
+        ]
+        return "\n".join(lines)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
