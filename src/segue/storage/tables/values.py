@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 import polars as pl
 
@@ -33,9 +34,16 @@ def as_text(cells: pl.Series) -> pl.Series:
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     elif cells.dtype.is_integer():
         return cells.cast(pl.String)
-    cells = cells.cast(pl.String).str.strip_chars(_SPACE).str.normalize("NFC")
+    cells = cells.cast(pl.String).str.strip_chars(_SPACE)
+    cells = _normalised(cells, "NFC")
     blank = cells == ""
     return cells.set(blank.fill_null(False), None) if blank.any() else cells
+
+
+def _normalised(text: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
+    """Normalising takes thirty times as long as seeing that a cell is ASCII, and needs none."""
+    places = (text.str.len_bytes() != text.str.len_chars()).arg_true()
+    return text.clone().scatter(places, text.gather(places).str.normalize(form)) if len(places) else text
 
 
 def as_id(cells: pl.Series) -> pl.Series:
@@ -45,7 +53,7 @@ def as_id(cells: pl.Series) -> pl.Series:
 
 
 def _plain(cells: pl.Series) -> pl.Series:
-    return as_text(cells).str.normalize("NFKC").str.to_lowercase().replace(_BLANKS, None)
+    return _normalised(as_text(cells), "NFKC").str.to_lowercase().replace(_BLANKS, None)
 
 
 @dataclass
