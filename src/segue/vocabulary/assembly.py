@@ -30,7 +30,8 @@ class Assembly:
     """
 
     def __init__(self, language: str = "en") -> None:
-        self.language = language
+        self._language = language
+        self._complete = False
         self._known = pl.Categories.random()
         # Polars forgets the numbers when no column uses them.
         self._keeper = pl.Series(dtype=pl.Categorical(self._known))
@@ -66,6 +67,7 @@ class Assembly:
 
     def add_vocabulary(self, stored: Vocabulary) -> None:
         """Take in all of an older vocabulary. Call this last, so that what is newer wins."""
+        self._complete = stored.complete
         spellings = column(stored.spellings())
         articles = self.add_articles(
             spellings[: len(stored)], disambiguation=stored.disambiguation, wikidata=stored.wikidata
@@ -110,7 +112,8 @@ class Assembly:
             redirect_targets=article[redirects],
             disambiguation=flagged[flagged >= 0],
             wikidata=resolved(itself[owners], ids),
-            language=self.language,
+            language=self._language,
+            complete=self._complete,
         )
         self._file_in_categories(pages, titles, article, np.where(is_category[page], page, -1))
         write_vocabulary(part, pages, (resolved(article[s], article[t]) for s, t in self._all_links()))

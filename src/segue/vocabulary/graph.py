@@ -34,6 +34,7 @@ class Vocabulary:
         arrays = part.arrays
         self.part = part
         self.language: str = part.meta["language"]
+        self.complete: bool = part.meta.get("complete", False)  # read from a dump
         self.links_from = Ragged.load("from", arrays)
         self.links_to = Ragged.load("to", arrays)
         self.category_names = Strings.load("category_names", arrays)  # sorted

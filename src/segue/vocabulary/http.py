@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
@@ -54,7 +55,7 @@ def address(given: str | None, variable: str, default: str) -> str:
 
 
 class Client:
-    """Sends one request at a time.
+    """Paces and retries requests. Threads may share one: its pace and its pauses hold for them all.
 
     `contact` is the operator's email or web address (default: `SEGUE_CONTACT`). `rate` is in requests
     a minute (default: `SEGUE_RATE`, else Wikimedia's published limit).
@@ -64,7 +65,9 @@ class Client:
         self.contact = (contact or os.environ.get("SEGUE_CONTACT", "")).strip()
         self.requests = 0
         self._rate = _checked_rate(os.environ.get("SEGUE_RATE") if rate is None else rate)
-        self._last_request = -math.inf
+        self._next_turn = -math.inf
+        self._turns = threading.Lock()
+        self._closed = threading.Event()
         self._reached: set[str] = set()
         who = quote(self.contact, safe=" @:/;,+=?&~%") or "no contact given"
         self._http = httpx.Client(
@@ -77,6 +80,7 @@ class Client:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._closed.set()  # wakes any thread that is waiting, so that Ctrl-C stops at once
         self._http.close()
 
     def rate(self, url: str) -> float:
@@ -176,13 +180,23 @@ class Client:
                 raise NetworkError(f"{host} asks for a pause of {pause / 60:.0f} minutes. {_RESUME}")
             if number < _ATTEMPTS - 1:
                 log.info("%s: %s. Trying again in %.0f s.", host, fault, pause)
-                time.sleep(pause)
+                self._hold(pause)
         raise NetworkError(f"{url} failed {_ATTEMPTS} times ({fault}). {_RESUME}")
 
     def _wait_for_turn(self, url: str) -> None:
-        time.sleep(max(0, self._last_request + 60 / self.rate(url) - time.monotonic()))
-        self._last_request = time.monotonic()
-        self.requests += 1
+        while True:
+            with self._turns:
+                wait = self._next_turn - time.monotonic()
+                if wait <= 0:
+                    self._next_turn = time.monotonic() + 60 / self.rate(url)
+                    self.requests += 1
+                    return
+            if self._closed.wait(wait):
+                raise NetworkError(f"The request to {url} was cancelled.")
+
+    def _hold(self, seconds: float) -> None:
+        with self._turns:
+            self._next_turn = max(self._next_turn, time.monotonic() + seconds)
 
 
 def _checked_rate(given: float | str | None) -> float | None:

@@ -48,11 +48,12 @@ class Pages:
     disambiguation: Ints = field(default_factory=none)
     wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
     language: str = "en"
+    complete: bool = False  # a whole Wikipedia, so there is nothing to fetch
 
 
 def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> None:
     """Store pages, and links given as chunks of (sources, targets). Repeats and self-links are dropped."""
-    part.meta["language"] = pages.language
+    part.meta |= {"language": pages.language, "complete": pages.complete}
     number = _write_titles(part, pages)
     _write_categories(part, pages, number)
     size, folder = len(number), part.path.parent

@@ -43,7 +43,7 @@ def _read(dump: Dump) -> tuple[Pages, Iterator[Pairs]]:
     articles = _Articles(ordinary, dump["redirect"])
     del ordinary
     pages = articles.pages
-    pages.language = dump.language
+    pages.language, pages.complete = dump.language, True
     hidden = _read_properties(dump["page_props"], pages, articles.by_page)
     article_targets, category_targets = _read_targets(dump, articles)
     if "categorylinks" in dump:

@@ -29,6 +29,7 @@ _COMMENTS = rb"(?:\s|--[^\n]*\n)*+"
 _INSERT = re.compile(_COMMENTS + rb"(?:INSERT|REPLACE) +(?:IGNORE )?INTO `?\w+`? (\([^)]*\) )?VALUES\s*\(")
 _HOUSEKEEPING = re.compile(_COMMENTS + rb"(?i:/\*.*\*/ *|(?:(?:UN)?LOCK TABLES|SET|COMMIT)\b[^\n]*)")
 _ENDING = re.compile(_COMMENTS.removesuffix(b"+") + rb"-- Dump completed[^\n]*\s*")
+_ENCODED_STRINGS = re.compile(rb"\nINSERT [^\n']{0,999}VALUES\s*\([^')]{0,999},(?:0x|_binary )")
 _OPENING = b"INSERT INTO t VALUES ("
 # Each row's line starts with an empty cell, because that is what deleting brackets leaves.
 _BREAK = b"\n,"
@@ -60,6 +61,8 @@ class SqlTable:
         }
         if not created or not self.columns:
             raise self.error("has no CREATE TABLE, so it is empty, cut off or not an SQL dump")
+        if _ENCODED_STRINGS.search(head):
+            raise DumpError(f"{path} has its text in hex or as _binary. Dump it with plain `mariadb-dump`.")
         self._start = created.end()
         self._windows_lines = created[0].endswith(b"\r\n")
 

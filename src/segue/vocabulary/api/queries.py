@@ -1,0 +1,110 @@
+"""The Action API's queries and the shape of their replies (format version 2)."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from segue.vocabulary.api.cache import Page
+from segue.vocabulary.api.wikitext import Site
+from segue.vocabulary.http import Client, NetworkError
+
+TITLES_AT_ONCE = 50
+_LONGEST_GET = 2000  # bytes of titles: percent-encoded, they stay under the usual 8 KB limit on a URL
+_COMMON = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"}
+_IDENTITY = {"redirects": "1", "prop": "pageprops", "ppprop": "disambiguation|wikibase_item"}
+# Categories come from the text as well: `prop=categories` gives only 500 a request, for all titles together.
+_CONTENT = _IDENTITY | {
+    "prop": "pageprops|revisions|redirects",
+    "rvprop": "content",
+    "rvslots": "main",
+    "rdprop": "title",
+    "rdnamespace": "0",
+    "rdlimit": "max",
+}
+
+
+class Queries:
+    def __init__(self, client: Client, url: str) -> None:
+        self._client, self._url = client, url
+
+    def siteinfo(self) -> dict[str, Any]:
+        with self._understanding():
+            facts = "general|namespaces|namespacealiases|interwikimap"
+            siteinfo = next(self._replies({"meta": "siteinfo", "siprop": facts}))
+            Site.of(siteinfo)  # so that nothing unusable is cached
+            return siteinfo
+
+    def members(self, category: str) -> dict[str, list[str]]:
+        """A category's `articles` and `subcategories`."""
+        parameters = {"list": "categorymembers", "cmtitle": f"Category:{category}", "cmlimit": "max"}
+        with self._understanding():
+            members = [member for reply in self._replies(parameters) for member in reply["categorymembers"]]
+            return {
+                "articles": [member["title"] for member in members if member["ns"] == 0],
+                "subcategories": [
+                    member["title"].partition(":")[2] for member in members if member["ns"] == 14
+                ],
+            }
+
+    def pages(self, titles: Sequence[str], site: Site, *, text: bool) -> list[Page]:
+        """A `Page` for each title and for each article that one leads to, read if `text` is set."""
+        leads: dict[str, str] = {}
+        found: dict[str, dict[str, Any]] = {}
+        with self._understanding():
+            for reply in self._replies((_CONTENT if text else _IDENTITY) | {"titles": "|".join(titles)}):
+                for step in (*reply.get("normalized", ()), *reply.get("redirects", ())):
+                    leads[step["from"]] = "" if "tointerwiki" in step else step["to"]
+                for page in reply.get("pages", ()):
+                    if page.get("ns") == 0 and not page.get("missing"):
+                        merged = found.setdefault(page["title"], {})
+                        merged |= page | {
+                            "redirects": merged.get("redirects", []) + page.get("redirects", [])
+                        }
+            articles = {t: _article(page, site, text=text) for t, page in found.items() if t not in leads}
+        ends = {title: _end(title, leads) for title in titles if title not in articles}
+        return [*articles.values(), *(Page(t, end if end in articles else "") for t, end in ends.items())]
+
+    def _replies(self, parameters: dict[str, str]) -> Iterator[dict[str, Any]]:
+        """The `query` of each reply, for as long as the wiki says that there is more."""
+        post = len(parameters.get("titles", "").encode()) > _LONGEST_GET
+        continuations: list[dict[str, str]] = [{}]
+        while True:
+            reply = self._client.json(self._url, _COMMON | parameters | continuations[-1], post=post)
+            yield reply["query"]
+            if "continue" not in reply:
+                return
+            if reply["continue"] in continuations:
+                raise NetworkError(f"{self._url} keeps sending the same part of its answer. Try again later.")
+            continuations.append(reply["continue"])
+
+    @contextmanager
+    def _understanding(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, TypeError, AttributeError) as error:
+            remedy = "Its address usually ends in /w/api.php."
+            raise NetworkError(f"{self._url} does not answer as MediaWiki's API does. {remedy}") from error
+
+
+def _end(title: str, leads: dict[str, str]) -> str:
+    for _ in leads:  # no chain is longer, unless it loops
+        title = leads.get(title, title)
+    return title
+
+
+def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
+    properties = page.get("pageprops", {})
+    item = properties.get("wikibase_item", "").removeprefix("Q")
+    article = Page(
+        page["title"], page["title"], "disambiguation" in properties, int(item) if item.isdecimal() else 0
+    )
+    if not text:
+        return article
+    # A revision that administrators have hidden comes with no content.
+    content = site.read("".join(r["slots"]["main"].get("content", "") for r in page.get("revisions", ())))
+    return article._replace(
+        disambiguation=article.disambiguation or content.disambiguation,
+        links="|".join(content.links),
+        categories="|".join(content.categories),
+        redirects="|".join(redirect["title"] for redirect in page["redirects"]),
+    )
