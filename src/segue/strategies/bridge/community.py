@@ -1,0 +1,95 @@
+"""What goes with what inside one domain, from its own members.
+
+The most liked items, the *head*, get the full regression of EASE (Steck, 2019), with a penalty that grows
+with an item's popularity. Its cost is cubic, so every item also gets a short list of neighbours.
+"""
+
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+
+from segue.domains import Domain, Shard
+from segue.storage import Floats, Ints, top_indices
+from segue.strategies.bridge.lists import Lists
+from segue.strategies.sparse import reciprocal
+
+SMALLEST_HEAD, LARGEST_HEAD = 2500, 6000
+NEIGHBOURS = 16
+PAIRS = 40_000_000  # of a tail item and another item, counted in one shard: its lightest members first
+BLOCK = 1024
+
+
+class Community(NamedTuple):
+    head: Ints
+    regression: Floats  # head × head: what a like of the row's item adds to the column's
+    neighbours: Lists  # by cosine
+
+
+def learn_community(domain: Domain, *, penalty: float) -> Community:
+    likes = domain.likes
+    size = int(np.clip(2 * np.sqrt(likes.sum()), SMALLEST_HEAD, LARGEST_HEAD))
+    head = top_indices(likes, min(size, int(np.count_nonzero(likes))))
+    if domain.ratings is None or not len(head):
+        return Community(
+            head[:0], np.zeros((0, 0), np.float32), Lists.of(csr_array((len(domain), 1)), length=1)
+        )
+    counted = domain.ratings.map(partial(_count_pairs, head))
+    gram, tail, squares = reduce(lambda total, part: tuple(map(_add, total, part)), counted)  # type: ignore[arg-type,return-value]
+    return Community(head, _regress(gram, penalty), _neighbours(head, gram, tail, squares))
+
+
+def _add(total: Any, part: Any) -> Any:
+    return total + part
+
+
+def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floats]:
+    """One shard's part of XᵀX: among the head in full, the largest for each other item, and the diagonal."""
+    ratings = shard.load().signed()
+    squares = np.bincount(ratings.indices, ratings.data**2, ratings.shape[1]).astype(np.float32)
+    liked = ratings[:, head]
+    by_item = liked.T.tocsr()
+    gram = np.empty((len(head), len(head)), np.float32)
+    for start in range(0, len(head), BLOCK):
+        (by_item[start : start + BLOCK] @ liked).toarray(out=gram[start : start + BLOCK])
+
+    lengths = np.diff(ratings.indptr).astype(np.int64)
+    pairs = lengths * (lengths - np.diff(liked.indptr))
+    lightest = np.argsort(lengths, stable=True)
+    light = ratings[lightest[pairs[lightest].cumsum() <= PAIRS]]
+    rare = light.copy()
+    rare.data[np.isin(rare.indices, head)] = 0
+    rare.eliminate_zeros()
+    together = rare.T.tocsr() @ light
+    together.data[together.data <= 1] = 0  # one member is an anecdote
+    together.data /= np.sqrt(squares + 1)[together.indices]
+    tail = Lists.of(together, length=2 * NEIGHBOURS).matrix(len(squares))
+    tail.data *= np.sqrt(squares + 1)[tail.indices]
+    return gram, tail, squares
+
+
+def _regress(gram: Floats, penalty: float) -> Floats:
+    size, counts = len(gram), gram.diagonal()
+    penalised = gram.copy()
+    penalised.flat[:: size + 1] += penalty + counts
+    factor = lapack.spotrf(penalised.T, lower=True, overwrite_a=True)[0]
+    inverse: Floats = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
+    diagonal = inverse.diagonal().copy()
+    inverse += inverse.T.copy()  # LAPACK fills one triangle
+    inverse.flat[:: size + 1] = 0
+    # A like of a rare item says more than a like of what everyone knows.
+    inverse *= (((counts + 5) / (counts.mean() + 5)) ** -0.2)[:, None]
+    inverse /= -diagonal * ((counts + 5) / (counts.mean() + 5)) ** 0.05
+    return inverse
+
+
+def _neighbours(head: Ints, gram: Floats, tail: csr_array[Any], squares: Floats) -> Lists:
+    scales = reciprocal(np.sqrt(squares + 2))
+    cosines = gram * scales[head]
+    rows, columns = (cosines > (0.04 / scales[head])[:, None]).nonzero()
+    values = gram[rows, columns]
+    pairs = (tail + csr_array((values * (values > 1), (head[rows], head[columns])), shape=tail.shape)).tocoo()
+    pairs.data *= scales[pairs.row] * scales[pairs.col] * (pairs.row != pairs.col)
+    return Lists.of(pairs.tocsr(), length=NEIGHBOURS)

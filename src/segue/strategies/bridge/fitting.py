@@ -1,0 +1,205 @@
+"""Joining links, spaces and communities into the tables that `BridgeModel` reads.
+
+Everything that depends on one liked item is worked out here, for each target domain, so that a query
+only adds up rows. Tables *by row* have one for each distinct node that is an item of any domain.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+
+from segue.domains import Catalogue, Domain, Shard
+from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
+from segue.strategies.bridge import shared
+from segue.strategies.bridge.community import Community, learn_community
+from segue.strategies.bridge.links import Entries, link_vectors, own_articles, saturate
+from segue.strategies.bridge.lists import Lists
+from segue.strategies.bridge.model import NEAR
+from segue.strategies.bridge.spaces import Space, bridge, directions, learn_space
+from segue.strategies.sparse import Sparse, reciprocal
+
+LINK_BUDGET = 30_000_000
+MOST_CONCEPTS = 400_000  # besides the items' own articles
+POSTINGS = 40  # items that are reached through one concept
+REACH = 50_000  # items of a domain that the taste term covers. Links and neighbours reach the rest
+PRIOR_LIKES = 4  # what links are worth, in likes, as evidence that an item is well known
+TYPICAL_TASTE = 0.5  # the spread, in log odds, that an ordinary member's likes give to another domain
+TYPICAL_PROFILE = 20  # likes
+DIRECT_ENTRY = 0.2  # a rated item enters another space mostly by the bridge, and this much by its own links
+SPREAD_FROM, SPREAD_TO = 0.6, 0.6  # nearness that passes through a neighbour of the like, or of the result
+OWN_TASTE, OWN_NEARNESS = 0.1, 0.1  # what is left of these terms where the community itself can answer
+BLOCK = 20_000
+
+
+@dataclass(frozen=True)
+class _Side:
+    """All that is learnt about one domain alone."""
+
+    domain: Domain
+    rows: Ints  # of its items
+    links: csr_array[Any]  # items × concepts
+    space: Space
+    community: Community
+    sample: csr_array[Any]  # profiles × items, to measure how large tastes come out
+
+
+def fit(catalogue: Catalogue, *, factors: int, smoothing: float, penalty: float) -> Arrays:
+    domains = list(catalogue.domains.values())
+    nodes = np.unique(np.concatenate([np.empty(0, np.int32), *(domain.nodes for domain in domains)]))
+    concepts, links, own = _link_matrices(catalogue, nodes)
+    sides = []
+    for domain in domains:
+        rows = nodes.searchsorted(domain.nodes)
+        # A concept that many of a domain's items share tells them apart less.
+        spread = np.bincount(links[rows].indices, minlength=len(concepts))
+        telling = links[rows] @ diags_array((spread + 2).astype(np.float32) ** -0.5)
+        space = learn_space(domain, telling, factors=factors, smoothing=smoothing)
+        sides.append(
+            _Side(domain, rows, telling, space, learn_community(domain, penalty=penalty), _sample(domain))
+        )
+    arrays = {"nodes": nodes, "concepts": concepts} | Sparse.of(links).save("links")
+    for side in sides:
+        arrays |= prefixed(f"to/{side.domain.name}", _fit_target(catalogue, side, sides, links, own))
+    return arrays
+
+
+def _link_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array[Any], csr_array[Any]]:
+    """The concepts that can join two items; then link vectors and own articles over them, by row."""
+    links, own = link_vectors(catalogue, nodes, budget=LINK_BUDGET), own_articles(catalogue, nodes)
+    uses = np.bincount(links.concepts)
+    common = top_indices(uses, min(MOST_CONCEPTS, int((uses >= 2).sum())))
+    concepts = np.union1d(common, own.concepts).astype(np.int32)
+    column = np.full(len(uses), -1, np.int32)
+    column[concepts] = np.arange(len(concepts))
+
+    def matrix(entries: Entries) -> csr_array[Any]:
+        kept = column[entries.concepts] >= 0
+        places = (entries.owners[kept].astype(np.int32), column[entries.concepts[kept]])
+        return csr_array((entries.weights[kept], places), shape=(len(nodes), len(concepts)))
+
+    return concepts, matrix(links), matrix(own)
+
+
+def _sample(domain: Domain) -> csr_array[Any]:
+    """Some members' profiles or, with no community, single items."""
+    if domain.ratings is None or domain.likes.sum() < len(domain):
+        return diags_array(np.ones(len(domain), np.float32)).tocsr()[:: 1 + len(domain) // 2000] * 1.5
+    return next(iter(domain.ratings.mapper(partial(_sample_members, 2000), domain.ratings.shards[:1])))  # type: ignore[no-any-return]
+
+
+def _sample_members(count: int, shard: Shard) -> csr_array[Any]:
+    """Scaled as queries are. Long histories are thinned, since a query seldom brings hundreds of likes."""
+    ratings = shard.load().signed()
+    sample = ratings[:: 1 + ratings.shape[0] // count]
+    lengths = np.diff(sample.indptr)
+    sample.data *= np.random.default_rng(0).random(sample.nnz) * lengths.repeat(lengths) < TYPICAL_PROFILE
+    return shared.as_profiles(sample)
+
+
+def _fit_target(
+    catalogue: Catalogue, target: _Side, sides: list[_Side], links: csr_array[Any], own: csr_array[Any]
+) -> Arrays:
+    domain, space = target.domain, target.space
+    prior = _prior(catalogue, domain)
+    postings = _postings((links + own)[target.rows], prior)
+    concept_tastes = space.concepts @ space.unwhiten
+    by_links = links @ concept_tastes
+    usual = (
+        float(np.median(lengths[lengths > 0])) if (lengths := np.linalg.norm(by_links, axis=1)).any() else 1.0
+    )
+    direct = _direct(links + own, postings)
+
+    tastes = np.zeros_like(by_links)
+    near = Lists(np.zeros((len(tastes), NEAR), np.int32), np.zeros((len(tastes), NEAR), np.float32))
+    # A node listed in several domains speaks for the target's own community, or else the largest.
+    for source in sorted(sides, key=lambda side: (side is target, side.domain.about.ratings)):
+        taste, lists = _tastes(source, target), _near(source, target, direct)
+        if source is target:
+            answered = (domain.likes / (domain.likes + 1)).astype(np.float32)[:, None]
+            taste *= 1 - (1 - OWN_TASTE) * answered
+            lists.values[:] *= 1 - (1 - OWN_NEARNESS) * answered
+        tastes[source.rows], near.items[source.rows], near.values[source.rows] = taste, *lists
+
+    reach = np.sort(top_indices(prior, REACH))
+    head, regression, neighbours = target.community
+    arrays = {
+        "prior": prior,
+        "reach": reach,
+        "places": np.ascontiguousarray(space.places[reach].T),
+        "tastes": tastes,
+        "concept_tastes": concept_tastes / np.float32(usual),
+        "head": head,
+        "regression": regression,
+    }
+    return arrays | near.save("near") | neighbours.save("neighbours") | Sparse.of(postings).save("postings")
+
+
+def _prior(catalogue: Catalogue, domain: Domain) -> Floats:
+    """The log of each item's likes, with a few more for being well linked: all that an unrated item has."""
+    owners, articles = domain.articles.pairs(np.arange(len(domain)))
+    own = articles == domain.nodes[owners]
+    mentions = np.bincount(owners[own], catalogue.vocabulary.links_to.lengths(articles[own]), len(domain))
+    authority = (1 + mentions) ** 0.35
+    return np.log(domain.likes + PRIOR_LIKES * authority / authority.mean()).astype(np.float32)
+
+
+def _postings(vectors: csr_array[Any], prior: Floats) -> csr_array[Any]:
+    """Concepts × items. Where a concept has many items, the well known and closely tied are kept."""
+    favour = np.exp(prior / 2)
+    postings = Lists.of((diags_array(favour) @ vectors).T.tocsr(), length=POSTINGS).matrix(len(prior))
+    postings.data /= favour[postings.indices]
+    return postings
+
+
+def _direct(vectors: csr_array[Any], postings: csr_array[Any]) -> csr_array[Any]:
+    """Rows × the target's items: nearness by links alone."""
+    blocks = (vectors[start : start + BLOCK] @ postings for start in range(0, vectors.shape[0], BLOCK))
+    direct = vstack(
+        [Lists.of(b, length=NEAR, above=0.01).matrix(postings.shape[1]) for b in blocks], format="csr"
+    )
+    direct.data = saturate(direct.data)
+    return direct
+
+
+def _near(source: _Side, target: _Side, direct: csr_array[Any]) -> Lists:
+    """Small tastes live here: a like, its neighbours, what they link to, and the neighbours of that."""
+    near = direct[source.rows]
+    if source is not target:
+        strong = Lists.of(near, length=4, above=0.3).matrix(near.shape[1])
+        before, after = (side.community.neighbours.matrix(len(side.domain)) for side in (source, target))
+        near = near + SPREAD_FROM * (before @ strong) + SPREAD_TO * (strong @ after)
+    lists = Lists.of(near, length=NEAR, above=0.02)
+    np.minimum(lists.values, 1.25, out=lists.values)
+    return lists
+
+
+def _tastes(source: _Side, target: _Side) -> Floats:
+    """What a like of each source item adds to a taste in the target's space."""
+
+    def typical(tastes: Floats) -> Floats:
+        spread = np.sqrt(np.square(source.sample @ tastes).sum(axis=1).mean(keepdims=True))
+        scaled: Floats = tastes * reciprocal(spread).astype(np.float32)
+        return scaled
+
+    unwhiten = target.space.unwhiten
+    by_links = typical(directions(source.links @ target.space.concepts) @ unwhiten)
+    if source is target:
+        return TYPICAL_TASTE * typical(typical(source.space.plain @ unwhiten) + DIRECT_ENTRY * by_links)
+    crossing, evidence = bridge(source.space, target.space)
+    rated = min(1.0, float(source.domain.likes.mean()))
+    bridged = typical(source.space.plain @ crossing @ unwhiten)
+    tastes = (
+        TYPICAL_TASTE * max(evidence, 0.25) * typical(rated * bridged + (1 + DIRECT_ENTRY - rated) * by_links)
+    )
+    first, second = source.domain, target.domain
+    if (
+        first.ratings
+        and second.ratings
+        and first.about.community
+        and first.about.community == second.about.community
+    ):
+        return shared.correct(first.ratings, second.ratings, tastes, source.space.places, target.space.places)
+    return tastes

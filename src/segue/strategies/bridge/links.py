@@ -1,0 +1,80 @@
+"""Link vectors: a node described by its own article, the articles around it and its categories.
+
+Articles and categories together are *concepts*; categories are numbered on from the last article.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.domains import Catalogue
+from segue.storage import Floats, Ints, Ragged
+from segue.strategies.sparse import reciprocal, sum_by
+from segue.vocabulary import Vocabulary
+
+OUTWARD, INWARD, CATEGORY = 0.8, 1.0, 0.7  # being mentioned says a little more than mentioning
+OWN = 0.7  # what a node's own articles weigh, beside a vector of length one, when nearness is measured
+MOST_LINKS, FEWEST_LINKS = 1500, 8  # taken in each direction from one article
+SATURATION = 0.12  # the likeness at which two nodes are about two thirds as near as they can be
+
+
+class Entries(NamedTuple):
+    """Sparse rows. A concept may repeat in a row, and then its weights add up."""
+
+    owners: Ints
+    concepts: Ints
+    weights: Floats
+
+
+def link_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Entries:
+    """A vector of length one for each node that has an article. About `budget` links are read at most."""
+    vocabulary = catalogue.vocabulary
+    places, articles = catalogue.articles_of(nodes)
+    limit = _limit(vocabulary.degree(articles), budget)
+    parts = [Entries(places, articles, vocabulary.information(articles))]
+    for links, weight in ((vocabulary.links_from, OUTWARD), (vocabulary.links_to, INWARD)):
+        rows, around = _sample(links, articles, limit)
+        parts.append(Entries(places[rows], around, weight * vocabulary.information(around)))
+    rows, categories = vocabulary.categories.pairs(articles)
+    rarity = np.log1p(len(vocabulary) / (1 + vocabulary.members.lengths(categories)))
+    parts.append(Entries(places[rows], categories + len(vocabulary), CATEGORY * rarity))
+    owners, concepts, weights = map(np.concatenate, zip(*parts, strict=True))
+    weights *= reciprocal(np.sqrt(sum_by(owners, weights**2, len(nodes))))[owners]
+    return Entries(owners, concepts, weights.astype(np.float32))
+
+
+def own_articles(catalogue: Catalogue, nodes: Ints) -> Entries:
+    """What is added to link vectors so that a direct link counts for more than a shared neighbour."""
+    places, articles = catalogue.articles_of(nodes)
+    shares = np.bincount(places, minlength=len(nodes))[places] ** -0.5
+    return Entries(
+        places, articles, (OWN * shares * specificity(catalogue.vocabulary, articles)).astype(np.float32)
+    )
+
+
+def specificity(vocabulary: Vocabulary, articles: Ints) -> Floats:
+    """1 for an ordinary article, falling towards 0 for hubs: those linked with over √articles others."""
+    share: Floats = np.minimum(vocabulary.information(articles) / (0.5 * np.log(len(vocabulary) + 2)), 1)
+    return share**3
+
+
+def saturate(likeness: Floats) -> Floats:
+    """Nearness from 0 to 1. Two pages that say almost the same are not much nearer than two that link."""
+    nearness: Floats = -np.expm1(likeness / -SATURATION)
+    return nearness
+
+
+def _limit(degrees: Ints, budget: int) -> int:
+    limit = MOST_LINKS
+    while limit > FEWEST_LINKS and np.minimum(degrees, 2 * limit).sum() > budget:
+        limit = limit * 2 // 3
+    return limit
+
+
+def _sample(links: Ragged, articles: Ints, limit: int) -> tuple[Ints, Ints]:
+    """As `Ragged.pairs`, but of a long row only `limit` evenly spaced values."""
+    lengths = links.lengths(articles)
+    taken = np.minimum(lengths, limit)
+    rows = np.arange(len(articles)).repeat(taken)
+    steps = np.arange(len(rows)) - (taken.cumsum() - taken)[rows]
+    return rows, links.values[links.offsets[articles][rows] + steps * lengths[rows] // taken[rows]]
