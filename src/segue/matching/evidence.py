@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from segue.matching.kinds import YEAR, announces, kind_name, kind_of
+from segue.matching.kinds import YEAR, announces, is_built_in, kind_name, kind_of
 from segue.matching.records import Known
 from segue.matching.typical import TypicalLinks
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
-ENOUGH = 3.0
+ENOUGH = 3
+RULED_OUT = -4
+SAME_YEAR = 3
 _CREATORS = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
@@ -40,6 +42,7 @@ class Evidence:
         spelled = cache(kind_name)
         for item in known:
             self._known.setdefault(item.article, {})[spelled(item.kind)] = item
+        self._announces = lru_cache(1 << 14)(announces)
         self._category = cache(self._read_category)
         self._people = lru_cache(1 << 14)(self._read_creator)
 
@@ -56,23 +59,23 @@ class Evidence:
         if known := self._known.get(title):
             if kind in known:
                 return Clue(6, f"a known {kind} item")
-            if any(map(kind_of, known)) and kind_of(kind) or "music" in (kind, *known):
-                return Clue(-6, f"a known {next(iter(known))} item")
+            if is_built_in(kind) and any(map(is_built_in, known)):  # but a `game` may be a `board game`
+                return Clue(RULED_OUT, f"a known {next(iter(known))} item")
         name, qualifier = split_qualifier(title)
         if qualifier:
-            if announces(qualifier, kind):
+            if self._announces(qualifier, kind):
                 return Clue(5, "its qualifier fits")
-            if kind_of(qualifier):
-                return Clue(-6, "its qualifier names another kind")
+            if kind_of(qualifier) and is_built_in(kind):
+                return Clue(RULED_OUT, "its qualifier names another kind")
         categories = [self._category(c, kind) for c in self._vocabulary.categories[article].tolist()]
         if categories:
             fitting, contrary, _ = map(sum, zip(*categories, strict=True))
             if fitting and (kind == "music" or 2 * fitting >= contrary):  # singers also act and write
                 return Clue(5, "its categories fit")
             if len(categories) >= 3 or contrary:
-                return Clue(-4, "its categories do not fit")
+                return Clue(RULED_OUT, "its categories do not fit")
         if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
-            return Clue(-4, "its qualifier names another kind")
+            return Clue(RULED_OUT, "its qualifier names another kind")
         return self._guess_kind(article, name, qualifier, kind)
 
     def _guess_kind(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
@@ -81,10 +84,12 @@ class Evidence:
         leaning = self._typical.leaning(article, kind)
         if leaning is not None:
             note = "its links fit" if leaning > 0.5 else "its links do not show its kind"
-            return Clue(min(points + 2 * leaning, 5), note)
+            return Clue(min(max(points + 2 * leaning, RULED_OUT), 5), note)
         sources = self._vocabulary.links_to[article]
-        if kind == "music" and any((self._typical.leaning(s, kind) or 0) > 0.5 for s in sources[:8].tolist()):
-            return Clue(points + 0.5, "artists link to it")
+        if kind not in ("film", "book"):  # which link to the people and places that they are named after
+            leanings = (self._typical.leaning(source, kind) or 0 for source in sources[:8].tolist())
+            if any(leaning > 0.5 for leaning in leanings):
+                return Clue(points + 0.5, "others of its kind link to it")
         return Clue(points - (len(sources) > _FEW_LINKS), "nothing shows its kind")
 
     def year(self, article: int, title: str, kind: str, year: int) -> Clue:
@@ -103,7 +108,7 @@ class Evidence:
         nearest = min(years, key=lambda other: abs(other - year))
         gap = year - nearest
         if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
-            return Clue(3 - 2 * abs(gap), f"dated {nearest}")
+            return Clue(SAME_YEAR - 2 * abs(gap), f"dated {nearest}")
         later_edition = gap > 0 and kind in ("book", "album", "tv")
         return Clue(-1 if later_edition else -2.5 if abs(gap) == 2 else -6, f"dated {nearest}, not {year}")
 

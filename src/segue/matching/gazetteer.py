@@ -112,7 +112,7 @@ class Gazetteer:
         name, *around = (part.strip() for part in text.split(","))
         towns = self._towns(name)
         for area in filter(None, around):
-            areas = self._areas_named(area, "country") + self._areas_named(area, "region")
+            areas = [n for level in ("country", "region", "codes") for n in self._areas_named(area, level)]
             towns = [town for town in towns if self._area_of[town] in areas]
         if not around and (country := self._area(name, "country")):
             return country

@@ -27,7 +27,7 @@ _REGIONS = {
     },
 }  # fmt: skip
 _ALIASES = {
-    "US": ["United States of America", "America"],
+    "US": ["US", "USA", "United States of America", "America"],
     "GB": ["UK", "Great Britain", "Britain"],
     "NL": ["The Netherlands", "Holland"],
     "CZ": ["Czech Republic"],
@@ -67,14 +67,10 @@ def write_places(part: PartWriter) -> None:
     codes = [(t.country, t.region if t.region in regions.get(t.country, ()) else "") for t in towns]
     areas = {code: number for number, code in enumerate(sorted(set(codes)))}
     part.meta["areas"] = [
-        {  # for the country and the region: its name, and then other ways to write it
-            "country": [
-                countries[country]["name"].strip().removeprefix("The "),
-                country,
-                countries[country]["iso3"],
-                *_ALIASES.get(country, ()),
-            ],
-            "region": [regions[country][region], region] if region else [""],
+        {
+            "country": [countries[country]["name"].strip().removeprefix("The "), *_ALIASES.get(country, ())],
+            "region": [regions[country][region] if region else ""],
+            "codes": [country, countries[country]["iso3"], region],
         }
         for country, region in areas
     ]

@@ -3,17 +3,18 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segue.errors import DamagedError, SegueError
 from segue.storage import Home, HomeLike
 from segue.vocabulary import clean_title
 
-Ask = Callable[[str], dict[str, Any]]
-"""Sends a SPARQL query to Wikidata, and returns the JSON reply."""
+if TYPE_CHECKING:
+    from segue.vocabulary.http import Client
 
+_WIKIDATA_URL = "https://query.wikidata.org/sparql"
 _FORMAT = 1
 _BATCH = 100
 _SHAPES = {
@@ -117,11 +118,17 @@ class IdentifierCache:
             file.write("\n" + json.dumps({"format": _FORMAT, "language": language, "titles": titles}))
 
 
-def fetch_identifiers(ids: Iterable[str], home: HomeLike, ask: Ask, *, language: str = "en") -> int:
+def fetch_identifiers(
+    ids: Iterable[str], home: HomeLike, client: "Client", *, url: str | None = None, language: str = "en"
+) -> int:
     """Ask Wikidata for the ids that the home has no answer for, and return how many it found.
 
     This sends the ids over the network, so it is for public catalogues and never for a person's log.
+    The SPARQL service is at `url`, else at `SEGUE_WIKIDATA_URL`, else Wikidata's own.
     """
+    from segue.vocabulary.http import address
+
+    url = address(url, "SEGUE_WIKIDATA_URL", _WIKIDATA_URL)
     cache = IdentifierCache(home)
     spelled = {identifier(*key.partition(":")[::2]) for key in ids} - {""}
     wanted = sorted(key for key in spelled if cache.title(key, language) is None)
@@ -129,21 +136,23 @@ def fetch_identifiers(ids: Iterable[str], home: HomeLike, ask: Ask, *, language:
     for scheme in _PATTERNS:
         keys = [key for key in wanted if key.startswith(scheme)]
         for start in range(0, len(keys), _BATCH):
-            titles = _ask_titles(scheme, keys[start : start + _BATCH], ask, language)
+            batch = keys[start : start + _BATCH]
+            values = " ".join(value for key in batch for value in _values(key))
+            query = _QUERY.format(values=values, pattern=_PATTERNS[scheme], language=language)
+            titles = _read_reply(client.json(url, {"query": query, "format": "json"}, post=True), batch)
             cache.add(titles, language)
             found, asked = found + sum(map(bool, titles.values())), asked + len(titles)
             logging.getLogger(__name__).info("Asked Wikidata about %d of %d ids", asked, len(wanted))
     return found
 
 
-def _ask_titles(scheme: str, keys: list[str], ask: Ask, language: str) -> dict[str, str]:
-    values = " ".join(value for key in keys for value in _values(key))
-    reply = ask(_QUERY.format(values=values, pattern=_PATTERNS[scheme], language=language))
+def _read_reply(reply: Any, keys: list[str]) -> dict[str, str]:
+    scheme = keys[0].partition(":")[0]
     pages: dict[str, set[str]] = {key: set() for key in keys}
     try:
         for row in reply["results"]["bindings"]:
             pages[identifier(scheme, row["value"]["value"])].add(clean_title(row["page"]["value"]))
     except (KeyError, TypeError) as error:
-        raise SegueError("Wikidata's reply does not answer the query. Check its address.") from error
+        raise SegueError("Wikidata's reply does not answer the query. Check SEGUE_WIKIDATA_URL.") from error
     # An id that several articles claim settles nothing, and the name decides instead.
     return {key: titles.pop() if len(titles) == 1 else "" for key, titles in pages.items()}

@@ -25,6 +25,13 @@ _NOUNS = {
     "album": "album|(?i:ep)|mixtape|soundtrack",
     "song": "song|single",
 }
+_USUAL_QUALIFIERS = {
+    "music": ("band", "musician", "singer"),
+    "book": ("novel", "book"),
+    "tv": ("TV series",),
+    "tag": (),
+    "": (),
+}
 _SYNONYMS = {
     "movie": "film", "cinema": "film", "artist": "music", "band": "music", "musician": "music",
     "novel": "book", "television": "tv", "tv series": "tv", "tv show": "tv", "series": "tv", "show": "tv",
@@ -45,6 +52,15 @@ def kind_name(text: str) -> str:
     if not name.endswith(("series", "species", "ss", "us")):
         name = re.sub(r"(?<!mov)ies$", "y", name).removesuffix("s")
     return _SYNONYMS.get(name, name)
+
+
+def usual_qualifiers(kind: str) -> tuple[str, ...]:
+    """What Wikipedia adds to the title of the only item of this kind with some name."""
+    return _USUAL_QUALIFIERS.get(kind, (kind,))
+
+
+def is_built_in(kind: str) -> bool:
+    return kind in _NOUNS
 
 
 @cache

@@ -8,18 +8,12 @@ from functools import cached_property, lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from segue.matching.phrases import STOP_WORDS
 from segue.vocabulary import Vocabulary
 
-STOP_WORDS = frozenset(
-    """a about above after again against all also am an and any are as at be because been before being below
-    between both but by can could did do does doing down during each few for from further had has have
-    having he her here hers him his how i if in into is it its just me more most my no nor not now of off on
-    once only or other our ours out over own same shall she should so some such than that the their them
-    then there these they this those through to too under until up us very via was we were what when where
-    which while who whom why will with would you your yours""".split()  # noqa: SIM905
-)
 _SAMPLE = 400_000  # titles, which take under a second to read
 _WORD = re.compile(r"[^\W\d_]+")
+_OPENER = re.compile(r"^(?:The |A )?([^\W\d_]+)", re.MULTILINE)
 _FORENAME = re.compile(r"^([^\W\d_]+) [A-Z][^\W\d_]+(?: \(.*)?$", re.MULTILINE)
 
 
@@ -41,7 +35,15 @@ class Lexicon:
     def is_common(self, word: str) -> bool:
         """Whether titles use this as an ordinary word. They write `budget`, but never `lisbon`."""
         word = word.lower()
-        return word in STOP_WORDS or self._written[word] > 0.02 * self.count(word)
+        return word in STOP_WORDS or self._written[word] + self._written[f"{word}s"] > 0.02 * self.count(word)
+
+    def is_name(self, word: str) -> bool:
+        """Whether titles keep this word's capital even where it does not come first."""
+        return not self.is_common(word) and self._written[word] - self._openers[word] >= 2
+
+    @cached_property
+    def _openers(self) -> Counter[str]:
+        return Counter(_OPENER.findall(self._titles))
 
     def bearers(self, word: str) -> int:
         """About how many titles are this word and one more name: many for `Sarah`, few for `Oslo`."""

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from segue.matching.lexicon import STOP_WORDS, lexicon_of
-from segue.matching.phrases import CONNECTORS, find_names, is_furniture
+from segue.matching.lexicon import lexicon_of
+from segue.matching.phrases import CONNECTORS, STOP_WORDS, find_names, is_furniture
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
 _POSSESSIVE = re.compile(r"['’]s$")
 _NOT_A_NAME = re.compile(r"(?i)\(.*\)|<.*>|\"|\b(?:dr|mrs?|ms|prof|jr|phd)\b\.?")
 _STREETS = frozenset(["Street", "St", "St.", "Road", "Rd", "Avenue", "Ave", "Lane", "Drive", "Room"])
+_SHORT_FORMS = {"New York": "New York City", "NYC": "New York City"}
 _LONGEST_NAME = 7  # words
 _DOMINANT = 0.75  # the share of links to all namesakes that makes one of them the obvious meaning
 
@@ -26,7 +27,7 @@ class _Reading(NamedTuple):
     """Some words of a phrase, and the articles that they might mean, most linked first."""
 
     text: str
-    keys: frozenset[str]  # under which a correspondent of this name would be listed
+    key: str  # under which a correspondent of this name would be listed
     meanings: list[int]
     sure: bool  # the first meaning needs no support from the rest of the text
 
@@ -60,7 +61,7 @@ class Linker:
             reading
             for name in names
             for reading in self._read(name)
-            if reading.keys.isdisjoint(self._people) and reading.keys.isdisjoint(present)
+            if reading.key not in self._people and reading.key not in present
         ]
         anchors = [reading.meanings[0] for reading in readings if reading.sure][:10]
         mentions: dict[int, Mention] = {}
@@ -76,6 +77,10 @@ class Linker:
         return supported[0] if len(supported) == 1 else None
 
     def _read_phrase(self, phrase: str) -> list[_Reading]:
+        if phrase.islower():
+            phrase = phrase.capitalize()
+            if not lexicon_of(self._vocabulary).is_name(phrase):
+                return [reading._replace(sure=False) for reading in self._readings([phrase])]
         words = phrase.split()
         return [] if not words or words[-1] in _STREETS else list(self._readings(words))
 
@@ -107,24 +112,24 @@ class Linker:
         if not meanings or is_furniture(text) or all(map(_is_small, words)):
             return None
         lexicon = lexicon_of(self._vocabulary)
-        links, best = meanings[0]
         plain = all(map(lexicon.is_common, text.split()))
         if len(words) > 1:
-            needed = PLAIN if plain else MULTI
+            needed = 15 if plain else 4
         else:
-            needed = max(SINGLE, BEAR * lexicon.bearers(text))
+            needed = 300 if text.isupper() else max(12, lexicon.bearers(text))
+        links = meanings[0][0]
         sure = links >= needed * self._unit and links >= _DOMINANT * sum(count for count, _ in meanings)
-        if len(words) == 1 and (plain or text.isupper() and links < ACRO * self._unit):
+        if len(words) == 1 and plain:
             # An ordinary word is a name only in a qualified sense, such as `Queen (band)`.
             meanings, sure = [m for m in meanings if self._vocabulary.title(m[1]) != text], False
         articles = [article for count, article in meanings[:4] if count >= 3 * self._unit]
         if not articles:
             return None
-        return _Reading(text, frozenset([_mention_key(text)]), articles, sure)
+        return _Reading(text, _mention_key(text), articles, sure)
 
     def _meanings(self, text: str) -> list[tuple[int, int]]:
         """The articles that are written this way, each after its number of incoming links."""
-        vocabulary = self._vocabulary
+        vocabulary, text = self._vocabulary, _SHORT_FORMS.get(text, text)
         found = {
             article
             for title, article in vocabulary.named(text)
@@ -162,4 +167,3 @@ def _person_keys(name: str) -> frozenset[str]:
     surname, _, forenames = name.partition(",")
     words = f"{forenames} {surname}".split()
     return frozenset([_mention_key(" ".join(words)), _mention_key(words[0])] if words else [])
-PLAIN=15;MULTI=4;SINGLE=12;BEAR=1;ACRO=300

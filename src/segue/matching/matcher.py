@@ -1,14 +1,14 @@
 """Matching items to articles: by a given mapping, by an id, or by name and kind."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from segue.matching.evidence import ENOUGH, Evidence
+from segue.matching.evidence import ENOUGH, RULED_OUT, SAME_YEAR, Evidence
 from segue.matching.identifiers import IdentifierCache
-from segue.matching.kinds import kind_name
+from segue.matching.kinds import kind_name, usual_qualifiers
 from segue.matching.names import Name, Spelling, parse_name, respellings
 from segue.matching.records import Known, Match, Query
 from segue.storage import HomeLike
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 500  # Wikipedia's titles stop at 255 bytes
 _CLEAR_LEAD = 0.8
+_COUNTRIES = {"American": "us", "British": "uk", "Australian": "au"}
 _MOST_CANDIDATES = 5
 _MOST_CONTINUATIONS = 30
 
@@ -29,8 +30,12 @@ class _Candidate(NamedTuple):
     points: float
     title: str
     article: int
-    notes: tuple[str, ...]
-    dated: bool  # its year is exactly the one asked for
+    notes: Sequence[str]
+    dated: bool = False  # its year is exactly the one asked for
+
+    @property
+    def reason(self) -> str:
+        return ", ".join(filter(None, self.notes))
 
 
 class Matcher:
@@ -44,8 +49,8 @@ class Matcher:
         self,
         vocabulary: Vocabulary,
         known: Iterable[Known] = (),
-        *,
         home: HomeLike = None,
+        *,
         wordnet: Path | None = None,
     ) -> None:
         self.vocabulary = vocabulary
@@ -74,7 +79,7 @@ class Matcher:
             return self._accept(query.article, "given")
         if "pedia.org" in query.name and ARTICLE_URL.match(query.name.strip()):
             return self._accept(query.name, "given")
-        for key in query.ids if self._identifiers else ():
+        for key in query.ids:
             if self._identifiers and (title := self._identifiers.title(key, self.vocabulary.language)):
                 return self._accept(title, key)
         return None
@@ -100,17 +105,19 @@ class Matcher:
         if name.year and not query.year:
             query = query._replace(year=name.year)
         found = list(self._weigh(Spelling(name.title), name, query, kind))
+        most = max((candidate.points for candidate in found), default=0)
         # A year or creator that nothing has confirmed yet may be confirmed under another spelling.
-        sure = ENOUGH + (3 if query.year or query.creator else 1)
-        if not any(candidate.points >= sure for candidate in found):
-            for spelling in (*respellings(name, kind), *self._continuations(name.title, kind)):
+        described = bool(query.year or query.creator)
+        if most < ENOUGH + (3 if described else 1):
+            spellings = list(respellings(name, kind))
+            if most < ENOUGH and described:
+                spellings += self._continuations(name.title)
+            for spelling in spellings:
                 found += self._weigh(spelling, name, query, kind)
-        return _decide(found)
+        return _decide(found, kind)
 
-    def _continuations(self, title: str, kind: str) -> Iterator[Spelling]:
+    def _continuations(self, title: str) -> Iterator[Spelling]:
         """Titles that add a subtitle to this one."""
-        if kind == "music":
-            return
         numbers = self.vocabulary.names.numbers[self.vocabulary.names.span(title)]
         for number in numbers.tolist() if len(numbers) <= _MOST_CONTINUATIONS else ():
             longer = split_qualifier(self.vocabulary.spelling(number)[0])[0]
@@ -119,53 +126,72 @@ class Matcher:
                 yield Spelling(longer, 5, "with a subtitle")
 
     def _weigh(self, spelling: Spelling, name: Name, query: Query, kind: str) -> Iterator[_Candidate]:
+        """Every article that is titled or redirected under one spelling."""
         vocabulary, evidence = self.vocabulary, self._evidence
         brackets = [fold(text) for text in (name.qualifier, name.series, *name.titles[1:]) if text]
-        for written, article in vocabulary.named(spelling.text):
+        for number in vocabulary.names.named(spelling.text):
+            written, article = vocabulary.spelling(number)
             if vocabulary.disambiguation[article]:
                 continue
-            title = vocabulary.title(article)
-            bare, qualifier = split_qualifier(written)
+            title = written if number == article else vocabulary.title(article)
             of_kind = evidence.kind(article, title, kind)
+            if of_kind.points <= RULED_OUT:  # nothing can save it: a soundtrack shares its film's year
+                yield _Candidate(of_kind.points, of_kind.points, title, article, (of_kind.note,))
+                continue
             year = evidence.year(article, title, kind, query.year)
             creator = evidence.creator(article, title, kind, query.creator)
             points = of_kind.points + year.points + creator.points - spelling.penalty
-            if of_kind.points < -3:  # a film shares its year and director with its soundtrack
-                points = min(points, of_kind.points)
-            notes = (spelling.note, of_kind.note, year.note, creator.note)
-            if brackets and qualifier and fold(qualifier) in brackets:
-                points, notes = points + 4, ("the whole title", *notes)
+            notes = [spelling.note, of_kind.note, year.note, creator.note]
+            bare, qualifier = split_qualifier(written)
+            if brackets and qualifier and _echoes(qualifier, brackets):
+                points, notes[0] = points + 4, "its brackets agree"
             if bare != spelling.text:
                 points -= 0.1 if bare.lower() == spelling.text.lower() else 0.4
-            # Wikipedia gives the shortest title to the subject that most readers mean.
-            primary = 1.2 if not qualifier else 0 if " " in qualifier else 0.6
-            links = len(vocabulary.links_from[article]), len(vocabulary.links_to[article])
-            rank = points + primary + 1.5 * bool(links[0]) + 0.3 * math.log1p(sum(links))
-            dated = year.points == 3
-            rank += 2 * (dated and sum(links) > 2)  # a remake with few links beats its undated original
-            yield _Candidate(rank, points, title, article, notes, dated)
+            dated = year.points == SAME_YEAR
+            standing = self._standing(article, qualifier, kind, dated=dated) if points >= 0 else 0
+            yield _Candidate(points + standing, points, title, article, notes, dated)
+
+    def _standing(self, article: int, qualifier: str, kind: str, *, dated: bool) -> float:
+        """What sets an article above namesakes that fit as well."""
+        outward = len(self.vocabulary.links_from[article])
+        links = outward + len(self.vocabulary.links_to[article])
+        # Wikipedia gives the shortest title to the subject that most readers mean.
+        primary = 1.2 if not qualifier else 0.7 if qualifier in usual_qualifiers(kind) else 0
+        # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
+        whole = 1.5 * bool(outward)
+        remake = 2 * (dated and links > 2)  # which has to beat an original of unknown year
+        return primary + whole + remake + 0.3 * math.log1p(links)
 
 
-def _decide(found: list[_Candidate]) -> Match:
+def _echoes(qualifier: str, brackets: list[str]) -> bool:
+    """Whether a title's qualifier says what the name's brackets do: `(U.S.)` and `(American TV series)`."""
+    return fold(qualifier) in brackets or _COUNTRIES.get(qualifier.partition(" ")[0]) in brackets
+
+
+def _decide(found: list[_Candidate], kind: str) -> Match:
     if not found:
         return Match("none", reason="no article has this name")
     found.sort(key=lambda candidate: (candidate.points >= ENOUGH, candidate.rank), reverse=True)
     best = found[0]
-    reason = ", ".join(filter(None, best.notes))
     if best.points < 0:
-        return Match("none", reason=f"not {best.title}: {reason}")
+        return Match("none", reason=f"not {best.title}: {best.reason}")
     titles = tuple(dict.fromkeys(other.title for other in found if other.points >= 0))[:_MOST_CANDIDATES]
     if best.points < ENOUGH:
-        return Match("doubtful", reason=reason, candidates=titles)
-    for other in found[1:]:
-        if other.points >= ENOUGH and best.rank - other.rank < _CLEAR_LEAD and not _same(best, other):
+        return Match("doubtful", reason=best.reason, candidates=titles)
+    for rival in found[1:]:
+        if rival.points < ENOUGH or found[0].rank - rival.rank >= _CLEAR_LEAD:
+            break
+        if not _same(best, rival, kind):
             return Match("doubtful", reason="several articles fit", candidates=titles)
-    return Match("matched", best.title, best.article, reason, titles)
+        best = max(best, rival, key=lambda candidate: candidate.points)
+    return Match("matched", best.title, best.article, best.reason, titles)
 
 
-def _same(first: _Candidate, second: _Candidate) -> bool:
+def _same(first: _Candidate, second: _Candidate, kind: str) -> bool:
     """Whether two candidates are one subject: without redirects, a renamed article is there twice."""
     if fold(first.title) == fold(second.title):
         return True
-    shorter, longer = sorted((set(split_qualifier(c.title)[1].split()) for c in (first, second)), key=len)
-    return (first.dated or second.dated) and shorter <= longer and len(longer) <= 2
+    shorter, longer = sorted((split_qualifier(c.title)[1] for c in (first, second)), key=len)
+    if not shorter and longer in usual_qualifiers(kind):  # two films would be told apart by their years
+        return True
+    return (first.dated or second.dated) and longer.endswith(shorter) and longer.count(" ") <= 1

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from segue.matching.kinds import YEAR, kind_name, kind_of
+from segue.matching.kinds import YEAR, kind_name, kind_of, usual_qualifiers
 from segue.matching.records import Query
 
 _BRACKET = re.compile(r"(?<=\S)\s?[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]$")
@@ -36,13 +36,6 @@ _NUMERALS = [
     ("10", "X", "Ten"), ("11", "Eleven"), ("12", "Twelve"), ("13", "Thirteen"), ("20", "Twenty"),
 ]  # fmt: skip
 _SAME_NUMBER = {spelling: row for row in _NUMERALS for spelling in row if spelling != "I"}
-_USUAL_QUALIFIERS = {
-    "music": ("band", "musician", "singer"),
-    "book": ("novel", "book"),
-    "tv": ("TV series",),
-    "tag": (),
-    "": (),
-}
 
 
 class Name(NamedTuple):
@@ -131,7 +124,7 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
     query, kind = Query(query) if isinstance(query, str) else query, kind_name(kind)
     name = parse_name(query.name)
     year, creator = query.year or name.year, query.creator.partition(",")[0].strip()
-    qualifiers = [name.qualifier] if name.qualifier else list(_USUAL_QUALIFIERS.get(kind, (kind,)))
+    qualifiers = [name.qualifier] if name.qualifier else list(usual_qualifiers(kind))
     if not name.qualifier:
         if year and kind in ("film", "tv"):
             qualifiers.insert(0, f"{year} {qualifiers[0]}")

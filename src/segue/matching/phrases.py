@@ -4,6 +4,14 @@ import re
 
 _LONGEST_TEXT = 5_000
 _MOST_WORDS = 12
+STOP_WORDS = frozenset(
+    """a about above after again against all also am an and any are as at be because been before being below
+    between both but by can could did do does doing down during each few for from further had has have
+    having he her here hers him his how i if in into is it its just me more most my no nor not now of off on
+    once only or other our ours out over own same shall she should so some such than that the their them
+    then there these they this those through to too under until up us very via was we were what when where
+    which while who whom why will with would you your yours""".split()  # noqa: SIM905
+)
 CONNECTORS = frozenset(
     ["of", "the", "and", "&", "for", "de", "del", "da", "di", "du", "la", "le", "van", "von", "der", "upon"]
 )
@@ -26,22 +34,28 @@ _AFTER_ACQUAINTANCE = re.compile(
     r" (?:will|says|asked|sent|wrote:|can|is (?:out|off|on leave)|room\b|<"
     r"|(?:from|in) (?i:accounts|sales|finance|marketing|legal|hr|it\b|the office))"
 )
+_OPENING = re.compile(r"(?:\A|[.!?:\n])\W*\Z")
 # Capitalised in every mailbox and browser, and never an interest.
 _FURNITURE = frozenset(
-    """I I'm I'll I've I'd Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March
+    """I'm I'll I've I'd Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March
     April May June July August September October November December Christmas Easter Mum Mom Dad Grandma
-    Grandpa Re Fwd OK Hi Hello Dear Thanks Please Best Regards The This That It We You He She They If
+    Grandpa Re Fwd OK Hi Hello Dear Thanks Please Best Regards
     Wikipedia YouTube IMDb Google Gmail Outlook Zoom Skype Slack Teams WhatsApp Facebook Instagram Twitter
-    LinkedIn Reddit GitHub Dropbox Amazon PayPal Android English Internet""".split()  # noqa: SIM905
+    LinkedIn Reddit GitHub Dropbox Amazon PayPal Android English Internet
+    PDF URL HTML USB GPS DVD TV CEO ID PM AM UTC GMT""".split()  # noqa: SIM905
 ) | {"Google Search", "Google Maps", "Google Docs", "Google Meet", "Microsoft Teams", "Stack Overflow"}
+_UNREMARKABLE = _FURNITURE | {word.capitalize() for word in STOP_WORDS}
 
 
 def find_names(text: str) -> list[str]:
-    """The distinct runs of capitalised words near the start of a text, less those that name acquaintances."""
+    """The distinct runs of capitalised words in a text's first 5,000 characters, less acquaintances' names.
+
+    A lone word that opens a sentence is given in lower case, since its capital says nothing.
+    """
     names: dict[str, None] = {}
     for found in _PHRASE.finditer(text, 0, _LONGEST_TEXT):
         phrase = found[0]
-        if phrase in _FURNITURE or phrase in names or len(phrase) < 3 or phrase.count(" ") >= _MOST_WORDS:
+        if phrase in _UNREMARKABLE or phrase in names or len(phrase) < 3 or phrase.count(" ") >= _MOST_WORDS:
             continue
         start, end = found.span()
         if not (
@@ -49,7 +63,10 @@ def find_names(text: str) -> list[str]:
             or _AFTER_ACQUAINTANCE.match(text, end)
             or _BEFORE_ACQUAINTANCE.search(text, max(0, start - 16), start)
         ):
-            names[phrase] = None
+            opening = (
+                phrase.istitle() and phrase.isalpha() and _OPENING.search(text, max(0, start - 3), start)
+            )
+            names[phrase.lower() if opening else phrase] = None
     return list(names)
 
 

@@ -9,7 +9,7 @@ from segue.storage import Floats
 from segue.vocabulary import Vocabulary
 
 EARTH_RADIUS_KM = 6371.0
-_WELL_KNOWN = 100_000  # inhabitants
+_WELL_KNOWN = 400_000  # inhabitants
 
 
 class Place(NamedTuple):
@@ -41,8 +41,10 @@ class Place(NamedTuple):
 
     def _owns(self, article: int, areas: list[str], vocabulary: Vocabulary) -> bool:
         """Whether the bare name is the place's: `Reading` is not the town's, and does not link to England."""
-        if not areas or not len(vocabulary.links_from[article]):
-            return not areas or self.population >= _WELL_KNOWN
+        if self.level != "town" or self.population >= _WELL_KNOWN:
+            return True
+        if not len(vocabulary.links_from[article]):  # only in English-speaking lands is a name a plain word
+            return self.population >= _WELL_KNOWN / 4 and (" " in self.name or not self.region)
         around = map(vocabulary.exact, areas)
         return any(area is not None and vocabulary.linked(article, area) for area in around)
 

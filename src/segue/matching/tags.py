@@ -9,25 +9,28 @@ from typing import NamedTuple
 import snowballstemmer
 
 from segue.matching.kinds import kind_of
-from segue.matching.lexicon import STOP_WORDS, lexicon_of
+from segue.matching.lexicon import lexicon_of
+from segue.matching.phrases import STOP_WORDS
 from segue.matching.records import Match
 from segue.matching.wordnet import WordNet
 from segue.vocabulary import Vocabulary, split_qualifier
 
 _LONGEST_TAG = 25
 _SEPARATORS = re.compile(r"[\s_.:/+-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
-_DECADE = re.compile(r"(?:\d\d)?\d0'?s|\d+")
+_NUMBER = re.compile(r"[\W\d]+s?")
 # Tags that say what the tagger did or felt, and nothing about the item.
 _PERSONAL = re.compile(
     r"\b(?:favou?rites?|faves?|favs?|seen|watched|owned|i|my|to ?(?:read|watch|do|see|buy|listen)"
     r"|check out|awesome|amazing|overrated|underrated|netflix queue|imported)\b"
     r"|^(?:best|good|great|cool|nice|bad|love it|beautiful|perfect|fun|boring|unread|read later|misc)$"
 )
-_ENDINGS = ("", "e", "s", "y", "ing", "ion", "ation", "ism", "ia", "ity")
+_STYLISED = re.compile(r"[a-z][.(]\w|[!?+]$|^\.")  # `Brit(ish)`, `Mother!` and `.doc` are not plain words
+_ENDINGS = ("", "e", "y", "ing", "ion", "ation")
 _GENRES = ("music", "film", "fiction")
-_DOMINANT = 0.7  # the share of weight that makes one meaning the obvious one
-_FAINT = 4  # a meaning that weighs less is only a namesake, and other spellings are tried
+_DOMINANT = 0.7  # the share of all weight that makes a meaning the obvious one
+_PROMINENT = 60  # a meaning this weighty ends the search
 _MOST_MEANINGS = 6
+_MOST_CONTEXT = 30
 
 
 class _Senses(NamedTuple):
@@ -36,6 +39,7 @@ class _Senses(NamedTuple):
     articles: list[int]
     reason: str
     default: int | None = None  # what it means when the item's other tags do not say
+    weight: float = 0  # of the first, in incoming links
 
 
 class Tagger:
@@ -46,7 +50,7 @@ class Tagger:
         self._wordnet_folder = WordNet.locate(wordnet)
         self._stemmer = snowballstemmer.stemmer("english")
         self._senses = lru_cache(1 << 17)(self._find_senses)
-        self._linked = lru_cache(1 << 18)(vocabulary.linked)
+        self._neighbours = lru_cache(1 << 11)(lambda article: set(vocabulary.neighbours(article).tolist()))
 
     @cached_property
     def _wordnet(self) -> WordNet | None:
@@ -75,13 +79,13 @@ class Tagger:
         """Give each tag the meaning that is linked with clearly the most meanings of the other tags."""
         senses = {tag: self._senses(tag) for tag in tags}
         settled = {tag: sense.default for tag, sense in senses.items()}
-        context = list(dict.fromkeys(a for a in settled.values() if a is not None))[:30]
+        context = list(dict.fromkeys(a for a in settled.values() if a is not None))[:_MOST_CONTEXT]
         for tag, sense in senses.items():
-            others = [article for article in context if article not in sense.articles]
-            if others and sense.articles != [sense.default] and sense.articles:
-                support = [sum(self._linked(a, other) for other in others) for a in sense.articles]
+            if sense.articles and sense.articles != [sense.default]:
+                others = [article for article in context if article not in sense.articles]
+                support = [len(self._neighbours(a).intersection(others)) for a in sense.articles]
                 most, next_most = sorted([*support, 0], reverse=True)[:2]
-                if most > 1.5 * next_most and (most > 1 or sense.default is None):
+                if most > 1.5 * next_most:
                     settled[tag] = sense.articles[support.index(most)]
         return settled
 
@@ -89,67 +93,75 @@ class Tagger:
         text = " ".join(_SEPARATORS.split(tag.strip().lstrip("#"))).strip().lower()
         if reason := _filtered(text):
             return _Senses([], reason)
-        faint = _Senses([], "no article has this name")
-        for spelling, reason in self._spellings(text):
-            weights = self._look_up(spelling, respelled=spelling != text)
-            if weights and max(weights.values()) >= _FAINT:
-                return self._choose(spelling, weights, reason)
-            if weights and not faint.articles:
-                faint = self._choose(spelling, weights, reason)
-        return faint
+        senses = self._look_up(text, "same name")
+        if senses.weight < _PROMINENT and not any(map(str.isdigit, text)):
+            # With no redirects, `Robots` is a stub beside `Robot`, so a far weightier form wins.
+            for other in self._respell(text, found=senses.default is not None):
+                if other.default is not None and other.weight > 10 * senses.weight:
+                    return other
+        return senses
 
-    def _spellings(self, text: str) -> Iterator[tuple[str, str]]:
-        """The tag as it stands, then by steps 2, 4 and 5. Look-up ignores spaces, so joins need no step."""
-        yield text, "same name"
-        if any(map(str.isdigit, text)):
-            return
-        lexicon, words = lexicon_of(self._vocabulary), text.split()
-        known = bool(self._wordnet and text in self._wordnet)
-        if not known and len(words) == 1 and not lexicon.count(text):
+    def _respell(self, text: str, *, found: bool) -> Iterator[_Senses]:
+        """Steps 2, 4 and 5. Look-up ignores spaces, so a compound is split only to reach its last word."""
+        lexicon, wordnet, words = lexicon_of(self._vocabulary), self._wordnet, text.split()
+        if len(words) == 1 and not lexicon.count(text):
             words = lexicon.split(text) or words
-        yield from ((form, "same stem") for form in self._forms(words))
-        corrected = [lexicon.correct(word) for word in text.split()]
-        if not known and corrected != text.split():
-            yield " ".join(corrected), "spelling corrected"
-            yield from ((form, "spelling corrected") for form in self._forms(corrected))
-        for noun in (" ".join(words), " ".join(words).removesuffix("s")) if self._wordnet else ():
-            synonyms = self._wordnet.synonyms(noun) if self._wordnet else ()
-            yield from ((synonym.lower(), "a synonym") for synonym in synonyms)
+        yield from (self._look_up(form, "same stem", topic=True) for form in self._forms(words))
+        if found:
+            return
+        corrected = [w if wordnet and w in wordnet else lexicon.correct(w) for w in text.split()]
+        if corrected != text.split():
+            yield self._look_up(" ".join(corrected), "spelling corrected")
+        if wordnet:
+            noun = " ".join(words)
+            synonyms = wordnet.synonyms(noun if noun in wordnet else noun.removesuffix("s"))
+            yield from (self._look_up(synonym, "a synonym", topic=True) for synonym in synonyms)
 
     def _forms(self, words: list[str]) -> list[str]:
         """The tag with other endings on its last word: `blogging` and `blogs` lead to `blog`."""
         *first, last = words
         stem = self._stemmer.stemWord(last)
-        roots = dict.fromkeys([last.removesuffix("s"), stem, stem.removesuffix("i")])
-        forms = dict.fromkeys(root + ending for root in roots for ending in _ENDINGS)
-        return [" ".join([*first, f]) for f in forms if f != last and self._stemmer.stemWord(f) == stem]
+        singulars = [re.sub("ies$", "y", last), last.removesuffix("s")]
+        forms = singulars if last.endswith("s") else []
+        if len(stem) < len(last) - 1 and not last.endswith("s"):  # a bare root stays: `tight`, `never`
+            forms += [stem + ending for ending in _ENDINGS]
+        forms = [form for form in dict.fromkeys(forms) if self._stemmer.stemWord(form) == stem]
+        return [" ".join([*first, form]) for form in forms if form != last]
 
-    def _look_up(self, text: str, *, respelled: bool) -> dict[int, float]:
-        """Step 3: the articles that a tag may mean, each weighted by how likely it is to be meant."""
+    def _look_up(self, text: str, reason: str, *, topic: bool = False) -> _Senses:
+        """Step 3: the articles with this name, and the one that is obviously meant, if there is one."""
         vocabulary = self._vocabulary
-        named = vocabulary.named(text)
-        genres = [entry for genre in _GENRES for entry in vocabulary.named(f"{text} {genre}")]
+        named = [(title, article, 3) for title, article in vocabulary.named(text)]
+        for genre in () if topic else _GENRES:  # `ambient` is short for `ambient music`
+            named += [(t, article, 1) for t, article in vocabulary.named(f"{text} {genre}") if _is_topic(t)]
+        page = vocabulary.find(text)
+        ambiguous = page is not None and bool(vocabulary.disambiguation[page])
+        if page is not None and ambiguous and not topic:  # `Punk` lists `Punk rock`
+            listed = ((vocabulary.title(a), a, 1) for a in vocabulary.links_from[page].tolist())
+            named += [entry for entry in listed if text in entry[0].lower()]
         weights: dict[int, float] = {}
-        for title, article in named + [entry for entry in genres if _is_topic(entry[0]) and not respelled]:
-            if vocabulary.generic[article] or (respelled and not _is_topic(title)):
+        plain = set()  # the topic of this name and its genres, which differ only by a shade
+        for title, article, directness in named:
+            if vocabulary.generic[article] or (topic and not _is_topic(title)):
                 continue
             name, qualifier = split_qualifier(title)
-            weight = float(len(vocabulary.links_to[article]) + 1)
-            # A tag is far more often a topic or a genre than the title of some song or film.
-            if kind_of(qualifier) or re.search(r"\w\.\w|[!?]", name):
-                weight *= 0.1
-            elif not qualifier and (title, article) in named:
-                weight *= 3
-            weights[article] = max(weight, weights.get(article, 0))
-        return weights
-
-    def _choose(self, text: str, weights: dict[int, float], reason: str) -> _Senses:
-        vocabulary = self._vocabulary
+            # A word is far more often a topic than the title of some song or film.
+            if " " not in text and (kind_of(qualifier) not in ("", "music") or _STYLISED.search(name)):
+                continue
+            if not qualifier or qualifier.endswith(("genre", *_GENRES)):
+                plain.add(article)
+            factor = directness if not qualifier else 0.3 if kind_of(qualifier) else 1
+            weights[article] = max(weights.get(article, 0), factor * len(vocabulary.links_to[article]) + 1)
+        if not weights:
+            return _Senses([], "no article has this name")
         articles = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_MEANINGS]
-        best, page = articles[0], vocabulary.find(text)
-        ambiguous = page is not None and vocabulary.disambiguation[page]
-        obvious = weights[best] >= (0.9 if ambiguous else _DOMINANT) * sum(weights.values())
-        return _Senses(articles, reason, best if obvious and weights[best] >= _FAINT else None)
+        best = articles[0]
+        share = sum(weights[a] for a in (plain if best in plain else [best])) / sum(weights.values())
+        if ambiguous:
+            obvious = weights[best] >= 0.9 * sum(weights.values())
+        else:
+            obvious = share >= _DOMINANT and (best in plain or weights[best] >= _PROMINENT)
+        return _Senses(articles, reason, best if obvious else None, weights[best])
 
 
 def _is_topic(title: str) -> bool:
@@ -161,8 +173,8 @@ def _filtered(text: str) -> str:
     """Step 1: why a tag is not worth looking up, if it is not."""
     if not 1 < len(text) <= _LONGEST_TAG:
         return "too short or too long"
-    if _DECADE.fullmatch(text):
-        return "only a number"
+    if _NUMBER.fullmatch(text):
+        return "only a number or a sign"
     if all(word in STOP_WORDS for word in text.split()):
         return "only stop words"
     return "about the tagger, not the item" if _PERSONAL.search(text) else ""

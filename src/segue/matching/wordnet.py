@@ -12,12 +12,12 @@ _DEBIAN_FOLDER = "/usr/share/wordnet"
 
 
 class WordNet:
-    """The nouns of WordNet."""
+    """The nouns of WordNet, and which words are adjectives."""
 
     def __init__(self, folder: Path) -> None:
         self._data = folder / "data.noun"
-        lines = (folder / "index.noun").read_text("latin-1").splitlines()
-        self._index = dict(line.partition(" ")[::2] for line in lines)
+        self._nouns = _read_index(folder / "index.noun")
+        self._adjectives = _read_index(folder / "index.adj")
 
     @staticmethod
     def locate(folder: Path | None = None) -> Path | None:
@@ -25,27 +25,42 @@ class WordNet:
         named = folder or os.environ.get("WNSEARCHDIR")
         root = Path(named or _DEBIAN_FOLDER).expanduser()
         for place in (root, root / "dict"):
-            if (place / "index.noun").is_file() and (place / "data.noun").is_file():
+            if all((place / name).is_file() for name in ("index.noun", "index.adj", "data.noun")):
                 return place
         if named:
-            raise SegueError(f"{root} does not hold WordNet. Name the folder with index.noun and data.noun.")
+            raise SegueError(
+                f"{root} does not hold WordNet. Name the folder that has its index and data files."
+            )
         logging.getLogger(__name__).warning(
             "WordNet is absent, so tags are matched without synonyms. "
             "Install wordnet-base, or set WNSEARCHDIR to its folder."
         )
         return None
 
-    def __contains__(self, noun: str) -> bool:
-        return noun.replace(" ", "_") in self._index
+    def __contains__(self, word: str) -> bool:
+        key = word.replace(" ", "_")
+        return key in self._nouns or key in self._adjectives
 
     def synonyms(self, noun: str) -> list[str]:
-        """The other words for a noun's commonest sense. Rarer senses would lead a tag astray."""
-        entry = self._index.get(noun.replace(" ", "_"), "").split()
-        if not entry:
+        """The words that share a noun's commonest sense, and have no other.
+
+        A word with many senses, or one that is also an adjective, would lead a tag astray, and has none.
+        """
+        key = noun.replace(" ", "_")
+        senses = self._senses(key)
+        if not 0 < len(senses) <= 2 or key in self._adjectives or len(key) < 4:
             return []
-        senses = int(entry[1])
         with self._data.open("rb") as data:
-            data.seek(int(entry[-senses]))
-            fields = data.readline().decode("latin-1").split()
-        words = (word.replace("_", " ") for word in fields[4 : 4 + 2 * int(fields[3], 16) : 2])
-        return [word for word in words if word.lower() != noun]
+            data.seek(int(senses[0]))
+            fields = data.readline().decode("latin-1").lower().split()
+        words = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
+        return [w.replace("_", " ") for w in words if w != key and self._senses(w) == senses[:1]]
+
+    def _senses(self, key: str) -> list[str]:
+        """Where in the data file each sense of a noun lies, the commonest first."""
+        entry = self._nouns.get(key, "").split()
+        return entry[-int(entry[1]) :] if entry else []
+
+
+def _read_index(path: Path) -> dict[str, str]:
+    return dict(line.partition(" ")[::2] for line in path.read_text("latin-1").splitlines())
