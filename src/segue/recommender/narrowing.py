@@ -1,0 +1,115 @@
+"""The few concepts that best split a list of candidates: the next questions of a conversation.
+
+Like the questions of a decision tree, each is chosen for the entropy that it adds to those before it,
+so a second name for the same group of items is never offered.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.domains import Catalogue, Domain
+from segue.recommender.filters import Mask
+from segue.recommender.results import Recommendations
+from segue.storage import Floats, Ints, Ragged, top_indices
+
+_CONSIDERED = 300  # the concepts whose own splits are best
+_SAMPLE = 64  # of a concept's articles, since a country has a million
+_LEAST_GAIN = 0.02  # in nats: an even split gains 0.69
+
+
+class Narrowing(NamedTuple):
+    concept: str  # as `require` and `forbid` take it
+    label: str
+    items: int  # how many of the candidates have it
+
+
+def narrow(catalogue: Catalogue, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
+    """Articles and categories that part the candidates, best first. Give it 50 candidates or so."""
+    vocabulary = catalogue.vocabulary
+    nodes = np.array([catalogue.exact(result.article) for result in candidates], np.intp)
+    owners, concepts = _concepts_of(catalogue, nodes)
+    distinct, counts = np.unique(concepts, return_counts=True)
+    useful = (counts > 1) & (counts < len(nodes))
+    distinct, counts = distinct[useful], counts[useful]
+    worth = _worth(catalogue, catalogue.domain(candidates.domain), distinct, counts / max(len(nodes), 1))
+    best = top_indices(worth * _entropy(counts, len(nodes)), _CONSIDERED)
+    members = np.zeros((len(best), len(nodes)), bool)
+    for row, concept in zip(members, distinct[best], strict=True):
+        row[owners[concepts.searchsorted(concept) : concepts.searchsorted(concept, "right")]] = True
+
+    found = []
+    for place in best[_choose(members, worth[best], top)]:
+        concept, count = int(distinct[place]), int(counts[place])
+        if concept < len(vocabulary):
+            found.append(Narrowing(title := vocabulary.title(concept), title, count))
+        else:
+            name = vocabulary.category_names[concept - len(vocabulary)]
+            found.append(Narrowing(f"Category:{name}", name, count))
+    return found
+
+
+def _concepts_of(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, Ints]:
+    """Distinct pairs of a place in `nodes` and a concept, by concept. Categories follow the articles."""
+    vocabulary = catalogue.vocabulary
+    owners, articles = catalogue.articles_of(nodes)
+    keys = [articles.astype(np.int64) << 32 | owners]
+    tables = ((vocabulary.links_from, 0), (vocabulary.links_to, 0), (vocabulary.categories, len(vocabulary)))
+    for table, first in tables:
+        places, concepts = table.pairs(articles)
+        keys.append((concepts.astype(np.int64) + first) << 32 | owners[places])
+    pairs = np.unique(np.concatenate(keys))
+    return pairs & 0xFFFFFFFF, pairs >> 32
+
+
+def _worth(catalogue: Catalogue, domain: Domain, concepts: Ints, shares: Floats) -> Floats:
+    """How much each concept would mean to a person, from 0 to 1.
+
+    Dates, lists and sources such as AllMusic split well and mean nothing. A telling concept has many of
+    the domain's items among its articles, and is commoner among the candidates than in the domain.
+    """
+    vocabulary = catalogue.vocabulary
+    is_article = concepts < len(vocabulary)
+    articles = concepts[is_article]
+    sizes, focus = np.zeros((2, len(concepts)))
+    sizes[is_article], focus[is_article] = _items_among(vocabulary.links_to, articles, domain)
+    categories = concepts[~is_article] - len(vocabulary)
+    sizes[~is_article], focus[~is_article] = _items_among(vocabulary.members, categories, domain)
+    lift = shares * len(domain) / np.maximum(sizes * focus, 1)
+    worth: Floats = np.sqrt(focus) * lift / (lift + 1)
+    # An article that many link to is a subject. One that links to many is a survey or a list of awards.
+    inward = sizes[is_article] / np.maximum(vocabulary.degree(articles), 1)
+    worth[is_article] *= inward * (~vocabulary.generic[articles] & ~catalogue.is_item[articles])
+    return worth
+
+
+def _items_among(table: Ragged, rows: Ints, domain: Domain) -> tuple[Ints, Floats]:
+    """Each row's length and, from an even sample of it, the share that is about the domain's items."""
+    sizes = table.lengths(rows)
+    shares = np.zeros(len(rows))
+    filled = sizes > 0
+    places = table.offsets[rows[filled], None] + sizes[filled, None] * np.arange(_SAMPLE) // _SAMPLE
+    shares[filled] = np.isin(table.values[places], domain.articles.values, kind="table").mean(axis=1)
+    return sizes, shares
+
+
+def _choose(members: Mask, worth: Floats, top: int) -> Ints:
+    """Rows of `members`, each the best at splitting the groups that the earlier ones left."""
+    size = members.shape[1]
+    groups = np.zeros(size, np.intp)
+    chosen: list[int] = []
+    while len(chosen) < min(top, len(members)):
+        grouping = np.eye(groups.max() + 1)[groups]
+        sizes = grouping.sum(axis=0)
+        gains = worth * (_entropy(members @ grouping, sizes) @ sizes) / size
+        if gains.max() < _LEAST_GAIN:
+            break
+        chosen.append(int(gains.argmax()))
+        groups = np.unique(2 * groups + members[chosen[-1]], return_inverse=True)[1]
+    return np.array(chosen, np.intp)
+
+
+def _entropy(part: Ints | Floats, whole: Floats | int) -> Floats:
+    share = np.clip(part / whole, 1e-9, 1 - 1e-9)
+    entropy: Floats = -share * np.log(share) - (1 - share) * np.log1p(-share)
+    return entropy

@@ -1,0 +1,147 @@
+"""Type-ahead over every title: known items and well-linked articles first."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.domains import Catalogue
+from segue.recommender.typed import TitleReader
+from segue.storage import Floats, Ints, top_indices
+from segue.vocabulary import NameIndex, fold, split_qualifier
+
+MOST = 50  # suggestions for one text
+
+# A suggestion's score is log(1 + links) + log(1 + likes), plus these.
+_ITEM = 4.0
+_WHOLE_NAME = 5.0
+_LATER_WORD = -3.0
+
+_WIDE = 10_000  # names under one prefix, from which on its best articles are remembered
+_WORDY_ITEMS = 30_000  # the best-known items, which are also found by a later word or by their creator
+
+
+class Suggestion(NamedTuple):
+    article: str  # give this as a like: it means exactly one thing
+    title: str
+    domains: Sequence[str] = ()  # those that list it; none for a plain article
+    year: int | None = None
+    creator: str = ""
+
+
+def describe(catalogue: Catalogue, node: int) -> Suggestion:
+    """A node, with its title, year and creator in the first domain that lists it."""
+    article = catalogue.name(node)
+    places = ((d, int(d.items_at(np.array([node]))[0])) for d in catalogue.domains.values())
+    listings = [(domain, item) for domain, item in places if item >= 0]
+    if not listings:
+        return Suggestion(article, article)
+    domain, item = listings[0]
+    names = [listing.name for listing, _ in listings]
+    year = int(domain.years[item]) or None
+    return Suggestion(article, domain.title(item), names, year, domain.creators[item])
+
+
+class TitleSearch:
+    def __init__(self, catalogue: Catalogue, reader: TitleReader) -> None:
+        self._catalogue = catalogue
+        self._vocabulary = catalogue.vocabulary
+        self._reader = reader
+        self._wide: dict[tuple[int, int], Ints] = {}  # few spans are this wide, so it stays small
+
+    def find(self, text: str, *, top: int = 8) -> list[Suggestion]:
+        """What someone who has typed this far may mean. An empty text gives the best-known items."""
+        name, bracket, _ = text.strip().partition(" (")
+        nodes = self._starting(name) if name else self._best_known(MOST).tolist()
+        if bracket:
+            nodes = [node for node in nodes if fold(self._catalogue.name(node)).startswith(fold(text))]
+        return [describe(self._catalogue, node) for node in (nodes or self._read(text))[:top]]
+
+    def _starting(self, name: str) -> list[int]:
+        """The best nodes with a name, or a later word of it, that starts like this."""
+        items, articles = self._catalogue.names, self._vocabulary.names
+        groups = [
+            (self._articles(np.array(articles.named(name), np.intp)), _WHOLE_NAME if len(name) > 2 else 0),
+            (np.array(items.named(name), np.intp), _WHOLE_NAME),
+            (self._best_articles(articles.span(name)), 0),
+            (self._best(items.numbers[items.span(name)]), 0),
+            (self._best(self._later_words.numbers[self._later_words.span(name)]), _LATER_WORD),
+        ]
+        if len(name) > 1 and name[0].isalnum():
+            the = f"the {name}"
+            groups += [
+                (self._with_the(np.array(items.named(the), np.intp)), _WHOLE_NAME),
+                (self._with_the(self._best(items.numbers[items.span(the)])), 0),
+                (self._with_the(self._best_articles(articles.span(the))), _LATER_WORD),
+            ]
+        nodes = np.concatenate([group for group, _ in groups])
+        scores = np.concatenate([self._fame(group) + bonus for group, bonus in groups])
+        return list(dict.fromkeys(nodes[top_indices(scores, len(scores))].tolist()))
+
+    def _with_the(self, nodes: Ints) -> Ints:
+        """Folded names have no spaces, so `the lon` also finds Thelonious Monk."""
+        return nodes[
+            np.array([self._catalogue.name(node).startswith("The ") for node in nodes.tolist()], bool)
+        ]
+
+    def _read(self, text: str) -> list[int]:
+        """No name starts so: it may be a URL, a typo, or a name with hints such as `Dune 1984`."""
+        meaning = self._reader.read(text)
+        nodes = (meaning.node, *map(self._catalogue.exact, meaning.choices))
+        return [node for node in nodes if node is not None]
+
+    def _articles(self, numbers: Ints) -> Ints:
+        """The articles behind titles and redirects, less disambiguation pages."""
+        vocabulary = self._vocabulary
+        articles = numbers.astype(np.intp)
+        redirects = articles >= len(vocabulary)
+        articles[redirects] = vocabulary.redirect_targets[articles[redirects] - len(vocabulary)]
+        return articles[~vocabulary.disambiguation[articles]]
+
+    def _best_articles(self, span: slice) -> Ints:
+        best = self._wide.get((span.start, span.stop))
+        if best is None:
+            articles = self._articles(self._vocabulary.names.numbers[span])
+            # An article comes once for each of its redirects, so keep more than can be shown.
+            best = articles[top_indices(self._vocabulary.degree(articles), 8 * MOST)]
+            if span.stop - span.start >= _WIDE:
+                self._wide[span.start, span.stop] = best
+        return best
+
+    def _best(self, nodes: Ints) -> Ints:
+        return nodes[top_indices(self._fame(nodes), 2 * MOST)]
+
+    def _fame(self, nodes: Ints) -> Floats:
+        vocabulary = self._vocabulary
+        fame = np.where(self._catalogue.is_item[nodes], _ITEM, 0.0)
+        linked = nodes < len(vocabulary)
+        articles = nodes[linked]
+        fame[linked] += np.log1p(vocabulary.degree(articles)) * np.where(vocabulary.generic[articles], 0.5, 1)
+        likes = np.zeros(len(nodes))
+        for domain in self._catalogue.domains.values():
+            items = domain.items_at(nodes)
+            likes[items >= 0] += domain.likes[items[items >= 0]]
+        fame += np.log1p(likes)
+        return fame
+
+    def _best_known(self, count: int) -> Ints:
+        """Items by fame, with the domains taking turns."""
+        domains = self._catalogue.domains.values()
+        ranked = [domain.nodes[top_indices(self._fame(domain.nodes), count)] for domain in domains]
+        turns = np.concatenate([np.arange(len(nodes)) for nodes in ranked])
+        return np.concatenate(ranked)[turns.argsort(kind="stable")[:count]]
+
+    @cached_property
+    def _later_words(self) -> NameIndex:
+        """Finds `Pulp Fiction` under `Fiction`, `Quentin Tarantino` and `Tarantino`."""
+        known = self._best_known(_WORDY_ITEMS)
+        endings: list[tuple[str, int]] = []
+        for domain in self._catalogue.domains.values():
+            for node, item in zip(known.tolist(), domain.items_at(known).tolist(), strict=True):
+                if item >= 0:
+                    later = split_qualifier(domain.title(item))[0].split()[1:8]
+                    for words in (later, domain.creators[item].split()[:8]):
+                        endings += [(" ".join(words[start:]), node) for start in range(len(words))]
+        index = NameIndex.of(text for text, _ in endings)
+        return NameIndex(index.keys, np.array([node for _, node in endings], np.intp)[index.numbers])
