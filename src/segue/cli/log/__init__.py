@@ -1,0 +1,21 @@
+"""`segue log`."""
+
+from segue.cli.common import new_app
+from segue.cli.log import adding, looking, privacy, tuning
+
+app = new_app(
+    """Keep a log of what you watch, read, hear and do, from your own exports.
+
+    \b
+    segue log add ~/Downloads/*.zip
+    segue log show
+    segue recommend books
+    """
+)
+for command in (
+    adding.add, adding.sync,
+    looking.show, looking.sources, looking.contexts, looking.query,
+    tuning.doubtful, tuning.matches, tuning.correct, tuning.like, tuning.dislike, tuning.seen, tuning.undo,
+    privacy.share, privacy.export, privacy.forget,
+):  # fmt: skip
+    app.command()(command)

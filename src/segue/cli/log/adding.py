@@ -1,0 +1,146 @@
+"""`segue log add` and `segue log sync`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.common import JsonFlag, note, print_json, printable
+from segue.cli.contexts import Since, Until, Whose
+from segue.cli.log.shared import counted, open_log
+from segue.log import DEFAULT_PERSON, ExportReport, Log, Options, ProfileChoiceError, Report
+from segue.log.database import BusyError
+from segue.log.reports import Progress
+
+_IGNORED_SHOWN = 10
+
+
+def add(
+    ctx: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports: files, folders or zips.")],
+    profile: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Your profile in a shared account, or all.")
+    ] = None,
+    me: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Your own mail address.")] = None,
+    kind: Annotated[
+        str, typer.Option("--kind", metavar="KIND", help="What a plain list holds: film, tv, book or music.")
+    ] = "",
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/24, if in doubt.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    remember: Annotated[bool, typer.Option("--remember", help="Read these again at each sync.")] = False,
+    whose: Whose = DEFAULT_PERSON,
+    as_json: JsonFlag = False,
+) -> None:
+    """Import exports. Their format is told from their content.
+
+    \b
+    segue log add letterboxd.zip goodreads_library_export.csv
+    segue log add --remember ~/.mozilla/firefox/*/places.sqlite
+    """
+    log, catalogue = open_log(ctx, whose)
+    options = Options(
+        profiles=profile or (), addresses=me or (), kind=kind, day_first=day_first, since=since, until=until
+    )
+    while True:
+        try:
+            with _progress() as progress:
+                report = log.add(paths, catalogue, options=options, remember=remember, progress=progress)
+            break
+        except ProfileChoiceError as error:
+            if not sys.stdin.isatty():
+                raise
+            question = f"This export has the profiles {', '.join(error.choices)}. Which is yours?"
+            options = replace(options, profiles=[typer.prompt(printable(question), err=True)])
+    _print_report(report, as_json)
+    if report.matched < report.events / 2 and not ctx.obj.snapshot().under("domain"):
+        note(
+            "The starter catalogue knows few names. After `segue setup`, the log is matched again by itself."
+        )
+
+
+def sync(
+    ctx: typer.Context,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep doing so, until Ctrl-C.")] = False,
+    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="How often to look.")] = 10,
+    stop: Annotated[Path | None, typer.Option(metavar="PATH", help="Stop syncing this path.")] = None,
+    whose: Whose = DEFAULT_PERSON,
+    as_json: JsonFlag = False,
+) -> None:
+    """Read what is new in the files and folders that were added with --remember.
+
+    \b
+    segue log sync --watch
+    """
+    if stop:
+        Log(ctx.obj, person=whose).stop_syncing(stop)
+        note(f"{stop} is no longer synced. Its events stay in the log.")
+        return
+    log, catalogue = open_log(ctx, whose)
+    with _progress() as progress:
+        report = log.sync(catalogue, progress=progress)
+    _print_report(report, as_json)
+    with suppress(KeyboardInterrupt):
+        while watch:
+            time.sleep(every)
+            log, catalogue = open_log(ctx, whose)  # there may be a new build by now
+            with suppress(BusyError):
+                before, report = report, log.sync(catalogue)
+                if report.new or report.ignored.items() - before.ignored.items():
+                    _print_report(report, as_json)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Looking at the files") as status:
+        yield lambda name, records: status.update(Text(printable(f"{name} ({records:,} records so far)")))
+
+
+def _print_report(report: Report, as_json: bool) -> None:
+    for path, reason in list(report.ignored.items())[:_IGNORED_SHOWN]:
+        note(f"Left out {path}: {reason}")
+    if (more := len(report.ignored) - _IGNORED_SHOWN) > 0:
+        note(f"Left out {counted(more, 'more file')}, which --json lists.")
+    if as_json:
+        print_json(report.to_json())
+    else:
+        for export in report.exports:
+            print(printable("\n  ".join(_describe(export))))
+        if len(report.exports) != 1:
+            print(f"In all: {_totals(report)}." if report.exports else "Nothing new.")
+    sys.stdout.flush()
+
+
+def _totals(report: Report | ExportReport) -> str:
+    return f"{counted(report.events, 'event')}, {report.new:,} new, {report.matched:,} matched"
+
+
+def _describe(export: ExportReport) -> Iterator[str]:
+    yield f"{Path(export.path).name}: {export.format}, {_totals(export)}"
+    apart = [
+        (export.wishes, "wish", "wishes"),
+        (export.negatives, "dislike", ""),
+        (export.listed, "list entry", "list entries"),
+    ]
+    if kept := [counted(*count) for count in apart if count[0]]:
+        yield f"Kept apart: {', '.join(kept)}"
+    if export.skipped:
+        yield "Skipped: " + "; ".join(f"{count:,} {reason}" for reason, count in export.skipped.items())
+    if export.unmatched:
+        yield f"Not matched, commonest first: {'; '.join(export.unmatched)}"
+    if export.doubtful:
+        yield f"In doubt: {counted(export.doubtful, 'name')}. See `segue log doubtful`."
+    yield from export.problems

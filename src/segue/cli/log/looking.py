@@ -1,0 +1,127 @@
+"""The commands that show what a log holds."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from segue.cli import contexts as options
+from segue.cli.common import JsonFlag, note, print_json, print_table, printable
+from segue.cli.contexts import Whose
+from segue.cli.log.shared import counted, open_log
+from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
+from segue.log.events import iso_time
+
+_EMPTY = "The log is empty. Fill it with `segue log add FILE`."
+
+
+def show(
+    ctx: typer.Context,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="Interests for each source.")] = 10,
+    source: options.Source = None,
+    kind: options.Kind = None,
+    without: options.Without = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    weekday: options.Weekday = None,
+    near: options.Near = None,
+    radius: options.Radius = None,
+    person: options.Person = None,
+    event: options.Event = None,
+    category: options.Category = None,
+    sparql: options.Sparql = None,
+    whose: Whose = DEFAULT_PERSON,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the top interests by source.
+
+    \b
+    segue log show --since 2024 --weekday weekend
+    """
+    context = Context.parse(
+        source=source, kind=kind, without=without, since=since, until=until, weekday=weekday,
+        near=near, radius=radius, person=person, event=event, category=category, sparql=sparql,
+    )  # fmt: skip
+    log, catalogue = open_log(ctx, whose)
+    interests = log.interests(catalogue, context=context, top=top)
+    summaries = [summary for summary in log.sources() if summary.name in interests or not context]
+    if as_json:
+        found = {name: list(map(asdict, strongest)) for name, strongest in interests.items()}
+        print_json({"sources": list(map(asdict, summaries)), "interests": found})
+        return
+    if not summaries:
+        note("Nothing in this context is matched to an article." if context else _EMPTY)
+    for summary in summaries:
+        title = summary.name if context else f"{summary.name} ({counted(summary.events, 'event')})"
+        if rows := [
+            (one.article, f"{one.weight:.2f}", one.events) for one in interests.get(summary.name, ())
+        ]:
+            print_table(["Interest", "Weight", "Events"], rows, title=title)
+        else:
+            print(f"{title}: no like is matched to an article")
+        print()
+
+
+def sources(ctx: typer.Context, whose: Whose = DEFAULT_PERSON, as_json: JsonFlag = False) -> None:
+    """List the sources, who may see them, and what is synced.
+
+    \b
+    segue log sources
+    """
+    log = Log(ctx.obj, person=whose)
+    summaries, remembered = log.sources(), log.remembered()
+    if as_json:
+        print_json(
+            {"sources": list(map(asdict, summaries)), "remembered": remembered, "logs": people(ctx.obj)}
+        )
+        return
+    if summaries:
+        rows = ((one.name, one.events, _day(one.first), _day(one.last), one.visibility) for one in summaries)
+        print_table(["Source", "Events", "First", "Last", "Visibility"], rows)
+    else:
+        note(_EMPTY)
+    for path in remembered:
+        print(printable(f"Synced: {path}"))
+    if others := [name for name in people(ctx.obj) if name != log.person]:
+        print(f"Other logs in this home: {', '.join(others)}")
+
+
+def contexts(ctx: typer.Context, whose: Whose = DEFAULT_PERSON, as_json: JsonFlag = False) -> None:
+    """List the places, people, entries and categories that a context can name.
+
+    \b
+    segue log contexts
+    """
+    log, catalogue = open_log(ctx, whose)
+    values = log.context_values(catalogue)
+    if as_json:
+        print_json(values)
+    else:
+        print_table(
+            ["Option", "Commonest values"], ((f"--{o}", "; ".join(v[:15])) for o, v in values.items())
+        )
+
+
+def query(
+    ctx: typer.Context,
+    sparql: Annotated[str, typer.Argument(metavar="QUERY", help="The usual prefixes are declared.")],
+    whose: Whose = DEFAULT_PERSON,
+    as_json: JsonFlag = False,
+) -> None:
+    """Query the log in SPARQL.
+
+    \b
+    segue log query 'SELECT ?name { ?film a schema:Movie ; schema:name ?name }'
+    """
+    log, catalogue = open_log(ctx, whose)
+    rows = log.query(sparql, catalogue)
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), ([cell or "" for cell in row.values()] for row in rows))
+    else:
+        note("The query has no results.")
+
+
+def _day(seconds: int | None) -> str:
+    return "" if seconds is None else iso_time(seconds, Precision.DAY)

@@ -1,0 +1,94 @@
+"""The commands that share, export and erase."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segue.cli.common import note
+from segue.cli.contexts import Since, Until, Whose
+from segue.cli.log.shared import counted, open_log
+from segue.errors import SegueError
+from segue.log import DEFAULT_PERSON, Log
+
+_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".ttl": "turtle", ".nt": "ntriples"}
+
+
+def share(
+    ctx: typer.Context,
+    source: str,
+    visibility: Annotated[str, typer.Argument(help="private, friends or public.")],
+    whose: Whose = DEFAULT_PERSON,
+) -> None:
+    """Say which exports may hold a source. Every source starts private.
+
+    \b
+    segue log share letterboxd friends
+    """
+    Log(ctx.obj, person=whose).set_visibility(source, visibility)
+    note(f"The visibility of {source} is now {visibility.lower()}.")
+
+
+def export(
+    ctx: typer.Context,
+    file: Annotated[
+        Path | None, typer.Argument(help="Ends in .jsonl, .ttl or .nt. Default: print it.")
+    ] = None,
+    audience: Annotated[
+        str, typer.Option("--for", metavar="WHOM", help="private (everything), friends or public.")
+    ] = "private",
+    syntax: Annotated[
+        str | None, typer.Option("--format", metavar="NAME", help="jsonl, turtle or ntriples.")
+    ] = None,
+    whose: Whose = DEFAULT_PERSON,
+) -> None:
+    """Write the log as JSON Lines, which `segue log add` reads back, or as RDF.
+
+    \b
+    segue log export backup.jsonl
+    segue log export shared.ttl --for public
+    """
+    log, catalogue = open_log(ctx, whose, audience)
+    if not log.exists():
+        remedy = (
+            "Add an export first" if log.audience == "private" else "Mark a source with `segue log share`"
+        )
+        raise SegueError(f"There is nothing to export for the audience {log.audience!r}. {remedy}.")
+    if file is None:
+        log.export(sys.stdout.buffer, catalogue, format=syntax or "jsonl")
+        return
+    if not (syntax := syntax or _FORMATS.get(file.suffix.lower())):
+        raise SegueError(f"{file} names no format. End it in .jsonl, .ttl or .nt, or give --format.")
+    if not file.parent.is_dir() or (file.exists() and not file.is_file()):
+        raise SegueError(f"{file} cannot be written. Name a file in a folder that exists.")
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:  # a failure leaves any older export whole
+        draft = Path(folder, "draft")
+        draft.touch(0o600)
+        with draft.open("wb") as stream:
+            log.export(stream, catalogue, format=syntax)
+        draft.replace(file)
+    note(f"Wrote {file}, with: {', '.join(summary.name for summary in log.sources())}.")
+
+
+def forget(
+    ctx: typer.Context,
+    source: Annotated[str | None, typer.Option(metavar="NAME", help="The events of this source.")] = None,
+    since: Since = None,
+    until: Until = None,
+    article: Annotated[str | None, typer.Option(metavar="TITLE", help="The events that name this.")] = None,
+    everything: Annotated[bool, typer.Option("--everything", help="The whole log.")] = False,
+    whose: Whose = DEFAULT_PERSON,
+) -> None:
+    """Erase events for good. With several options, only those that fit them all.
+
+    \b
+    segue log forget --source chrome --since 2024-06 --until 2024-06
+    segue log forget --article "Radiohead"
+    """
+    log, catalogue = open_log(ctx, whose)
+    erased = log.forget(
+        catalogue, source=source, since=since, until=until, article=article, everything=everything
+    )
+    print(f"Erased {counted(erased, 'event')}.")

@@ -1,0 +1,78 @@
+"""The log's three large tables as arrays.
+
+SQLite takes over a second to hand a million rows to Python, which is more than a whole recommendation
+may take. So each block of rows is also kept as one packed array, rewritten in the transaction that
+changes it. Blocks are only a cache: any that is missing is read from its table.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from sqlite3 import Connection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[Any]
+UNDATED = -(2**62)
+
+_BLOCK_BITS = 14
+_LAYOUTS = {
+    "events": np.dtype(
+        [
+            ("id", "<i4"), ("subject", "<i4"), ("time", "<i8"), ("end", "<i8"), ("rating", "<f4"),
+            ("repeats", "<i4"), ("latitude", "<f4"), ("longitude", "<f4"),
+            ("stance", "i1"), ("precision", "i1"), ("private", "?"),
+        ]
+    ),
+    "subjects": np.dtype([("id", "<i4"), ("source", "<i4"), ("kind", "S8")]),
+    "mentions": np.dtype([("subject", "<i4"), ("name", "<i4"), ("role", "i1")]),
+}  # fmt: skip
+_EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, time, {UNDATED})"}
+
+
+def load(connection: Connection, table: str) -> Rows:
+    """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
+    cached = dict(connection.execute("SELECT number, data FROM blocks WHERE origin = ?", (table,)))
+    blocks = (
+        cached[number] if number in cached else _pack(connection, table, number)
+        for number in range(_last_block(connection, table) + 1)
+    )
+    return np.frombuffer(b"".join(blocks), _LAYOUTS[table])
+
+
+@contextmanager
+def kept_current(connection: Connection) -> Iterator[None]:
+    """Rewrite the blocks that the enclosed statements touch."""
+    ends = {table: last_id(connection, table) for table in _LAYOUTS}
+    for table in _LAYOUTS:
+        for change in ("UPDATE", "DELETE"):
+            connection.execute(
+                f"CREATE TEMP TRIGGER {table}_{change} AFTER {change} ON {table} BEGIN DELETE FROM blocks"
+                f" WHERE origin = '{table}' AND number = old.id >> {_BLOCK_BITS}; END"
+            )
+    yield
+    for table, end in ends.items():
+        if last_id(connection, table) > end:  # inserts only ever extend a table, and so need no trigger
+            stale = (table, end >> _BLOCK_BITS)
+            connection.execute("DELETE FROM blocks WHERE origin = ? AND number >= ?", stale)
+        cached = {row[0] for row in connection.execute("SELECT number FROM blocks WHERE origin = ?", [table])}
+        for number in set(range(_last_block(connection, table) + 1)) - cached:
+            block = (table, number, _pack(connection, table, number))
+            connection.execute("INSERT INTO blocks VALUES (?, ?, ?)", block)
+
+
+def last_id(connection: Connection, table: str) -> int:
+    return int(connection.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+
+
+def _last_block(connection: Connection, table: str) -> int:
+    return last_id(connection, table) >> _BLOCK_BITS
+
+
+def _pack(connection: Connection, table: str, number: int) -> bytes:
+    layout = _LAYOUTS[table]
+    fields = ", ".join(_EXPRESSIONS.get(name, name) for name in layout.names or ())
+    span = (number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
+    rows = connection.execute(f"SELECT {fields} FROM {table} WHERE id >= ? AND id < ? ORDER BY id", span)
+    return np.array(rows.fetchall(), layout).tobytes()

@@ -1,0 +1,77 @@
+"""Bookmarks in Netscape's HTML, which every browser, Pinboard and Delicious write."""
+
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+from segue.log.events import Event
+from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.pages import bookmark
+from segue.storage.tables import decode
+
+_SIGN = re.compile(r"(?i)NETSCAPE-Bookmark-file|<DT>\s*<(?:A [^>]*ADD_DATE|H3)|(?-i:<DT><A HREF)")
+_DEEPEST = 20
+
+
+class _Link(NamedTuple):
+    attributes: dict[str, str | None]
+    folders: list[str]
+    title: list[str]
+
+
+class _Parser(HTMLParser):
+    """A folder is a heading and then a list. Few other tags are ever closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.links: list[_Link] = []
+        self._folders: list[str] = []
+        self._heading: list[str] = []
+        self._text: list[str] = []  # of the link or heading that is open
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in ("a", "h3", "dl", "dt", "dd"):
+            self._text = []
+        if tag == "a":
+            kept = {name: value for name, value in attrs if name != "icon"}
+            self.links.append(_Link(kept, list(filter(None, self._folders[:_DEEPEST])), self._text))
+        elif tag == "h3":
+            self._heading = self._text
+        elif tag == "dl":
+            self._folders.append(values.text("".join(self._heading)))
+            self._heading = []
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("a", "h3"):
+            self._text = []
+        elif tag == "dl" and self._folders:
+            self._folders.pop()
+
+    def handle_data(self, data: str) -> None:
+        self._text.append(data)
+
+
+def read(file: File, reading: Reading) -> Iterator[Event]:
+    parser = _Parser()
+    parser.feed(decode(file.read()).replace("<![", "&lt;!["))  # which the parser can stop at
+    return reading.each(file, parser.links, _bookmark, unit="link")
+
+
+def _bookmark(link: _Link) -> Outcome:
+    return bookmark(
+        "bookmarks",
+        link.attributes.get("href"),
+        "".join(link.title),
+        tags=values.split(link.attributes.get("tags")),
+        details={"folders": link.folders} if link.folders else {},
+        time=values.unix_time(link.attributes.get("add_date")),
+        private=link.attributes.get("private") == "1",
+    )
+
+
+FORMATS = [
+    Format(
+        "browser bookmarks", lambda file: file.head.startswith("<") and bool(_SIGN.search(file.head)), read
+    )
+]

@@ -1,0 +1,96 @@
+"""Last.fm, as third-party exporters and its own API give it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from segue.log.events import Event
+from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading.music import Plays, music
+from segue.log.reading.rows import column, read_rows
+
+_NOW_PLAYING = "now playing"
+_BARE_ROW = re.compile(r'(?m)(?:[,;\t].*){2}[,;\t]"?\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"?\s*$')
+_BARE_HEADER = ["artist", "album", "track", "date"]
+_NAMES = [column("artist"), column("album"), column("track"), column("mbid", "artist_mbid")]
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES, 1)}
+
+
+def read_table(file: File, reading: Reading) -> Iterator[Event]:
+    plays = Plays("lastfm")
+
+    def convert(row: Any) -> Outcome:
+        if row.uts is None:
+            return _NOW_PLAYING
+        return plays.play(row.artist, row.track, values.unix_time(row.uts), row.album, row.mbid)
+
+    return read_rows(file, reading, [*_NAMES, column("uts", type="number")], convert)
+
+
+def read_bare_table(file: File, reading: Reading) -> Iterator[Event]:
+    """With no header, and dates like `03 Feb 2024 21:15`."""
+    plays = Plays("lastfm")
+
+    def convert(row: Any) -> Outcome:
+        if row.date is None:
+            return _NOW_PLAYING
+        try:
+            day, month, year, clock = row.date.replace(",", "").split()
+            time = values.written_time(f"{year}-{_MONTHS[month.lower()]}-{day:0>2} {clock:0>5}")
+        except (ValueError, KeyError):
+            raise ValueError(f"{row.date!r} is not a date like 03 Feb 2024 21:15") from None
+        return plays.play(row.artist, row.track, values.unix_time(time), row.album)
+
+    header = None if file.has_columns(*_BARE_HEADER) else _BARE_HEADER
+    return read_rows(file, reading, [*_NAMES, column("date")], convert, header=header)
+
+
+def read_json(file: File, reading: Reading) -> Iterator[Event]:
+    pages = records.array(file, reading) if file.head.startswith("[") else [records.document(file)]
+    return reading.each(file, _entries(pages), partial(_entry, Plays("lastfm")))
+
+
+def _entries(value: Any) -> Iterator[Any]:
+    """The tracks or artists, however they are wrapped. A lone one may not be in a list."""
+    if isinstance(value, dict) and "name" not in value:
+        for key in ("recenttracks", "topartists", "track", "artist"):
+            if key in value:
+                yield from _entries(value[key])
+                return
+    if isinstance(value, list | Iterator):
+        for element in value:
+            yield from _entries(element)
+    else:
+        yield value
+
+
+def _entry(plays: Plays, entry: Any) -> Outcome:
+    if "artist" not in entry:
+        artist = music("lastfm", "artist", entry["name"], entry["name"], mbid=entry.get("mbid"))
+        return artist._replace(repeats=values.whole(entry["playcount"], least=0))
+    if "date" not in entry:
+        return _NOW_PLAYING
+    artist, time = entry["artist"], values.unix_time(entry["date"]["uts"])
+    name, album = artist.get("#text") or artist["name"], (entry.get("album") or {}).get("#text")
+    return plays.play(name, entry["name"], time, album, artist.get("mbid"))
+
+
+def _is_json(file: File) -> bool:
+    return file.has_keys("recenttracks") or file.has_keys("topartists") or file.has_keys("artist", "uts")
+
+
+def _is_bare_table(file: File) -> bool:
+    return any(
+        _BARE_ROW.search(line)
+        for line in file.head.splitlines()[:5]
+        if len(line) < 400 and line.count(",") < 9
+    )
+
+
+FORMATS = [
+    Format("Last.fm", lambda file: file.has_columns("uts", "artist", "track"), read_table),
+    Format("Last.fm", _is_json, read_json),
+    Format("Last.fm", _is_bare_table, read_bare_table, last_resort=True),
+]

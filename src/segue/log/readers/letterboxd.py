@@ -1,0 +1,93 @@
+"""Letterboxd. Its files overlap, and only their paths tell what was seen from what is wished for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from segue.log.events import Event, Precision, Stance
+from segue.log.reading import File, JointFormat, Outcome, Reading, values
+from segue.log.reading.rows import column, read_rows
+from segue.storage.tables import Column, decode
+from segue.vocabulary import fold
+
+_COLUMNS = [
+    Column("name"),
+    column("year", type="number"),
+    column("logged", "Date", type="time"),
+    column("watched", "Watched Date", type="time"),
+    column("rating", type="number"),
+    column("tags"),
+]
+_LIST_HEADER = re.compile(r'^"?Position"?\W"?Name', re.MULTILINE | re.IGNORECASE)
+
+
+def _is_list(file: File) -> bool:
+    return "letterboxd list export" in file.head[:200].lower()
+
+
+def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
+    """One event a film. A diary's address names the entry, so films are joined on name and year."""
+    films: dict[tuple[str, Stance], list[Event]] = {}
+    only_lists = all(map(_is_list, files))
+    for file in files:
+        stance, source = _stance(file, reading, only_lists), None
+        if _is_list(file):  # the list's own title and description come first, as another table
+            text = decode(file.read())
+            source = text[max((m.start() for m in _LIST_HEADER.finditer(text)), default=0) :].encode()
+        for event in read_rows(file, reading, _COLUMNS, partial(_film, stance), source=source):
+            films.setdefault((event.key, max(event.stance, Stance.SEEN)), []).append(event)
+    return map(_merge, films.values())
+
+
+def _stance(file: File, reading: Reading, only_lists: bool) -> Stance | None:
+    name, folders = file.path.stem.lower(), () if file.chosen else file.path.parts[-3:-1]
+    if _is_list(file):
+        return None if "deleted" in folders else Stance.DID if only_lists else Stance.LISTED
+    if {"deleted", "orphaned"} & set(folders[-1:]):
+        return None
+    if "watchlist" in name:
+        return Stance.WISH
+    if file.path.parent.name == "likes" or name == "films":
+        return Stance.LIKE
+    if "watched" not in name and not file.has_columns("Rating"):
+        reading.note(f"{file.path.name} was read as films watched. A watchlist must be named watchlist.csv.")
+    return Stance.DID
+
+
+def _film(stance: Stance | None, row: Any) -> Outcome:
+    if stance is None:
+        return "deleted or orphaned"
+    title, year = values.required(row.name, "name"), values.year(row.year)
+    return Event(
+        "letterboxd",
+        "film",
+        f"{fold(title)}:{year}",
+        title,
+        year=year,
+        tags=values.split(row.tags),
+        stance=stance,
+        slot=bool(row.watched),  # marks a diary entry, until it is merged
+        time=values.unix_time(row.watched or row.logged),
+        precision=Precision.DAY,
+        rating=values.rating(row.rating, 5),
+    )
+
+
+def _merge(tellings: list[Event]) -> Event:
+    """The diary knows when a film was seen. The other files give the day of logging, and today's rating."""
+    tellings.sort(key=lambda event: event.time or 0)
+    diary = [event for event in tellings if event.slot]
+    others = [event for event in tellings if not event.slot]
+    return (diary[-1] if diary else others[0])._replace(
+        slot=0,
+        stance=max(event.stance for event in tellings),
+        rating=next((event.rating for event in reversed(diary + others) if event.rating), None),
+        repeats=len({event.time for event in diary}) or 1,
+        tags=tuple(dict.fromkeys(tag for event in tellings for tag in event.tags)),
+    )
+
+
+FORMATS = [
+    JointFormat("Letterboxd", lambda file: _is_list(file) or file.has_columns("Name", "Letterboxd URI"), read)
+]

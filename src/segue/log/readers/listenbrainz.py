@@ -1,0 +1,28 @@
+"""ListenBrainz: JSON Lines by month or, in older exports, one array."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from segue.log.events import Event
+from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading.music import Plays
+
+
+def read(file: File, reading: Reading) -> Iterator[Event]:
+    split = records.array if file.head.startswith("[") else records.lines
+    return reading.each(file, split(file, reading), partial(_listen, Plays("listenbrainz")))
+
+
+def _listen(plays: Plays, listen: Any) -> Outcome:
+    track = listen["track_metadata"]
+    mapped, given = track.get("mbid_mapping") or {}, track.get("additional_info") or {}
+    mbids = mapped.get("artist_mbids") or given.get("artist_mbids") or [None]
+    artist, credits = track["artist_name"], mapped.get("artists") or ()
+    if len(credits) > 1:  # "Queen & David Bowie" has no article, and the first id is Queen's
+        artist = credits[0]["artist_credit_name"]
+    time = values.unix_time(listen["listened_at"])
+    return plays.play(artist, track["track_name"], time, track.get("release_name"), mbids[0])
+
+
+FORMATS = [Format("ListenBrainz", lambda file: file.has_keys("listened_at", "track_metadata"), read)]

@@ -1,0 +1,75 @@
+"""Spotify's account data and extended streaming history. Times mark the end of a play."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from segue.log.events import Event, Stance
+from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading.music import NOT_MUSIC, Plays, music
+
+_SHORTEST = 30_000  # milliseconds
+_SKIP = "under 30 seconds"
+_SHELVES = {  # each one's kind, and its keys for the artist and the title
+    "tracks": ("track", "artist", "track"),
+    "albums": ("album", "artist", "album"),
+    "artists": ("artist", "name", "name"),
+    "bannedTracks": ("track", "artist", "track"),
+    "bannedArtists": ("artist", "name", "name"),
+}
+
+
+def read_history(file: File, reading: Reading) -> Iterator[Event]:
+    convert = _extended if file.has_keys("ms_played") else _brief
+    return reading.each(file, records.array(file, reading), partial(convert, Plays("spotify")))
+
+
+def _brief(plays: Plays, record: Any) -> Outcome:
+    if "podcastName" in record or "audiobookName" in record:
+        return NOT_MUSIC
+    if (length := record["msPlayed"]) < _SHORTEST:
+        return _SKIP
+    time = values.written_time(record["endTime"])
+    return plays.play(record["artistName"], record["trackName"], time, length=length)
+
+
+def _extended(plays: Plays, record: Any) -> Outcome:
+    if (artist := record["master_metadata_album_artist_name"]) is None:
+        return NOT_MUSIC
+    if (length := record["ms_played"]) < _SHORTEST:
+        return _SKIP
+    title, album = record["master_metadata_track_name"], record.get("master_metadata_album_album_name")
+    play = plays.play(artist, title, values.written_time(record["ts"]), album, length=length)
+    return play._replace(private=True) if record.get("incognito_mode") and isinstance(play, Event) else play
+
+
+def read_library(file: File, reading: Reading) -> Iterator[Event]:
+    library = records.document(file)
+
+    def convert(shelf: str, entry: Any) -> Outcome:
+        if shelf not in _SHELVES:
+            return NOT_MUSIC
+        kind, artist, title = _SHELVES[shelf]
+        stance = Stance.DISLIKE if shelf.startswith("banned") else Stance.DID
+        return music("spotify", kind, entry[artist], entry[title], entry.get("album"))._replace(stance=stance)
+
+    for shelf in (*_SHELVES, "shows", "episodes"):
+        yield from reading.each(file, library.get(shelf) or (), partial(convert, shelf))
+
+
+def _is_library(file: File) -> bool:
+    shelved = any(file.has_keys(shelf) for shelf in _SHELVES)
+    saved = '"spotify:' in file.head and not file.has_keys("playlists") and not file.has_keys("items")
+    return file.head.startswith("{") and shelved and (saved or file.has_keys("bannedTracks"))
+
+
+FORMATS = [
+    Format(
+        "Spotify",
+        lambda file: (
+            file.has_keys("endTime", "msPlayed") or file.has_keys("ts", "master_metadata_track_name")
+        ),
+        read_history,
+    ),
+    Format("Spotify", _is_library, read_library),
+]

@@ -1,0 +1,76 @@
+"""Events for music, which several services describe alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from segue import matching
+from segue.log.events import Event
+from segue.log.reading import values
+from segue.log.reading.formats import DUPLICATE, Outcome
+from segue.vocabulary import fold
+
+NOT_MUSIC = "podcast or audiobook"
+_NOBODY = ("Unknown Artist", "[unknown]")
+
+
+def music(
+    source: str,
+    kind: str,
+    artist: Any,
+    title: Any,
+    album: Any = None,
+    mbid: Any = None,
+    others: Sequence[str] = (),
+) -> Event:
+    """A track, album or artist. Its key is folded, since one exporter deletes commas and quotes."""
+    creator, key, identifier = _artist(artist, mbid)
+    title = values.text(title)
+    details: dict[str, Any] = {"album": values.text(album)} if album else {}
+    if others:
+        details["all_artists"] = [creator, *others]
+    return Event(
+        source, kind, f"{kind}:{key}:{fold(title)}", title, creator, None, "", identifier, (), (), (), details
+    )
+
+
+@lru_cache(1 << 15)
+def _artist(artist: Any, mbid: Any) -> tuple[str, str, str]:
+    name = values.required(artist, "artist")
+    return name, fold(name), matching.identifier("musicbrainz", values.text(mbid))
+
+
+class Plays:
+    """Makes the events of one file of listening history.
+
+    One service has exports that give seconds and others that give only minutes. So a play is known by its
+    minute, and by how many plays of that track came before it in that minute.
+    """
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._tracks: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+        self._minutes: dict[tuple[str, int], tuple[int, ...]] = {}
+        self._undated: Counter[str] = Counter()
+
+    def play(
+        self, artist: Any, title: Any, time: int | None, album: Any = None, mbid: Any = None, length: int = 0
+    ) -> Outcome:
+        """`length` tells apart two plays that have the same time."""
+        if (track := self._tracks.get((artist, title, mbid))) is None:
+            if artist in _NOBODY:
+                return "unknown artist"
+            track = self._tracks[artist, title, mbid] = music(
+                self._source, "track", artist, title, album, mbid
+            )[:13]
+        key = track[2]
+        if time is None:
+            self._undated[key] += 1
+            return Event(*track, -self._undated[key])  # type: ignore[call-arg]
+        minute, mark = time // 60, time % 60 + 60 * length
+        earlier = self._minutes.get((key, minute), ())
+        if mark in earlier or len(earlier) >= 60:
+            return DUPLICATE
+        self._minutes[key, minute] = (*earlier, mark)
+        return Event(*track, 60 * minute + len(earlier), time)  # type: ignore[call-arg]

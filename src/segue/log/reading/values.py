@@ -1,0 +1,99 @@
+"""Values as exports spell them. Each function raises ValueError or TypeError for one that is damaged."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from segue.log.events import DAY, EPOCH
+
+_EARLIEST, _LATEST = -(10**10), 10**10  # 1653 to 2286
+_LONGEST = 2000
+_DEGREES = re.compile(r"-?\d+(?:\.\d+)?")
+
+
+def text(value: Any) -> str:
+    """On one line with single spaces, and empty for null."""
+    if not isinstance(value, str):
+        if value is None:
+            return ""
+        if not isinstance(value, int):  # JSON exporters write the title 1979 as a number
+            raise TypeError(f"{value!r} is not text")
+        value = str(value)
+    line: str = " ".join(value[:_LONGEST].split())
+    return line if line.isascii() else line.encode(errors="replace").decode()
+
+
+def required(value: Any, what: str) -> str:
+    if not (line := text(value)):
+        raise ValueError(f"it has no {what}")
+    return line
+
+
+def split(value: Any, separator: str = ",") -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text(value).split(separator))))
+
+
+def checked_time(seconds: float) -> int:
+    if not _EARLIEST < seconds < _LATEST:
+        raise ValueError(f"{seconds!r} is not a time")
+    return int(seconds)
+
+
+def unix_time(value: Any) -> int | None:
+    """From seconds, milliseconds or microseconds. A time in 1970 stands for an unknown one."""
+    seconds = float(value or 0)
+    for _ in range(2):
+        if seconds > 10 * _LATEST:
+            seconds /= 1000
+    return None if 0 <= seconds < 365 * DAY else checked_time(seconds)
+
+
+def seconds_of(when: datetime) -> int:
+    """A time with no zone is taken as UTC."""
+    return checked_time(((when if when.tzinfo else when.replace(tzinfo=UTC)) - EPOCH).total_seconds())
+
+
+def written_time(value: Any) -> int | None:
+    """From ISO 8601."""
+    return seconds_of(datetime.fromisoformat(value.strip())) or None if value else None
+
+
+def whole(value: Any, *, least: int = -(2**31), most: int = 2**31 - 1) -> int:
+    if not least <= (number := int(value)) <= most:
+        raise ValueError(f"{value!r} is out of range")
+    return number
+
+
+def year(value: Any) -> int | None:
+    return whole(value, least=-9999, most=9999) if value else None
+
+
+def rating(value: float | None, top: int) -> float | None:
+    """As a share of the scale. Blank and 0 both mean unrated."""
+    if value and not 0 < value <= top:
+        raise ValueError(f"the rating {value:g} is not between 0 and {top}")
+    return value / top if value else None
+
+
+def position(latitude: Any, longitude: Any, *, per_degree: float = 1) -> dict[str, Any]:
+    """The two fields of an event."""
+    north, east = float(latitude) / per_degree, float(longitude) / per_degree
+    if not (abs(north) <= 90 and abs(east) <= 180):
+        raise ValueError(f"{north},{east} is not on Earth")
+    return {"latitude": north, "longitude": east}
+
+
+def written_position(value: str) -> dict[str, Any]:
+    """From `48.86°, 2.33°` or `geo:48.86,2.33`."""
+    return position(*_DEGREES.findall(value)[:2])
+
+
+def web_address(value: Any) -> str:
+    """An http or https address without any password in it, or else nothing."""
+    url = text(value)
+    if not url[:8].lower().startswith(("http://", "https://")):
+        return ""
+    if "@" in url and "@" in (host := urlsplit(url).netloc):
+        return url.replace(host, host.rpartition("@")[2], 1)
+    return url

@@ -1,0 +1,70 @@
+"""What an import says that it did."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from segue.log.events import Stance
+
+Progress = Callable[[str, int], None]
+"""Is told what is being read, and how many records have been so far."""
+
+
+@dataclass
+class ExportReport:
+    """The files of one format in one zip or folder, or one loose file."""
+
+    path: str
+    format: str
+    source: str = ""
+    events: int = 0  # done, rated or liked. Wishes, negatives and the entries of lists are counted apart.
+    new: int = 0
+    matched: int = 0
+    wishes: int = 0
+    negatives: int = 0
+    listed: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)  # by reason
+    problems: list[str] = field(default_factory=list)  # the first few
+    unmatched: list[str] = field(default_factory=list)  # the names in most events
+    doubtful: int = 0  # names that have a likely article, but not a safe one
+
+    def count(
+        self,
+        stances: Counter[Stance],
+        new: int,
+        skipped: Counter[str],
+        problems: list[str],
+        sources: Iterable[str],
+    ) -> None:
+        """Add the figures of one file."""
+        self.events += sum(count for stance, count in stances.items() if stance <= Stance.SEEN)
+        self.new += new
+        self.wishes += stances[Stance.WISH]
+        self.negatives += stances[Stance.DISLIKE]
+        self.listed += stances[Stance.LISTED]
+        self.skipped = dict(Counter(self.skipped) + skipped)
+        self.problems = [*self.problems, *problems][:5]
+        self.source = ", ".join(sorted(sources)) or self.source
+
+
+@dataclass
+class Report:
+    exports: list[ExportReport] = field(default_factory=list)
+    ignored: dict[str, str] = field(default_factory=dict)  # files that were not imported, with the reason
+
+    @property
+    def events(self) -> int:
+        return sum(export.events for export in self.exports)
+
+    @property
+    def new(self) -> int:
+        return sum(export.new for export in self.exports)
+
+    @property
+    def matched(self) -> int:
+        return sum(export.matched for export in self.exports)
+
+    def to_json(self) -> dict[str, Any]:
+        counts = ("events", "new", "matched", "wishes", "negatives", "listed")
+        return {name: sum(getattr(export, name) for export in self.exports) for name in counts} | asdict(self)

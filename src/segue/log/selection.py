@@ -1,0 +1,184 @@
+"""The events that a context picks, after section 5.4.1.4 of Loizou's thesis.
+
+A place, a person or a calendar entry stands for intervals of time, and picks whatever happened in them.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from segue import matching
+from segue.domains import Catalogue
+from segue.errors import UnknownNameError
+from segue.log.contexts import Context, clock_seconds
+from segue.log.events import DAY, KINDS
+from segue.log.view import Mask, View
+from segue.storage import Home
+from segue.vocabulary import fold
+
+DEFAULT_RADIUS = 25.0  # kilometres around bare coordinates
+
+_WORD = re.compile(r"[^\W_]+")
+_KIND_WORDS = {
+    "music": ("track", "album", "artist"),
+    "movie": ("film",),
+    "tv": ("series", "episode"),
+    "calendar": ("event",),
+    "web": ("page",),
+    "email": ("mail",),
+} | {kind: (kind,) for kind in KINDS}
+
+
+def select(view: View, context: Context, catalogue: Catalogue, home: Home, *, strict: bool = True) -> Mask:
+    """Unless `strict`, a source that the log lacks is not an error."""
+    if not strict:
+        present = set(map(fold, view.source_ids))
+        sources = tuple(word for word in context.sources if fold(word) in present)
+        if context.sources and not sources:
+            return np.zeros(len(view.events), bool)
+        without = tuple(word for word in context.without if fold(word) in present or _is_kind(word))
+        context = replace(context, sources=sources, without=without)
+    chosen = view.counted.copy()
+    for mask in (*plain_filters(view, context), *_situations(view, context, catalogue, home)):
+        chosen &= mask
+    return chosen
+
+
+def source_named(view: View, word: str) -> str:
+    """A source in the log, however it is spelled: `Last.fm` is `lastfm`."""
+    for name in view.source_ids:
+        if fold(name) == fold(word):
+            return name
+    raise UnknownNameError.among("source", word, view.source_ids)
+
+
+def _is_kind(word: str) -> bool:
+    return word in _KIND_WORDS or word.removesuffix("s") in _KIND_WORDS
+
+
+def _kinds(word: str) -> tuple[str, ...]:
+    if kinds := _KIND_WORDS.get(word) or _KIND_WORDS.get(word.removesuffix("s")):
+        return kinds
+    raise UnknownNameError.among("kind", word, _KIND_WORDS)
+
+
+def plain_filters(view: View, context: Context) -> Iterator[Mask]:
+    if context.sources:
+        yield view.from_source(*(source_named(view, word) for word in context.sources))
+    if context.kinds:
+        yield view.of_kind(*(kind for word in context.kinds for kind in _kinds(word)))
+    for word in context.without:
+        yield ~(view.of_kind(*_kinds(word)) if _is_kind(word) else view.from_source(source_named(view, word)))
+    if context.since:
+        yield view.dated & (view.ends >= clock_seconds(context.since))
+    if context.until:
+        yield view.dated & (view.starts <= clock_seconds(context.until))
+    if context.weekdays:  # 1 January 1970 was a Thursday
+        yield view.dated & np.isin(np.arange(7), context.weekdays)[(view.starts // DAY + 3) % 7]
+
+
+def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) -> Iterator[Mask]:
+    if context.near:
+        yield _near(view, context, catalogue, home)
+    if context.person:
+        yield _with_person(view, context.person)
+    if context.event:
+        entries = view.connection.execute("SELECT id, title FROM subjects WHERE kind = 'event'")
+        wanted = _phrase(context.event)
+        yield _during(view, view.about([entry for entry, title in entries if wanted in _phrase(title)]))
+    if context.category:
+        wanted = fold(context.category)
+        yield _during(view, view.about([entry for entry, tag in categories(view) if fold(tag) == wanted]))
+    if context.sparql:
+        from segue.log.sparql import select_events
+
+        yield select_events(view, catalogue, context.sparql)
+
+
+def categories(view: View) -> list[tuple[int, str]]:
+    """Calendar entries' subjects, once for each of their categories."""
+    query = "SELECT subjects.id, value FROM subjects, json_each(about, '$.tags') WHERE kind = 'event'"
+    return view.connection.execute(query).fetchall()
+
+
+def _during(view: View, anchors: Mask, *, gap: int = 0) -> Mask:
+    """The anchors, and all that overlaps them. Anchors less than `gap` apart form one interval."""
+    timed = (anchors & view.dated).nonzero()[0]
+    if not len(timed):
+        return anchors
+    timed = timed[view.starts[timed].argsort()]
+    starts, reach = view.starts[timed], np.maximum.accumulate(view.ends[timed])
+    first = np.append(True, starts[1:] - reach[:-1] >= gap)
+    starts, ends = starts[first], reach[np.append(first[1:], True)]
+    latest = starts.searchsorted(view.ends, "right") - 1
+    mask: Mask = anchors | (view.dated & (latest >= 0) & (view.starts <= ends[latest]))
+    return mask
+
+
+def _near(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mask:
+    gazetteer = matching.Gazetteer.open(home)
+    located = (~np.isnan(view.events["latitude"])).nonzero()[0]
+    latitudes, longitudes = view.events["latitude"][located], view.events["longitude"][located]
+    fixes = np.zeros(len(view.events), bool)
+    if isinstance(context.near, tuple):
+        place, spellings = gazetteer.at(*context.near), set()
+        distances = matching.distance_km(latitudes, longitudes, *context.near)
+        fixes[located] = distances <= (context.radius or DEFAULT_RADIUS)
+    else:  # a venue that the gazetteer lacks can still be named in a calendar
+        place, spellings = gazetteer.find(context.near or ""), {context.near or ""}
+        if place and context.radius:
+            distances = matching.distance_km(latitudes, longitudes, place.latitude, place.longitude)
+            fixes[located] = distances <= context.radius
+        elif place:
+            fixes[located] = gazetteer.contains(place, latitudes, longitudes)
+    if place:
+        article = place.article(catalogue.vocabulary)
+        spellings |= {place.name} | (set() if article is None else {catalogue.name(article)})
+    named = _naming_place(view, spellings)
+    return named | _during(view, fixes, gap=DAY) | _during(view, named & view.of_kind("event"))
+
+
+def _naming_place(view: View, spellings: set[str]) -> Mask:
+    """Mail, calendar entries, photos and waypoints that name a place, even one that has no article."""
+    names = view.column(
+        """SELECT id FROM names WHERE kind IN ('mention', 'tag') AND (
+               article IN (SELECT value FROM json_each(?1))
+               OR status != 'corrected' AND text COLLATE NOCASE IN (SELECT value FROM json_each(?1)))""",
+        json.dumps(sorted(spellings)),
+    )
+    venues = view.connection.execute(
+        "SELECT id, json_extract(about, '$.details.location') AS venue FROM subjects"
+        " WHERE kind = 'event' AND venue IS NOT NULL"
+    )
+    phrases = [_phrase(spelling) for spelling in spellings]
+    there = [entry for entry, venue in venues if any(phrase in _phrase(venue) for phrase in phrases)]
+    return view.about(there) | (view.naming(names) & view.of_kind("mail", "event", "photo", "place"))
+
+
+def _with_person(view: View, person: str) -> Mask:
+    """Mail says nothing of what one was doing at the time, so only calendar entries give intervals."""
+    wanted, by_address = set(_phrase(person).split()), "@" in person
+    everyone = view.connection.execute("SELECT DISTINCT name, address FROM people").fetchall()
+    if by_address:
+        addresses = {person.lower().rpartition("<")[2].removeprefix("mailto:").strip(" >")}
+        known = []
+    else:
+        known = [
+            (name, address)
+            for name, address in everyone
+            if wanted and wanted <= set(_phrase(name or address.partition("@")[0]).split())
+        ]
+        addresses = {address for _, address in known if address}
+    query = "SELECT subject FROM people WHERE name = ? AND address = ?"
+    identities = {*known, *(pair for pair in everyone if pair[1] in addresses)}
+    involved = view.about([subject for pair in identities for subject in view.column(query, *pair)])
+    mail = involved & view.of_kind("mail")
+    return mail if by_address and mail.any() else mail | _during(view, involved & ~mail)
+
+
+def _phrase(text: str) -> str:
+    """Folded words with a space on each side, so that `in` finds whole words only."""
+    return f" {' '.join(map(fold, _WORD.findall(text))) or text} "

@@ -1,0 +1,118 @@
+"""Adding exports, and remembering where they lie so that what is new in them can be read later."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+from segue.domains import Catalogue
+from segue.errors import SegueError
+from segue.log.contexts import Context
+from segue.log.database import Database
+from segue.log.importing import Batch, Importer, refusal
+from segue.log.reading import Options, ProfileChoiceError
+from segue.log.reading.files import files_under
+from segue.log.reports import Progress, Report
+
+Stamps = dict[str, str]
+
+
+def add(
+    database: Database,
+    paths: Sequence[Path],
+    catalogue: Catalogue,
+    options: Options,
+    *,
+    remember: bool,
+    progress: Progress | None,
+) -> Report:
+    Context.parse(since=options.since, until=options.until)  # a mistake here is not one file's
+    roots = {path: files_under(path) for path in paths}
+    stamps = {root: _stamps(files) if remember else {} for root, files in roots.items()}  # before reading
+    batch = Batch({file: root for root, files in roots.items() for file in files}, options)
+    with database.write() as connection:
+        importer = Importer(connection, database, catalogue, progress)
+        importer.add(batch)
+        if not importer.report.exports:
+            raise refusal(importer.report, paths)
+        for root in roots if remember else ():
+            if root in importer.sources or root.is_dir():
+                _remember(connection, root, batch, stamps[root], importer.sources.get(root, ()))
+        return importer.finish()
+
+
+def sync(database: Database, catalogue: Catalogue, progress: Progress | None) -> Report:
+    """Read the remembered files that have changed. If none has, the log is not written to."""
+    with database.read() as connection:
+        remembered = connection.execute("SELECT path, state FROM remembered").fetchall()
+    if not remembered:
+        raise SegueError("No source is remembered yet. Add one with `segue log add --remember PATH`.")
+    missing, changed = {}, {}
+    for path, state in remembered:
+        try:
+            stamps = _stamps(files_under(Path(path)))
+        except SegueError:
+            missing[path] = "it is not there now"
+            continue
+        if _due(stamps, json.loads(state)["stamps"]):
+            changed[path] = stamps
+    if not changed:
+        return Report(ignored=missing)
+    with database.write() as connection:
+        importer = Importer(connection, database, catalogue, progress)
+        importer.report.ignored |= missing
+        forgotten = frozenset(row[0] for row in connection.execute("SELECT digest FROM forgotten"))
+        for path, options, stored in connection.execute("SELECT * FROM remembered").fetchall():
+            if path in changed:
+                root, state = Path(path), json.loads(stored)
+                files = {Path(file): root for file in _due(changed[path], state["stamps"])}
+                batch = Batch(files, Options(**json.loads(options)), state["cursors"], forgotten)
+                try:
+                    importer.add(batch)
+                except ProfileChoiceError as error:
+                    importer.report.ignored[path] = str(error)
+                    continue
+                # Files that were not due keep their stamps, since those may say when they next are.
+                stamps = {file: state["stamps"].get(file, "") for file in changed[path]}
+                stamps |= {str(file): changed[path][str(file)] for file in files}
+                _remember(
+                    connection, root, batch, stamps, {*state["sources"], *importer.sources.get(root, ())}
+                )
+        return importer.finish()
+
+
+def _remember(
+    connection: Connection, root: Path, batch: Batch, stamps: Stamps, sources: Iterable[str]
+) -> None:
+    stamps = stamps | {str(file): stamps[str(file)] + _hour() for file in batch.again if str(file) in stamps}
+    own = {key: cursor for key, cursor in batch.cursors.items() if key.startswith(str(root))}
+    if "mail" in sources:
+        own["addresses"] = batch.cursors.get("addresses")
+    state = {"stamps": stamps, "cursors": own, "sources": sorted(sources)}
+    row = (str(root), json.dumps(asdict(batch.options)), json.dumps(state))
+    connection.execute("REPLACE INTO remembered VALUES (?, ?, ?)", row)
+
+
+def _stamps(files: Iterable[Path]) -> Stamps:
+    """Each file's size and time, and those of the side file in which a database keeps its newest rows."""
+    stamps = {}
+    for file in files:
+        marks = []
+        for path in (file, file.with_name(f"{file.name}-wal")):
+            with suppress(OSError):
+                marks.append(f"{path.stat().st_size}@{path.stat().st_mtime_ns}")
+        stamps[str(file)] = " ".join(marks)
+    return stamps
+
+
+def _due(stamps: Stamps, known: Stamps) -> list[str]:
+    hour = _hour()
+    return [file for file, stamp in stamps.items() if known.get(file) not in (stamp, stamp + hour)]
+
+
+def _hour() -> str:
+    """Added to the stamp of a calendar, which gains occurrences without changing."""
+    return f" read at {datetime.now():%Y-%m-%d %H}"
