@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from segue.cli.common import JsonFlag, new_app, note, print_json, printable
+from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
+from segue.errors import SegueError
 from segue.storage import Home
 from segue.vocabulary import Vocabulary
 
@@ -34,6 +36,79 @@ def import_tables(
     from segue.vocabulary.tables import import_links
 
     _announce(ctx.obj, import_links(ctx.obj, links, categories, redirects, language=language))
+
+
+@app.command()
+def import_dump(
+    ctx: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="A folder of one dump's .sql or .sql.gz files.")],
+) -> None:
+    """Replace the vocabulary with a whole Wikipedia, from its SQL dump.
+
+    \b
+    segue vocab import-dump simplewiki
+    """
+    from segue.vocabulary import dump
+
+    _announce(ctx.obj, dump.import_dump(ctx.obj, folder))
+
+
+@app.command()
+def download_dump(
+    wiki: Annotated[str, typer.Argument(help="Such as enwiki (13 GB), simplewiki (200 MB) or de.")],
+    folder: Annotated[Path | None, typer.Argument(help="Where to put it. Default: the wiki's name.")] = None,
+    date: Annotated[str, typer.Option(metavar="YYYYMMDD", help="Which run.")] = "latest",
+    contact: Contact = None,
+    dumps_url: Annotated[str | None, url_option("Wikimedia's dumps", "SEGUE_DUMPS_URL")] = None,
+) -> None:
+    """Download the tables of a Wikipedia's SQL dump. If interrupted, run it again to resume.
+
+    \b
+    segue vocab download-dump simplewiki --contact you@example.org
+    """
+    from segue.vocabulary import dump
+
+    with connect(contact, None) as client:
+        paths = dump.download_dump(client, folder or wiki, wiki=wiki, date=date, url=dumps_url)
+    note(f"Downloaded and checked {len(paths)} tables. Next: segue vocab import-dump {paths[0].parent}")
+
+
+@app.command()
+def fetch(
+    ctx: typer.Context,
+    titles: Annotated[list[str] | None, typer.Argument(help="Titles or URLs of articles.")] = None,
+    category: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Fetch its articles; may be repeated.")
+    ] = None,
+    depth: Annotated[int, typer.Option(min=0, metavar="N", help="Levels of subcategories.")] = 2,
+    limit: Annotated[
+        int, typer.Option(min=1, metavar="N", help="About the most articles for one category or domain.")
+    ] = 20_000,
+    contact: Contact = None,
+    rate: Rate = None,
+    api_url: ApiUrl = None,
+    wikidata_url: WikidataUrl = None,
+) -> None:
+    """Download articles and add them to the vocabulary: by default, those that your domains need.
+
+    \b
+    segue vocab fetch --contact you@example.org
+    segue vocab fetch "Pulp Fiction" --category "Board games"
+    """
+    from segue.setup import fetch_for_domains
+    from segue.vocabulary.api import Wikipedia
+
+    with connect(contact, rate) as client, Wikipedia(ctx.obj, client, url=api_url) as wikipedia:
+        if not titles and not category:
+            fetch_for_domains(wikipedia, limit=limit, wikidata=wikidata_url)
+        for name in category or ():
+            wikipedia.fetch_category(name, depth=depth, limit=limit)
+        if missing := [title for title, article in wikipedia.fetch(titles or ()).items() if not article]:
+            problem = f"There is no article named {', '.join(map(repr, missing))}. Capitals count."
+            if not len(wikipedia):
+                raise SegueError(problem)
+            note(problem)
+        _announce(ctx.obj, wikipedia.save())
 
 
 @app.command()

@@ -40,6 +40,14 @@ _RESUME = "Run the command again later: it carries on where it stopped."
 class NetworkError(SegueError):
     """A server could not be reached, or did not give what was asked."""
 
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.cause = cause
+
+
+class NotFoundError(NetworkError):
+    """The server has no such file, or will not say."""
+
 
 class _PassingError(Exception):
     """A fault that may be gone after a pause."""
@@ -112,16 +120,19 @@ class Client:
 
         return self._retry(url, attempt)
 
-    def download(self, url: str, path: Path, *, sha1: str | None = None) -> None:
-        """Fetch a file unless it is there already. `path` only ever holds a whole, checked file."""
-        if path.exists() and _has_sum(path, sha1):
+    def download(self, url: str, path: Path, *, checksum: str | None = None) -> None:
+        """Fetch a file unless it is there already. `path` only ever holds a whole file.
+
+        `checksum` is its SHA-1 or MD5 in hex.
+        """
+        if path.exists() and _has_sum(path, checksum):
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.partial")
         validator = path.with_name(f"{path.name}.etag")
-        self._retry(url, lambda: self._continue(url, partial, validator, checked=sha1 is not None))
+        self._retry(url, lambda: self._continue(url, partial, validator, checked=checksum is not None))
         validator.unlink(missing_ok=True)
-        if not _has_sum(partial, sha1):
+        if not _has_sum(partial, checksum):
             partial.unlink()
             raise NetworkError(
                 f"{url} does not match its published checksum, and was discarded. "
@@ -163,7 +174,7 @@ class Client:
                 result = attempt()
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
                 if host not in self._reached:  # no network at all, so waiting will not help
-                    raise NetworkError(f"Cannot reach {url} ({error}). {_OFFLINE}") from error
+                    raise NetworkError(f"Cannot reach {url} ({error}).", _OFFLINE) from error
                 fault = _PassingError("the connection failed")
             except httpx.TooManyRedirects as error:
                 raise NetworkError(f"{url} redirects without end. Check the address.") from error
@@ -177,11 +188,11 @@ class Client:
             self._reached.add(host)
             pause = _FIRST_PAUSE * 2**number if fault.pause is None else fault.pause
             if pause > _LONGEST_PAUSE:
-                raise NetworkError(f"{host} asks for a pause of {pause / 60:.0f} minutes. {_RESUME}")
+                raise NetworkError(f"{host} asks for a pause of {pause / 60:.0f} minutes.", _RESUME)
             if number < _ATTEMPTS - 1:
                 log.info("%s: %s. Trying again in %.0f s.", host, fault, pause)
                 self._hold(pause)
-        raise NetworkError(f"{url} failed {_ATTEMPTS} times ({fault}). {_RESUME}")
+        raise NetworkError(f"{url} failed {_ATTEMPTS} times ({fault}).", _RESUME)
 
     def _wait_for_turn(self, url: str) -> None:
         while True:
@@ -228,7 +239,8 @@ def _checked(response: httpx.Response) -> httpx.Response:
     if not response.is_success:
         refused = response.status_code == httpx.codes.FORBIDDEN
         remedy = "Check the address" + (", and give your email with --contact." if refused else ".")
-        raise NetworkError(f"{response.url.copy_with(query=None)} answered {status}. {remedy}")
+        kind = NotFoundError if response.status_code in (403, 404) else NetworkError
+        raise kind(f"{response.url.copy_with(query=None)} answered {status}.", remedy)
     return response
 
 
@@ -241,8 +253,9 @@ def _retry_after(response: httpx.Response, default: float | None) -> float | Non
     return max(0, mktime_tz(date) - time.time()) if date else default
 
 
-def _has_sum(path: Path, sha1: str | None) -> bool:
-    if sha1 is None:
+def _has_sum(path: Path, checksum: str | None) -> bool:
+    if checksum is None:
         return True
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha1").hexdigest() == sha1.lower()
+        digest = hashlib.new("md5" if len(checksum) == 32 else "sha1", usedforsecurity=False)
+        return hashlib.file_digest(file, lambda: digest).hexdigest() == checksum.lower()

@@ -37,7 +37,7 @@ class Wikipedia:
     def __init__(self, home: HomeLike, client: Client, *, url: str | None = None) -> None:
         self.home = Home(home)
         self.url = address(url, "SEGUE_API_URL", API_URL)
-        self._client = client
+        self.client = client
         self._queries = Queries(client, self.url)
         self._cache = Cache(self.home, self.url)
         self._read: dict[str, Page] = {}
@@ -60,7 +60,7 @@ class Wikipedia:
             self._cache.add_reply("siteinfo", siteinfo := self._queries.siteinfo())
         site = Site.of(siteinfo)
         self.home.read(partial(self._stored, language=site.language))  # better to refuse now than on saving
-        if self._client.rate(self.url) == ANONYMOUS_RATE and not self._client.contact:
+        if self.client.rate(self.url) == ANONYMOUS_RATE and not self.client.contact:
             log.warning(
                 "With no contact, Wikimedia allows %d requests a minute instead of %d. "
                 "Give your email address with --contact or SEGUE_CONTACT.",
@@ -78,7 +78,7 @@ class Wikipedia:
         self._read |= {title: page for title, page in pages.items() if page.links is not None}
         return {title: pages[name].article if name else "" for title, name in spelled.items()}
 
-    def fetch_category(self, name: str, *, depth: int = 2, limit: int = 5000) -> list[str]:
+    def fetch_category(self, name: str, *, depth: int = 2, limit: int = 20_000) -> list[str]:
         """Gather the articles in a category and in `depth` levels of subcategories, nearest first.
 
         No further category is opened once `limit` articles have been found.
@@ -108,6 +108,10 @@ class Wikipedia:
 
     def save(self) -> Vocabulary:
         """Add what has been gathered to the home's vocabulary, keeping all that is there already."""
+        if not self._read:
+            raise SegueError(
+                f"None of the articles was found at {self.url}. Check that it is the right wiki."
+            )
         targets = _exploded(self._read.values(), "links")["links"].value_counts(name="count")
         commonest = targets.sort("count", "links", descending=True)["links"].head(_CHECKED_TARGETS)
         self._look_up(set(commonest), "Link targets", text=False)
@@ -157,7 +161,7 @@ class Wikipedia:
         batches = [titles[start : start + TITLES_AT_ONCE] for start in range(0, len(titles), TITLES_AT_ONCE)]
         if not batches:
             return
-        least = duration(60 * len(batches) / self._client.rate(self.url))
+        least = duration(60 * len(batches) / self.client.rate(self.url))
         log.info("%s: asking about %s (at least %s)", label, f"{len(titles):,}", least)
         connections = ThreadPoolExecutor(_CONNECTIONS)
         try:

@@ -45,11 +45,12 @@ def download_dump(
     }
     if missing := [table for table in REQUIRED if table not in files]:
         raise NetworkError(
-            f"{listing} does not list {', '.join(missing)}, so that dump is unfinished. Choose an earlier --date."
+            f"{listing} does not list {', '.join(missing)}, so that dump is unfinished.",
+            "Choose an earlier --date.",
         )
     paths = []
     for name, day, sha1 in (files[table] for table in TABLES if table in files):
         log.info("Fetching %s", name)
         paths.append(Path(folder).expanduser() / name)
-        client.download(f"{base}/{day}/{name}", paths[-1], sha1=sha1)
+        client.download(f"{base}/{day}/{name}", paths[-1], checksum=sha1)
     return paths

@@ -43,5 +43,5 @@ class Dump:
         prefix = f"{self._run}-" if self._run else ""
         if missing := [f"{prefix}{table}.sql.gz" for table in tables if table not in self._paths]:
             raise DumpError(
-                f"{self.folder} lacks {', '.join(missing)}. Get the whole dump with `segue vocab download-dump`."
+                f"{self.folder} lacks {', '.join(missing)}. Get it all with `segue vocab download-dump`."
             )
