@@ -146,6 +146,11 @@ def test_options_describe_an_unusual_table(home):
     assert ratings_of(draft_of(home)) == {"ann": {"Noir": 1}, "bob": {"Noir": 0}}
 
 
+def test_a_column_can_be_ignored(home):
+    add(home, Input(b"user,article,time\nann,Noir,evening\n", columns={"timestamp": ""}))
+    assert draft_of(home).ratings.whole().times is None
+
+
 def test_a_domain_added_before_its_vocabulary_is_matched_later(tmp_path):
     report = add(tmp_path, "user,title\nann,The Matrix (1999)\nbob,Up\nbob,The Matrix (1999)\n")
     assert "no vocabulary" in report.notes[0]
@@ -192,6 +197,8 @@ def test_replacing_listing_and_removing(home):
             None,
             "row 3: the rating 'great' is not a number",
         ),
+        ("user,article,rating\nann,Noir,1e40\n", None, "row 2: the rating is impossibly large"),
+        ("user,movie\nann,17\n", None, "holds ids.*--items"),
         ("user,item\nann,17\n", None, "holds ids.*--items"),
         ("user,item\nann,17\n", "item,title\n1,Up\n", "No item of the ratings is in the items"),
         ("user,item\nann,1\n", "item,title\n1,Up\n1,Heat\n", "row 3: the item '1' already belongs to 'Up'"),

@@ -76,6 +76,18 @@ def test_pandas_with_an_index_gaps_and_mixed_cells():
     assert rows(times, [Column("t", type="time")]) == [(seconds(2024, 1, 31),)]
 
 
+@pytest.mark.parametrize("title", ["Malèna", "Déjà Vu", "Alejandro González Iñárritu", "It’s – €5"])
+def test_western_titles_from_windows(title):
+    assert rows(f"name\n{title}\n".encode("cp1252"), ["name"]) == [(title,)]
+
+
+def test_accents_that_start_after_the_first_block(small_blocks):
+    text = "name\n" + "Up\n" * 20 + "Amélie\n"
+    assert rows(text, ["name"])[-1] == ("Amélie",)
+    with pytest.raises(TableError, match="Save it again as UTF-8"):
+        rows(text.encode("cp1252"), ["name"])
+
+
 def test_stray_quotes_are_text():
     names = ['"Weird Al" Yankovic', "Royce da 5'9\"", '"Unclosed', 'The "K"', 'Twelve"']
     for layout in ("{n}\t{name}\tx\n", "{n}\tx\t{name}\n"):
@@ -122,6 +134,7 @@ def test_rows_are_numbered_by_line_across_blocks(small_blocks):
         ('user,article\n1,Up\n2,"Paris, Te', "row 3: a quote is never closed"),
         ("user,article,rating\n1,Up,4\n2,Pa", "row 3: the file is cut off"),
         ("user,article,rating\n\n1,Up,good\n", "row 3: the rating 'good' is not a number"),
+        ("user,article,rating\n1,Up,4\n2,Up,yes\n", "row 3: the rating 'yes' is not a number"),
         ("user,article,rating\n1,Up,inf\n", "row 2: the rating 'inf' is not a number"),
         ('{"user": 1, "article": "Up"}\n{"user": 2, "art', "row 2: this is not valid JSON"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),

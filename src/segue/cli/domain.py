@@ -71,28 +71,34 @@ def add(
     """
     from segue.domains.categories import category_items
     from segue.domains.store import Input, add_domain
-    from segue.vocabulary import Vocabulary
+    from segue.storage.tables import AmbiguousDatesError
 
     listed = Input(items, columns=_roles(items_column), header=_names(items_header)) if items else None
     if category is not None:
         if items:
             raise SegueError("--items and --category both list the items. Give only one.")
-        listed = Input(category_items(Vocabulary.open(ctx.obj), category, depth=depth), name=category)
+        listed = Input(category_items(ctx.obj, category, depth=depth), name=category)
         credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
-    report = add_domain(
-        ctx.obj,
-        name,
-        [Input(p, columns=_roles(column), header=_names(header), day_first=day_first) for p in ratings or ()],
-        items=listed,
-        tags=tags,
-        users=users,
-        kind=kind,
-        community=community,
-        scale=scale,
-        credit=credit,
-        terms=terms,
-        wordnet=wordnet,
-    )
+    try:
+        report = add_domain(
+            ctx.obj,
+            name,
+            [
+                Input(p, columns=_roles(column), header=_names(header), day_first=day_first)
+                for p in ratings or ()
+            ],
+            items=listed,
+            tags=tags,
+            users=users,
+            kind=kind,
+            community=community,
+            scale=scale,
+            credit=credit,
+            terms=terms,
+            wordnet=wordnet,
+        )
+    except AmbiguousDatesError as error:
+        raise SegueError(f"{error} Or add --day-first or --month-first.") from error
     if json:
         print_json(asdict(report) | {"left_out": [rows._asdict() for rows in report.left_out]})
         return

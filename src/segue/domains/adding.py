@@ -15,11 +15,13 @@ import polars as pl
 from segue.domains.catalogue import About
 from segue.domains.datasets import Dataset, open_dataset
 from segue.domains.inputs import Input
-from segue.domains.items import add_tags, as_listed, read_items, read_users, title_with_year
+from segue.domains.items import add_tags, as_listed, read_items, read_users
+from segue.domains.joining import join_rated
 from segue.domains.matches import count_matches, match_items
 from segue.domains.partitions import Columns, Tally, partitions_of, spill_partition
 from segue.domains.ratings import Mapper, Scale
 from segue.domains.report import LeftOut, Report, counted
+from segue.domains.scales import Spread, names_counts
 from segue.domains.shards import ShardJob, Spilled, shard_count, write_shard
 from segue.domains.stored import StoredDomain, matched_against, vocabulary_in, write_frame
 from segue.errors import DamagedError, SegueError, UnknownNameError
@@ -110,8 +112,11 @@ class _Import:
         if dataset.ratings:
             columns = Columns.of(dataset.ratings[0], with_items=dataset.items is not None)
             tally = self._spill(dataset.ratings, columns)
-            items, keys = self._join(items, tally, columns, dataset)
-            about = replace(about, scale=scale or tally.spread.scale(columns.headings.get("rating", "")))
+            items, keys, unlisted = join_rated(items, tally, columns, dataset)
+            self.left_out += unlisted
+            about = replace(
+                about, scale=scale or self._detect_scale(tally.spread, columns.headings.get("rating", ""))
+            )
         if dataset.tags:
             items, unused = add_tags(items, dataset.tags)
             if unused:
@@ -162,31 +167,13 @@ class _Import:
         ]
         return tally
 
-    def _join(
-        self, items: pl.DataFrame, tally: Tally, columns: Columns, dataset: Dataset
-    ) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The items with their numbers of ratings, and the `item` that each `key` of the ratings means."""
-        rated = tally.keys.select("key", "first", ratings="valued" if tally.spread.count else "rows")
-        keys = _keys_of(items, rated["key"], by_id=columns.key == "item")
-        unlisted = rated.join(keys, on="key", how="anti").sort("first", "key")
-        source, heading = dataset.ratings[0].label, columns.headings[columns.key]
-        if columns.key != "item" or (dataset.items is None and not _are_ids(heading, unlisted["key"])):
-            named = {"title" if columns.key == "item" else columns.key: "key"}
-            added = unlisted.select(item="key", **named).join(items, on="item", how="anti")
-            items = pl.concat([items, as_listed(added)])
-            keys = pl.concat([keys, unlisted.select("key", item="key")])
-        elif dataset.items is None:
-            raise SegueError(f"The {heading} column of {source} holds ids. Give their titles with --items.")
-        elif unlisted.height:
-            first = f"{heading} {shown(unlisted['key'][0])}, row {unlisted['first'][0]}"
-            if unlisted.height == rated.height:
-                problem = f"No {heading} of {source} is in {dataset.items.label} (first: {first})."
-                raise SegueError(f"{problem} Check that the two belong together.")
-            reason = f"{counted(unlisted.height, 'item')} not in {dataset.items.label}"
-            self.left_out.append(LeftOut(reason, int(unlisted["ratings"].sum()), first))
-        counts = keys.join(rated, on="key").group_by("item").agg(pl.sum("ratings"))
-        items = items.drop("ratings").join(counts, on="item", how="left", maintain_order="left")
-        return as_listed(items), keys
+    def _detect_scale(self, spread: Spread, heading: str) -> Scale:
+        scale = spread.scale(heading)
+        if scale == "counts" and not names_counts(heading):
+            self.notes.append(
+                f"If the {heading} column holds stars, check its highest and use --scale stars."
+            )
+        return scale
 
     def _keep_corrections(self, items: pl.DataFrame) -> pl.DataFrame:
         """Corrections outlive a new import, for items that still have their id and title."""
@@ -228,18 +215,3 @@ class _Import:
                 )
                 advance(1)
         return about
-
-
-def _keys_of(items: pl.DataFrame, used: pl.Series, *, by_id: bool) -> pl.DataFrame:
-    """Each `key` that ratings may know an `item` by: the column of the items that most of them are in."""
-    columns = [pl.col("item"), pl.col("article"), title_with_year(), pl.col("title"), pl.col("url")]
-    choices = [items.select(column.alias("key"), "item") for column in columns[: 1 if by_id else None]]
-    best = max(choices, key=lambda keys: used.is_in(keys["key"].implode()).sum())
-    return best.drop_nulls("key").unique("key", keep="first")
-
-
-def _are_ids(heading: str, keys: pl.Series) -> bool:
-    """Whether an `item` column holds ids, such as `42` or `sku-42`, rather than titles or addresses."""
-    if keys.str.contains("^https?://").all():
-        return False
-    return heading.lower().endswith("id") or 2 * keys.str.contains(r"^\S*\d\S*$").sum() > len(keys)

@@ -3,21 +3,23 @@
 import numpy as np
 import polars as pl
 
+from segue.domains.stored import vocabulary_in
 from segue.errors import SegueError
-from segue.vocabulary import Vocabulary, fold
+from segue.storage import Home, HomeLike
+from segue.vocabulary import fold
 
 DEPTH = 2
 """Deeper subcategories drift: board games lead to their designers, and then to those people's books."""
 
 
-def category_items(vocabulary: Vocabulary, category: str, *, depth: int = DEPTH) -> pl.DataFrame:
+def category_items(home: HomeLike, category: str, *, depth: int = DEPTH) -> pl.DataFrame:
     """A table of items: the articles in a category, and in its subcategories down to `depth`.
 
     Lists, disambiguation pages and the article on the category's own subject are left out.
     """
     fetch = f'Fetch it from Wikipedia with: segue vocab fetch --category "{category}"'
-    root = vocabulary.category(category)
-    if root is None:
+    vocabulary = Home(home).read(vocabulary_in)
+    if vocabulary is None or (root := vocabulary.category(category)) is None:
         raise SegueError(f"The vocabulary has no category {category!r}. {fetch}")
     categories = level = np.array([root])
     for _ in range(depth):

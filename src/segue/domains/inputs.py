@@ -10,7 +10,7 @@ from pathlib import Path
 from segue.errors import UnknownNameError
 from segue.storage.tables import Column, Source, Table
 
-_THINGS = ("movie", "film", "artist", "book", "bookmark", "product", "game", "show", "anime", "album", "song")
+THINGS = ("movie", "film", "artist", "book", "bookmark", "product", "game", "show", "anime", "album", "song")
 COUNT_HEADINGS = (
     "weight",
     "plays",
@@ -28,7 +28,7 @@ USER = Column(
 )
 ITEM = Column(
     "item",
-    ("item id", *(f"{thing} id" for thing in _THINGS), "DBbook item id", "iid", "sku", "asin"),
+    ("item id", *(f"{thing} id" for thing in THINGS), "DBbook item id", "iid", "sku", "asin"),
     type="id",
     required=False,
 )
@@ -39,7 +39,7 @@ ARTICLE = Column(
 )
 TITLE = Column(
     "title",
-    ("name", "item name", "item title", "movie title", "book title", "artist name", *_THINGS),
+    ("name", "item name", "item title", "movie title", "book title", "artist name", *THINGS),
     required=False,
 )
 YEAR = Column(

@@ -19,12 +19,14 @@ from segue.domains.inputs import ARTICLE, ITEM, RATING, TIME, TITLE, URL, USER, 
 from segue.domains.items import title_with_year
 from segue.domains.report import LeftOut
 from segue.domains.scales import Spread
+from segue.errors import SegueError
 from segue.storage.tables import ROW, Table
 
 Key = Literal["item", "article", "title", "url"]
 """The column by which ratings name their items."""
 
 BUCKETS = 4096
+_LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 _KEYS = {"article": ARTICLE, "item": ITEM, "title": TITLE, "url": URL}
 # A member's shard is the low bits of a hash. With those bits reversed, every shard is one run of
 # buckets however many shards there turn out to be, which is not known until all rows are read.
@@ -58,9 +60,14 @@ class Columns(NamedTuple):
     def open(self, ratings: Input) -> Table:
         """Every partition must have the columns of the first."""
         columns = [USER, _KEYS[self.key], RATING, TIME, *([YEAR] if self.key == "title" else [])]
-        chosen = {name: heading for name, heading in ratings.columns.items() if name in self.headings}
         needed = [replace(column, required=column.name in self.headings) for column in columns]
-        return replace(ratings, columns=chosen).open(needed)
+        chosen = {c.name: ratings.columns[c.name] for c in columns if c.name in ratings.columns}
+        table = replace(ratings, columns=chosen).open(needed)
+        if "rating" in table and "rating" not in self.headings:
+            raise SegueError(
+                f"{table.name} has ratings, but the first table has none. Give all or none of them."
+            )
+        return table
 
 
 class Partition(NamedTuple):
@@ -99,6 +106,8 @@ def spill_partition(partition: Partition) -> Tally:
     tally = Tally()
     for number, batch in enumerate(table.batches()):
         path = partition.stem.with_name(f"{partition.stem.name}.{number}.parquet")
+        for row in batch[ROW].filter(batch["rating"].abs() > _LARGEST_RATING).head(1):
+            raise table.error(row, f"the {table.found['rating']} is impossibly large. Correct it.")
         rows, blanks = batch.height, {}
         for column in ("user", key, "rating"):
             if column in table and (count := batch[column].null_count()):

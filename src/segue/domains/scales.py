@@ -10,6 +10,10 @@ from segue.domains.ratings import Scale
 from segue.storage.tables.columns import heading_key
 
 
+def names_counts(heading: str) -> bool:
+    return heading_key(heading) in map(heading_key, COUNT_HEADINGS)
+
+
 @dataclass(frozen=True)
 class Spread:
     """What the scale is told from. The spreads of two batches add up to that of both."""
@@ -41,7 +45,7 @@ class Spread:
         """Stars crowd the top of a short scale, and counts crowd the bottom of a long one."""
         if not self.count:
             return "likes"
-        if self.low >= 0 and heading_key(heading) in map(heading_key, COUNT_HEADINGS):
+        if self.low >= 0 and names_counts(heading):
             return "counts"
         if self.signs or self.low == self.high:
             return "likes"

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, Self
 
 from segue.errors import SegueError
 
@@ -14,8 +15,12 @@ class TableError(SegueError):
     """A table that cannot be read as it stands."""
 
     @classmethod
-    def at(cls, name: str, row: int, problem: str) -> "TableError":
+    def at(cls, name: str, row: int, problem: str) -> Self:
         return cls(f"{name}, row {row}: {problem}")
+
+
+class AmbiguousDatesError(TableError):
+    """Dates such as 01/02/2024, with nothing to show whether the day or the month comes first."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +32,17 @@ class Column:
     _: KW_ONLY
     type: Literal["text", "id", "number", "time"] = "text"
     required: bool = True
-    heading: str | None = None  # the one name to look for, where the user has chosen it
+    heading: str | None = None  # the one name to look for, where the user has chosen it; empty for none
 
     @property
     def headings(self) -> Sequence[str]:
-        return [self.heading] if self.heading else [self.name, *self.aliases]
+        if self.heading is None:
+            return [self.name, *self.aliases]
+        return [self.heading] if self.heading else []
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(heading_key, self.headings))
 
 
 def heading_key(heading: str) -> str:
@@ -44,7 +55,7 @@ def locate(columns: Sequence[Column], header: Sequence[str]) -> dict[str, int]:
     keys = [heading_key(heading) for heading in header]
     places: dict[str, int] = {}
     for column in sorted(columns, key=lambda column: column.heading is None):
-        for key in map(heading_key, column.headings):
+        for key in column.keys:
             if key in keys and keys.index(key) not in places.values():
                 places[column.name] = keys.index(key)
                 break

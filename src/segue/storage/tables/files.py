@@ -23,10 +23,10 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh9": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-# What Windows and spreadsheets save. With rarer encodings allowed, short files get mistaken for them.
+# With Central European and Cyrillic code pages allowed, Western titles are often mistaken for them.
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030", "big5"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "iso8859-1", "cp932", "cp949", "gb18030"),
 ]
 
 
@@ -42,7 +42,7 @@ Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | DataFrame
 
 def _encoding(data: bytes) -> str:
     guess = chardet.detect(data, max_bytes=BLOCK, include_encodings=_ENCODINGS)
-    return guess["encoding"] or "utf-8"
+    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")  # the rest of the file may not be ASCII
 
 
 def decode(data: bytes) -> str:

@@ -127,7 +127,7 @@ class Table:
         for column in self._columns:
             place = self._places.get(column.name)
             if place is None and (column.required or column.heading):
-                raise self.missing(repr(column.headings[0]))
+                raise self.missing(repr(column.heading or column.name))
             if place is not None and keys.count(keys[place]) > 1 and not isinstance(self._cells, Json):
                 raise TableError(f"{self.name} has two columns named {self.header[place]!r}. Rename one.")
 

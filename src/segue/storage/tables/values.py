@@ -8,7 +8,7 @@ from typing import Literal
 
 import polars as pl
 
-from segue.storage.tables.columns import ROW, TableError, shown
+from segue.storage.tables.columns import ROW, AmbiguousDatesError, TableError, shown
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
 _BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]  # only where a number or time is due
@@ -121,7 +121,7 @@ class Converter:
             if self._day_first is None and self.tie_day_first is None:
                 first, _, second = _date_parts(cells)
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
-                self._reject(first != second, cells, rows, problem)
+                self._reject(first != second, cells, rows, problem, AmbiguousDatesError)
             elif self._day_first is None:
                 self._day_first = self.tie_day_first
         iso = (
@@ -146,14 +146,23 @@ class Converter:
                 return bool(evidence[0])
         return None
 
-    def _reject(self, wrong: pl.Series, cells: pl.Series, rows: pl.Series, problem: str) -> None:
+    def _reject(
+        self,
+        wrong: pl.Series,
+        cells: pl.Series,
+        rows: pl.Series,
+        problem: str,
+        error: type[TableError] = TableError,
+    ) -> None:
         if wrong.any():
             row, cell = pl.DataFrame({ROW: rows, "cell": cells}).filter(wrong).row(0)
-            raise TableError.at(self.table, row, f"the {self.heading} {shown(cell)} {problem}")
+            raise error.at(self.table, row, f"the {self.heading} {shown(cell)} {problem}")
 
 
 def _digits(cells: pl.Series) -> pl.Series:
-    text = _plain(cells).replace(_TRUTHS).str.replace("−", "-", literal=True)
+    text = _plain(cells).str.replace("−", "-", literal=True)
+    if text.is_in([*_TRUTHS, *_TRUTHS.values()]).all():  # among stars, a `yes` is a mistake
+        return text.replace(_TRUTHS)
     return text.str.replace_all(r"[ '’](\d{3})", "$1")
 
 
