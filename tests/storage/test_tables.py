@@ -47,6 +47,7 @@ SAVED = {
     "xz": lzma.compress(CLEAN.encode()),
     "file object": io.BytesIO(CLEAN.encode()),
     "title": "My ratings,,\nUser,Ann\n\n" + CLEAN,
+    "markdown": f"```csv\n{CLEAN}```\n",
     "empty rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
     "trailing separator": CLEAN.replace("\n", ",\n").replace("rating,", "rating"),
     "short row": CLEAN.replace("1984,", "1984"),
@@ -100,6 +101,13 @@ def test_a_lenient_table_lists_damaged_rows_and_keeps_the_rest():
     table = Table(b'a,b\n1,x,y\n2,"open\n3,z\n4', ["a", "b"], lenient=True)
     assert table.read().rows() == [("3", "z", 4)]
     assert sorted(table.damaged) == [2, 3, 5]
+
+
+def test_a_lenient_table_blanks_bad_cells():
+    columns = [Column("n", type="number"), Column("t", type="time")]
+    table = Table(b"n,t\nmany,2024-01-31\n2,soon\n", columns, lenient=True)
+    assert table.read().rows() == [(None, seconds(2024, 1, 31), 2), (2, None, 3)]
+    assert sorted(table.damaged) == [2, 3]
 
 
 def test_one_column_keeps_its_commas():

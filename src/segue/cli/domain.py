@@ -32,7 +32,7 @@ def add(
     ratings: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[RATINGS]...",
+            metavar="RATINGS",
             help="Tables of user, article or item, and optionally rating and timestamp; a folder of Parquet "
             "files; or a folder or archive of MovieLens, Last.fm, goodbooks, Delicious or Netflix Prize.",
         ),

@@ -19,6 +19,7 @@ from segue.storage.tables.formulas import unguarded
 
 _SEPARATORS = ("\t", ",", ";", "|", "::")
 _UNIT = "\x1f"  # stands in for `::`, and is the separator of a one-column CSV file
+_FENCE = "```"  # around a table copied from Markdown
 _HEADER_LINES = 50  # how far down the header may be
 _CELL_LINES = 10_000  # a quoted cell longer than this has lost its closing quote
 _QUOTED = r'"((?:[^"]++|"")*+)'
@@ -76,6 +77,7 @@ class Delimited:
             self.separator = max(rows, key=lambda s: sum(len(row) >= len(header) for row in rows[s]))
             width = max(map(len, rows[self.separator]))
             self.header, self._skipped = [*header, *[""] * (width - len(header))], int(bool(declared))
+        self._fenced = any(line.startswith(_FENCE) for line in lines[: self._skipped])
         self._mark = self.separator
         if self.separator == "::" or (len(self.header) == 1 and ".csv" in file.name.lower()):
             self._mark = _UNIT
@@ -89,6 +91,8 @@ class Delimited:
             while block := next_block(text):
                 if self.separator == "::":
                     block = block.replace("::", _UNIT)
+                if self._fenced and block.rstrip().endswith(_FENCE):
+                    block = block.rstrip().removesuffix(_FENCE) + "\n"
                 block = self._without_cut_row(block, row)
                 batch = self._parse_regular(block, row)
                 if batch is None:

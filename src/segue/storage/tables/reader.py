@@ -23,7 +23,8 @@ class Table:
 
     With no `columns`, every column is read as text. `header` names the columns of a file that has no
     header row. `day_first` settles dates such as 01/02/2024, if nothing in their column does. When
-    `lenient`, a ragged or cut-off row of a delimited file is skipped and listed in `damaged`.
+    `lenient`, a ragged or cut-off row of a delimited file is skipped, a bad number or date is null,
+    and both are listed in `damaged`.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Table:
                 self._cells.separator,
                 partial(self._column, place),
                 self._day_first,
+                self._reject,
             )
             for name, place in self._places.items()
         }
@@ -144,9 +146,9 @@ class Table:
             case "id":
                 cells = as_id(cells)
             case "number":
-                cells = converter.numbers(cells, batch[ROW])
+                cells = converter.numbers(batch.select(ROW, cells.name))
             case "time":
-                cells = converter.times(cells, batch[ROW])
+                cells = converter.times(batch.select(ROW, cells.name))
         return cells.alias(column.name)
 
 

@@ -1,19 +1,20 @@
 """From cells to text, numbers and times. A spelling is settled for a whole column, never cell by cell."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
 import polars as pl
 
-from segue.storage.tables.columns import ROW, AmbiguousDatesError, TableError, shown
+from segue.storage.tables.columns import AmbiguousDatesError, TableError, shown
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
 _BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]  # only where a number or time is due
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "like": "1", "dislike": "-1"}
 
+_NOT_A_NUMBER = "is not a number like the others. Correct it, or leave it blank."
 _POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$"
 _COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
 
@@ -58,29 +59,33 @@ def _plain(cells: pl.Series) -> pl.Series:
 
 @dataclass
 class Converter:
-    """Converts one column, batch by batch. `column` reads all of it again when a spelling is in doubt."""
+    """Converts one column, in batches of row numbers and cells.
+
+    `column` reads all of it again when a spelling is in doubt. `reject` is told of each bad cell.
+    """
 
     table: str
     heading: str
     separator: str
     column: Callable[[], Iterable[pl.Series]]
     tie_day_first: bool | None
+    reject: Callable[[int, str], None]
     _decimal_comma: bool | None = None
     _day_first: bool | None = None
 
-    def numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+    def numbers(self, batch: pl.DataFrame) -> pl.Series:
+        cells = batch.to_series(1)
         if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
             numbers = cells.cast(pl.Float64).fill_nan(None)
         else:
             cells = cells if cells.dtype == pl.String else as_text(cells)
             numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
             if numbers.null_count() > cells.null_count() or self.separator == ";" or self._decimal_comma:
-                return self._spelled_numbers(cells, rows)
-        self._reject(numbers.is_infinite(), cells, rows, "is not a number. Correct it, or leave it blank.")
-        return numbers
+                return self._spelled_numbers(batch)
+        return self._blank_out(numbers.is_infinite(), numbers, batch, _NOT_A_NUMBER)
 
-    def _spelled_numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
-        text = _digits(cells)
+    def _spelled_numbers(self, batch: pl.DataFrame) -> pl.Series:
+        text = _digits(batch.to_series(1))
         marked = text.str.contains("[.,]")
         if self._decimal_comma is None and marked.any():
             self._decimal_comma = self._settle(_shows_decimal_comma)
@@ -88,17 +93,17 @@ class Converter:
                 doubtful = marked if self.separator == ";" else text.str.contains(",")
                 doubtful &= text.str.contains(_POINT_NUMBER) & text.str.contains(_COMMA_NUMBER)
                 problem = "could be thousands or a decimal. Save the column without thousands marks."
-                self._reject(doubtful, cells, rows, problem)
+                self._refuse(doubtful, batch, problem, TableError)
             self._decimal_comma = bool(self._decimal_comma)
         pattern, thousands = (_COMMA_NUMBER, ".") if self._decimal_comma else (_POINT_NUMBER, ",")
         numbers = text.str.replace_all(thousands, "", literal=True).str.replace(",", ".", literal=True)
         numbers = numbers.cast(pl.Float64, strict=False)
         wrong = ~text.str.contains(pattern) | (text.is_not_null() & ~numbers.is_finite().fill_null(False))
-        self._reject(wrong, cells, rows, "is not a number like the others. Correct it, or leave it blank.")
-        return numbers
+        return self._blank_out(wrong, numbers, batch, _NOT_A_NUMBER)
 
-    def times(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+    def times(self, batch: pl.DataFrame) -> pl.Series:
         """Unix seconds. A time with no zone is taken as UTC."""
+        cells = batch.to_series(1)
         if cells.dtype in (pl.Date, pl.Datetime):
             return cells.dt.epoch("s")
         if not cells.dtype.is_numeric():
@@ -109,19 +114,18 @@ class Converter:
         else:
             text = _plain(cells)
             spellings = text.drop_nulls().unique(maintain_order=True)
-            known = self._written_seconds(spellings, cells, rows)
+            known = self._written_seconds(spellings, batch)
             seconds = text.replace_strict(spellings, known, default=None, return_dtype=pl.Int64)
         problem = "is not a date like the others. Write it as 2024-01-31, or leave it blank."
-        self._reject(text.is_not_null() & seconds.is_null(), cells, rows, problem)
-        return seconds
+        return self._blank_out(text.is_not_null() & seconds.is_null(), seconds, batch, problem)
 
-    def _written_seconds(self, text: pl.Series, cells: pl.Series, rows: pl.Series) -> pl.Series:
+    def _written_seconds(self, text: pl.Series, batch: pl.DataFrame) -> pl.Series:
         if self._day_first is None and text.str.contains(_SHORT_DATE).any():
             self._day_first = self._settle(_shows_day_first)
             if self._day_first is None and self.tie_day_first is None:
-                first, _, second = _date_parts(cells)
+                first, _, second = _date_parts(batch.to_series(1))
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
-                self._reject(first != second, cells, rows, problem, AmbiguousDatesError)
+                self._refuse(first != second, batch, problem, AmbiguousDatesError)
             elif self._day_first is None:
                 self._day_first = self.tie_day_first
         iso = (
@@ -146,17 +150,24 @@ class Converter:
                 return bool(evidence[0])
         return None
 
-    def _reject(
-        self,
-        wrong: pl.Series,
-        cells: pl.Series,
-        rows: pl.Series,
-        problem: str,
-        error: type[TableError] = TableError,
+    def _blank_out(self, wrong: pl.Series, values: pl.Series, batch: pl.DataFrame, problem: str) -> pl.Series:
+        """Report the wrong cells and, if that does not raise, make their values null."""
+        if not wrong.any():
+            return values
+        for row, message in self._complaints(wrong, batch, problem):
+            self.reject(row, message)
+        return values.set(wrong.fill_null(False), None)
+
+    def _refuse(
+        self, doubtful: pl.Series, batch: pl.DataFrame, problem: str, error: type[TableError]
     ) -> None:
-        if wrong.any():
-            row, cell = pl.DataFrame({ROW: rows, "cell": cells}).filter(wrong).row(0)
-            raise error.at(self.table, row, f"the {self.heading} {shown(cell)} {problem}")
+        """A spelling that is in doubt spoils the whole column, so even a lenient reader stops."""
+        for row, message in self._complaints(doubtful, batch, problem):
+            raise error.at(self.table, row, message)
+
+    def _complaints(self, which: pl.Series, batch: pl.DataFrame, problem: str) -> Iterator[tuple[int, str]]:
+        for row, cell in batch.filter(which).iter_rows():
+            yield row, f"the {self.heading} {shown(cell)} {problem}"
 
 
 def _digits(cells: pl.Series) -> pl.Series:
