@@ -26,7 +26,7 @@ BYTES_PER_PAIR = 16  # a column number of up to 8 bytes, a value, and one tempor
 class Bayes(Collaborative):
     name = "bayes"
 
-    smoothing: Positive = 300.0  # imaginary likers of each item, whose other tastes are average
+    smoothing: Positive = 1000.0  # imaginary average likers of each item; at most the community's size
 
     def fit_community(self, community: Community) -> Arrays:
         likes = community.likes()
@@ -34,30 +34,31 @@ class Bayes(Collaborative):
         members, items = likes.shape
         by_item = likes.T.tocsr()
         pairs = np.minimum(by_item @ np.diff(likes.indptr).astype(np.float64), items).sum()
-        names = community.columns.names
-        require_memory(BYTES_PER_PAIR * pairs, by=self.name, domains=f"the {items:,} items of {names}")
-        likers = np.diff(by_item.indptr)
+        require_memory(
+            BYTES_PER_PAIR * pairs, by=self.name, domains=f"the {items:,} items of {community.group}"
+        )
+        likers, smoothing = np.diff(by_item.indptr), min(self.smoothing, members)
         priors = (likers + 0.5) / (members + 1)
         # The ratio splits into a part for pairs that somebody likes, and a part that depends on r alone.
         together = by_item @ likes
-        together.data /= (self.smoothing * priors).astype(np.float32).repeat(np.diff(together.indptr))
+        together.data /= (smoothing * priors).astype(np.float32).repeat(np.diff(together.indptr))
         np.log1p(together.data, out=together.data)
-        apart = -np.log1p(likers / self.smoothing)
+        apart = -np.log1p(likers / smoothing)
         return Sparse.of(together).save("together") | {"apart": apart, "log_priors": np.log(priors)}
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Bayes, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._together = Sparse.load("together", arrays)
         self._apart: Floats = arrays["apart"]
         self._log_priors: Floats = arrays["log_priors"]
 
     def score_span(self, taste: Taste, span: slice) -> Floats:
-        together = self._together.combine(taste.columns, taste.weights, self.columns.size)[span]
+        together = self._together.combine(taste.columns, taste.weights, self.group.width)[span]
         if not together.any():
             return together  # no evidence: the prior alone would be the popular list
         return self._log_priors[span] + together + float(taste.weights.sum()) * self._apart[span]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,22 +13,29 @@ from segue.strategies.sparse import unit_rows
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+ATTEMPTS = 5  # from different seeds, as each finds only a local optimum
 ITERATIONS = 20
 SAME = 1e-5  # rows this close in cosine differ only by rounding
 
 
 def k_means(rows: csr_array[Any], *, clusters: int, seed: int) -> Ints:
     """Each row's cluster, numbered without gaps. No row is empty. Fewer distinct rows give fewer clusters."""
-    rows = unit_rows(rows)
-    centres = rows[_seeds(rows, clusters, np.random.default_rng(seed))]
+    rows, random = unit_rows(rows), np.random.default_rng(seed)
+    attempts = (_settle(rows, rows[_seeds(rows, clusters, random)]) for _ in range(ATTEMPTS))
+    return max(attempts, key=itemgetter(0))[1]
+
+
+def _settle(rows: csr_array[Any], centres: csr_array[Any]) -> tuple[float, Ints]:
+    """Lloyd's iteration. Gives the rows' summed cosines to their centres, and their labels."""
     labels: Ints = np.full(rows.shape[0], -1)
     for _ in range(ITERATIONS):
-        nearest = np.unique((rows @ centres.T).toarray().argmax(axis=1), return_inverse=True)[1]
+        cosines = rows @ centres.T.toarray()
+        nearest = np.unique(cosines.argmax(axis=1), return_inverse=True)[1]
         if np.array_equal(nearest, labels):
             break
         labels = nearest
         centres = unit_rows(membership(labels) @ rows)
-    return labels
+    return cosines.max(axis=1).sum(), labels
 
 
 def membership(labels: Ints) -> csr_array[Any]:

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints
+from segue.storage import Arrays, Floats, Ints, Strings
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.grouped import Group, Grouped
 from segue.strategies.reasons import strongest
@@ -32,52 +32,47 @@ class Taste(NamedTuple):
     weights: Floats
 
 
-class Columns:
-    """Where each domain's items lie among a community's columns."""
-
-    def __init__(self, group: Group) -> None:
-        self.domains = group
-        edges = list(accumulate(map(len, group), initial=0))
-        self.spans = {d.name: slice(*span) for d, span in zip(group, pairwise(edges), strict=True)}
-        self.size = edges[-1]
-        self.names = " or ".join(domain.name for domain in group)
-
-    def taste(self, profile: Profile) -> Taste:
-        places, columns = [], []
-        for domain in self.domains:
-            items = domain.items_at(profile.nodes)
-            known = ((items >= 0) & (domain.likes[items] > 0) & (profile.weights != 0)).nonzero()[0]
-            places.append(known)
-            columns.append(items[known] + self.spans[domain.name].start)
-        kept = np.concatenate(places)
-        return Taste(profile.nodes[kept], np.concatenate(columns), profile.weights[kept])
+def taste_in(group: Group, profile: Profile) -> Taste:
+    places, columns = [], []
+    for domain in group.domains:
+        items = domain.items_at(profile.nodes)
+        known = ((items >= 0) & (domain.likes[items] > 0) & (profile.weights != 0)).nonzero()[0]
+        places.append(known)
+        columns.append(items[known] + group.spans[domain.name].start)
+    kept = np.concatenate(places)
+    return Taste(profile.nodes[kept], np.concatenate(columns), profile.weights[kept])
 
 
 @dataclass(frozen=True)
 class Community:
-    columns: Columns
-    users: list[str]
+    group: Group
+    users: Strings
     signed: csr_array[Any]  # members × columns, of weights from -1 to 1
 
     @classmethod
     def of(cls, group: Group) -> Community:
         from scipy.sparse import csr_array, hstack
 
-        rated = {domain.name: domain.ratings.whole() for domain in group if domain.ratings is not None}
+        rated = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
+        if len(group.sizes) == 1:
+            (ratings,) = rated.values()
+            return cls(group, ratings.users, ratings.signed())
         rows: dict[str, int] = {}
         places = {name: [rows.setdefault(user, len(rows)) for user in r.users] for name, r in rated.items()}
 
-        def block(domain: Domain) -> csr_array[Any]:
-            if domain.name not in rated:
-                return csr_array((len(rows), len(domain)), dtype=np.float32)
-            own = rated[domain.name].signed().tocoo()
-            members = np.array(places[domain.name], np.int32)[own.row]
-            return csr_array((own.data, (members, own.col)), shape=(len(rows), len(domain)))
+        def block(name: str) -> csr_array[Any]:
+            shape = (len(rows), group.sizes[name])
+            if name not in rated:
+                return csr_array(shape, dtype=np.float32)
+            own = rated[name].signed().tocoo()
+            return csr_array((own.data, (np.array(places[name], np.int32)[own.row], own.col)), shape=shape)
 
-        signed = (
-            hstack([block(d) for d in group], format="csr") if group[1:] else rated[group[0].name].signed()
-        )
-        return cls(Columns(group), list(rows), signed)
+        return cls(group, Strings.of(rows), hstack([block(name) for name in group.sizes], format="csr"))
+
+    def active(self) -> NDArray[np.bool_]:
+        """Domains × members: whether each member rates anything there."""
+        spans = self.group.spans.values()
+        return np.stack([np.diff(self.signed[:, span].indptr) > 0 for span in spans])
 
     def likes(self) -> csr_array[Any]:
         """`signed`, without the dislikes."""
@@ -89,11 +84,11 @@ class Community:
 
 def communities(catalogue: Catalogue) -> list[Group]:
     """The domains, grouped by the community that they declare. One that declares none stands alone."""
-    groups: dict[tuple[str, str], list[Domain]] = {}
+    groups: dict[tuple[str, str], dict[str, int]] = {}
     for name, domain in sorted(catalogue.domains.items()):
         community = domain.about.community
-        groups.setdefault((community, "" if community else name), []).append(domain)
-    return list(groups.values())
+        groups.setdefault((community, "" if community else name), {})[name] = len(domain)
+    return [Group(catalogue, sizes) for sizes in groups.values()]
 
 
 class Collaborative(Grouped):
@@ -104,17 +99,22 @@ class Collaborative(Grouped):
     def fit_community(self, community: Community) -> Arrays: ...
 
     def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
-        if not any(domain.likes.any() for domain in group):
-            raise _no_ratings(self.name, Columns(group).names)
-        return self.fit_community(Community.of(group))
+        if not any(domain.likes.any() for domain in group.domains):
+            raise _no_ratings(self.name, str(group))
+        community = Community.of(group)
+        active = community.active()
+        return self.fit_community(community) | {"overlaps": active @ active.T}
 
 
 class CollaborativeModel(Model):
     """One community's model, in terms of its columns."""
 
-    def __init__(self, strategy: Collaborative, group: Group) -> None:
+    def __init__(self, strategy: Collaborative, group: Group, arrays: Arrays) -> None:
         self.name = strategy.name
-        self.columns = Columns(group)
+        self.group = group
+        # For each domain, the columns of the domains that have a member in common with it.
+        reach = arrays["overlaps"].repeat(list(group.sizes.values()), axis=1)
+        self._reach = dict(zip(group.sizes, reach, strict=True))
 
     @abstractmethod
     def score_span(self, taste: Taste, span: slice) -> Floats:
@@ -127,28 +127,28 @@ class CollaborativeModel(Model):
     def span(self, domain: Domain) -> slice:
         if not domain.likes.any():
             raise _no_ratings(self.name, domain.name)
-        return self.columns.spans[domain.name]
+        return self.group.spans[domain.name]
 
     def taste(self, profile: Profile) -> Taste:
-        taste = self.columns.taste(profile)
+        taste = taste_in(self.group, profile)
         if not (taste.weights > 0).any():
             raise CannotServeError(
-                f"{self.name} needs likes in {self.columns.names} that its community shares, and this "
+                f"{self.name} needs likes in {self.group} that its community shares, and this "
                 "profile has none. Add some, or use bridge, which crosses domains."
             )
         return taste
 
     def score(self, query: Query) -> Floats:
-        span = self.span(query.domain)
-        scores = self.score_span(self.taste(query.profile), span)
-        if not scores.any():
+        span, taste = self.span(query.domain), self.taste(query.profile)
+        scores = self.score_span(taste, span)
+        if not (scores.any() and self._reach[query.domain.name][taste.columns].any()):
             raise CannotServeError(
                 f"{self.name} found nobody who rates both these likes and {query.domain.name}. Use bridge."
             )
         return scores
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        taste = self.columns.taste(query.profile)
+        taste = taste_in(self.group, query.profile)
         terms = self.terms(taste, items + self.span(query.domain).start)
         liked = (taste.weights > 0).nonzero()[0]
         nodes, places = np.unique(taste.nodes[liked], return_inverse=True)  # two domains may list one node

@@ -14,7 +14,7 @@ from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
 from segue.strategies.base import Model, Query
 from segue.strategies.clustering import k_means, membership
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste, taste_in
 from segue.strategies.grouped import Group, GroupedModel
 from segue.strategies.settings import Count, Positive, Whole
 from segue.strategies.sparse import unit_rows
@@ -33,11 +33,11 @@ class Demographic(Collaborative):
     seed: Whole = 0
 
     def fit_community(self, community: Community) -> Arrays:
-        people = [_attributes(community.columns.domains, user) for user in community.users]
+        people = [_attributes(community.group, user) for user in community.users]
         described = [member for member, person in enumerate(people) if person]
         if not described:
             raise CannotServeError(
-                f"demographic needs attributes of the people who rate {community.columns.names}, such as "
+                f"demographic needs attributes of the people who rate {community.group}, such as "
                 "age or country. Add the domain again with a table of users."
             )
         traits = _Traits.of(people)
@@ -55,11 +55,13 @@ class Demographic(Collaborative):
         }
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
 def _attributes(group: Group, user: str) -> dict[str, str]:
-    return _tidy({key: value for domain in group for key, value in domain.attributes.get(user, {}).items()})
+    return _tidy(
+        {key: value for domain in group.domains for key, value in domain.attributes.get(user, {}).items()}
+    )
 
 
 def _tidy(attributes: Mapping[str, str]) -> dict[str, str]:
@@ -122,7 +124,7 @@ class _Traits:
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Demographic, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._traits = _Traits.load(arrays)
         self._centres: Floats = arrays["centres"]  # traits × clusters
         self._liking: Floats = arrays["liking"]  # columns × clusters
@@ -134,10 +136,10 @@ class _Model(CollaborativeModel):
             # Someone who gives only some attributes is about as near to several clusters, and gets them all.
             nearness = self._centres[self._traits.encode(person)].sum(axis=0)
             return self._blend(span, self._sizes * (nearness >= NEARLY * nearness.max()))
-        if not (self.columns.taste(query.profile).weights > 0).any():
+        if not (taste_in(self.group, query.profile).weights > 0).any():
             raise CannotServeError(
                 f"demographic needs the person's {' or '.join(self._traits.values)}, "
-                f"or else likes in {self.columns.names} to infer their cluster from."
+                f"or else likes in {self.group} to infer their cluster from."
             )
         return super().score(query)
 

@@ -30,7 +30,7 @@ BLOCK = 512  # rows of a Gram matrix that are held in sparse form at a time
 class Ease(Collaborative):
     name = "ease"
 
-    penalty: Positive = 300.0
+    penalty: Positive = 200.0
 
     def fit_community(self, community: Community) -> Arrays:
         from scipy.linalg import blas, lapack
@@ -40,7 +40,7 @@ class Ease(Collaborative):
         side = min(members, items)
         # One matrix of single floats where there are more members than items, and two where there are fewer.
         cells = side * (side + 4 * BLOCK) + (members * items if members < items else 0)
-        require_memory(4 * cells, by=self.name, domains=f"the {items:,} items of {community.columns.names}")
+        require_memory(4 * cells, by=self.name, domains=f"the {items:,} items of {community.group}")
         if members < items:
             # H = FᵀF, where F = L⁻¹X and LLᵀ = XXᵀ + λI (Woodbury), so nothing is items × items.
             factors = ratings.toarray(order="F")
@@ -73,12 +73,12 @@ class Ease(Collaborative):
         return lower
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Ease, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._factored = "factors" in arrays
         self._rows = arrays["factors" if self._factored else "hat"]
         self._leverages = arrays["leverages"]

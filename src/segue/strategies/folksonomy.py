@@ -36,7 +36,7 @@ class Affinity(NamedTuple):
 class Folksonomy(Checked):
     name = "folksonomy"
 
-    clusters: Count = 200
+    clusters: Count = 50
     seed: Whole = 0
 
     def fit(self, catalogue: Catalogue) -> Arrays:
@@ -54,7 +54,8 @@ class Folksonomy(Checked):
         for name, own in counts.items():
             topics = unit_rows((own.log1p() * rarities).tocsr() @ membership(labels).T)
             arrays |= Sparse.of(topics).save(f"{name}/by_item")
-            arrays |= Sparse.of(topics.T.tocsr()).save(f"{name}/by_cluster")
+            # An item that many people tagged is a surer example of its cluster than one with a single tag.
+            arrays |= Sparse.of((topics.T * np.log1p(own.sum(axis=1))).tocsr()).save(f"{name}/by_cluster")
             # How often a tag was given to an item, times its part in that item's description.
             arrays |= Sparse.of(own.log1p().multiply(unit_rows(own)).T.tocsr()).save(f"{name}/by_tag")
         return arrays | {"labels": labels, "uses": by_tag.sum(axis=1)}
@@ -131,7 +132,7 @@ class FolksonomyModel(Model):
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
         likes, clusters, weights = self._topics(query.profile)
         nodes = query.profile.nodes
-        topics = self._tables[query.domain.name].by_item.block(items, np.arange(self._clusters))
+        topics = self._tables[query.domain.name].by_cluster.block(np.arange(self._clusters), items).T
         return [strongest(nodes, sum_by(likes, weights * own[clusters], len(nodes))) for own in topics]
 
     def _strengths(self, profile: Profile) -> Floats:

@@ -1,8 +1,10 @@
 """Strategies that fit each domain, or each group of domains, on its own."""
 
+import json
 import logging
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from itertools import accumulate, pairwise
 from typing import Generic, TypeVar
 
 from segue.domains import Catalogue, Domain
@@ -13,14 +15,30 @@ from segue.strategies.memory import TooLargeError
 from segue.strategies.settings import Checked
 
 M = TypeVar("M", bound=Model)
-Group = Sequence[Domain]
+
+
+class Group:
+    """Domains that are fitted together, with their items laid side by side as columns.
+
+    The sizes are stored with the model, so the columns stay right if a domain is later removed.
+    """
+
+    def __init__(self, catalogue: Catalogue, sizes: Mapping[str, int]) -> None:
+        edges = pairwise(accumulate(sizes.values(), initial=0))
+        self.sizes = sizes
+        self.spans = {name: slice(*span) for name, span in zip(sizes, edges, strict=True)}
+        self.width = sum(sizes.values())
+        self.domains = [catalogue.domains[name] for name in sizes if name in catalogue.domains]
+
+    def __str__(self) -> str:
+        return " or ".join(domain.name for domain in self.domains)
 
 
 class Grouped(Checked):
     """A group that cannot be fitted does not stop the others: its reason is stored, and told on request."""
 
     def groups(self, catalogue: Catalogue) -> list[Group]:
-        return [[domain] for domain in catalogue.domains.values()]
+        return [Group(catalogue, {name: len(domain)}) for name, domain in catalogue.domains.items()]
 
     @abstractmethod
     def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
@@ -28,31 +46,33 @@ class Grouped(Checked):
 
     def fit(self, catalogue: Catalogue) -> Arrays:
         arrays: Arrays = {}
-        fitted, refusals = False, []
-        for group in self.groups(catalogue):
+        index, refusals = [], []
+        for number, group in enumerate(self.groups(catalogue)):
+            lack = ""
             try:
-                arrays |= prefixed(group[0].name, self.fit_group(catalogue, group))
-                fitted = True
-            except CannotServeError as lack:
-                arrays |= Strings.of([str(lack)]).save(f"{group[0].name}/lack")
-                if isinstance(lack, TooLargeError):
-                    refusals.append(lack)
+                arrays |= prefixed(str(number), self.fit_group(catalogue, group))
+            except CannotServeError as error:
+                lack = str(error)
+                if isinstance(error, TooLargeError):
+                    refusals.append(error)
+            index.append(json.dumps([group.sizes, lack]))
         for refusal in refusals:
-            if not fitted:
+            if not arrays:
                 raise refusal
             logging.getLogger(__name__).warning("%s", refusal)
-        return arrays
+        return arrays | Strings.of(index).save("groups")
 
 
 class GroupedModel(Model, Generic[M]):
     """Hands each query to the model of its domain's group."""
 
-    def __init__(self, groups: list[Group], arrays: Arrays, open_group: Callable[[Group, Arrays], M]) -> None:
+    def __init__(
+        self, catalogue: Catalogue, arrays: Arrays, open_group: Callable[[Group, Arrays], M]
+    ) -> None:
         self._models: dict[str, M | str] = {}
-        for group in groups:
-            own = scoped(group[0].name, arrays)
-            model = Strings.load("lack", own)[0] if "lack/text" in own else open_group(group, own)
-            self._models |= dict.fromkeys((domain.name for domain in group), model)
+        for number, (sizes, lack) in enumerate(map(json.loads, Strings.load("groups", arrays))):
+            model = lack or open_group(Group(catalogue, sizes), scoped(str(number), arrays))
+            self._models |= dict.fromkeys(sizes, model)
 
     def of(self, domain: Domain) -> M:
         model = self._models[domain.name]

@@ -32,43 +32,54 @@ class ItemKnn(Collaborative):
 
     neighbours: Count = 100  # in each domain, so that a large one does not crowd out the others
     shrink: NonNegative = 10.0  # added to each item's squared length, to distrust rarely rated items
+    cross_shrink: NonNegative = 1000.0  # the same between two domains, where most coincidences are chance
 
     def fit_community(self, community: Community) -> Arrays:
-        from scipy.sparse import hstack
+        from scipy.sparse import hstack, vstack
 
-        unit = community.signed.copy()
-        lengths = np.sqrt(sum_by(unit.indices, unit.data**2, unit.shape[1]) + self.shrink)
-        unit.data *= reciprocal(lengths).astype(np.float32)[unit.indices]
-        by_item = unit.T.tocsr()
-        nearest = [
-            self._nearest(by_item, unit[:, span], span.start) for span in community.columns.spans.values()
-        ]
-        return Sparse.of(hstack(nearest, format="csr")).save("nearest")
+        domains = [community.signed[:, span] for span in community.group.spans.values()]
+        rows = [hstack([self._nearest(source, target) for target in domains]) for source in domains]
+        return Sparse.of(vstack(rows, format="csr")).save("nearest")
 
-    def _nearest(self, by_item: csr_array[Any], targets: csr_array[Any], first: int) -> csr_array[Any]:
-        """The best cosines between every item and one domain's, a block of items at a time."""
+    def _nearest(self, sources: csr_array[Any], targets: csr_array[Any]) -> csr_array[Any]:
+        """The best cosines between one domain's items and another's, a block of items at a time."""
         from scipy.sparse import vstack
 
-        pairs = by_item.astype(bool) @ np.diff(targets.indptr).astype(np.int64)
+        same = sources is targets
+        targets = _unit_columns(targets, self.shrink if same else self.cross_shrink)
+        by_item = (targets if same else _unit_columns(sources, self.cross_shrink)).T.tocsr()
+        pairs = sum_by(
+            sources.indices, np.diff(targets.indptr).repeat(np.diff(sources.indptr)), sources.shape[1]
+        )
         blocks = np.minimum(pairs, targets.shape[1]).cumsum() // BLOCK
         edges = [*np.diff(blocks, prepend=-1).nonzero()[0], len(blocks)]
 
         def block(rows: tuple[int, int]) -> csr_array[Any]:
-            return _best_of_rows(by_item[slice(*rows)] @ targets, self.neighbours, rows[0] - first)
+            cosines = by_item[slice(*rows)] @ targets
+            if same:  # no item is its own neighbour
+                own = np.arange(*rows, dtype=np.int32).repeat(np.diff(cosines.indptr))
+                cosines.data[cosines.indices == own] = 0
+            return _best_of_rows(cosines, self.neighbours)
 
         with ThreadPoolExecutor(THREADS) as threads:  # SciPy's product releases the interpreter's lock
             return vstack(list(threads.map(block, pairwise(edges))), format="csr")
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
-def _best_of_rows(cosines: csr_array[Any], count: int, diagonal: int) -> csr_array[Any]:
-    """The highest positive values of each row, leaving out each item's cosine with itself."""
+def _unit_columns(ratings: csr_array[Any], shrink: float) -> csr_array[Any]:
+    unit = ratings.copy()
+    lengths = np.sqrt(sum_by(unit.indices, unit.data**2, unit.shape[1]) + shrink)
+    unit.data *= reciprocal(lengths).astype(np.float32)[unit.indices]
+    return unit
+
+
+def _best_of_rows(cosines: csr_array[Any], count: int) -> csr_array[Any]:
+    """The highest positive values of each row."""
     from scipy.sparse import csr_array
 
     lengths, values = np.diff(cosines.indptr), cosines.data
-    values[cosines.indices == (np.arange(len(lengths), dtype=np.int32) + diagonal).repeat(lengths)] = 0
     kept = (lengths <= count).repeat(lengths)
     for start, end in pairwise(cosines.indptr.tolist()):
         if end - start > count:
@@ -81,11 +92,11 @@ def _best_of_rows(cosines: csr_array[Any], count: int, diagonal: int) -> csr_arr
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: ItemKnn, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._nearest = Sparse.load("nearest", arrays)
 
     def score_span(self, taste: Taste, span: slice) -> Floats:
-        return self._nearest.combine(taste.columns, taste.weights, self.columns.size)[span]
+        return self._nearest.combine(taste.columns, taste.weights, self.group.width)[span]
 
     def terms(self, taste: Taste, columns: Ints) -> Floats:
         return taste.weights[:, None] * self._nearest.block(taste.columns, columns)

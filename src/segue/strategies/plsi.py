@@ -21,7 +21,7 @@ FLOOR = 1e-12  # keeps probabilities out of the subnormal range, where arithmeti
 class Plsi(Collaborative):
     name = "plsi"
 
-    topics: Count = 16
+    topics: Count = 8
     iterations: Count = 40
     seed: Whole = 0
 
@@ -43,7 +43,7 @@ class Plsi(Collaborative):
         return {"topics": topics, "shares": _normalised(shares, axis=0)}
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
 def _normalised(amounts: Floats, *, axis: int) -> Floats:
@@ -54,7 +54,7 @@ def _normalised(amounts: Floats, *, axis: int) -> Floats:
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Plsi, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._topics: Floats = arrays["topics"]  # P(item | topic)
         self._shares: Floats = arrays["shares"]  # P(topic)
 

@@ -37,7 +37,7 @@ class Sparse:
     def entries(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
         """For every entry of the given rows: its place in `rows`, its column and its value."""
         owners, positions = self.rows.positions(rows)
-        return owners, self.rows.values[positions], self.values[positions]
+        return owners, self.rows.values.take(positions), self.values.take(positions)
 
     def combine(self, rows: Ints, weights: Floats, width: int) -> Floats:
         """The weighted sum of some rows."""

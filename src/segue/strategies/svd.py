@@ -18,26 +18,26 @@ from segue.strategies.settings import Count, Whole
 class Svd(Collaborative):
     name = "svd"
 
-    factors: Count = 16
+    factors: Count = 32
     seed: Whole = 0
 
     def fit_community(self, community: Community) -> Arrays:
         from scipy.sparse.linalg import svds
 
         if min(community.signed.shape) < 2:
-            raise CannotServeError(f"svd needs two members and two items in {community.columns.names}.")
+            raise CannotServeError(f"svd needs two members and two items in {community.group}.")
         # Near full rank a projection changes nothing, so it would only give the profile back.
         factors = min(self.factors, max(1, min(community.signed.shape) // 4))
         vectors = svds(community.signed, factors, return_singular_vectors="vh", rng=self.seed)[2]
         return {"vectors": np.ascontiguousarray(vectors.T, np.float32)}
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(self.groups(catalogue), arrays, partial(_Model, self))
+        return GroupedModel(catalogue, arrays, partial(_Model, self))
 
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Svd, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group)
+        super().__init__(strategy, group, arrays)
         self._vectors: Floats = arrays["vectors"]
 
     def score_span(self, taste: Taste, span: slice) -> Floats:

@@ -35,10 +35,10 @@ class Walk(Checked):
         places, tags = catalogue.articles_of(others)
         edges, size = [(others[places], tags)], catalogue.size
         for group in communities(catalogue):
-            if any(domain.likes.any() for domain in group):
+            if any(domain.likes.any() for domain in group.domains):
                 likes = Community.of(group).likes().tocoo()
                 edges.append(
-                    (likes.row + size, np.concatenate([domain.nodes for domain in group])[likes.col])
+                    (likes.row + size, np.concatenate([domain.nodes for domain in group.domains])[likes.col])
                 )
                 size += likes.shape[0]
         sources, targets = map(np.concatenate, zip(*edges, strict=True))

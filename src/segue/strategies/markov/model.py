@@ -33,7 +33,7 @@ class Markov(Grouped):
     seed: Whole = 0
 
     def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
-        (domain,) = group
+        (domain,) = group.domains
         items, articles = articles_around(catalogue, domain.nodes, own=self.own_article)
         if not len(articles):
             raise CannotServeError(
@@ -71,7 +71,7 @@ class Markov(Grouped):
         return chain.in_memory(leaves)
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> "MarkovModel":
-        return MarkovModel(self.groups(catalogue), arrays, partial(_Space, self, catalogue))
+        return MarkovModel(catalogue, arrays, partial(_Space, self, catalogue))
 
 
 class _Space(Model):
@@ -97,7 +97,7 @@ class _Space(Model):
         owners, items = self._postings.pairs(articles)
         surprises, size = self._surprises[articles], len(query.domain)
         hits = sum_by(items, weights[owners], size)
-        linked = hits.nonzero()[0]
+        linked = (hits > 0).nonzero()[0]
         marginal = np.log(np.exp(-surprises).mean())
         posteriors = self.log_priors[linked] + np.log(hits[linked] * self._steps[linked]) - marginal
         if self._with_product:
