@@ -70,7 +70,7 @@ class Evidence:
         categories = [self._category(c, kind) for c in self._vocabulary.categories[article].tolist()]
         if categories:
             fitting, contrary, _ = map(sum, zip(*categories, strict=True))
-            if fitting and (kind == "music" or 2 * fitting >= contrary):  # singers also act and write
+            if fitting and (kind == "music" or fitting >= contrary):  # singers also act and write
                 return Clue(5, "its categories fit")
             if len(categories) >= 3 or contrary:
                 return Clue(RULED_OUT, "its categories do not fit")
@@ -102,7 +102,7 @@ class Evidence:
             years = [int(dated[0])]
         else:
             categories = self._vocabulary.categories[article].tolist()
-            years = [dated for category in categories if (dated := self._category(category, kind)[2])]
+            years = [given for category in categories if (given := self._category(category, kind)[2])]
         if not years:
             return NOTHING
         nearest = min(years, key=lambda other: abs(other - year))

@@ -20,7 +20,7 @@ _FILE = "places-1.part"  # the number is the format's version
 _DENSITY = 4_000  # people a square kilometre, which turns a population into an extent
 _OUTSKIRTS_KM = 8
 _REACH_KM = 25  # a fix further than this from the edge of every town is nowhere
-_CITY = 100_000
+_METROPOLIS = 500_000
 _STEP = 0.004  # degrees; fixes within about 400 m are looked up once
 _CELL = 100  # steps; the fixes of one cell share their candidate towns
 
@@ -110,16 +110,15 @@ class Gazetteer:
     def find(self, text: str) -> Place | None:
         """The place that a name most likely means: `Lisbon`, `Lisboa`, `Paris, Texas`, `Portugal`."""
         name, *around = (part.strip() for part in text.split(","))
-        towns = self._towns(name)
+        within = set(range(len(self._areas)))
         for area in filter(None, around):
-            areas = [n for level in ("country", "region", "codes") for n in self._areas_named(area, level)]
-            towns = [town for town in towns if self._area_of[town] in areas]
-        if not around and (country := self._area(name, "country")):
+            within &= {n for level in ("country", "region", "codes") for n in self._areas_named(area, level)}
+        towns = [town for town in self._towns(name) if self._area_of[town] in within]
+        if not around and (country := self._area(name, "country", within)):
             return country
         # `New York` is the city, but `Florida` is not the town in Uruguay.
-        if not (towns and (around or self._populations[towns[0]] >= 5 * _CITY)):
-            region = self._area(name, "region")
-            if region and all(self._areas_named(area, "country") for area in around):
+        if not (towns and (around or self._populations[towns[0]] >= _METROPOLIS)):
+            if region := self._area(name, "region", within):
                 return region
         return self.place(towns[0]) if towns else None
 
@@ -136,9 +135,9 @@ class Gazetteer:
         key = fold(name)
         return [n for n, area in enumerate(self._areas) if key and key in map(fold, area[level])]
 
-    def _area(self, name: str, level: Literal["region", "country"]) -> Place | None:
+    def _area(self, name: str, level: Literal["region", "country"], within: set[int]) -> Place | None:
         """A country or region, centred on its largest town and reaching to its furthest."""
-        areas = self._areas_named(name, level)
+        areas = [area for area in self._areas_named(name, level) if area in within]
         if not areas:
             return None
         towns = np.isin(self._area_of, areas).nonzero()[0]

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 _NOUNS = {
     "film": "film|movie|documentar(?:y|ie)|serial|short",
     "music": (
-        "band|musician|singer|rapper|vocalist|composer|songwriter|(?i:dj|mc)|deejay|duo|trio|quartet|quintet"
+        "band|musician|singer|rapper|vocalist|composer|songwriter|(?i:dj|mc)|deejay"
+        "|duo|trio|quartet|quintet"
         "|sextet|ensemble|orchestra|choir|entertainer|supergroup|conductor|drummer|trumpeter|soprano|tenor"
         "|(?:guitar|bass|pian|violin|cell|saxophon|keyboard|instrumental|organ)ist"
         "|(?<!film )(?<!television )(?<!radio )producer|(?:music|musical) (?:project|collective|artist)"
@@ -14,8 +15,10 @@ _NOUNS = {
         "|(?:music|musical|pop|rock|hop|rap|girl|vocal|R&B|folk|punk|metal|jazz|soul|wave|dance) group"
     ),
     "book": (
-        "(?<!visual )novel|book|novella|novelette|memoir|(?:auto)?biograph(?:y|ie)|antholog(?:y|ie)|play|poem|essay"
-        "|(?:story|poetry|essay) collection|^collection|short stor(?:y|ie)|manga|comic(?!s)|fairy tale|dialogue"
+        "(?<!visual )novel|book|novella|novelette"
+        "|memoir|(?:auto)?biograph(?:y|ie)|antholog(?:y|ie)|play|poem|essay"
+        "|(?:story|poetry|essay) collection|^collection|short stor(?:y|ie)"
+        "|manga|comic(?!s)|fairy tale|dialogue"
         "|(?:book|novel|manga|comic) series|trilog(?:y|ie)"
     ),
     "tv": (

@@ -51,7 +51,7 @@ class Linker:
             self._people |= _person_keys(name)
 
     def link(self, text: str, people: Iterable[str] = ()) -> list[Mention]:
-        """The distinct articles that a text names. `people` are further correspondents, for this text only."""
+        """The distinct articles that a text names. `people` are correspondents of this text alone."""
         return self.resolve(find_names(text), people)
 
     def resolve(self, names: Iterable[str], people: Iterable[str] = ()) -> list[Mention]:

@@ -71,7 +71,8 @@ class Matcher:
         """One match for each query, in order."""
         kind = kind_name(kind)
         asked = [Query(query) if isinstance(query, str) else query for query in queries]
-        answers = {query: self._given(query) or self._named(query, kind) for query in set(asked)}
+        distinct = sorted(set(asked))  # neighbours in the index then share pages of memory
+        answers = {query: self._given(query) or self._named(query, kind) for query in distinct}
         return [answers[query] for query in asked]
 
     def _given(self, query: Query) -> Match | None:
@@ -106,11 +107,9 @@ class Matcher:
             query = query._replace(year=name.year)
         found = list(self._weigh(Spelling(name.title), name, query, kind))
         most = max((candidate.points for candidate in found), default=0)
-        # A year or creator that nothing has confirmed yet may be confirmed under another spelling.
-        described = bool(query.year or query.creator)
-        if most < ENOUGH + (3 if described else 1):
+        if most < ENOUGH + 1:  # a narrow pass may be beaten under another spelling
             spellings = list(respellings(name, kind))
-            if most < ENOUGH and described:
+            if most < ENOUGH and (query.year or query.creator):
                 spellings += self._continuations(name.title)
             for spelling in spellings:
                 found += self._weigh(spelling, name, query, kind)
@@ -156,7 +155,7 @@ class Matcher:
         outward = len(self.vocabulary.links_from[article])
         links = outward + len(self.vocabulary.links_to[article])
         # Wikipedia gives the shortest title to the subject that most readers mean.
-        primary = 1.2 if not qualifier else 0.7 if qualifier in usual_qualifiers(kind) else 0
+        primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
         # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
         whole = 1.5 * bool(outward)
         remake = 2 * (dated and links > 2)  # which has to beat an original of unknown year

@@ -40,7 +40,7 @@ class Known(NamedTuple):
 
 
 class Match(NamedTuple):
-    """An answer. Only a `matched` one has an article; a `doubtful` one's best guess is its first candidate."""
+    """An answer. Only a `matched` one has an article; the first candidate is the best guess."""
 
     status: Status
     article: str = ""

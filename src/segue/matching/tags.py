@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import snowballstemmer
 
 from segue.matching.kinds import kind_of
@@ -13,6 +14,7 @@ from segue.matching.lexicon import lexicon_of
 from segue.matching.phrases import STOP_WORDS
 from segue.matching.records import Match
 from segue.matching.wordnet import WordNet
+from segue.storage import Ints
 from segue.vocabulary import Vocabulary, split_qualifier
 
 _LONGEST_TAG = 25
@@ -50,7 +52,6 @@ class Tagger:
         self._wordnet_folder = WordNet.locate(wordnet)
         self._stemmer = snowballstemmer.stemmer("english")
         self._senses = lru_cache(1 << 17)(self._find_senses)
-        self._neighbours = lru_cache(1 << 11)(lambda article: set(vocabulary.neighbours(article).tolist()))
 
     @cached_property
     def _wordnet(self) -> WordNet | None:
@@ -82,12 +83,18 @@ class Tagger:
         context = list(dict.fromkeys(a for a in settled.values() if a is not None))[:_MOST_CONTEXT]
         for tag, sense in senses.items():
             if sense.articles and sense.articles != [sense.default]:
-                others = [article for article in context if article not in sense.articles]
-                support = [len(self._neighbours(a).intersection(others)) for a in sense.articles]
+                others = np.array([article for article in context if article not in sense.articles], np.int32)
+                support = [self._support(article, others) for article in sense.articles]
                 most, next_most = sorted([*support, 0], reverse=True)[:2]
                 if most > 1.5 * next_most:
                     settled[tag] = sense.articles[support.index(most)]
         return settled
+
+    def _support(self, article: int, others: Ints) -> int:
+        """How many links run between an article and some others."""
+        rows = self._vocabulary.links_from[article], self._vocabulary.links_to[article]
+        found = (row.take(row.searchsorted(others), mode="clip") == others for row in rows if len(row))
+        return int(sum(map(np.count_nonzero, found)))
 
     def _find_senses(self, tag: str) -> _Senses:
         text = " ".join(_SEPARATORS.split(tag.strip().lstrip("#"))).strip().lower()

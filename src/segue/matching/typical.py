@@ -25,7 +25,7 @@ class TypicalLinks:
         self._weights: dict[str, Floats | None] = {}
 
     def leaning(self, article: int, kind: str) -> float | None:
-        """Positive if the links point to the kind, and negative if away. None if there is nothing to go by."""
+        """Positive if the links point to the kind, negative if away, and None with nothing to go by."""
         links = self._vocabulary.links_from[article]
         if not len(links):
             return None

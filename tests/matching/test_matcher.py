@@ -1,0 +1,160 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import make_vocabulary
+
+from segue.matching import Known, Matcher, Query
+
+CATEGORIES = {
+    "The Matrix": ["1999 films"],
+    "The Matrix (soundtrack)": ["1999 soundtrack albums"],
+    "Dune": ["Landforms", "Sand", "Deserts"],
+    "Dune (novel)": ["1965 American novels", "American novels adapted into films"],
+    "Dune (1984 film)": ["1984 films", "Films based on novels"],
+    "Dune (2021 film)": ["2021 films"],
+    "Ghostbusters": ["1984 films"],
+    "Ghostbusters (2016 film)": ["2016 films"],
+    "Alien (film)": ["1979 films"],
+    "Les Visiteurs": ["1993 films"],
+    "Rocky II": ["1979 films"],
+    "Malcolm X": ["1925 births", "American Muslims"],
+    "Freakonomics": ["2005 non-fiction books"],
+    "Nirvana": ["Buddhist concepts", "Salvation", "Sanskrit words"],
+    "Nirvana (band)": ["American grunge musical groups"],
+    "Nirvana (British band)": ["British rock groups"],
+    "Kesha": ["American pop singers", "1987 births", "Living people"],
+    "Miles Davis": ["American jazz trumpeters"],
+    "The Office (American TV series)": ["2005 American television series debuts"],
+    "The Office (British TV series)": ["2001 British television series debuts"],
+    "Catan": ["Board games introduced in 1995"],
+    "Some Author": ["1950 births", "English novelists"],
+}
+LINKS = [
+    ("Dune (novel)", "Frank Herbert"),
+    ("Freakonomics", "Steven Levitt"),
+    ("Nirvana (band)", "Grunge"),
+    ("Nirvana (British band)", "London"),
+    ("Crash (Ballard novel)", "London"),
+    ("The Idiot (novel)", "Fyodor Dostoevsky"),
+    ("Mercury", "Mercury (planet)"),
+    ("Mercury", "Mercury (element)"),
+    ("Dune (1984 film)", "David Lynch"),
+]
+REDIRECTS = {"Ghost Busters": "Ghostbusters", "Kurt's band": "Nirvana (band)", "Minor Work": "Some Author"}
+
+
+@pytest.fixture(scope="module")
+def matcher(tmp_path_factory):
+    categories = [(article, name) for article, names in CATEGORIES.items() for name in names]
+    home = tmp_path_factory.mktemp("home")
+    return Matcher(
+        make_vocabulary(home, LINKS, categories=categories, redirects=REDIRECTS, disambiguation=["Mercury"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "kind", "article"),
+    [
+        ("Matrix, The (1999)", "film", "The Matrix"),
+        ("matrix", "Movies", "The Matrix"),
+        ("The Matrix", "album", "The Matrix (soundtrack)"),
+        ("Dune (Dune, #1)", "book", "Dune (novel)"),
+        (Query("Dune", 2005, "Herbert, Frank"), "book", "Dune (novel)"),
+        (Query("Dune", 1985), "film", "Dune (1984 film)"),
+        (Query("Dune", creator="David Lynch"), "film", "Dune (1984 film)"),
+        ("Dune (2021 film)", "film", "Dune (2021 film)"),
+        ("Ghostbusters", "film", "Ghostbusters"),
+        ("Ghostbusters (2016)", "film", "Ghostbusters (2016 film)"),
+        ("Visitors, The (Visiteurs, Les) (1993)", "film", "Les Visiteurs"),
+        ("Rocky 2", "film", "Rocky II"),
+        ("Freakonomics: A Rogue Economist Explores Everything", "book", "Freakonomics"),
+        (Query("The Idiot", creator="Fyodor Dostoyevsky"), "book", "The Idiot (novel)"),
+        (Query("Crash", creator="J.G. Ballard"), "book", "Crash (Ballard novel)"),
+        ("NIRVANA", "music", "Nirvana (band)"),
+        ("Nirvana (UK)", "music", "Nirvana (British band)"),
+        ("Kurt's Band", "music", "Nirvana (band)"),
+        ("Ke$ha", "music", "Kesha"),
+        ("Kesha feat. Someone", "music", "Kesha"),
+        ("Miles Davis Quintet", "music", "Miles Davis"),
+        ("The Office (U.S.)", "tv", "The Office (American TV series)"),
+        ("Catan", "board games", "Catan"),
+        ("http://dbpedia.org/resource/Dune_%2528novel%2529", "film", "Dune (novel)"),
+        (Query("Anything", article="Ghost_Busters"), "film", "Ghostbusters"),
+    ],
+)
+def test_matches(matcher, query, kind, article):
+    match = matcher.match(query, kind)
+    assert (match.status, match.article, match.number) == (
+        "matched",
+        article,
+        matcher.vocabulary.exact(article),
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [
+        ("Malcolm X (1992)", "film"),
+        ("The Matrix (1950)", "film"),
+        ("The Matrix", "book"),
+        ("Alien: Covenant", "film"),
+        ("Alien: Covenant (2017)", "film"),
+        ("Rocky III", "film"),
+        ("Dune", "music"),
+        ("Mercury", "music"),
+        ("Minor Work", "book"),
+        (Query("Crash", creator="Jerry Spinelli"), "book"),
+        (Query("Dune", creator="Somebody Else"), "book"),
+        (Query("Anything", article="Mercury"), "film"),
+        ("", "film"),
+        ("Dune" + " (x)" * 10_000, "book"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_wrong_match_is_worse_than_none(matcher, query, kind):
+    match = matcher.match(query, kind)
+    assert (match.article, match.number) == ("", None)
+    assert match.status != "matched" and match.reason
+
+
+def test_a_close_call_lists_the_candidates(matcher):
+    match = matcher.match("The Office", "tv")
+    assert (match.status, match.reason) == ("doubtful", "several articles fit")
+    assert sorted(match.candidates) == ["The Office (American TV series)", "The Office (British TV series)"]
+
+
+def test_a_given_article_is_kept_though_the_vocabulary_lacks_it(matcher):
+    match = matcher.match(Query("x", article="https://en.wikipedia.org/wiki/New_Film"), "film")
+    assert (match.status, match.article, match.number) == ("matched", "New Film", None)
+
+
+@given(st.lists(st.sampled_from([*CATEGORIES, *REDIRECTS]) | st.text(max_size=12), max_size=8))
+def test_a_batch_answers_as_single_queries_do(matcher, names):
+    assert matcher.match_all(names, "film") == [matcher.match(name, "film") for name in names]
+
+
+def test_known_items_stand_in_for_categories(home):
+    vocabulary = make_vocabulary(home, [("Jaws", "Sea"), ("Emma", "Jane Austen")])
+    known = [Known("Jaws", "films", 1975, "Steven Spielberg"), Known("Emma", "book", 1815, "Jane Austen")]
+    matcher = Matcher(vocabulary, known)
+    assert Matcher(vocabulary).match("Jaws", "film").status == "doubtful"
+    assert matcher.match("Jaws (1975)", "film").article == "Jaws"
+    assert matcher.match("Jaws (2010)", "film").article == ""
+    assert matcher.match(Query("Emma", creator="Kaoru Mori"), "book").article == ""
+    assert matcher.match("Emma", "film").status == "none"
+
+
+def test_links_show_the_kind_of_an_article_with_no_label(home):
+    links = [(f"Act {n} (band)", target) for n in range(40) for target in ("Indie rock", "Guitar")]
+    links += [(f"Stream {n} (river)", target) for n in range(40) for target in ("Water", "Fish")]
+    links += [("Wilco", "Indie rock"), ("Wilco", "Guitar"), ("Blue Nile", "Water"), ("Blue Nile", "Fish")]
+    matches = Matcher(make_vocabulary(home, links)).match_all(["Wilco", "Blue Nile"], "music")
+    assert [match.article for match in matches] == ["Wilco", ""]
+
+
+def test_matching_loads_nothing_heavy():
+    code = "import sys; from segue.matching import *; print({'polars', 'scipy', 'httpx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
