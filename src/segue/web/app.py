@@ -1,0 +1,85 @@
+"""The application: the API under `/api/v1`, the page everywhere else, and the guard before both."""
+
+import logging
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from segue.errors import DamagedError, SegueError, UnknownNameError
+from segue.recommender import NothingKnownError
+from segue.storage import Home, HomeLike
+from segue.web import logs, recommending
+from segue.web.answers import Problem
+from segue.web.guard import API, Access, Guard
+from segue.web.service import Json, Service
+from segue.web.tokens import Tokens
+
+_STATIC = Path(__file__).with_name("static")
+_VIEWS = ("/", "/log", "/catalogues")
+
+
+def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
+    """Segue as an ASGI application. By default it answers only to `localhost`, and asks for no token."""
+    home = Home(home)
+    app = _Segue(
+        title="Segue",
+        summary="Recommend in any domain from taste in any other.",
+        version=version("segue"),
+        openapi_url=f"{API}/openapi.json",
+        docs_url=None,  # both of FastAPI's viewers load scripts from another host
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"model": Problem, "description": "A mistake in the request"}},
+        exception_handlers={SegueError: _refuse, RequestValidationError: _refuse_shape, OSError: _fail},
+    )
+    app.state.service = Service(home)
+    app.include_router(recommending.router, prefix=API)
+    app.include_router(logs.router, prefix=API)
+    for path in _VIEWS:
+        app.add_route(path, _page, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return Guard(app, access or Access(), Tokens(home))
+
+
+class _Segue(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """The guard checks tokens, so FastAPI does not know of them."""
+        document = super().openapi()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{}, {"token": []}]
+        return document
+
+
+async def _page(request: Request) -> FileResponse:
+    return FileResponse(_STATIC / "index.html")
+
+
+async def _refuse(request: Request, error: SegueError) -> Json:
+    problem: dict[str, Any] = {"detail": str(error).replace(str(request.app.state.service.home.path), "HOME")}
+    if isinstance(error, NothingKnownError):
+        problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
+    status = 404 if isinstance(error, UnknownNameError) else 503 if isinstance(error, DamagedError) else 422
+    return Json(problem, status)
+
+
+async def _refuse_shape(request: Request, error: RequestValidationError) -> Json:
+    """One sentence, where FastAPI would send a list of records that repeat the input."""
+    problems = (
+        f"The body is not JSON: {problem['ctx']['error']}"
+        if problem["type"] == "json_invalid"
+        else f"{'.'.join(map(str, problem['loc'][1:])) or 'The body'}: {problem['msg']}"
+        for problem in error.errors()[:3]
+    )
+    return Json({"detail": f"{'. '.join(problems)}. See {API}/openapi.json."}, 422)
+
+
+async def _fail(request: Request, error: OSError) -> Json:
+    logging.getLogger(__name__).error("%s %s failed: %s", request.method, request.url.path, error)
+    return Json({"detail": f"The server could not use its disk: {error.strerror}."}, 503)

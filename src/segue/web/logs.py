@@ -1,0 +1,139 @@
+"""The routes of the caller's log. `of` reads what someone else shares; nothing writes to another's log."""
+
+import tempfile
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, File, Form, HTTPException, Path, Query, UploadFile
+from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
+
+from segue.log import people
+from segue.web import answers, limits
+from segue.web.bodies import ContextBody, Correction, Feedback, Sharing, Text
+from segue.web.imports import Imports, Job
+from segue.web.service import Caller
+
+router = APIRouter(prefix="/log", tags=["The log"])
+
+Of = Annotated[str | None, Query(max_length=100, description="Whose log. By default, the caller's own.")]
+Source = Annotated[str, Path(max_length=limits.TEXT)]
+_MEDIA_TYPES = {"jsonl": "application/jsonl", "turtle": "text/turtle", "ntriples": "application/n-triples"}
+
+
+@router.get("")
+def overview(visit: Caller, of: Of = None) -> answers.Overview:
+    """A log's sources and activity, and who else shares something."""
+    log = visit.log(of)
+    others = [name for name in people(visit.home) if name != visit.person and visit.log(name).exists()]
+    return answers.Overview(person=log.person, sources=log.sources(), activity=log.activity(), others=others)
+
+
+@router.get("/contexts")
+def context_values(visit: Caller, of: Of = None) -> dict[str, list[str]]:
+    """The values that each field of a context could take, commonest first."""
+    return visit.log(of).context_values(visit.recommender.catalogue)
+
+
+@router.post("/interests")
+def interests(context: ContextBody, visit: Caller, of: Of = None) -> answers.Interests:
+    """The strongest articles of each source, within a context. It changes nothing."""
+    found = visit.log(of).interests(visit.recommender.catalogue, context=context.parse())
+    return answers.Interests(interests=found)
+
+
+@router.get(
+    "/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+def export(
+    visit: Caller, of: Of = None, format: Literal["jsonl", "turtle", "ntriples"] = "jsonl"
+) -> StreamingResponse:
+    """Every event that the caller may see."""
+    # Written in full first, so that a failure is an error and not a short file.
+    file = tempfile.TemporaryFile(dir=visit.home.folder("uploads"))  # noqa: SIM115
+    visit.log(of).export(file, visit.recommender.catalogue, format=format)
+    file.seek(0)
+    chunks = iter(lambda: file.read(1 << 20), b"")
+    return StreamingResponse(chunks, media_type=_MEDIA_TYPES[format], background=BackgroundTask(file.close))
+
+
+@router.post("/imports", status_code=202)
+def start_import(
+    files: Annotated[list[UploadFile], File(description="Exports, under the names that they came with.")],
+    visit: Caller,
+    profiles: Annotated[
+        list[Text] | None, Form(description="Whose rows, in a shared account's export.")
+    ] = None,
+) -> Job:
+    """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
+    uploads = [(file.filename or "", file.file) for file in files]
+    return Imports(visit.home, visit.person).start(uploads, profiles=profiles or ())
+
+
+@router.get("/imports")
+def recent_imports(visit: Caller) -> list[Job]:
+    """The caller's imports of the last hour, newest first."""
+    return Imports(visit.home, visit.person).recent()
+
+
+@router.get("/imports/{job}")
+def import_progress(job: str, visit: Caller) -> Job:
+    """An import's progress and, once it is done, its report."""
+    for found in recent_imports(visit):
+        if found.id == job:
+            return found
+    raise HTTPException(404, "You have no such import. Reports are kept for an hour.")
+
+
+@router.get("/matches")
+def doubtful_matches(
+    visit: Caller, unmatched: bool = False, top: Annotated[int, Query(ge=1, le=limits.TOP)] = 50
+) -> answers.Matches:
+    """The names whose match is doubtful or, with `unmatched`, that have none."""
+    return answers.Matches(
+        matches=visit.log().doubtful(visit.recommender.catalogue, unmatched=unmatched, top=top)
+    )
+
+
+@router.put("/matches/{name}")
+def correct_match(
+    name: Annotated[int, Path(ge=0, le=2**53, description="The `id` from `/log/matches`.")],
+    correction: Correction,
+    visit: Caller,
+) -> answers.Matches:
+    """Say what a name means. The correction outlives a new vocabulary."""
+    return answers.Matches(matches=visit.log().correct(name, correction.article, visit.recommender.catalogue))
+
+
+@router.get("/feedback")
+def opinions(visit: Caller) -> dict[str, str]:
+    """The caller's feedback, by article."""
+    return dict(visit.log().opinions())
+
+
+@router.post("/feedback")
+def give_feedback(feedback: Feedback, visit: Caller) -> Feedback:
+    """Record an opinion of an article, in place of any earlier one."""
+    title = visit.log().feedback(feedback.article, feedback.opinion, visit.recommender.catalogue)
+    return Feedback(article=title, opinion=feedback.opinion)
+
+
+@router.delete("/feedback")
+def undo_feedback(article: Annotated[str, Query(max_length=limits.TEXT)], visit: Caller) -> answers.Forgotten:
+    """Take back feedback."""
+    return answers.Forgotten(events=visit.log().undo_feedback(article))
+
+
+@router.patch("/sources/{source}", status_code=204)
+def share_source(source: Source, sharing: Sharing, visit: Caller) -> None:
+    """Choose who else may see a source."""
+    visit.log().set_visibility(source, sharing.visibility)
+
+
+@router.delete("/sources/{source}")
+def forget_source(source: Source, visit: Caller) -> answers.Forgotten:
+    """Erase a source's events, and the reports of recent imports."""
+    events = visit.log().forget(visit.recommender.catalogue, source=source)
+    Imports(visit.home, visit.person).clear()
+    return answers.Forgotten(events=events)

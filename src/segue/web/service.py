@@ -1,0 +1,92 @@
+"""What a worker keeps between requests, and what one request may see of it."""
+
+import logging
+import threading
+import time
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import Depends, Request, Response
+from pydantic_core import to_json
+
+from segue.errors import SegueError
+from segue.log import Log
+from segue.recommender import Recommender, StaleBuildWarning, load
+from segue.storage import Home
+
+_RECHECK = 0.05  # seconds between looks at the home's manifest
+
+
+class Service:
+    """Holds the home's latest build. A request that is under way keeps the one that it started with."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._loading = threading.Lock()
+        self._checked = time.monotonic()
+        self._files = home.snapshot().files
+        self._recommender = load_quietly(home)
+
+    def recommender(self) -> Recommender:
+        if time.monotonic() - self._checked > _RECHECK and self._loading.acquire(blocking=False):
+            try:
+                self._refresh()
+            finally:
+                self._checked = time.monotonic()
+                self._loading.release()
+        return self._recommender
+
+    def _refresh(self) -> None:
+        """Loading only maps files, so it is quick enough to do within a request."""
+        files: dict[str, str] = {}
+        try:
+            if (files := self.home.snapshot().files) != self._files:
+                self._recommender = load_quietly(self.home)
+        except (SegueError, OSError) as error:
+            if files != self._files:
+                logging.getLogger(__name__).warning("Still answering from the earlier build. %s", error)
+        self._files = files
+
+
+def load_quietly(home: Home) -> Recommender:
+    with warnings.catch_warnings(action="ignore", category=StaleBuildWarning):  # answers carry the note
+        return load(home)
+
+
+class Visit(NamedTuple):
+    """One request's view: one build, and one person's rights."""
+
+    home: Home
+    recommender: Recommender
+    person: str
+
+    def log(self, of: str | None = None) -> Log:
+        """The caller's own log in full or, of anyone else's, what they marked for friends or the public."""
+        if of is None or of.lower() == self.person:
+            return Log(self.home, person=self.person)
+        return Log(self.home, person=of, audience="friends")
+
+    def logs(self, company: Sequence[str]) -> list[Log]:
+        return [self.log(name) for name in dict.fromkeys([self.person, *map(str.lower, company)])]
+
+
+def visit_of(request: Request) -> Visit:
+    service: Service = request.app.state.service
+    return Visit(service.home, service.recommender(), request.user)
+
+
+async def _visit(request: Request) -> Visit:  # FastAPI would give a plain function a thread
+    return visit_of(request)
+
+
+Caller = Annotated[Visit, Depends(_visit)]
+
+
+class Json(Response):
+    """Returned from a route, this skips FastAPI's check of the answer, which costs more than ranking."""
+
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return to_json(content, inf_nan_mode="null")

@@ -1,0 +1,42 @@
+import socket
+import subprocess
+import sys
+
+import httpx
+import polars as pl
+import pytest
+from support_web import serving
+
+from segue.domains.store import add_domain
+
+
+def test_workers_answer_and_do_not_outlive_a_killed_server(home):
+    with serving(home, "--workers", "2") as (url, process):
+        answer = httpx.post(
+            f"{url}/api/v1/recommend", json={"domain": "music", "like": ["Amélie"]}, timeout=60
+        )
+        assert "Yann Tiersen" in answer.text
+        process.kill()
+        _, complaints = process.communicate(timeout=60)  # the pipe closes when the last worker has gone
+        assert "Traceback" not in complaints
+
+
+def test_a_port_in_use_is_one_message(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Choose another with --port" in cli("serve", "--port", taken.getsockname()[1]).err
+
+
+def test_an_unbuilt_home_is_one_message(cli, home):
+    add_domain(home, "games", pl.DataFrame({"user": ["a"], "article": ["Go"]}))
+    assert "segue build" in cli("serve", "--port", 0).err
+
+
+def test_generated_requests_get_no_server_error_and_documented_answers(home, fill_log, tmp_path):
+    pytest.importorskip("schemathesis")
+    fill_log(home)
+    with serving(home, "--workers", "1") as (url, _):
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/api/v1/openapi.json"]
+        command += ["--checks", "not_a_server_error,status_code_conformance,response_schema_conformance"]
+        command += ["--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stdout + run.stderr
