@@ -1,0 +1,120 @@
+"""What an evaluation finds: tables and plots, as plain data that any of the three outputs can show."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from segue.evaluation.metrics import Estimate
+
+Cell: TypeAlias = float | int | str | Estimate
+Rows: TypeAlias = dict[str, dict[str, Cell]]
+
+_HEADINGS = {
+    "ndcg": "NDCG",
+    "tail_ndcg": "tail NDCG",
+    "f1": "F1",
+    "mrr": "MRR",
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "half_life": "half-life",
+    "kendall_tau": "Kendall's τ",
+    "ils_ratings": "ILS ratings",
+    "ils_links": "ILS links",
+    "authority_with_popularity": "their ρ",
+    "co_rated": "co-rated",
+    "spearman": "Spearman",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    key: str  # what the rows are, such as strategies
+    rows: Rows
+    note: str = ""
+
+    def as_text(self) -> tuple[list[str], list[list[str]]]:
+        """The headings and the cells. A column in which nothing is defined is left out."""
+        names = dict.fromkeys(name for row in self.rows.values() for name in row)
+        columns = [n for n in names if any(_plain(row.get(n)) is not None for row in self.rows.values())]
+        headings = [self.key, *(_HEADINGS.get(name, name.replace("_", " ")) for name in columns)]
+        return headings, [[key, *(show(row.get(n)) for n in columns)] for key, row in self.rows.items()]
+
+
+class Plot(NamedTuple):
+    title: str
+    x: str
+    y: str
+    series: Mapping[str, tuple[np.typing.ArrayLike, np.typing.ArrayLike]]
+    kind: Literal["lines", "steps", "points", "joined points"] = "lines"
+    log_x: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    protocol: str
+    title: str
+    facts: Mapping[str, object]  # the sizes and settings that it was run with
+    tables: Mapping[str, Table]
+    plots: Sequence[Plot] = ()
+    unserved: Mapping[str, str] = field(default_factory=dict)  # why a strategy has no row
+    strategies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the settings of each
+
+    def __getitem__(self, table: str) -> Rows:
+        """A table's figures, as in `report["accuracy"]["bridge"]["ndcg"]`."""
+        return self.tables[table].rows
+
+    def refusals(self) -> Table:
+        return Table(
+            "Could not serve", "name", {label: {"reason": why} for label, why in self.unserved.items()}
+        )
+
+    def describe(self) -> str:
+        return ", ".join(
+            f"{name.replace('_', ' ')} {value:,}"
+            if type(value) is int
+            else f"{name.replace('_', ' ')} {value}"
+            for name, value in self.facts.items()
+            if value is not None
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the plots. A figure that is undefined is null."""
+        return {
+            "protocol": self.protocol,
+            "title": self.title,
+            "facts": dict(self.facts),
+            "strategies": dict(self.strategies),
+            "tables": {
+                name: {key: {n: _plain(cell) for n, cell in row.items()} for key, row in table.rows.items()}
+                for name, table in self.tables.items()
+            },
+            "unserved": dict(self.unserved),
+        }
+
+
+def show(cell: Cell | None) -> str:
+    """A figure as people read it. A star marks an interval that does not hold zero."""
+    if cell is None or _plain(cell) is None:
+        return "–"
+    if isinstance(cell, Estimate):
+        if not isfinite(cell.low):
+            return show(cell.value)
+        return f"{show(cell.value)} [{show(cell.low)}, {show(cell.high)}]{'*' * (cell.low * cell.high > 0)}"
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, int) or abs(cell) >= 100:
+        return f"{cell:,.0f}"
+    return f"{cell:z.1f}" if abs(cell) >= 10 else f"{cell:z.3f}"
+
+
+def _plain(cell: Cell | None) -> object:
+    if isinstance(cell, Estimate):
+        return (
+            {name: _plain(value) for name, value in cell._asdict().items()} if isfinite(cell.value) else None
+        )
+    return None if isinstance(cell, float) and not isfinite(cell) else cell

@@ -1,0 +1,98 @@
+"""The score above which a result can be trusted, and which sources of a log reach it (section 5.4.1.3)."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import nan
+from types import MappingProxyType
+
+import numpy as np
+
+from segue.domains import Catalogue, Domain, Profile
+from segue.errors import CannotServeError
+from segue.evaluation import metrics
+from segue.evaluation.protocols import LeaveOut, Split, training
+from segue.evaluation.report import Cell, Report, Rows, Table
+from segue.evaluation.scoring import Fitted, own_items, run
+from segue.evaluation.settings import DEFAULTS, Settings
+from segue.evaluation.trials import BASELINE, Strategies, Trial
+from segue.strategies import Query
+
+
+def confidence(
+    catalogue: Catalogue,
+    domain: str,
+    strategies: Strategies = (),
+    settings: Settings = DEFAULTS,
+    *,
+    sources: Mapping[str, Profile] = MappingProxyType({}),
+) -> Report:
+    """A domain's threshold is the mean score of a like that was withheld from its owner's profile.
+
+    `sources` are profiles to hold against it, such as `Log.profiles_by_source` gives.
+    """
+    split = LeaveOut(domain, hold=1).split(catalogue, settings)
+    # A source's likes may lie in any domain, and strategies know them better with those domains fitted.
+    others = [each for each in catalogue.domains.values() if _holds_any(each, sources)]
+    rest = training(
+        catalogue, catalogue.domain(domain), [c.user for c in split.cases], [d.name for d in others]
+    )
+    split = replace(split, title=f"{split.domain}: confidence thresholds", rest=rest)
+    trial = Trial(split, strategies, settings)
+
+    def measure(fitted: Fitted) -> tuple[dict[str, Cell], Rows]:
+        threshold, row = _threshold(fitted, split, settings)
+        return row, {name: _reach(fitted, split, p, threshold, settings) for name, p in sources.items()}
+
+    measured = trial.each(measure)
+    thresholds = {label: row for label, (row, _) in measured.items()}
+    reached = {
+        f"{label}, {source}": row
+        for label, (_, rows) in measured.items()
+        for source, row in rows.items()
+        if label != BASELINE
+    }
+    note = (
+        f"Of all the results in users' top {settings.top}: the share that pass the threshold, and how "
+        "often one is the withheld like, above and below it. Scores are in each strategy's own units."
+    )
+    tables = {"thresholds": Table("Thresholds", "strategy", thresholds, note)}
+    if reached:
+        tables["sources"] = Table("The log's sources against them", "strategy, source", reached)
+    return trial.report("confidence", tables)
+
+
+def _holds_any(domain: Domain, sources: Mapping[str, Profile]) -> bool:
+    return any(len(own_items(domain, profile)) for profile in sources.values())
+
+
+def _threshold(fitted: Fitted, split: Split, settings: Settings) -> tuple[float, dict[str, Cell]]:
+    people = list(zip(run(fitted, split, settings, ranking_only=True).people, split.cases, strict=True))
+    withheld = np.concatenate([person.withheld_scores[case.liked] for person, case in people])
+    threshold = metrics.bootstrap(withheld, seed=settings.seed)
+    above = np.concatenate([person.item_scores > threshold.value for person, _ in people])
+    hits = np.concatenate([np.isin(person.items, case.wanted) for person, case in people])
+    return threshold.value, {
+        "threshold": threshold.value,
+        "low": threshold.low,
+        "high": threshold.high,
+        "passing": metrics.mean(above),
+        "precision_above": metrics.mean(hits[above]),
+        "precision_below": metrics.mean(hits[~above]),
+    }
+
+
+def _reach(
+    fitted: Fitted, split: Split, profile: Profile, threshold: float, settings: Settings
+) -> dict[str, Cell]:
+    domain, likes = fitted.catalogue.domain(split.domain), int((profile.weights > 0).sum())
+    (scores,) = fitted.answer([Query(domain, profile, settings.adventure)])
+    if isinstance(scores, CannotServeError):
+        return {"likes": likes, "best_score": nan, "threshold": threshold, "note": str(scores)}
+    scores = np.delete(scores, own_items(domain, profile))
+    best = float(scores.max(initial=-np.inf))
+    return {
+        "likes": likes,
+        "best_score": best,
+        "threshold": threshold,
+        "items_above": int((scores > threshold).sum()),
+    }

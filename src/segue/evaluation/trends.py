@@ -1,0 +1,37 @@
+"""Many values reduced to the few points of a plot."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from segue.evaluation.report import Plot
+from segue.storage import Floats
+
+RANK_BAR = 75  # ranks in a bar of the thesis's histograms
+BARS = 40
+
+
+def rank_histogram(title: str, counted: str, ranks: Mapping[str, Floats], width: int, size: int) -> Plot:
+    """The first bars of a histogram of ranks among `size` items. A small catalogue gets narrower bars."""
+    width = min(width, -(-size // BARS))
+    edges = np.arange(min(BARS, -(-size // width)) + 1) * width + 0.5
+    known = {label: each[np.isfinite(each)] for label, each in ranks.items()}
+    series = {label: (edges, np.histogram(each, edges)[0] / len(each)) for label, each in known.items()}
+    return Plot(title, f"rank, in bars of {width}", f"share of {counted}", series, "steps")
+
+
+def trend(x: Floats, y: Floats, points: int = 10) -> tuple[Floats, Floats]:
+    """The means of both, over equally many values at a time in order of `x`."""
+    known = (np.isfinite(x) & np.isfinite(y)).nonzero()[0]
+    order = known[x[known].argsort(kind="stable")]
+    groups = np.arange(len(order)) * min(points, len(order)) // max(len(order), 1)
+    sizes = np.bincount(groups)
+    return np.bincount(groups, x[order]) / sizes, np.bincount(groups, y[order]) / sizes
+
+
+def binned(x: Floats, y: Floats, *, width: float, fewest: int) -> tuple[Floats, Floats]:
+    """The means of both in each band of `x`, which is not negative, that holds enough values."""
+    bands = (x / width).astype(np.intp)
+    sizes = np.bincount(bands)
+    kept = sizes >= fewest
+    return np.bincount(bands, x)[kept] / sizes[kept], np.bincount(bands, y)[kept] / sizes[kept]

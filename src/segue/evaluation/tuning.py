@@ -1,0 +1,70 @@
+"""Choosing a strategy's settings on a validation split, which is cut from the training data alone."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+from math import nan, prod
+from typing import NamedTuple, TypeAlias
+
+from segue.errors import CannotServeError, SegueError
+from segue.evaluation.protocols import Split
+from segue.evaluation.report import Rows
+from segue.evaluation.scoring import Fitted, run
+from segue.evaluation.settings import DEFAULTS, Settings
+from segue.strategies import Strategy, from_spec, to_spec
+
+LARGEST_GRID = 500
+
+Grid: TypeAlias = Mapping[str, Sequence[object]]
+"""The values to try for each setting. Every combination is tried."""
+
+
+class Tuned(NamedTuple):
+    best: Strategy
+    rows: Rows  # the NDCG of each combination
+
+
+def parse_grids(texts: Iterable[str]) -> dict[str, Grid]:
+    """Grids by strategy, from texts such as `ease:penalty=30,300`."""
+    grids: dict[str, Grid] = {}
+    for text in texts:
+        name, _, listed = text.partition("=")
+        strategy, _, setting = name.partition(":")
+        values = [value.strip() for value in listed.split(",") if value.strip()]
+        if not (strategy.strip() and setting.strip() and values) or "=" in listed:
+            raise SegueError(
+                f"Cannot read --tune {text!r}. Give one setting each time, as in ease:penalty=30,300."
+            )
+        grids[strategy.strip()] = {**grids.get(strategy.strip(), {}), setting.strip(): values}
+    return grids
+
+
+def variants(strategy: Strategy, grid: Grid) -> dict[str, Strategy]:
+    """The strategy with each combination of settings, under a text that lists them."""
+    if not 0 < (size := prod(map(len, grid.values()))) <= LARGEST_GRID:
+        raise SegueError(f"A grid may hold 1 to {LARGEST_GRID} combinations, and this one has {size:,}.")
+    choices = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    return {
+        ",".join(f"{name}={value}" for name, value in choice.items()): from_spec(to_spec(strategy) | choice)
+        for choice in choices
+    }
+
+
+def choose_best(
+    candidates: Mapping[str, Strategy], validation: Split, settings: Settings = DEFAULTS
+) -> Tuned:
+    """The candidate with the highest NDCG: of equals, the first. So too if none can serve."""
+    train, ndcg = validation.train, {}
+    for text, strategy in candidates.items():
+        logging.getLogger(__name__).info("Trying %s with %s", strategy.name, text)
+        with suppress(CannotServeError):
+            fitted = Fitted.of(strategy, train)
+            ndcg[text] = run(
+                fitted, validation, settings, route=validation.routes[0], ranking_only=True
+            ).mean("ndcg")
+    best = max(candidates, key=lambda text: ndcg.get(text, -1))
+    rows: Rows = {
+        text: {"ndcg": ndcg.get(text, nan), "chosen": "yes" if text == best else ""} for text in candidates
+    }
+    return Tuned(candidates[best], rows)
