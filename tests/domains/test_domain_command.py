@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -65,6 +68,22 @@ def test_mistaken_corrections_are_pointed_out(cli, add, tmp_path):
     assert "not articles in the vocabulary: Doon" in cli("domain", "correct", "films", path).err
     path.write_text("item,article\n2,Noir\n77,Noir\n")
     assert "fix.csv, row 3: films has no item '77'" in cli("domain", "correct", "films", path).err
+
+
+def test_a_full_disk_leaves_the_domain_as_it_was(home, add, tmp_path):
+    resource = pytest.importorskip("resource")
+    add()
+    (path := tmp_path / "big.csv").write_text(
+        "user,article\n" + "".join(f"u{n},Noir\n" for n in range(9_000))
+    )
+    run = subprocess.run(
+        [sys.executable, "-B", "-m", "segue", "--home", home.path, "domain", "add", "films", path],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert run.stderr.startswith("segue: ") and "Free some disk space" in run.stderr
+    assert draft_of(home).about.ratings == 3
 
 
 def test_a_domain_from_a_category(cli, home):

@@ -18,7 +18,7 @@ from segue.domains.inputs import Input
 from segue.domains.items import add_tags, as_listed, read_items, read_users
 from segue.domains.joining import join_rated
 from segue.domains.matches import count_matches, match_items
-from segue.domains.partitions import Columns, Tally, partitions_of, spill_partition
+from segue.domains.partitions import Columns, Tally, partitions_of, spill_partition, write_scratch
 from segue.domains.ratings import Mapper, Scale
 from segue.domains.report import LeftOut, Report, counted
 from segue.domains.scales import Spread, names_counts
@@ -204,7 +204,7 @@ class _Import:
 
     def _write_shards(self, items: pl.DataFrame, keys: pl.DataFrame, tally: Tally, about: About) -> About:
         numbers = keys.join(items.select("item").with_row_index("number"), on="item").drop("item")
-        numbers.write_parquet(path := self.scratch / "keys.parquet")
+        write_scratch(numbers, path := self.scratch / "keys.parquet")
         spilled = Spilled(tally.files, path, about.scale, tally.spread.count > 0, shard_count(tally.rows))
         paths = (self.edit.reserve(f"domain/{self.name}/ratings/{n}") for n in range(spilled.shards))
         jobs = [ShardJob(spilled, number, path) for number, path in enumerate(paths)]

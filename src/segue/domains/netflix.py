@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from segue.domains.inputs import RATING, TIME, USER, Input
+from segue.domains.partitions import write_scratch
 from segue.storage.tables import ROW, Table, TableError, decode
 
 _GROUP = 100  # there is a small file for each of 17,770 films, so they are parsed together
@@ -24,7 +25,7 @@ def convert_ratings(files: Sequence[Input], scratch: Path) -> list[Input]:
     parts: list[Input] = []
     for start in range(0, len(files), size):
         for batch in _read_together(files[start : start + size]):
-            batch.write_parquet(path := scratch / f"{len(parts)}.parquet", compression="lz4")
+            write_scratch(batch, path := scratch / f"{len(parts)}.parquet")
             parts.append(Input(path, name=files[start].name))
     if not parts:
         raise TableError("The Netflix Prize's files hold no ratings. Download them again.")

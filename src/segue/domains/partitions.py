@@ -21,6 +21,7 @@ from segue.domains.report import LeftOut
 from segue.domains.scales import Spread
 from segue.errors import SegueError
 from segue.storage.tables import ROW, Table
+from segue.storage.tables.writer import disk_errors
 
 Key = Literal["item", "article", "title", "url"]
 """The column by which ratings name their items."""
@@ -129,8 +130,13 @@ def _write_by_bucket(batch: pl.DataFrame, path: Path) -> None:
     hashes = np.fromiter(map(zlib.crc32, users.cast(pl.Binary).to_list()), np.uint32, len(users))
     buckets = _BUCKET_OF_HASH[hashes % BUCKETS][positions(batch["user"], users)]
     rows = batch.select("user", "key", pl.col("rating").cast(pl.Float32), "timestamp", bucket=buckets)
-    with appearing_whole(path) as draft:
-        rows[buckets.argsort(kind="stable")].write_parquet(draft, compression="lz4", row_group_size=1 << 14)
+    write_scratch(rows[buckets.argsort(kind="stable")], path)
+
+
+def write_scratch(rows: pl.DataFrame, path: Path) -> None:
+    """Write Parquet in row groups small enough that a shard reads little of the others' rows."""
+    with appearing_whole(path) as draft, disk_errors(path):
+        rows.write_parquet(draft, compression="lz4", row_group_size=1 << 14)
 
 
 def positions(values: pl.Series, among: pl.Series) -> np.typing.NDArray[np.int32]:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -27,6 +28,7 @@ def write_table(path: str | os.PathLike[str], rows: pl.DataFrame | Iterable[pl.D
     if not path.parent.is_dir():
         raise TableError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
     with (
+        disk_errors(path),
         _replacing(path) as file,
         gzip.GzipFile("", "wb", 4, file) if name.endswith(".gz") else nullcontext(file) as stream,
     ):
@@ -37,6 +39,17 @@ def csv_text(rows: pl.DataFrame) -> str:
     file = io.BytesIO()
     _write_delimited(file, [rows], separator=",")
     return file.getvalue().decode()
+
+
+@contextmanager
+def disk_errors(path: Path) -> Iterator[None]:
+    """Polars reports a full disk in its own words, and mostly as its own error. Make it the system's."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, OSError) as error:
+        if code := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1])), str(path)) from error
+        raise
 
 
 @contextmanager
