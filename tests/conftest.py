@@ -33,8 +33,9 @@ def home(tmp_path):
 @pytest.fixture
 def cli(home, capsys):
     """Run the command line in this process, on `home`."""
-    from segue.cli import main
     from support import Outcome
+
+    from segue.cli import main
 
     def run(*arguments):
         capsys.readouterr()

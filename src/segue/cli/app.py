@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from segue.cli.common import printable
 from segue.errors import SegueError
 
 # Each is a module of this package with a Typer `app`. Only the one that is called gets loaded.
@@ -74,15 +75,17 @@ def segue(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    progress = logging.getLogger("segue")
-    progress.handlers = [logging.StreamHandler()]
+    progress, handler = logging.getLogger("segue"), logging.StreamHandler()
+    progress.addHandler(handler)
     progress.setLevel(logging.INFO)
     try:
         typer.main.get_command(app).main(arguments, prog_name="segue")
     except SegueError as error:
-        sys.exit(f"segue: {error}")
+        sys.exit(f"segue: {printable(error)}")
     except OSError as error:
-        sys.exit(f"segue: {_describe(error)}")
+        sys.exit(f"segue: {printable(_describe(error))}")
+    finally:
+        progress.removeHandler(handler)
 
 
 def _describe(error: OSError) -> str:

@@ -32,6 +32,10 @@ class Built(NamedTuple):
     items: dict[str, int]  # by domain
     seconds: dict[str, float]  # by strategy
 
+    def __str__(self) -> str:
+        domains = ", ".join(f"{name} ({count:,} items)" for name, count in self.items.items())
+        return f"Built {', '.join(self.seconds)} for {domains} in {sum(self.seconds.values()):.1f} s."
+
 
 def build(
     home: HomeLike = None,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypedDict, Unpack
+from functools import cached_property
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import numpy as np
 
@@ -12,10 +13,24 @@ from segue.errors import SegueError, UnknownNameError
 from segue.recommender.filters import Filters
 from segue.recommender.ranking import Ranked, best, freshest, rank_block
 from segue.recommender.results import Reason, Recommendations, Result
-from segue.recommender.taste import History, Taste, Titles, read_taste
+from segue.recommender.taste import History, Reading, Titles, read_taste
 from segue.recommender.typed import TitleReader
 from segue.storage import Floats, Ints
-from segue.strategies import DEFAULT, DEFAULT_ADVENTURE, STRATEGIES, Evidence, Model, Query, Strategy
+from segue.strategies import (
+    DEFAULT,
+    DEFAULT_ADVENTURE,
+    STRATEGIES,
+    Evidence,
+    Model,
+    Query,
+    Strategy,
+    diversify,
+)
+
+if TYPE_CHECKING:
+    from segue.log import Context, Log
+    from segue.recommender.narrowing import Narrowing
+    from segue.recommender.search import Suggestion, TitleSearch
 
 _BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
 
@@ -27,6 +42,7 @@ class Options(TypedDict, total=False):
     explain: bool  # whether to give reasons: yes
     strategy: str  # bridge
     adventure: float  # from safest, 0, to most personal, 1: 0.5
+    diversity: float  # how far each result should differ from those above it, from 0 to 1: 0
     exclude: Sequence[str]  # see `Filters` for these three
     require: Sequence[str]
     forbid: Sequence[str]
@@ -93,6 +109,29 @@ class Recommender:
         ignored = history.ignored if history else {}
         return [self._answer(model, target, taste, ignored, options) for target in targets]
 
+    def history(self, *logs: Log, context: Context | None = None, half_life: float | None = None) -> History:
+        """What one person's log says, or several people's, to pass to `recommend`."""
+        from segue.log import Context, taste
+
+        found = taste(logs, self.catalogue, context=context or Context(), half_life=half_life)
+        return History(found.profile, found.ignored)
+
+    def search(self, text: str, *, top: int = 8) -> list[Suggestion]:
+        """Type-ahead: what someone who has typed this far may mean."""
+        return self._search.find(text, top=top)
+
+    @cached_property
+    def _search(self) -> TitleSearch:
+        from segue.recommender.search import TitleSearch
+
+        return TitleSearch(self.catalogue, self.titles)
+
+    def narrow(self, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
+        """The concepts that best split some results, each ready for `require` or `forbid`."""
+        from segue.recommender.narrowing import narrow
+
+        return narrow(self.catalogue, candidates, top=top)
+
     def similar(self, title: str, *, domain: str | None = None, top: int = 10) -> Recommendations:
         """Items like one item, by default from its own domain. Uses `item-knn` where that is built."""
         taste = read_taste(self.titles, title, (), None)
@@ -145,7 +184,7 @@ class Recommender:
         return Ranked(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _answer(
-        self, model: Model, domain: Domain, taste: Taste, ignored: Mapping[int, int], options: Options
+        self, model: Model, domain: Domain, taste: Reading, ignored: Mapping[int, int], options: Options
     ) -> Recommendations:
         query = _query(domain, taste.profile, options)
         scores = model.score(query)
@@ -156,6 +195,8 @@ class Recommender:
             allowed, remarks = filters.apply(self.titles, self.catalogue, domain)
             scores[~allowed] = -np.inf
             notes += remarks
+        if diversity := options.get("diversity"):
+            scores = diversify(scores, query, self.catalogue, strength=diversity)
         top = options.get("top", 10)
         items = freshest(scores, top, domain, ignored) if ignored else best(scores, top)
         evidence = model.explain(query, items) if options.get("explain", True) and len(items) else None
@@ -186,8 +227,12 @@ def _check(options: Options) -> None:
         raise TypeError(f"Unknown keyword: {', '.join(options.keys() - Options.__optional_keys__)}")
     if options.get("top", 10) < 1:
         raise SegueError(f"top must be 1 or more, not {options['top']}.")
-    if not 0 <= options.get("adventure", 0) <= 1:
-        raise SegueError(f"adventure must be from 0 to 1, not {options['adventure']}.")
+    for name, value in (
+        ("adventure", options.get("adventure", 0)),
+        ("diversity", options.get("diversity", 0)),
+    ):
+        if not 0 <= value <= 1:
+            raise SegueError(f"{name} must be from 0 to 1, not {value}.")
 
 
 def _query(domain: Domain, profile: Profile, options: Options) -> Query:

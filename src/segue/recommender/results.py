@@ -39,7 +39,7 @@ class Reason(NamedTuple):
             return " → ".join(self.path)
         if self.category:
             return f"{self.liked}, also in {self.category}"
-        return f"suits the taste of people who like {self.liked}"
+        return f"close in taste to {self.liked}"
 
     def to_json(self) -> dict[str, Any]:
         return {"liked": self.liked, "path": list(self.path), "category": self.category, "share": self.share}

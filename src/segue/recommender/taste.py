@@ -22,7 +22,7 @@ class History(NamedTuple):
     ignored: Mapping[int, int] = MappingProxyType({})
 
 
-class Taste(NamedTuple):
+class Reading(NamedTuple):
     profile: Profile
     meanings: Sequence[Meaning]
 
@@ -35,7 +35,7 @@ class NothingKnownError(SegueError):
         self.meanings = meanings
 
 
-def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: History | None) -> Taste:
+def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: History | None) -> Reading:
     """What is typed now overrides the history, and a dislike overrides a like."""
     weights: dict[int, float] = {}
     meanings: list[Meaning] = []
@@ -47,14 +47,15 @@ def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: Hist
                 weights[meaning.node] = sign * weight
     if history is not None:
         if not meanings:
-            return Taste(history.profile, meanings)
+            return Reading(history.profile, meanings)
         weights = (
             dict(zip(history.profile.nodes.tolist(), history.profile.weights.tolist(), strict=True)) | weights
         )
-    elif meanings and not any(weight > 0 for weight in weights.values()):
-        if unread := [meaning for meaning in meanings if meaning.node is None]:
-            raise NothingKnownError(unread)
-    return Taste(Profile.of(weights), meanings)
+    elif not any(weight > 0 for weight in weights.values()) and (
+        unread := [m for m in meanings if m.node is None]
+    ):
+        raise NothingKnownError(unread)
+    return Reading(Profile.of(weights), meanings)
 
 
 def _weighted(titles: Titles) -> Mapping[str, float]:

@@ -132,7 +132,7 @@ class TitleReader:
         return Meaning(text, name(best), best, [name(node) for node in others[:CHOICES]])
 
     def _is_rival(self, best: int, other: int) -> bool:
-        """Whether `other` is about as well known, and more than the same thing in another spelling or medium."""
+        """Whether `other` is about as well known, and not the same work in another spelling or medium."""
         (share, links), (other_share, other_links) = self._fame(best), self._fame(other)
         if (share >= CLEAR_LEAD * other_share) if share else (links > CLEAR_LEAD * other_links):
             return False

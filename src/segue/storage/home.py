@@ -45,9 +45,9 @@ class Snapshot:
     def path(self, key: str) -> Path:
         return self.folder / self.files[key]
 
-    def open(self, key: str) -> Part:
+    def open(self, key: str, *, verify: bool = False) -> Part:
         try:
-            return Part(self.path(key))
+            return Part(self.path(key), verify=verify)
         except (DamagedError, FileNotFoundError) as error:
             owner = next(other for other in sorted(self.files, reverse=True) if self.same(key, other))
             remedy = _REMEDIES[owner.partition("/")[0]]
@@ -117,6 +117,16 @@ class Home:
             except DamagedError:
                 if self.snapshot().files == snapshot.files:
                     raise
+
+    def damage(self) -> list[str]:
+        """Read every byte of every part, and describe those that have changed."""
+        snapshot, problems = self.snapshot(), []
+        for key in {file: key for key, file in snapshot.files.items()}.values():
+            try:
+                snapshot.open(key, verify=True)
+            except DamagedError as error:
+                problems.append(str(error))
+        return problems
 
     @contextmanager
     def edit(self) -> Iterator[Edit]:

@@ -78,10 +78,10 @@ class Part:
     """An open part. Its arrays are read-only views of the file.
 
     Summing every byte would make each query read whole models. So the sum is checked only when the
-    file's modification time shows that something has touched it, or when `verify` is called.
+    file's modification time shows that something has touched it, or with `verify`.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, verify: bool = False) -> None:
         self.path = path
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
@@ -92,9 +92,8 @@ class Part:
         text = self._bytes[len(self._body) : -_TRAILER.size]
         self._expect(magic == MAGIC and zlib.crc32(text) == checksum)
         index = json.loads(bytes(text))
-        self._checksum = index["checksum"]
-        if status.st_mtime != index["stamp"]:
-            self.verify()
+        if verify or status.st_mtime != index["stamp"]:
+            self._expect(zlib.crc32(self._body) == index["checksum"])
             with suppress(OSError):  # a read-only copy is simply checked each time
                 os.utime(path, (index["stamp"], index["stamp"]))
         self.meta: dict[str, Any] = index["meta"]
@@ -102,9 +101,6 @@ class Part:
             name: np.ndarray(shape, dtype, self._body, start)
             for name, (dtype, shape, start) in index["arrays"].items()
         }
-
-    def verify(self) -> None:
-        self._expect(zlib.crc32(self._body) == self._checksum)
 
     def _expect(self, whole: bool) -> None:
         if not whole:

@@ -20,7 +20,7 @@ class Bridge(Checked):
 
     factors: Count = 48  # dimensions of a taste space
     smoothing: NonNegative = 2.0  # how far links move an item with few ratings in that space
-    penalty: Positive = 60.0  # of the regression between items of one domain
+    penalty: Positive = 100.0  # of the regression between items of one domain
     taste: NonNegative = 1.0  # scales the term that crosses taste spaces
     nearness: NonNegative = 1.0  # scales the term for direct links
 

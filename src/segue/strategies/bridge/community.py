@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from segue.domains import Domain, Shard
 from segue.storage import Floats, Ints, top_indices
 from segue.strategies.bridge.lists import Lists
+from segue.strategies.bridge.target import as_evidence
 from segue.strategies.sparse import reciprocal
 
 SMALLEST_HEAD, LARGEST_HEAD = 2500, 6000
@@ -48,6 +49,7 @@ def _add(total: Any, part: Any) -> Any:
 def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floats]:
     """One shard's part of XᵀX: among the head in full, the largest for each other item, and the diagonal."""
     ratings = shard.load().signed()
+    ratings.data = as_evidence(ratings.data)
     squares = np.bincount(ratings.indices, ratings.data**2, ratings.shape[1]).astype(np.float32)
     liked = ratings[:, head]
     by_item = liked.T.tocsr()
@@ -73,15 +75,15 @@ def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floa
 def _regress(gram: Floats, penalty: float) -> Floats:
     size, counts = len(gram), gram.diagonal()
     penalised = gram.copy()
-    penalised.flat[:: size + 1] += penalty + counts
+    penalised.flat[:: size + 1] += penalty + 0.4 * counts
     factor = lapack.spotrf(penalised.T, lower=True, overwrite_a=True)[0]
     inverse: Floats = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
     diagonal = inverse.diagonal().copy()
     inverse += inverse.T.copy()  # LAPACK fills one triangle
     inverse.flat[:: size + 1] = 0
     # A like of a rare item says more than a like of what everyone knows.
-    inverse *= (((counts + 5) / (counts.mean() + 5)) ** -0.2)[:, None]
-    inverse /= -diagonal * ((counts + 5) / (counts.mean() + 5)) ** 0.05
+    inverse *= (((counts + 5) / (counts.mean() + 5)) ** -0.12)[:, None]
+    inverse /= -diagonal
     return inverse
 
 

@@ -15,22 +15,22 @@ from segue.domains import Catalogue, Domain, Shard
 from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
 from segue.strategies.bridge import shared
 from segue.strategies.bridge.community import Community, learn_community
-from segue.strategies.bridge.links import Entries, link_vectors, own_articles, saturate
+from segue.strategies.bridge.links import NEAR, Entries, link_vectors, own_articles, saturate, share_out
 from segue.strategies.bridge.lists import Lists
-from segue.strategies.bridge.model import NEAR
-from segue.strategies.bridge.spaces import Space, bridge, directions, learn_space
+from segue.strategies.bridge.prior import log_prior, steepness
+from segue.strategies.bridge.spaces import Space, bridge, coverage, directions, learn_space
 from segue.strategies.sparse import Sparse, reciprocal
+from segue.vocabulary import fold
 
 LINK_BUDGET = 30_000_000
 MOST_CONCEPTS = 400_000  # besides the items' own articles
 POSTINGS = 40  # items that are reached through one concept
 REACH = 50_000  # items of a domain that the taste term covers. Links and neighbours reach the rest
-PRIOR_LIKES = 4  # what links are worth, in likes, as evidence that an item is well known
-TYPICAL_TASTE = 0.5  # the spread, in log odds, that an ordinary member's likes give to another domain
+TYPICAL_TASTE = 0.62  # the spread, in log odds, that an ordinary member's likes give to another domain
 TYPICAL_PROFILE = 20  # likes
 DIRECT_ENTRY = 0.2  # a rated item enters another space mostly by the bridge, and this much by its own links
 SPREAD_FROM, SPREAD_TO = 0.6, 0.6  # nearness that passes through a neighbour of the like, or of the result
-OWN_TASTE, OWN_NEARNESS = 0.1, 0.1  # what is left of these terms where the community itself can answer
+SMALL_COMMUNITY = 10_000  # likes
 BLOCK = 20_000
 
 
@@ -69,6 +69,7 @@ def fit(catalogue: Catalogue, *, factors: int, smoothing: float, penalty: float)
 def _link_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array[Any], csr_array[Any]]:
     """The concepts that can join two items; then link vectors and own articles over them, by row."""
     links, own = link_vectors(catalogue, nodes, budget=LINK_BUDGET), own_articles(catalogue, nodes)
+    links = _with_tags(catalogue, nodes, links)
     uses = np.bincount(links.concepts)
     common = top_indices(uses, min(MOST_CONCEPTS, int((uses >= 2).sum())))
     concepts = np.union1d(common, own.concepts).astype(np.int32)
@@ -83,9 +84,28 @@ def _link_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array[A
     return concepts, matrix(links), matrix(own)
 
 
+def _with_tags(catalogue: Catalogue, nodes: Ints, links: Entries) -> Entries:
+    """Add items' tags as further concepts, numbered on from the last category. Rows keep length one."""
+    vocabulary = catalogue.vocabulary
+    numbers: dict[str, int] = {}
+    keys = []
+    for domain in catalogue.domains.values():
+        number = np.array([numbers.setdefault(fold(tag), len(numbers)) for tag in domain.tag_names], np.int64)
+        items, tags = domain.tags.pairs(np.arange(len(domain)))
+        keys.append(nodes.searchsorted(domain.nodes)[items] << 32 | number[tags])
+    if not numbers:
+        return links
+    pairs, counts = np.unique(np.concatenate(keys), return_counts=True)
+    owners, tags = pairs >> 32, pairs & 0xFFFFFFFF
+    weights = np.sqrt(counts) * np.log1p(len(nodes) / np.bincount(tags))[tags]
+    first = len(vocabulary) + len(vocabulary.category_names)
+    tagged = Entries(owners, first + tags, weights).unit(len(nodes))
+    return Entries(*map(np.concatenate, zip(links, tagged, strict=True))).unit(len(nodes))
+
+
 def _sample(domain: Domain) -> csr_array[Any]:
     """Some members' profiles or, with no community, single items."""
-    if domain.ratings is None or domain.likes.sum() < len(domain):
+    if domain.ratings is None or coverage(domain) < 1:
         return diags_array(np.ones(len(domain), np.float32)).tocsr()[:: 1 + len(domain) // 2000] * 1.5
     return next(iter(domain.ratings.mapper(partial(_sample_members, 2000), domain.ratings.shards[:1])))  # type: ignore[no-any-return]
 
@@ -103,7 +123,7 @@ def _fit_target(
     catalogue: Catalogue, target: _Side, sides: list[_Side], links: csr_array[Any], own: csr_array[Any]
 ) -> Arrays:
     domain, space = target.domain, target.space
-    prior = _prior(catalogue, domain)
+    prior = log_prior(catalogue, domain)
     postings = _postings((links + own)[target.rows], prior)
     concept_tastes = space.concepts @ space.unwhiten
     by_links = links @ concept_tastes
@@ -117,16 +137,13 @@ def _fit_target(
     # A node listed in several domains speaks for the target's own community, or else the largest.
     for source in sorted(sides, key=lambda side: (side is target, side.domain.about.ratings)):
         taste, lists = _tastes(source, target), _near(source, target, direct)
-        if source is target:
-            answered = (domain.likes / (domain.likes + 1)).astype(np.float32)[:, None]
-            taste *= 1 - (1 - OWN_TASTE) * answered
-            lists.values[:] *= 1 - (1 - OWN_NEARNESS) * answered
         tastes[source.rows], near.items[source.rows], near.values[source.rows] = taste, *lists
 
     reach = np.sort(top_indices(prior, REACH))
     head, regression, neighbours = target.community
     arrays = {
         "prior": prior,
+        "steepness": steepness(prior),
         "reach": reach,
         "places": np.ascontiguousarray(space.places[reach].T),
         "tastes": tastes,
@@ -135,15 +152,6 @@ def _fit_target(
         "regression": regression,
     }
     return arrays | near.save("near") | neighbours.save("neighbours") | Sparse.of(postings).save("postings")
-
-
-def _prior(catalogue: Catalogue, domain: Domain) -> Floats:
-    """The log of each item's likes, with a few more for being well linked: all that an unrated item has."""
-    owners, articles = domain.articles.pairs(np.arange(len(domain)))
-    own = articles == domain.nodes[owners]
-    mentions = np.bincount(owners[own], catalogue.vocabulary.links_to.lengths(articles[own]), len(domain))
-    authority = (1 + mentions) ** 0.35
-    return np.log(domain.likes + PRIOR_LIKES * authority / authority.mean()).astype(np.float32)
 
 
 def _postings(vectors: csr_array[Any], prior: Floats) -> csr_array[Any]:
@@ -171,9 +179,13 @@ def _near(source: _Side, target: _Side, direct: csr_array[Any]) -> Lists:
         strong = Lists.of(near, length=4, above=0.3).matrix(near.shape[1])
         before, after = (side.community.neighbours.matrix(len(side.domain)) for side in (source, target))
         near = near + SPREAD_FROM * (before @ strong) + SPREAD_TO * (strong @ after)
-    lists = Lists.of(near, length=NEAR, above=0.02)
-    np.minimum(lists.values, 1.25, out=lists.values)
-    return lists
+    return share_out(Lists.of(near, length=NEAR, above=0.02))
+
+
+def _sureness(domain: Domain) -> float:
+    """How far to trust a space, since a small community places its items roughly."""
+    likes = float(domain.likes.sum())
+    return 1 - coverage(domain) * 0.5 * SMALL_COMMUNITY / (likes + SMALL_COMMUNITY)
 
 
 def _tastes(source: _Side, target: _Side) -> Floats:
@@ -189,10 +201,13 @@ def _tastes(source: _Side, target: _Side) -> Floats:
     if source is target:
         return TYPICAL_TASTE * typical(typical(source.space.plain @ unwhiten) + DIRECT_ENTRY * by_links)
     crossing, evidence = bridge(source.space, target.space)
-    rated = min(1.0, float(source.domain.likes.mean()))
+    rated = coverage(source.domain)
     bridged = typical(source.space.plain @ crossing @ unwhiten)
     tastes = (
-        TYPICAL_TASTE * max(evidence, 0.25) * typical(rated * bridged + (1 + DIRECT_ENTRY - rated) * by_links)
+        TYPICAL_TASTE
+        * max(evidence, 0.25)
+        * _sureness(target.domain)
+        * typical(rated * bridged + (1 + DIRECT_ENTRY - rated) * by_links)
     )
     first, second = source.domain, target.domain
     if (

@@ -9,12 +9,15 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.storage import Floats, Ints, Ragged
+from segue.strategies.bridge.lists import Lists
 from segue.strategies.sparse import reciprocal, sum_by
 from segue.vocabulary import Vocabulary
 
 OUTWARD, INWARD, CATEGORY = 0.8, 1.0, 0.7  # being mentioned says a little more than mentioning
 OWN = 0.7  # what a node's own articles weigh, beside a vector of length one, when nearness is measured
 MOST_LINKS, FEWEST_LINKS = 1500, 8  # taken in each direction from one article
+NEAR = 32  # items that one like lifts directly
+CROWD = 3  # once a like has given this much nearness, further items get about two thirds of theirs
 SATURATION = 0.12  # the likeness at which two nodes are about two thirds as near as they can be
 
 
@@ -24,6 +27,11 @@ class Entries(NamedTuple):
     owners: Ints
     concepts: Ints
     weights: Floats
+
+    def unit(self, size: int) -> "Entries":
+        """The same `size` rows, each scaled to length one."""
+        scales = reciprocal(np.sqrt(sum_by(self.owners, self.weights**2, size)))
+        return self._replace(weights=(self.weights * scales[self.owners]).astype(np.float32))
 
 
 def link_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Entries:
@@ -38,9 +46,7 @@ def link_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Entries:
     rows, categories = vocabulary.categories.pairs(articles)
     rarity = np.log1p(len(vocabulary) / (1 + vocabulary.members.lengths(categories)))
     parts.append(Entries(places[rows], categories + len(vocabulary), CATEGORY * rarity))
-    owners, concepts, weights = map(np.concatenate, zip(*parts, strict=True))
-    weights *= reciprocal(np.sqrt(sum_by(owners, weights**2, len(nodes))))[owners]
-    return Entries(owners, concepts, weights.astype(np.float32))
+    return Entries(*map(np.concatenate, zip(*parts, strict=True))).unit(len(nodes))
 
 
 def own_articles(catalogue: Catalogue, nodes: Ints) -> Entries:
@@ -62,6 +68,13 @@ def saturate(likeness: Floats) -> Floats:
     """Nearness from 0 to 1. Two pages that say almost the same are not much nearer than two that link."""
     nearness: Floats = -np.expm1(likeness / -SATURATION)
     return nearness
+
+
+def share_out(near: Lists) -> Lists:
+    """A like that is near to many items says ever less about each further one. This changes `near`."""
+    np.minimum(near.values, 1.25, out=near.values)
+    near.values[:] /= np.sqrt(1 + (near.values.cumsum(axis=1) - near.values) / CROWD)
+    return near
 
 
 def _limit(degrees: Ints, budget: int) -> int:

@@ -1,13 +1,11 @@
 """Scoring with the bridge.
 
-    score = prior + taste · place + nearness + asinh(community / what anyone would give)
+    score = prior + (taste · place + nearness) × links' say + asinh(community's answer)
 
 The prior is the log of an item's likes. *Taste* sums a vector for each like, and moves whole regions of the
 target's space. *Nearness* sums a short list for each like, and lifts single items that links tie to it.
-The last term is there only for likes in the target domain itself.
+Only likes in the target domain itself bring a community's answer, and lessen the links' say.
 """
-
-from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,34 +13,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.domains import Catalogue, Domain, Profile
+from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, scoped
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.bridge.links import link_vectors, own_articles, saturate, specificity
+from segue.strategies.bridge.links import NEAR, link_vectors, own_articles, saturate, share_out, specificity
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.paths import PathFinder
+from segue.strategies.bridge.target import Target
 from segue.strategies.reasons import strongest
 from segue.strategies.sparse import Sparse, locate, sum_by
 
-NEAR = 32  # items that one like lifts directly
 SIZE_POWER = 0.65  # weights are divided by their total to this power: more likes say more, but ever less so
-STRONGEST_TASTE = 1.6  # the spread that a taste tends to as its profile grows
-QUERY_LINKS = 60_000  # read for the articles of one profile that are no items
-ARTICLE_TASTE = 0.45  # the spread that one such article gives
-ANYONE = 0.05  # the share of an item's popularity that stands beside the community's answer
+STRONGEST = 1.6  # the spread that a taste tends to as its profile grows
+FAINT = 0.2  # a taste with less spread is mostly noise, so adventure does not raise it in full
+ARTICLE_TASTE = 0.6  # the spread from one article that is no item
+QUERY_LINKS = 60_000  # read for all such articles of one profile
+
+_FIRST = np.zeros(1, np.intp)
 
 
-def dial(adventure: float) -> tuple[float, float]:
-    """The weights of taste and of nearness. At 0 they are those that predict best."""
-    return 1 + 2.6 * adventure, 0.8 + 9 * adventure
+def dial(adventure: float, steepness: float) -> tuple[float, float]:
+    """The spread that is added to a taste, and the weight of nearness. At 0 they predict best.
+
+    The steeper a domain's popularity, the more it takes to lift something personal over it.
+    """
+    return 0.55 * adventure * (0.5 + adventure) * steepness, 0.8 + 7 * adventure * steepness
 
 
-class _Likes(NamedTuple):
-    """What each node of some profiles adds, before its weight."""
+class _Terms(NamedTuple):
+    """The weighted terms of some queries, whose nodes are laid end to end."""
 
-    tastes: Floats
-    near: Lists
+    owners: Ints  # the query of each node
+    tastes: Floats  # by node
+    near: Lists  # by node
+    totals: Floats  # of `tastes`, by query
+    gains: Floats  # by query: what tastes are multiplied by
+    insiders: list[int]  # the queries that hold rated items of the target
 
 
 class BridgeModel(Model):
@@ -52,15 +59,9 @@ class BridgeModel(Model):
         self._concepts: Ints = arrays["concepts"]
         self._links = Sparse.load("links", arrays)
         self._targets = {
-            name: _Target(d, scoped(f"to/{name}", arrays)) for name, d in catalogue.domains.items()
+            name: Target(d, scoped(f"to/{name}", arrays)) for name, d in catalogue.domains.items()
         }
-        self._strengths = taste, nearness
-
-    @cached_property
-    def _row_by_node(self) -> Ints:
-        rows = np.full(self._catalogue.size, -1, np.int32)
-        rows[self._nodes] = np.arange(len(self._nodes))
-        return rows
+        self._taste, self._nearness = taste, nearness
 
     def score(self, query: Query) -> Floats:
         scores: Floats = self.score_many([query])[0]
@@ -69,19 +70,14 @@ class BridgeModel(Model):
     def score_many(self, queries: Sequence[Query]) -> Floats:
         target = self._targets[queries[0].domain.name]
         terms = self._terms(target, queries)
-        scores = target.spread(terms.tastes)
-        scores += target.prior
+        scores = target.spread(terms.totals * terms.gains)
         places = terms.near.items + (terms.owners * scores.shape[1])[:, None]
         np.add.at(scores.reshape(-1), places.reshape(-1), terms.near.values.reshape(-1))
         for owner in terms.insiders:
-            scores[owner] += np.arcsinh(target.community(queries[owner].profile))
+            inside = target.inside(queries[owner].profile, queries[owner].adventure)
+            scores[owner] = scores[owner] * inside.links_say + np.arcsinh(target.community(inside))
+        scores += target.prior
         return scores
-
-    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        nodes = query.profile.nodes
-        reasons = [strongest(nodes, column) for column in self.shares(query, items).T]
-        finder = PathFinder(self._catalogue, self._concepts, self._vector, query.domain.nodes[items])
-        return [[finder.trace(reason, place) for reason in row] for place, row in enumerate(reasons)]
 
     def shares(self, query: Query, items: Ints) -> Floats:
         """Profile nodes × items: what each adds to each. A column sums to the item's score less its prior."""
@@ -89,64 +85,62 @@ class BridgeModel(Model):
         terms = self._terms(target, [query])
         shares = terms.near.block(items)
         found, places = locate(target.reach, items)
-        shares[:, found] += terms.each_taste * terms.softening @ target.places[:, places]
+        shares[:, found] += terms.tastes * terms.gains @ target.places[:, places]
         if terms.insiders:
-            parts = target.community_shares(query.profile, items)
+            inside = target.inside(query.profile, query.adventure)
+            parts = target.community_shares(inside, items, len(shares))
             totals = parts.sum(axis=0)
+            shares *= inside.links_say[items]
             shares += parts * np.divide(
                 np.arcsinh(totals), totals, out=np.ones_like(totals), where=totals != 0
             )
         return shares
 
-    def _terms(self, target: _Target, queries: Sequence[Query]) -> _Terms:
-        lengths = [len(query.profile.nodes) for query in queries]
-        if not all(lengths):
-            raise CannotServeError("There is nothing to recommend from. Name something that you like.")
-        if len(queries) == 1:
-            nodes, weights = queries[0].profile[:2]
-            starts, owners = _FIRST, np.zeros(len(nodes), np.intp)
-        else:
-            nodes, weights = (np.concatenate([query.profile[field] for query in queries]) for field in (0, 1))
-            starts, owners = np.cumsum(lengths) - lengths, np.arange(len(queries)).repeat(lengths)
+    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
+        nodes, weights = query.profile[:2]
+        liked = weights > 0  # being unlike a dislike adds to a score too, but it is no reason
+        reasons = [strongest(nodes[liked], column) for column in self.shares(query, items)[liked].T]
+        finder = PathFinder(self._catalogue, self._concepts, self._vector, query.domain.nodes[items])
+        return [[finder.trace(reason, place) for reason in row] for place, row in enumerate(reasons)]
+
+    def _terms(self, target: Target, queries: Sequence[Query]) -> _Terms:
+        nodes, weights, starts, owners = _end_to_end(queries)
         rows = self._row_by_node.take(nodes)
         tastes, near = target.tastes.take(rows, axis=0), target.near.take(rows)
         if rows.min() < 0:
-            weights = weights.copy()
-            for owner in np.unique(owners[rows < 0]):
-                places = ((rows < 0) & (owners == owner)).nonzero()[0]
-                weights[places] *= specificity(self._catalogue.vocabulary, nodes[places])
+            weights, strangers = weights.copy(), (rows < 0).nonzero()[0]
+            weights[strangers] *= specificity(self._catalogue.vocabulary, nodes[strangers])
+            for places in np.split(strangers, np.diff(owners[strangers]).nonzero()[0] + 1):
                 tastes[places], (near.items[places], near.values[places]) = self._enter(target, nodes[places])
 
         sizes = np.add.reduceat(np.abs(weights), starts)
         scaled = (weights * (np.maximum(sizes, 0.5) ** -SIZE_POWER).take(owners))[:, None]
+        added, nearness = dial(queries[0].adventure, target.steepness)
         tastes *= scaled
-        total = np.add.reduceat(tastes, starts)
-        strengths = np.vecdot(total, total)[:, None]
-        taste, nearness = dial(queries[0].adventure)
-        softening = taste * self._strengths[0] / np.sqrt(1 + strengths * STRONGEST_TASTE**-2)
-        near.values[:] *= scaled * (nearness * self._strengths[1])
+        near.values[:] *= scaled * (nearness * self._nearness)
+        totals = np.add.reduceat(tastes, starts)
+        variances = np.vecdot(totals, totals)
+        gains = (STRONGEST * self._taste) / np.sqrt(variances + STRONGEST**2)
+        gains += (added * self._taste) / np.sqrt(variances + FAINT**2)
 
-        inside = target.domain.items_at(nodes)
+        items = target.domain.items_at(nodes)
         insiders = (
-            [] if inside.max() < 0 else np.unique(owners[target.rated[inside] & (weights != 0)]).tolist()
+            [] if items.max() < 0 else sorted(set(owners[target.rated[items] & (weights != 0)].tolist()))
         )
-        if not strengths.all():
-            served = np.add.reduceat(near.values.any(axis=1), starts) | (strengths[:, 0] > 0)
+        if not variances.all():
+            served = np.logical_or.reduceat(near.values.any(axis=1), starts) | (variances > 0)
             served[insiders] = True
             if not served.all():
                 raise CannotServeError(
                     f"Nothing links these likes to {target.domain.name}. Name more of them, "
                     "or use `--strategy popular` for what most people like."
                 )
-        return _Terms(owners, tastes, softening, total * softening, near, insiders)
+        return _Terms(owners, tastes, near, totals, gains[:, None], insiders)
 
-    def _enter(self, target: _Target, articles: Ints) -> _Likes:
-        """What `fitting` stores for items, for articles that are none: tags, places, obscure works."""
-        size, width = len(articles), len(target.prior)
-        vectors = (
-            link_vectors(self._catalogue, articles, budget=QUERY_LINKS),
-            own_articles(self._catalogue, articles),
-        )
+    def _enter(self, target: Target, articles: Ints) -> tuple[Floats, Lists]:
+        """The tastes and lists that are stored for items, for articles that are none, such as places."""
+        catalogue, size, width = self._catalogue, len(articles), len(target.prior)
+        vectors = link_vectors(catalogue, articles, budget=QUERY_LINKS), own_articles(catalogue, articles)
         owners, concepts, weights = map(np.concatenate, zip(*vectors, strict=True))
         found, columns = locate(self._concepts, concepts)
         order = owners[found].argsort(stable=True)
@@ -161,7 +155,7 @@ class BridgeModel(Model):
         entries, items, values = target.postings.entries(columns)
         pairs, pair = np.unique(owners[entries] * width + items, return_inverse=True)
         nearness = saturate(sum_by(pair, values * weights[entries], len(pairs)))
-        return _Likes(tastes, Lists.strongest(*np.divmod(pairs, width), nearness, size=size, length=NEAR))
+        return tastes, share_out(Lists.strongest(*np.divmod(pairs, width), nearness, size=size, length=NEAR))
 
     def _vector(self, node: int) -> tuple[Ints, Floats]:
         """A node's link vector, as places in the model's concepts and their weights."""
@@ -172,87 +166,20 @@ class BridgeModel(Model):
         found, columns = locate(self._concepts, concepts)
         return columns, weights[found]
 
-
-_FIRST = np.zeros(1, np.intp)
-
-
-class _Terms(NamedTuple):
-    owners: Ints  # the query of each node
-    each_taste: Floats  # by node, before softening
-    softening: Floats  # by query
-    tastes: Floats  # by query
-    near: Lists  # by node, weighted
-    insiders: list[int]  # the queries that hold rated items of the target
-
-
-class _Target:
-    """The tables of one target domain."""
-
-    def __init__(self, domain: Domain, arrays: Arrays) -> None:
-        self.domain = domain
-        self.prior: Floats = arrays["prior"]
-        self.reach: Ints = arrays["reach"]  # the items that have a column in `places`
-        self.places: Floats = arrays["places"]
-        self.tastes: Floats = arrays["tastes"]
-        self.near = Lists.load("near", arrays)
-        self.concept_tastes: Floats = arrays["concept_tastes"]
-        self.postings = Sparse.load("postings", arrays)
-        self._head: Ints = arrays["head"]
-        self._regression: Floats = arrays["regression"]
-        self._neighbours = Lists.load("neighbours", arrays)
-
-    def spread(self, tastes: Floats) -> Floats:
-        """What each taste adds to each item."""
-        reached: Floats = tastes @ self.places
-        if len(self.reach) == len(self.prior):
-            return reached
-        scores = np.zeros((len(tastes), len(self.prior)), np.float32)
-        scores[:, self.reach] = reached
-        return scores
-
     @cached_property
-    def rated(self) -> np.typing.NDArray[np.bool_]:
-        """By item, with one more entry so that item -1 is not rated."""
-        return np.append(self.domain.likes > 0, False)
-
-    @cached_property
-    def _head_place(self) -> Ints:
-        places = np.full(len(self.prior) + 1, -1, np.int32)
-        places[self._head] = np.arange(len(self._head))
-        return places
-
-    @cached_property
-    def _per_anyone(self) -> Floats:
-        likes = np.exp(self.prior)
-        return (likes.sum() / likes / ANYONE).astype(np.float32)
-
-    def _split(self, profile: Profile) -> tuple[Ints, Ints, Ints, Lists, Floats]:
-        items = self.domain.items_at(profile.nodes)
-        places = self._head_place[items]
-        in_head, in_tail = (places >= 0).nonzero()[0], ((places < 0) & (items >= 0)).nonzero()[0]
-        sizes = np.abs(profile.weights)
-        outside = sizes[items < 0].sum()
-        weights = profile.weights / np.float32(max(sizes.sum() + OUTSIDE * outside, 1))
-        neighbours = self._neighbours.take(items[in_tail])
-        neighbours.values[:] *= TAIL * weights[in_tail, None]
-        return in_head, places[in_head], in_tail, neighbours, weights
-
-    def community(self, profile: Profile) -> Floats:
-        in_head, rows, _, neighbours, weights = self._split(profile)
-        answer = np.zeros(len(self.prior), np.float32)
-        answer[self._head] = weights[in_head] @ self._regression[rows]
-        np.add.at(answer, neighbours.items.reshape(-1), neighbours.values.reshape(-1))
-        answer *= self._per_anyone
-        return answer
-
-    def community_shares(self, profile: Profile, items: Ints) -> Floats:
-        in_head, rows, in_tail, neighbours, weights = self._split(profile)
-        columns = self._head_place[items]
-        shares = np.zeros((len(weights), len(items)), np.float32)
-        shares[in_head] = weights[in_head, None] * self._regression[rows[:, None], columns] * (columns >= 0)
-        shares[in_tail] = neighbours.block(items)
-        return shares * self._per_anyone[items]
+    def _row_by_node(self) -> Ints:
+        rows = np.full(self._catalogue.size, -1, np.int32)
+        rows[self._nodes] = np.arange(len(self._nodes))
+        return rows
 
 
-OUTSIDE = 30
-TAIL = 0.05
+def _end_to_end(queries: Sequence[Query]) -> tuple[Ints, Floats, Ints, Ints]:
+    """All the queries' nodes and weights, where each query starts, and the query of each node."""
+    lengths = [len(query.profile.nodes) for query in queries]
+    if not all(lengths):
+        raise CannotServeError("There is nothing to recommend from. Name something that you like.")
+    if len(queries) == 1:
+        return queries[0].profile.nodes, queries[0].profile.weights, _FIRST, np.zeros(lengths, np.intp)
+    nodes = np.concatenate([query.profile.nodes for query in queries])
+    weights = np.concatenate([query.profile.weights for query in queries])
+    return nodes, weights, np.cumsum(lengths) - lengths, np.arange(len(queries)).repeat(lengths)

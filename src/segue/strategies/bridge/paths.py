@@ -65,7 +65,7 @@ class PathFinder:
         shared = products.nonzero()[0]
         concepts, terms = self._concepts[shared], products[shared] * self._weights[shared]
         articles = concepts < self._articles
-        fitness = np.full(len(shared), _CATEGORY, np.float32)
+        fitness = _CATEGORY * (concepts < self._articles + len(self._catalogue.vocabulary.category_names))
         specific = specificity(self._catalogue.vocabulary, concepts[articles])
         fitness[articles] = specific * (specific >= LEAST_SPECIFIC)
         terms = terms * fitness + _DIRECT * (self._own[shared] | (concepts == liked))

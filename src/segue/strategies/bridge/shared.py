@@ -14,7 +14,8 @@ from segue.domains import Shard, Shards
 from segue.storage import Floats
 from segue.strategies.bridge.model import SIZE_POWER
 
-LINEAR_DOUBT = 300  # members that it takes to trust the linear correction halfway
+DAMPING = 0.55  # scores are logarithms, so the full first-order taste would overshoot
+LINEAR_DOUBT = 1500  # members that it takes to trust the linear correction halfway
 ITEM_DOUBT = 20  # likewise for one item's
 
 
@@ -50,7 +51,7 @@ def _errors(
     profiles = as_profiles(source.signed()[(matches >= 0).nonzero()[0]])
     # The places are white, so to first order the mean place of a person's likes is their taste.
     observed = as_profiles(target.signed()[matches[matches >= 0]], power=1) @ target_places
-    return profiles, observed - profiles @ tastes
+    return profiles, DAMPING * observed - profiles @ tastes
 
 
 def as_profiles(ratings: csr_array[Any], *, power: float = SIZE_POWER) -> csr_array[Any]:

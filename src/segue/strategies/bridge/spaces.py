@@ -12,7 +12,9 @@ from segue.storage import Floats
 from segue.strategies.sparse import reciprocal, unit_rows
 
 PASSES = 5  # over the ratings, to find their leading singular vectors
-SPARE = 12  # further vectors that speed up that search and show where noise begins
+MANY_PASSES = 10  # for a small community, whose vectors barely stand out from noise
+SPARE = 16  # further vectors that speed up that search and show where noise begins
+FARTHEST = 2.3  # standard deviations: how far from the centre a place can be
 FEW = 5  # likes: with this many, an item's ratings and its links count about equally
 
 
@@ -27,7 +29,7 @@ class Space(NamedTuple):
 def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothing: float) -> Space:
     """`links` is items × concepts. It stands in for ratings as far as those are lacking."""
     likes = domain.likes.astype(np.float32)
-    rated = min(1.0, float(likes.sum()) / len(domain))
+    rated = coverage(domain)
     parts = []
     if domain.ratings is not None and rated > 0:
         shards, scales = domain.ratings, (likes + FEW) ** np.float32(-0.45)
@@ -66,7 +68,12 @@ def bridge(source: Space, target: Space) -> tuple[Floats, float]:
     )
     left, strengths, right = np.linalg.svd(overlap, full_matrices=False)
     # The square root keeps the weaker correspondences, which carry the smaller tastes.
-    return left * np.sqrt(strengths / strengths[0]) @ right, max(1 - float(noise) / 2 / signal, 0) ** 0.5
+    return left * np.sqrt(strengths / strengths[0]) @ right, max(1 - float(noise) / 2 / signal, 0) ** 0.25
+
+
+def coverage(domain: Domain) -> float:
+    """From 0 for a domain with no likes to 1 for one with a like an item, or more."""
+    return min(1.0, float(domain.likes.mean()))
 
 
 def directions(vectors: Floats) -> Floats:
@@ -91,14 +98,19 @@ def _gram_times(scales: Floats, block: Floats, shard: Shard) -> Floats:
 def _embed(gram: Callable[[Floats], Any], counts: Floats, factors: int) -> Floats:
     """Items' places, by subspace iteration on a Gram matrix that is only known through its products."""
     size = len(counts)
-    popularity = directions(np.sqrt(counts)[None])[0]
-    product = np.random.default_rng(0).standard_normal((size, min(size, factors + SPARE)), np.float32)
-    for _ in range(PASSES):
-        # What everyone likes is the prior's business, so that direction is taken out.
-        basis = _orthonormal(product - np.outer(popularity, popularity @ product))
+    if size < 2:
+        return np.zeros((size, 1), np.float32)
+    passes = MANY_PASSES if counts.sum() < 200_000 else PASSES
+    block = np.random.default_rng(0).standard_normal((size, min(size, factors + SPARE)), np.float32)
+    for _ in range(passes):
+        basis = _orthonormal(block)
         product = gram(basis)
-    variances, turn = np.linalg.eigh(basis.T @ product)
-    variances, turn = np.maximum(variances[::-1], 0), turn[:, ::-1]
+        variances, turn = np.linalg.eigh(basis.T @ product)
+        block = (
+            product - 0.5 * variances[0] * basis
+        )  # centres the unwanted spectrum on zero, so it fades faster
+    # The first vector is what everyone likes, which is the prior's business.
+    variances, turn = np.maximum(variances[-2::-1], 0), turn[:, -2::-1]
     floor = variances[factors] if len(variances) > factors else 0
     places = basis @ turn[:, :factors] * (variances[:factors] - floor) ** 0.4
     # Between each item's bare direction and its lift, which is noisy for rare items.
@@ -119,4 +131,7 @@ def _whiten(places: Floats, shares: Floats) -> tuple[Floats, Floats]:
     centred = places - shares @ places
     variances, turn = np.linalg.eigh((centred.T * shares) @ centred)
     spreads = np.sqrt(np.maximum(variances, 1e-3 * variances[-1]))
-    return centred @ (turn * reciprocal(spreads)), turn * spreads
+    white = centred @ (turn * reciprocal(spreads))
+    # A tight clique lies far out, where a little taste would lift all of it over everything else.
+    white *= 1.15 / np.sqrt(1 + np.square(white).mean(axis=1, keepdims=True) / FARTHEST**2)
+    return white, turn * spreads

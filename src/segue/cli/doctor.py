@@ -1,0 +1,22 @@
+"""`segue doctor`: check every stored file against its checksum."""
+
+import typer
+
+from segue.cli.common import new_app
+from segue.errors import SegueError
+
+app = new_app()
+
+
+@app.command()
+def doctor(ctx: typer.Context) -> None:
+    """Check the home folder's files, and say how to mend any that are damaged."""
+    from segue.cli.answers import load
+
+    if problems := ctx.obj.damage():
+        raise SegueError("\n".join(problems))
+    print(f"{ctx.obj.path}: every file is whole.")
+    recommender = load(ctx.obj)
+    print(f"Domains: {', '.join(recommender.domains)}. Strategies: {', '.join(recommender.models)}.")
+    for text in recommender.notes:
+        print(text)

@@ -1,0 +1,41 @@
+"""The prior: how likely an item is to be liked by anyone at all."""
+
+import numpy as np
+
+from segue.domains import Catalogue, Domain
+from segue.storage import Floats
+from segue.strategies.bridge.spaces import coverage
+
+PRIOR_LIKES = 4  # added to every item's likes
+MENTION_POWER = 0.35  # with no ratings to go by, an item's likes grow as its incoming links to this power
+DOUBT = 50  # rated items that it takes to move that belief
+
+
+def log_prior(catalogue: Catalogue, domain: Domain) -> Floats:
+    """The log of each item's likes or, where it has none, of those that its authority leads one to expect."""
+    vocabulary = catalogue.vocabulary
+    own = (domain.nodes < len(vocabulary)).nonzero()[0]
+    signs = np.zeros((len(domain), 4))
+    signs[own, 0] = vocabulary.links_to.lengths(domain.nodes[own])
+    signs[own, 1] = vocabulary.links_from.lengths(domain.nodes[own])
+    signs[own, 2] = 1
+    signs[:, 3] = domain.tags.lengths()
+    signs = np.log1p(signs)
+    signs -= signs.mean(axis=0)
+
+    rated = domain.likes > 0
+    powers = np.array([MENTION_POWER, 0, 0, 0])
+    if rated.any():
+        known = signs[rated] - signs[rated].mean(axis=0)
+        errors = np.log(domain.likes[rated]) - known @ powers
+        powers += np.linalg.solve(known.T @ known + DOUBT * np.eye(len(powers)), known.T @ errors)
+    # Among items with likes, the count is all the evidence needed.
+    authority = np.exp(signs @ powers * np.where(rated, 1 - coverage(domain), 1))
+    prior: Floats = np.log(domain.likes + PRIOR_LIKES * authority).astype(np.float32)
+    return prior
+
+
+def steepness(prior: Floats) -> Floats:
+    """The spread of the prior among the items that people like."""
+    spread: Floats = np.sqrt(np.cov(prior, aweights=np.exp(prior), ddof=0).reshape(1)).clip(min=0.6)
+    return spread

@@ -1,0 +1,114 @@
+"""The tables of one target domain, and what its own community answers for likes inside it."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.domains import Domain, Profile
+from segue.storage import Arrays, Floats, Ints
+from segue.strategies.bridge.lists import Lists
+from segue.strategies.sparse import Sparse
+
+ANYONE = 0.1  # the community's answer counts once it passes this share of an item's popularity
+OUTSIDE = 10  # how much each like from elsewhere raises that bar, so that it is heard too
+NEIGHBOUR = 0.05  # turns a cosine with a like outside the head into the regression's units
+LINKS_KEEP = 0.07  # of their say over a well-rated item, when a short profile is all inside the domain
+SHORT = 20  # likes
+
+
+def as_evidence(weights: Floats) -> Floats:
+    """Ratings as the community's regression takes them: having chosen an item at all says much."""
+    evidence: Floats = np.sqrt(np.abs(weights)) * np.where(weights > 0, np.float32(1), np.float32(-0.3))
+    return evidence
+
+
+class Inside(NamedTuple):
+    """The likes of a profile that the target's community has rated."""
+
+    in_head: Ints  # places in the profile
+    rows: Ints  # theirs in the regression
+    weights: Floats  # theirs
+    in_tail: Ints  # places in the profile
+    neighbours: Lists  # theirs, weighted
+    links_say: Floats  # by item: the share of the other terms that is kept
+
+
+class Target:
+    def __init__(self, domain: Domain, arrays: Arrays) -> None:
+        self.domain = domain
+        self.prior: Floats = arrays["prior"]
+        self.steepness = float(arrays["steepness"][0])
+        self.reach: Ints = arrays["reach"]  # the items that have a column in `places`
+        self.places: Floats = arrays["places"]
+        self.tastes: Floats = arrays["tastes"]  # by row
+        self.near = Lists.load("near", arrays)  # by row
+        self.concept_tastes: Floats = arrays["concept_tastes"]
+        self.postings = Sparse.load("postings", arrays)
+        self._head: Ints = arrays["head"]
+        self._regression: Floats = arrays["regression"]
+        self._neighbours = Lists.load("neighbours", arrays)
+
+    def spread(self, tastes: Floats) -> Floats:
+        """What each taste adds to each item."""
+        reached: Floats = tastes @ self.places
+        if len(self.reach) == len(self.prior):
+            return reached
+        scores = np.zeros((len(tastes), len(self.prior)), np.float32)
+        scores[:, self.reach] = reached
+        return scores
+
+    @cached_property
+    def rated(self) -> np.typing.NDArray[np.bool_]:
+        """By item, with one more entry so that item -1 is not rated."""
+        return np.append(self.domain.likes > 0, False)
+
+    def inside(self, profile: Profile, adventure: float) -> Inside:
+        """Links give way to the community as far as it knows the profile and the item, unless asked not to."""
+        items = self.domain.items_at(profile.nodes)
+        rated, rows = self.rated[items], self._row_by_item[items]
+        in_head, in_tail = (rows >= 0).nonzero()[0], (rated & (rows < 0)).nonzero()[0]
+        sizes = np.abs(profile.weights)
+        inside = float(sizes @ rated)
+        outside = max(float(sizes.sum()) - inside, 0)
+        weights = as_evidence(profile.weights) / max(inside + OUTSIDE * outside, 1)
+        neighbours = self._neighbours.take(items[in_tail])
+        neighbours.values[:] *= NEIGHBOUR * weights[in_tail, None]
+        kept = LINKS_KEEP * SHORT / (SHORT + inside)
+        given_way = inside / (inside + outside) * (1 - kept) * (1 - adventure**6 / 2)
+        return Inside(
+            in_head, rows[in_head], weights[in_head], in_tail, neighbours, 1 - given_way * self._known
+        )
+
+    def community(self, inside: Inside) -> Floats:
+        """For each item, the community's answer over what anyone would give."""
+        answer = np.zeros(len(self.prior), np.float32)
+        answer[self._head] = inside.weights @ self._regression.take(inside.rows, axis=0)
+        np.add.at(answer, inside.neighbours.items.reshape(-1), inside.neighbours.values.reshape(-1))
+        answer *= self._per_anyone
+        return answer
+
+    def community_shares(self, inside: Inside, items: Ints, size: int) -> Floats:
+        """`community` for some items, with a row for each of the profile's `size` nodes."""
+        columns = self._row_by_item[items]
+        shares = np.zeros((size, len(items)), np.float32)
+        block = self._regression[inside.rows[:, None], columns] * (columns >= 0)
+        shares[inside.in_head] = inside.weights[:, None] * block
+        shares[inside.in_tail] = inside.neighbours.block(items)
+        return shares * self._per_anyone[items]
+
+    @cached_property
+    def _row_by_item(self) -> Ints:
+        rows = np.full(len(self.prior) + 1, -1, np.int32)
+        rows[self._head] = np.arange(len(self._head))
+        return rows
+
+    @cached_property
+    def _known(self) -> Floats:
+        return (self.domain.likes / (self.domain.likes + 0.3)).astype(np.float32)
+
+    @cached_property
+    def _per_anyone(self) -> Floats:
+        likes: Floats = np.exp(self.prior)
+        scales: Floats = likes.sum() / ANYONE / likes
+        return scales
