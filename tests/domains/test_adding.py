@@ -1,3 +1,4 @@
+import io
 import pickle
 import zlib
 
@@ -138,7 +139,7 @@ def test_users_attributes(home):
 
 
 def test_options_describe_an_unusual_table(home):
-    first = Input(b"ann\tNoir\t1\n", header=["user", "article", "rating"])
+    first = Input(io.StringIO("ann\tNoir\t1\n"), header=["user", "article", "rating"])
     second = Input(
         b"who,what,article,mark\nbob,Noir,x,0\n", columns={"user": "who", "article": "what", "rating": "mark"}
     )

@@ -4,6 +4,7 @@ import io
 import lzma
 from datetime import UTC, date, datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -59,6 +60,8 @@ SAVED = {
     "json with gaps": FRAME.write_ndjson().replace("\n", "\n\n").replace('"1984"', "1984"),
     "json keys": FRAME.write_ndjson().replace("user", "User", 1),
     "json array": FRAME.write_json(),
+    "binary cells": FRAME.cast({"article": pl.Binary}),
+    "text stream": io.StringIO(CLEAN),
     "polars": FRAME,
     "lazy": FRAME.lazy(),
 }
@@ -73,6 +76,7 @@ def test_pandas_with_an_index_gaps_and_mixed_cells():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"user": [1.0, None], "article": ["Up", 1984], "rating": [None, 2]})
     assert rows(frame.set_index("article")) == [("1", "Up", None), (None, "1984", 2.0)]
+    assert rows(pandas.DataFrame({"tags": [np.array(["a", "b"]), ["c"]]}), ["tags"]) == [("a|b",), ("c",)]
     times = pandas.DataFrame({"t": pandas.to_datetime(["2024-01-31T01:00+01:00", None])})
     assert rows(times, [Column("t", type="time")]) == [(seconds(2024, 1, 31),)]
 
@@ -147,6 +151,7 @@ def test_rows_are_numbered_by_line_across_blocks(small_blocks):
         ('{"user": 1, "article": "Up"}\n{"user": 2, "art', "row 2: this is not valid JSON"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
         (b"PAR1 and no more", "cut off or damaged"),
+        ({"user": ["ann"]}, "A dict is not a table"),
         (b"PK\x03\x04", "workbook or an archive"),
     ],
 )
@@ -187,7 +192,8 @@ def test_date_spellings(cell):
     assert column("time", [cell, ""]) == [seconds(2024, 1, 31), None]
 
 
-def test_typed_dates():
+def test_typed_dates_and_bare_years():
+    assert column("time", ["2019", ""]) == [seconds(2019, 1, 1), None]
     assert rows(pl.DataFrame({"t": [date(2024, 1, 31)]}), [Column("t", type="time")]) == [(1706659200,)]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from segue.errors import UnknownNameError
 from segue.storage.tables import Column, Source, Table
+from segue.storage.tables.files import read_stream
 
 THINGS = ("movie", "film", "artist", "book", "bookmark", "product", "game", "show", "anime", "album", "song")
 COUNT_HEADINGS = (
@@ -77,7 +78,7 @@ class Input:
             path = Path(source)
             return replace(given, source=path.read_bytes(), name=given.label) if path.is_fifo() else given
         return replace(
-            given, source=source.read() if hasattr(source, "read") else source, name=given.name or role
+            given, source=read_stream(source) if hasattr(source, "read") else source, name=given.name or role
         )
 
     @property

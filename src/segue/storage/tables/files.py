@@ -50,6 +50,12 @@ def decode(data: bytes) -> str:
     return data.decode(_encoding(data), errors="replace")
 
 
+def read_stream(stream: Any) -> bytes:
+    """All of an open file, whether it gives bytes or text."""
+    content: bytes | str = stream.read()
+    return content.encode() if isinstance(content, str) else content
+
+
 class File:
     """Bytes that can be read more than once."""
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from segue.storage.tables.columns import ROW, Column, TableError, heading_key, locate, shown
 from segue.storage.tables.delimited import Delimited
-from segue.storage.tables.files import File, Source
+from segue.storage.tables.files import File, Source, read_stream
 from segue.storage.tables.structured import Frame, Json
 from segue.storage.tables.values import Converter, as_id, as_text
 
@@ -108,10 +108,11 @@ class Table:
         elif isinstance(source, bytes):
             file = File(source, self.name)
         elif hasattr(source, "read"):
-            content = source.read()
-            file = File(content.encode() if isinstance(content, str) else content, self.name)
-        else:
+            file = File(read_stream(source), self.name)
+        elif isinstance(source, pl.LazyFrame) or hasattr(source, "dtypes"):
             return Frame(source, self.name)
+        else:
+            raise TableError(f"A {type(source).__name__} is not a table. Give a path or a data frame.")
         if file.magic == b"PAR1":
             return Frame.of_parquet(file)
         if file.magic in _WORKBOOKS:

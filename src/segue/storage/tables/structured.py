@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from segue.storage.tables.columns import ROW, TableError, heading_key
@@ -67,7 +68,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 def _as_text(cell: object) -> str | None:
     if cell is None or isinstance(cell, str):
         return cell
-    if isinstance(cell, list | tuple):
+    if isinstance(cell, list | tuple | np.ndarray):
         return "|".join(filter(None, map(_as_text, cell)))
     if isinstance(cell, dict):
         return json.dumps(cell, ensure_ascii=False)

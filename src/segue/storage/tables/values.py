@@ -31,6 +31,9 @@ def as_text(cells: pl.Series) -> pl.Series:
         cells = cells.cast(pl.List(pl.String)).list.join("|")
     elif cells.dtype.is_nested() or cells.dtype == pl.Object:
         cells = pl.Series(cells.name, [None if c is None else str(c) for c in cells.to_list()], pl.String)
+    elif cells.dtype == pl.Binary:  # older Parquet writers store text so, and others store UUIDs
+        texts = [None if cell is None else cell.decode(errors="backslashreplace") for cell in cells]
+        cells = pl.Series(cells.name, texts, pl.String)
     elif cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     elif cells.dtype.is_integer():
@@ -195,10 +198,12 @@ def _shows_day_first(cells: pl.Series) -> pl.Series:
 
 
 def _counted_seconds(numbers: pl.Series) -> pl.Series:
-    """Seconds or smaller units since 1970, a spreadsheet's days, or dates written as 20240131."""
+    """Seconds or smaller units since 1970, a spreadsheet's days, years, or dates written as 20240131."""
     known = numbers.drop_nulls()
     if len(known) and known.is_between(*_SERIAL_DAYS).all():
         numbers = ((numbers - _SERIAL_1970) * 86_400).round()
+    elif len(known) and known.is_between(1900, 2100).all():
+        return pl.select(pl.date(numbers.cast(pl.Int32), 1, 1)).to_series().dt.epoch("s")
     elif len(known) and known.is_between(19_000_101, 21_001_231).all():
         dates = numbers.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
         if dates.null_count() == numbers.null_count():
