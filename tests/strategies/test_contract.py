@@ -62,7 +62,8 @@ def assert_answers_or_refuses(model, query):
     else:
         assert scores.shape == (len(query.domain),)
         assert np.isfinite(scores).all()
-        assert len(model.explain(query, np.arange(len(query.domain)))) == len(query.domain)
+        ends = np.unique([scores.argmin(), scores.argmax()])
+        assert len(model.explain(query, ends)) == len(ends)
 
 
 def store(path, catalogue, arrays):

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, Strings
+from segue.storage import Arrays, Floats, Ints, Ragged, Strings
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.grouped import Group, Grouped
 from segue.strategies.reasons import strongest
+from segue.strategies.sparse import sum_by
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -63,7 +64,7 @@ class Community:
         def block(name: str) -> csr_array[Any]:
             shape = (len(rows), group.sizes[name])
             if name not in rated:
-                return csr_array(shape, dtype=np.float32)
+                return Ragged.of([()] * len(rows)).matrix(shape[1])
             own = rated[name].signed().tocoo()
             return csr_array((own.data, (np.array(places[name], np.int32)[own.row], own.col)), shape=shape)
 
@@ -152,7 +153,7 @@ class CollaborativeModel(Model):
         terms = self.terms(taste, items + self.span(query.domain).start)
         liked = (taste.weights > 0).nonzero()[0]
         nodes, places = np.unique(taste.nodes[liked], return_inverse=True)  # two domains may list one node
-        return [strongest(nodes, np.bincount(places, column[liked])) for column in terms.T]
+        return [strongest(nodes, sum_by(places, column[liked], len(nodes))) for column in terms.T]
 
 
 def _no_ratings(strategy: str, domains: str) -> CannotServeError:

@@ -64,13 +64,12 @@ class Ease(Collaborative):
         for start in range(0, size, BLOCK):
             (rows[start : start + BLOCK] @ columns).toarray(out=gram[start : start + BLOCK])
         gram.flat[:: size + 1] += self.penalty
-        lower: Floats
         lower, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
         if failed:
             raise CannotServeError(
                 f"ease's penalty of {self.penalty:g} is too small for these ratings. Raise it."
             )
-        return lower
+        return np.asarray(lower)
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
         return GroupedModel(catalogue, arrays, partial(_Model, self))
@@ -82,7 +81,7 @@ class _Model(CollaborativeModel):
         self._factored = "factors" in arrays
         self._rows = arrays["factors" if self._factored else "hat"]
         self._leverages = arrays["leverages"]
-        self._scales = 1 / np.maximum(1 - self._leverages, np.finfo(np.float32).eps)
+        self._scales: Floats = 1 / np.maximum(1 - self._leverages, np.finfo(np.float32).eps)
 
     def score_span(self, taste: Taste, span: slice) -> Floats:
         scores: Floats = taste.weights @ self._rows[taste.columns]

@@ -36,15 +36,16 @@ class Affinity(NamedTuple):
 class Folksonomy(Checked):
     name = "folksonomy"
 
-    clusters: Count = 50
+    clusters: Count = 100
     seed: Whole = 0
 
     def fit(self, catalogue: Catalogue) -> Arrays:
         from scipy.sparse import vstack
 
         tagged = [domain for domain in catalogue.domains.values() if len(domain.tag_names)]
-        tags = sorted({_key(tag) for domain in tagged for tag in domain.tag_names})
-        arrays = Strings.of(tags).save("tags")
+        spellings = {_key(tag): tag for domain in tagged for tag in domain.tag_names}
+        tags = sorted(spellings)
+        arrays = Strings.of(tags).save("tags") | Strings.of(spellings[tag] for tag in tags).save("spellings")
         if not tags:
             return arrays | {"labels": np.zeros(0, np.int32), "uses": np.zeros(0)}
         counts = {domain.name: _counts(domain, tags) for domain in tagged}
@@ -87,6 +88,7 @@ class FolksonomyModel(Model):
     def __init__(self, catalogue: Catalogue, arrays: Arrays) -> None:
         self._catalogue = catalogue
         self._tags = Strings.load("tags", arrays)  # sorted
+        self._spellings = Strings.load("spellings", arrays)
         self._labels: Ints = arrays["labels"]
         self._uses: Floats = arrays["uses"]
         self._clusters = int(self._labels.max(initial=-1)) + 1
@@ -102,7 +104,7 @@ class FolksonomyModel(Model):
 
         def tags(cluster: int) -> list[str]:
             own = (self._labels == cluster).nonzero()[0]
-            return [self._tags[tag] for tag in own[top_indices(self._uses[own], len(own))]]
+            return [self._spellings[tag] for tag in own[top_indices(self._uses[own], len(own))]]
 
         drawn = top_indices(strengths, int(np.count_nonzero(strengths > 0)))
         return [Affinity(tags(cluster), float(strengths[cluster])) for cluster in drawn]

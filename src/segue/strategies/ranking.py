@@ -9,7 +9,8 @@ from segue.strategies.base import Query
 def best(scores: Floats, count: int) -> Ints:
     """The best items. Those with the lowest score are no suggestion, nor are any filtered out as -inf."""
     top = top_indices(scores, count)
-    return top[scores[top] > scores.min(where=scores > -np.inf, initial=np.inf)]
+    lowest = float(scores.min(where=scores > -np.inf, initial=np.inf))
+    return top[scores[top] > lowest]
 
 
 def best_unseen(scores: Floats, query: Query, count: int) -> Ints:

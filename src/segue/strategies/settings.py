@@ -6,7 +6,6 @@ Values may come as text from a command line, as TOML or JSON, or from Python.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
@@ -40,7 +39,6 @@ class Checked(Strategy):
             object.__setattr__(self, setting, value)
 
 
-@cache
 def declared(strategy: type[Any]) -> dict[str, Any]:
     """The type of each setting."""
     hints = get_type_hints(strategy, include_extras=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segue.storage import Arrays, Floats, Ints, Ragged
 
@@ -54,7 +55,7 @@ class Sparse:
         return block[:, order]
 
 
-def sum_by(groups: Ints, values: Floats, size: int) -> Floats:
+def sum_by(groups: Ints, values: NDArray[Any], size: int) -> Floats:
     """The sum of the values in each of `size` groups."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)  # empty input gives integers
 
@@ -75,6 +76,6 @@ def reciprocal(values: Floats) -> Floats:
 
 def unit_rows(matrix: csr_array[Any]) -> csr_array[Any]:
     """The matrix with each row scaled to length one."""
-    scaled = matrix.astype(np.float32)
+    scaled: csr_array[Any] = matrix.astype(np.float32)
     scaled.data *= reciprocal(np.sqrt(scaled.power(2).sum(axis=1))).repeat(np.diff(scaled.indptr))
     return scaled

@@ -28,7 +28,7 @@ class Svd(Collaborative):
             raise CannotServeError(f"svd needs two members and two items in {community.group}.")
         # Near full rank a projection changes nothing, so it would only give the profile back.
         factors = min(self.factors, max(1, min(community.signed.shape) // 4))
-        vectors = svds(community.signed, factors, return_singular_vectors="vh", rng=self.seed)[2]
+        vectors: Floats = svds(community.signed, factors, rng=self.seed)[2]
         return {"vectors": np.ascontiguousarray(vectors.T, np.float32)}
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:

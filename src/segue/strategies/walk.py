@@ -33,7 +33,8 @@ class Walk(Checked):
         """The edges that the vocabulary lacks. Members are numbered on from the catalogue's last node."""
         others = np.arange(len(catalogue.vocabulary), catalogue.size)
         places, tags = catalogue.articles_of(others)
-        edges, size = [(others[places], tags)], catalogue.size
+        edges: list[tuple[Ints, Ints]] = [(others[places], tags)]
+        size = catalogue.size
         for group in communities(catalogue):
             if any(domain.likes.any() for domain in group.domains):
                 likes = Community.of(group).likes().tocoo()
@@ -127,9 +128,9 @@ class _Model(Model):
         hubs = walked[top_indices(ranks[walked], HUBS)]
         sources, targets = _edges(self._outward, hubs)
         nodes, targets = np.unique(targets, return_inverse=True)
-        relevance, authorities = ranks[hubs], np.ones(len(nodes))
+        authorities: Floats = np.ones(len(nodes))
         for _ in range(HITS_STEPS):
-            votes = relevance * sum_by(sources, authorities[targets], len(hubs))
+            votes = ranks[hubs] * sum_by(sources, authorities[targets], len(hubs))
             authorities = sum_by(targets, votes[sources], len(nodes))
             authorities /= np.linalg.norm(authorities) or 1
         return sum_by(nodes, authorities, len(ranks))
@@ -149,4 +150,4 @@ def _edges(tables: list[Ragged], nodes: Ints) -> tuple[Ints, Ints]:
 def _distinct(nodes: Ints) -> Ints:
     """As `np.unique`, whose hash table is several times slower than a sort."""
     nodes = np.sort(nodes)
-    return nodes[np.diff(nodes, prepend=-1) != 0]
+    return nodes[np.diff(nodes, prepend=-1).nonzero()[0]]

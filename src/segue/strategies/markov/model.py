@@ -104,7 +104,7 @@ class _Space(Model):
             # The product over the unlinked articles is that over them all, divided by that over the linked.
             terms = weights * surprises
             posteriors += sum_by(items, terms[owners], size)[linked] - terms.sum()
-        scores = self.log_priors + posteriors.min()  # likelihood zero: last, by prior
+        scores: Floats = self.log_priors + posteriors.min()  # likelihood zero: last, by prior
         scores[linked] = posteriors
         return scores
 

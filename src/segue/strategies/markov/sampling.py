@@ -17,7 +17,7 @@ DRAWS = 200
 
 def statistics(lengths: Ints, items: int) -> Floats:
     """Ratings per item, ratings per member and density (5.4 to 5.6), from each member's count."""
-    ratings, members = lengths.sum(), max(np.count_nonzero(lengths), 1)
+    ratings, members = lengths.sum(), np.count_nonzero(lengths) or 1
     return np.array([ratings / items, ratings / members, ratings / (members * items)])
 
 

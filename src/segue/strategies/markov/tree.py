@@ -19,7 +19,7 @@ def z_scores(ratings: csr_array[Any]) -> csr_array[Any]:
     """Equation 5.7. A member whose ratings are all equal has none, and is given their mean, 0."""
     lengths = np.diff(ratings.indptr)
     members = np.arange(len(lengths)).repeat(lengths)
-    scores = ratings.astype(np.float64)
+    scores: csr_array[Any] = ratings.astype(np.float64)
     scores.data -= (sum_by(members, scores.data, len(lengths)) / np.maximum(lengths, 1))[members]
     variances = sum_by(members, scores.data**2, len(lengths)) / np.maximum(lengths - 1, 1)
     scores.data *= reciprocal(np.sqrt(variances))[members]
@@ -28,7 +28,8 @@ def z_scores(ratings: csr_array[Any]) -> csr_array[Any]:
 
 def mrkd_leaves(points: csr_array[Any], width: float) -> list[Ints]:
     """Groups of rows in which no column's values lie more than `width` apart. Missing values don't count."""
-    leaves, nodes = [], [np.arange(points.shape[0])]
+    leaves: list[Ints] = []
+    nodes = [np.arange(points.shape[0])]
     while nodes:
         node = nodes.pop()
         *left_children, leaf = _split(points[node], width) if len(node) > 1 else [np.arange(1)]
