@@ -44,14 +44,20 @@ class Evidence:
             self._known.setdefault(item.article, {})[spelled(item.kind)] = item
         self._announces = lru_cache(1 << 14)(announces)
         self._category = cache(self._read_category)
+        self._telling = cache(self._is_telling)
         self._people = lru_cache(1 << 14)(self._read_creator)
 
-    def _read_category(self, category: int, kind: str) -> tuple[bool, bool, int]:
-        """Whether a category announces this kind, whether it announces another, and the year it gives."""
+    def _read_category(self, kind: str, category: int) -> int | None:
+        """None unless a category announces this kind. Then the year that it gives, or else 0."""
         name = self._vocabulary.category_names[category]
-        fits = announces(name, kind)
-        year = int(name[:4]) if fits and YEAR.match(name) and not name.endswith("endings") else 0
-        return fits, not fits and bool(kind_of(name) or name.endswith((" births", " people"))), year
+        if not announces(name, kind):
+            return None
+        return int(name[:4]) if YEAR.match(name) and not name.endswith("endings") else 0
+
+    def _is_telling(self, category: int) -> bool:
+        """Whether a category says what its articles are, as `1950 births` does and `Sand` does not."""
+        name = self._vocabulary.category_names[category]
+        return name.endswith((" births", " people")) or bool(kind_of(name))
 
     def kind(self, article: int, title: str, kind: str) -> Clue:
         if not kind:
@@ -67,12 +73,18 @@ class Evidence:
                 return Clue(5, "its qualifier fits")
             if kind_of(qualifier) and is_built_in(kind):
                 return Clue(RULED_OUT, "its qualifier names another kind")
-        categories = [self._category(c, kind) for c in self._vocabulary.categories[article].tolist()]
-        if categories:
-            fitting, contrary, _ = map(sum, zip(*categories, strict=True))
-            if fitting and (kind == "music" or fitting >= contrary):  # singers also act and write
-                return Clue(5, "its categories fit")
-            if len(categories) >= 3 or contrary:
+        if categories := self._vocabulary.categories[article].tolist():
+            fits = Clue(5, "its categories fit")
+            if kind == "music" and any(self._category(kind, c) is not None for c in categories):
+                return fits  # whatever else they are: singers also act and write
+            others = [category for category in categories if self._category(kind, category) is None]
+            fitting = len(categories) - len(others)
+            if fitting >= len(others):
+                return fits
+            contrary = sum(map(self._telling, others))
+            if fitting and fitting >= contrary:
+                return fits
+            if contrary or len(categories) >= 3:
                 return Clue(RULED_OUT, "its categories do not fit")
         if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
             return Clue(RULED_OUT, "its qualifier names another kind")
@@ -102,7 +114,7 @@ class Evidence:
             years = [int(dated[0])]
         else:
             categories = self._vocabulary.categories[article].tolist()
-            years = [given for category in categories if (given := self._category(category, kind)[2])]
+            years = [given for category in categories if (given := self._category(kind, category))]
         if not years:
             return NOTHING
         nearest = min(years, key=lambda other: abs(other - year))

@@ -22,7 +22,7 @@ _OUTSKIRTS_KM = 8
 _REACH_KM = 25  # a fix further than this from the edge of every town is nowhere
 _METROPOLIS = 500_000
 _STEP = 0.004  # degrees; fixes within about 400 m are looked up once
-_CELL = 100  # steps; the fixes of one cell share their candidate towns
+_CELL = 50  # steps; the fixes of one cell share their candidate towns
 
 
 class Gazetteer:
@@ -79,7 +79,7 @@ class Gazetteer:
         towns = np.full(fixes.shape[1], -1, np.int32)
         sound = (np.abs(fixes[0]) <= 90) & (np.abs(fixes[1]) <= 180)
         cells, within = np.divmod(np.rint(fixes[:, sound] / _STEP).astype(np.int64), _CELL)
-        keys = (cells[0] * 1_000 + cells[1]) * _CELL**2 + within[0] * _CELL + within[1]
+        keys = (cells[0] * 2_000 + cells[1]) * _CELL**2 + within[0] * _CELL + within[1]
         keys, places = np.unique(keys, return_inverse=True)
         spots = np.empty((2, len(keys)))
         spots[:, places] = (cells * _CELL + within) * _STEP
@@ -90,14 +90,18 @@ class Gazetteer:
         return towns
 
     def _nearest_in_cell(self, latitudes: Floats, longitudes: Floats) -> Ints:
-        margin = 1.05  # degrees of latitude: the cell, the largest extent and the reach
+        margin = 0.85  # degrees of latitude: the cell, the largest extent and the reach
         first, last = self._latitudes.searchsorted([latitudes[0] - margin, latitudes[0] + margin])
         apart = np.abs(self._longitudes[first:last] - longitudes[0])
         width = margin / math.cos(math.radians(min(abs(latitudes[0]) + margin, 90)))
         towns = first + ((apart < width) | (apart > 360 - width)).nonzero()[0]
+        fixes, centres = directions(latitudes, longitudes), self._directions(towns)
+        middle = directions(latitudes.mean(), longitudes.mean())
+        spread = arc_km(fixes @ middle).max()
+        in_reach = arc_km(centres @ middle) - self._extents[towns] <= spread + _REACH_KM
+        towns, centres = towns[in_reach], centres[in_reach]
         if not len(towns):
             return np.full(len(latitudes), -1)
-        fixes, centres = directions(latitudes, longitudes), self._directions(towns)
         distances, extents = arc_km(fixes @ centres.T), self._extents[towns]
         outside = distances - extents
         # GeoNames lists a city's districts as towns too. Within a city, size outweighs a kilometre or two.
@@ -117,9 +121,9 @@ class Gazetteer:
         if not around and (country := self._area(name, "country", within)):
             return country
         # `New York` is the city, but `Florida` is not the town in Uruguay.
-        if not (towns and (around or self._populations[towns[0]] >= _METROPOLIS)):
-            if region := self._area(name, "region", within):
-                return region
+        is_city = towns and (around or self._populations[towns[0]] >= _METROPOLIS)
+        if not is_city and (region := self._area(name, "region", within)):
+            return region
         return self.place(towns[0]) if towns else None
 
     def _towns(self, name: str) -> list[int]:

@@ -6,23 +6,21 @@ from functools import cache, lru_cache
 _NOUNS = {
     "film": "film|movie|documentar(?:y|ie)|serial|short",
     "music": (
-        "band|musician|singer|rapper|vocalist|composer|songwriter|(?i:dj|mc)|deejay"
-        "|duo|trio|quartet|quintet"
-        "|sextet|ensemble|orchestra|choir|entertainer|supergroup|conductor|drummer|trumpeter|soprano|tenor"
+        "band|musician|singer|rapper|vocalist|composer|songwriter|(?i:dj|mc)|deejay|entertainer|conductor"
+        "|duo|trio|quartet|quintet|sextet|ensemble|orchestra|choir|supergroup|drummer|trumpeter|soprano|tenor"
         "|(?:guitar|bass|pian|violin|cell|saxophon|keyboard|instrumental|organ)ist"
-        "|(?<!film )(?<!television )(?<!radio )producer|(?:music|musical) (?:project|collective|artist)"
-        "|(?:Records|recording) artist|(?:^|(?<=an |sh |se ))group(?!s)"
+        "|(?<!film )(?<!television )(?<!radio )producer"
+        "|(?:music|musical) (?:project|collective|artist)|(?:Records|recording) artist"
+        "|(?:^|(?<=an |sh |se ))group(?!s)"  # `group` and `Korean group`, but not `ethnic groups`
         "|(?:music|musical|pop|rock|hop|rap|girl|vocal|R&B|folk|punk|metal|jazz|soul|wave|dance) group"
     ),
     "book": (
-        "(?<!visual )novel|book|novella|novelette"
-        "|memoir|(?:auto)?biograph(?:y|ie)|antholog(?:y|ie)|play|poem|essay"
-        "|(?:story|poetry|essay) collection|^collection|short stor(?:y|ie)"
-        "|manga|comic(?!s)|fairy tale|dialogue"
-        "|(?:book|novel|manga|comic) series|trilog(?:y|ie)"
+        "(?<!visual )novel|book|novella|novelette|memoir|(?:auto)?biograph(?:y|ie)|play|poem|essay|dialogue"
+        "|(?:story|poetry|essay) collection|^collection|antholog(?:y|ie)|short stor(?:y|ie)|fairy tale"
+        "|manga|comic(?!s)|(?:book|novel|manga|comic) series|trilog(?:y|ie)"  # `(comics)` marks characters
     ),
     "tv": (
-        "(?:(?i:tv)|television|web|animated|anime) (?:series|show|programme|program|serial)(?: debut| ending)?"
+        "(?:(?i:tv)|television|web|animated|anime) (?:series|show|program(?:me)?|serial)(?: debut| ending)?"
         "|miniseries|sitcom|telenovela|soap opera|(?:game|talk) show|anime"
     ),
     "album": "album|(?i:ep)|mixtape|soundtrack",

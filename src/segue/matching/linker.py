@@ -42,6 +42,8 @@ class Linker:
         self._vocabulary = vocabulary
         self._people: set[str] = set()
         self._read = lru_cache(1 << 17)(self._read_phrase)
+        self._meanings = lru_cache(1 << 17)(self._find_meanings)
+        self._linked = lru_cache(1 << 16)(vocabulary.linked)
         # Prominence is counted in links, so its unit follows how densely the vocabulary is linked.
         self._unit = len(vocabulary.links_to.values) / max(len(vocabulary), 1) / 7
         self.add_people(people)
@@ -72,8 +74,7 @@ class Linker:
         return list(mentions.values())
 
     def _supported(self, reading: _Reading, anchors: list[int]) -> int | None:
-        linked = self._vocabulary.linked
-        supported = [m for m in reading.meanings if any(linked(m, anchor) for anchor in anchors)]
+        supported = [m for m in reading.meanings if any(self._linked(m, anchor) for anchor in anchors)]
         return supported[0] if len(supported) == 1 else None
 
     def _read_phrase(self, phrase: str) -> list[_Reading]:
@@ -127,7 +128,7 @@ class Linker:
             return None
         return _Reading(text, _mention_key(text), articles, sure)
 
-    def _meanings(self, text: str) -> list[tuple[int, int]]:
+    def _find_meanings(self, text: str) -> list[tuple[int, int]]:
         """The articles that are written this way, each after its number of incoming links."""
         vocabulary, text = self._vocabulary, _SHORT_FORMS.get(text, text)
         found = {

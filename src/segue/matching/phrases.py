@@ -23,13 +23,14 @@ _PHRASE = re.compile(
     r"(?![@=]|\.\w)"
 )
 # Someone who is greeted, asked or met is an acquaintance, whoever else has their name.
-_ADDRESSING = (
-    "hi|hello|hey|dear|thanks|thank you|cheers|regards|congratulations|cc|ask|asked|tell|told|call|called"
-    "|email|ping|contact|invite|pick up|mr|mrs|ms|dr|prof"
-    "|(?:meeting|meet|call|chat|lunch|dinner|coffee|drinks|sync|catch.?up|interview|1:1|check|speak) with"
+_ADDRESSING = frozenset(
+    """hi hello hey dear thanks cheers regards congratulations cc ask asked tell told call called email ping
+    contact invite mr mr. mrs mrs. ms ms. dr dr. prof prof.""".split()  # noqa: SIM905
 )
-_BEFORE_ACQUAINTANCE = re.compile(rf"(?i)\b(?:{_ADDRESSING})[.,:]? $")
-_OPENS_ACQUAINTANCE = re.compile(rf"(?i)(?:{_ADDRESSING})\.? ")
+_MEETING = re.compile(
+    r"(?:(?:meeting|meet|call|chat|lunch|dinner|coffee|drinks|sync|catch.?up|interview|1:1|check|speak) with"
+    r"|thank you|pick up)$"
+)
 _AFTER_ACQUAINTANCE = re.compile(
     r" (?:will|says|asked|sent|wrote:|can|is (?:out|off|on leave)|room\b|<"
     r"|(?:from|in) (?i:accounts|sales|finance|marketing|legal|hr|it\b|the office))"
@@ -58,16 +59,22 @@ def find_names(text: str) -> list[str]:
         if phrase in _UNREMARKABLE or phrase in names or len(phrase) < 3 or phrase.count(" ") >= _MOST_WORDS:
             continue
         start, end = found.span()
-        if not (
-            _OPENS_ACQUAINTANCE.match(phrase)
-            or _AFTER_ACQUAINTANCE.match(text, end)
-            or _BEFORE_ACQUAINTANCE.search(text, max(0, start - 16), start)
-        ):
+        if not _is_acquaintance(text, start, end):
             opening = (
-                phrase.istitle() and phrase.isalpha() and _OPENING.search(text, max(0, start - 3), start)
+                phrase.istitle() and phrase.isalpha() and _OPENING.search(text[max(0, start - 3) : start])
             )
             names[phrase.lower() if opening else phrase] = None
     return list(names)
+
+
+def _is_acquaintance(text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - 20) : start].lower().rstrip(" ,:")
+    return (
+        before.rpartition(" ")[2].rpartition("\n")[2] in _ADDRESSING
+        or text[start:end].partition(" ")[0].lower() in _ADDRESSING
+        or (before.endswith(("with", "you", "up")) and _MEETING.search(before) is not None)
+        or _AFTER_ACQUAINTANCE.match(text, end) is not None
+    )
 
 
 def is_furniture(name: str) -> bool:

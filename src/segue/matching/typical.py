@@ -15,6 +15,7 @@ from segue.vocabulary import Vocabulary, split_qualifier
 
 _SAMPLE = 40_000  # titles read, of which about one in five has a qualifier
 _FEWEST_EXAMPLES = 30
+_MOST_AGAINST = -0.5  # or a long page would be judged by the newspapers that it cites
 
 
 class TypicalLinks:
@@ -54,9 +55,12 @@ class TypicalLinks:
         if min(positive.sum(), (~positive).sum()) < _FEWEST_EXAMPLES:
             return None
         owners, targets = self._vocabulary.links_from.pairs(articles)
-        targets, places, counts = np.unique(targets, return_inverse=True, return_counts=True)
-        hits = np.bincount(places, positive[owners])
+        size = len(self._vocabulary)
+        counts, hits = (np.bincount(some, minlength=size) for some in (targets, targets[positive[owners]]))
+        targets = counts.nonzero()[0]
+        counts, hits = counts[targets], hits[targets]
         expected = counts * positive.mean()
-        weights = np.zeros(len(self._vocabulary), np.float32)
-        weights[targets] = np.log((hits + 1) / (expected + 1) * (counts - expected + 1) / (counts - hits + 1))
+        weights = np.zeros(size, np.float32)
+        odds = (hits + 1) / (expected + 1) * (counts - expected + 1) / (counts - hits + 1)
+        weights[targets] = np.maximum(np.log(odds), _MOST_AGAINST)
         return weights
