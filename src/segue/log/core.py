@@ -183,7 +183,7 @@ class Log:
         with self._write() as connection:
             _withdraw(connection, title)
             connection.execute("DELETE FROM shown WHERE article = ?", (title,))
-            list(Writer(connection).write([event]))
+            Writer(connection).write([event])
             linking.match_names(connection, catalogue, self.home)
         return title
 

@@ -1,7 +1,6 @@
 """Adding exports to a log, within one transaction, and reporting on each."""
 
 import time
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -23,9 +22,10 @@ from segue.log.linking import match_names
 from segue.log.names import Role
 from segue.log.reading import File, Format, JointFormat, Options, ProfileChoiceError, Reading
 from segue.log.reading.files import READ_ERRORS, is_zip, members
-from segue.log.reading.formats import DAMAGED, DUPLICATE, Restored, UnknownFormatError
+from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Restored, UnknownFormatError
 from segue.log.reports import ExportReport, Progress, Report
-from segue.log.store import Writer, digest
+from segue.log.store import Writer, Written, digest
+from segue.storage import Ints
 
 UNKNOWN = "not an export that Segue knows"
 _UNMATCHED_SHOWN = 10
@@ -51,9 +51,9 @@ class Importer:
         self._connection = connection
         self._database = database
         self._catalogue = catalogue
-        self._progress = progress or (lambda name, records: None)
+        self._progress = progress
         self._writer = Writer(connection)
-        self._subjects: list[array[int]] = []  # for each export, the subject of each of its events
+        self._subjects: list[Ints] = []  # for each export, the subject of each of its events
         self._records = 0
 
     def add(self, batch: Batch) -> None:
@@ -61,25 +61,25 @@ class Importer:
         with ExitStack() as archives:
             for (place, root, kind), files in self._recognise(batch, archives).items():
                 shown = files[0].path if len(files) == 1 and files[0].path in batch.files else place
-                export, subjects = ExportReport(str(shown), kind.name), array("i")
+                export = ExportReport(str(shown), kind.name)
                 parts: list[tuple[File, Callable[[Reading], Iterable[Event]]]] = (
                     [(files[0], partial(kind.read, files))]
                     if isinstance(kind, JointFormat)
                     else [(file, partial(kind.read, file)) for file in files]
                 )
-                read = [self._attempt(batch, root, *part, export, subjects) for part in parts]
-                if any(read):
+                attempts = (self._attempt(batch, root, *part, export) for part in parts)
+                if read := [subjects for subjects in attempts if subjects is not None]:
                     self.report.exports.append(export)
-                    self._subjects.append(subjects)
+                    self._subjects.append(np.concatenate(read))
 
     def finish(self) -> Report:
         """Match the new names, and say for each export how that went."""
-        self._progress("matching names", self._records)
+        self._tell("matching names", 0)
         match_names(self._connection, self._catalogue, self._database.home)
-        query = "SELECT id, status, article IS NOT NULL, text FROM names"
-        names = {row[0]: row[1:] for row in self._connection.execute(query)}
-        found = np.zeros(max(names, default=0) + 1, bool)
-        found[[number for number, (_, matched, _) in names.items() if matched]] = True
+        execute = self._connection.execute
+        found = np.zeros(columns.last_id(self._connection, "names") + 1, bool)
+        found[[number for (number,) in execute("SELECT id FROM names WHERE article IS NOT NULL")]] = True
+        doubted = {number for (number,) in execute("SELECT id FROM names WHERE status = 'doubtful'")}
         mentions = columns.load(self._connection, "mentions")
         mentions = mentions[mentions["role"] != Role.CREATOR]  # an author is not the book
         size = columns.last_id(self._connection, "subjects") + 1
@@ -89,8 +89,9 @@ class Importer:
             export.matched = int(events[np.unique(mentions["subject"][found[mentions["name"]]])].sum())
             misses = np.bincount(missed["name"], events[missed["subject"]])
             worst = np.argsort(-misses, kind="stable")[: np.count_nonzero(misses)].tolist()
-            export.unmatched = list(dict.fromkeys(names[number][2] for number in worst[:_UNMATCHED_SHOWN]))
-            export.doubtful = sum(names[number][0] == "doubtful" for number in worst)
+            texts = (execute("SELECT text FROM names WHERE id = ?", [n]) for n in worst[:_UNMATCHED_SHOWN])
+            export.unmatched = list(dict.fromkeys(text.fetchone()[0] for text in texts))
+            export.doubtful = len(doubted.intersection(worst))
         return self.report
 
     def _recognise(
@@ -126,14 +127,15 @@ class Importer:
         file: File,
         read: Callable[[Reading], Iterable[Event]],
         export: ExportReport,
-        subjects: "array[int]",
-    ) -> bool:
+    ) -> Ints | None:
+        """Import one file, or some that go together, and return the subject of each event."""
         reading = Reading(batch.options, self._knows, dict(batch.cursors))
-        self._progress(file.path.name, self._records)
+        tell = partial(self._tell, file.path.name)
+        tell(0)
         self._connection.execute("SAVEPOINT export")
         try:
-            stances, stored, sources, new = self._store(_admit(read(reading), batch, reading), reading, file)
-            if reading.skipped[DAMAGED] and not stances and len(reading.skipped) == 1:
+            written = self._writer.write(_admit(read(reading), batch, reading), tell)
+            if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
                 raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
             self._restore(reading.restored)
         except ProfileChoiceError:
@@ -143,40 +145,19 @@ class Importer:
             self._connection.execute("RELEASE export")
             self._writer = Writer(self._connection)
             self._ignore(file.path, error)
-            return False
+            return None
         self._connection.execute("RELEASE export")
         batch.cursors = reading.cursors
         if reading.unfinished:
             batch.again.add(Path(file.path))
-        self.sources.setdefault(root, set()).update(sources)
-        subjects.extend(stored)
-        export.count(stances, new, reading.skipped, reading.problems, sources)
-        return True
+        self.sources.setdefault(root, set()).update(written.sources)
+        _count(export, written, reading)
+        return written.subjects[written.stances <= Stance.SEEN]
 
-    def _store(
-        self, events: Iterable[Event], reading: Reading, file: File
-    ) -> tuple[Counter[Stance], "array[int]", set[str], int]:
-        before = columns.last_id(self._connection, "events")
-        stances, subjects, sources = Counter[Stance](), array("i"), set[str]()
-        met, seen = set[int](), Stance.SEEN
-        for subject, event in self._writer.write(events):
-            stance = event.stance
-            identity = (event.slot << 32 | subject) << 3 | (stance if stance > seen else 0)
-            if identity in met:
-                reading.skipped[DUPLICATE] += stance != Stance.FIX
-                continue
-            met.add(identity)
-            stances[stance] += 1
-            sources.add(event.source)
-            if stance <= seen:
-                subjects.append(subject)
-            self._records += 1
-            if not self._records % 10_000:
-                self._progress(file.path.name, self._records)
-        new = self._connection.execute(
-            "SELECT count(*) FROM events WHERE id > ? AND stance <= ?", (before, seen)
-        )
-        return stances, subjects, sources, new.fetchone()[0]
+    def _tell(self, name: str, records: int) -> None:
+        self._records += records
+        if self._progress:
+            self._progress(name, self._records)
 
     def _restore(self, restored: Restored) -> None:
         if restored.shared_by and self._database.person == DEFAULT_PERSON:
@@ -187,8 +168,7 @@ class Importer:
             if source in self._writer.created:
                 execute("UPDATE sources SET visibility = ? WHERE name = ?", (level, source))
         for name, article in restored.corrections.items():
-            correction = (article, self._writer.name_id(name))
-            execute("UPDATE names SET status = 'corrected', article = ? WHERE id = ?", correction)
+            self._writer.correct(name, article)
         self._connection.executemany("INSERT OR IGNORE INTO shown VALUES (?, ?, ?)", restored.shown)
         self._writer.created.clear()
 
@@ -219,6 +199,20 @@ def refusal(report: Report, paths: Sequence[Path]) -> SegueError:
         f"{what} export that Segue knows. The known formats are: {readers.known_formats()}. "
         "For a list of titles, say what they are with --kind."
     )
+
+
+def _count(export: ExportReport, written: Written, reading: Reading) -> None:
+    stances = np.bincount(written.stances, minlength=len(Stance)).tolist()
+    export.events += sum(stances[: Stance.SEEN + 1])
+    export.new += written.new
+    export.wishes += stances[Stance.WISH]
+    export.negatives += stances[Stance.DISLIKE]
+    export.listed += stances[Stance.LISTED]
+    export.skipped = dict(
+        Counter(export.skipped) + reading.skipped + Counter({DUPLICATE: written.duplicates})
+    )
+    export.problems = [*export.problems, *reading.problems][:PROBLEMS_KEPT]
+    export.source = ", ".join(sorted(written.sources)) or export.source
 
 
 def _known(file: File) -> tuple[File, Format | JointFormat] | None:

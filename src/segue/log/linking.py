@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from segue.log.names import Name
 from segue.storage import Home
 
 _RULES = 1  # raise it when matching improves enough that logs should be matched again
+_BATCH = 50_000
 _SAMPLE = 1 << 20
 
 
@@ -54,21 +56,20 @@ def match_names(connection: Connection, catalogue: Catalogue, home: Home) -> Non
            WHERE names.status = 'pending' AND (names.kind, names.text, names.creator, names.year)
                  = (fixed.kind, fixed.text, fixed.creator, fixed.year)"""
     )
-    pending = execute(
-        "SELECT id, kind, text, creator, year, identifier, alias FROM names"
-        " WHERE status = 'pending' ORDER BY kind"
-    ).fetchall()
-    resolver = _Resolver(catalogue, home, people)
-    for kind, group in groupby(pending, lambda row: row[1]):
-        rows = list(group)
-        outcomes = resolver.resolve(kind, [Name(*row[1:]) for row in rows])
-        connection.executemany(
-            "UPDATE names SET status = ?, article = ?, reason = ?, alternatives = ? WHERE id = ?",
-            (
-                (*outcome[:3], json.dumps(outcome.alternatives), row[0])
-                for row, outcome in zip(rows, outcomes, strict=True)
-            ),
-        )
+    resolver, last = _Resolver(catalogue, home, people), 0
+    query = f"SELECT id, {', '.join(Name._fields)} FROM names WHERE id > ? AND status = 'pending'"
+    while pending := execute(f"{query} ORDER BY id LIMIT ?", (last, _BATCH)).fetchall():
+        last = pending[-1][0]
+        for kind, group in groupby(sorted(pending, key=itemgetter(1)), itemgetter(1)):
+            rows = list(group)
+            outcomes = resolver.resolve(kind, [Name(*row[1:]) for row in rows])
+            connection.executemany(
+                "UPDATE names SET status = ?, article = ?, reason = ?, alternatives = ? WHERE id = ?",
+                (
+                    (*outcome[:3], json.dumps(outcome.alternatives, ensure_ascii=False), row[0])
+                    for row, outcome in zip(rows, outcomes, strict=True)
+                ),
+            )
 
 
 def _fingerprint(catalogue: Catalogue) -> str:
@@ -94,8 +95,7 @@ class _Resolver:
         if kind == "article":
             return (self._node(self._catalogue.find(name.text)) for name in names)
         if kind == "mention":
-            linker = matching.Linker(self._vocabulary, people=self._people)
-            found = (linker.resolve([name.text]) for name in names)
+            found = (self._linker.resolve([name.text]) for name in names)
             return (self._node(mentions[0].number if mentions else None) for mentions in found)
         return self._places(names) if kind == "position" else self._works(kind, names)
 
@@ -123,6 +123,10 @@ class _Resolver:
                 match = match if second.status == "none" else second
             others = [title for title in match.candidates if title != match.article]
             yield Outcome(match.status, match.article or None, match.reason, others[:5])
+
+    @cached_property
+    def _linker(self) -> "matching.Linker":
+        return matching.Linker(self._vocabulary, people=self._people)
 
     @cached_property
     def _matcher(self) -> "matching.Matcher":

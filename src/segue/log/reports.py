@@ -1,11 +1,8 @@
 """What an import says that it did."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
-
-from segue.log.events import Stance
 
 Progress = Callable[[str, int], None]
 """Is told what is being read, and how many records have been so far."""
@@ -28,24 +25,6 @@ class ExportReport:
     problems: list[str] = field(default_factory=list)  # the first few
     unmatched: list[str] = field(default_factory=list)  # the names in most events
     doubtful: int = 0  # names that have a likely article, but not a safe one
-
-    def count(
-        self,
-        stances: Counter[Stance],
-        new: int,
-        skipped: Counter[str],
-        problems: list[str],
-        sources: Iterable[str],
-    ) -> None:
-        """Add the figures of one file."""
-        self.events += sum(count for stance, count in stances.items() if stance <= Stance.SEEN)
-        self.new += new
-        self.wishes += stances[Stance.WISH]
-        self.negatives += stances[Stance.DISLIKE]
-        self.listed += stances[Stance.LISTED]
-        self.skipped = dict(Counter(self.skipped) + skipped)
-        self.problems = [*self.problems, *problems][:5]
-        self.source = ", ".join(sorted(sources)) or self.source
 
 
 @dataclass

@@ -1,43 +1,75 @@
 """Events into rows, and rows back into events."""
 
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
+from itertools import islice
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 
 from segue.log.columns import last_id
 from segue.log.events import Event, Person, Precision, Stance
 from segue.log.names import Name, names_of
+from segue.storage import Ints
 
-_BATCH = 20_000
+_BATCH = 10_000
+_ROWS = 100  # to a statement, which is several times faster than one
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
+_AFTER_TIME = Event._fields.index("end")
+_PLAIN = Event("", "", "")[_AFTER_TIME:]
 
-_PUT_SUBJECT = """
-    INSERT INTO subjects VALUES (?, ?, ?, ?, ?, CAST(? AS TEXT)) ON CONFLICT (id) DO UPDATE
-    SET kind = excluded.kind, title = iif(excluded.title = '', title, excluded.title),
-        about = json_patch(about, excluded.about)
-    WHERE (kind, title, about) != (excluded.kind, excluded.title, excluded.about)
-"""
 # Exports come in any order, so the later telling of an event wins, not the later import. An entry
-# with an end can be moved either way. Python binds None slowly, hence the empty strings.
+# with an end can be moved either way.
 _LATER = "(time IS NULL OR excluded.time >= time OR excluded.end IS NOT NULL)"
+_CHANGING = "(stance, time, end, precision, rating, repeats, private)"
 _MERGED = f"""(
     max(stance, excluded.stance), iif({_LATER}, excluded.time, time), coalesce(excluded.end, end),
     iif({_LATER}, excluded.precision, precision),
     iif({_LATER}, coalesce(excluded.rating, rating), coalesce(rating, excluded.rating)),
     max(repeats, excluded.repeats), max(private, excluded.private)
 )"""
-_CHANGING = "(stance, time, end, precision, rating, repeats, private)"
-_PUT_EVENT = f"""
-    INSERT INTO events VALUES (
-        NULL, ?, ?, ?, nullif(?, ''), nullif(?, ''), ?, nullif(?, ''), ?, nullif(?, ''), nullif(?, ''), ?
-    )
-    ON CONFLICT (subject, max(stance, 2), slot) DO UPDATE
-    SET {_CHANGING} = {_MERGED} WHERE {_CHANGING} IS NOT {_MERGED}
+_PUT_EVENTS = f"""
+    INSERT INTO events VALUES {{}} ON CONFLICT (subject, max(stance, 2), slot)
+    DO UPDATE SET {_CHANGING} = {_MERGED} WHERE {_CHANGING} IS NOT {_MERGED}
 """
+_PUT_SUBJECTS = """
+    INSERT INTO subjects VALUES {} ON CONFLICT (id) DO UPDATE
+    SET kind = excluded.kind, title = iif(excluded.title = '', title, excluded.title),
+        about = json_patch(about, excluded.about)
+    WHERE (kind, title, about) != (excluded.kind, excluded.title, excluded.about)
+"""
+_PUT_NAMES = "INSERT INTO names (id, kind, text, creator, year, identifier, alias) VALUES {}"
+
+
+class Written(NamedTuple):
+    """The distinct events of one file."""
+
+    subjects: Ints
+    stances: Ints
+    duplicates: int
+    new: int  # of those that count as events
+    sources: set[str]
+
+
+class _Rows:
+    """Values that wait for one statement, row after row in a flat list."""
+
+    def __init__(self, statement: str, row: str) -> None:
+        self.values: list[Any] = []
+        self._width = row.count("?")
+        self._single, self._many = (statement.format(",".join([row] * count)) for count in (1, _ROWS))
+
+    def flush(self, connection: Connection) -> None:
+        start = 0
+        for statement, step in ((self._many, _ROWS * self._width), (self._single, self._width)):
+            starts = range(start, len(self.values) - step + 1, step)
+            connection.executemany(statement, (self.values[place : place + step] for place in starts))
+            start += len(starts) * step
+        self.values.clear()
 
 
 class Writer:
@@ -47,44 +79,54 @@ class Writer:
         self.created: set[str] = set()  # sources that the log did not have
         self._connection = connection
         self._sources: dict[str, tuple[int, dict[str, int]]] = {}  # each one's id, and subjects by key
-        self._names: dict[Name, int] = {
-            Name(*row[1:]): row[0]
-            for row in connection.execute(
-                "SELECT id, kind, text, creator, year, identifier, alias FROM names"
-            )
-        }
+        names = connection.execute("SELECT id, kind, text, creator, year, identifier, alias FROM names")
+        self._name_ids: dict[Name, int] = {Name(*row[1:]): row[0] for row in names}
         self._last_name = last_id(connection, "names")
         self._last_subject = last_id(connection, "subjects")
-        self._described: set[int] = set()
-        self._rows: dict[str, list[tuple[Any, ...]]] = {statement: [] for statement in _STATEMENTS}
+        self._subjects = _Rows(_PUT_SUBJECTS, "(?, ?, ?, ?, ?, ?)")
+        self._edited = _Rows("DELETE FROM mentions WHERE subject IN ({})", "?")
+        self._names = _Rows(_PUT_NAMES, "(?, ?, ?, ?, ?, ?, ?)")
+        self._mentions = _Rows("INSERT OR IGNORE INTO mentions VALUES {}", "(NULL, ?, ?, ?)")
+        self._people = _Rows("INSERT OR IGNORE INTO people VALUES {}", "(?, ?, ?)")
+        self._events = _Rows(_PUT_EVENTS, "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        # Plays and visits, which come by the million, have nothing but a time.
+        self._plays = _Rows(_PUT_EVENTS, "(NULL, ?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0)")
 
-    def write(self, events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
-        """Store events, yielding each with its subject's id. They are all stored once this is exhausted."""
-        rows, described = self._rows[_PUT_EVENT], self._described
-        described.clear()  # another file may know more of a subject
-        for event in events:
-            source, subjects = self._sources.get(event.source) or self._open_source(event.source)
-            subject = subjects.get(event.key, 0)
-            if subject not in described:
-                subject = subjects[event.key] = self._describe(event, source, subject)
-            stance, slot, time, end, precision, rating, repeats, latitude, longitude, private = event[12:]
-            rows.append(
-                (
-                    subject, int(stance), slot, "" if time is None else time, "" if end is None else end,
-                    int(precision), "" if rating is None else rating, repeats,
-                    "" if latitude is None else latitude, "" if longitude is None else longitude,
-                    int(private),
-                )
-            )  # fmt: skip
-            if len(rows) >= _BATCH:
-                self._flush()
-            yield subject, event
+    def write(self, events: Iterable[Event], progress: Callable[[int], None] = lambda count: None) -> Written:
+        """Store the events of one file. `progress` is told the size of each batch."""
+        before, events = last_id(self._connection, "events"), iter(events)
+        described: dict[str, dict[str, int]] = {}  # subjects by source and key
+        identities, plays, source = array("q"), self._plays.values, None
+        while batch := list(islice(events, _BATCH)):
+            for event in batch:
+                if event.source != source:
+                    source, subjects = event.source, described.setdefault(event.source, {})
+                if (subject := subjects.get(event.key)) is None:
+                    subject = subjects[event.key] = self._describe(event)
+                identity = (subject, int(event.stance), event.slot)
+                identities.extend(identity)
+                if event[_AFTER_TIME:] == _PLAIN:
+                    plays += identity
+                    plays.append(event.time)
+                else:
+                    self._events.values += (*identity, event.time, *event[_AFTER_TIME:])
+            self._flush()
+            progress(len(batch))
+        query = f"SELECT count(*) FROM events WHERE id > ? AND stance <= {Stance.SEEN:d}"
+        (new,) = self._connection.execute(query, (before,)).fetchone()
+        return Written(*_distinct(np.asarray(identities).reshape(-1, 3)), new, set(described))
+
+    def correct(self, name: Name, article: str | None) -> None:
+        number = self._name_id(name)
         self._flush()
+        self._connection.execute(
+            "UPDATE names SET status = 'corrected', article = ? WHERE id = ?", (article, number)
+        )
 
-    def name_id(self, name: Name) -> int:
-        if (number := self._names.get(name)) is None:
-            number = self._names[name] = self._last_name = self._last_name + 1
-            self._connection.execute(_PUT_NAME, (number, *name))
+    def _name_id(self, name: Name) -> int:
+        if (number := self._name_ids.get(name)) is None:
+            number = self._name_ids[name] = self._last_name = self._last_name + 1
+            self._names.values += (number, *name)
         return number
 
     def _open_source(self, name: str) -> tuple[int, dict[str, int]]:
@@ -95,32 +137,37 @@ class Writer:
         self._sources[name] = source, dict(execute("SELECT key, id FROM subjects WHERE source = ?", [source]))
         return self._sources[name]
 
-    def _describe(self, event: Event, source: int, subject: int) -> int:
-        if not subject:
-            subject = self._last_subject = self._last_subject + 1
+    def _describe(self, event: Event) -> int:
+        """Store an event's subject, and return its id."""
+        source, subjects = self._sources.get(event.source) or self._open_source(event.source)
+        if (subject := subjects.get(event.key)) is None:
+            subject = subjects[event.key] = self._last_subject = self._last_subject + 1
         elif event.kind in _EDITABLE and event.title:
-            self._rows[_CLEAR_MENTIONS].append((subject,))
-        self._described.add(subject)
+            self._edited.values.append(subject)
         about = {field: value for field, value in zip(_ABOUT, event[4:12], strict=True) if value}
-        packed = orjson.dumps(about, default=tuple)
-        self._rows[_PUT_SUBJECT].append((subject, source, event.key, event.kind, event.title, packed))
+        packed = orjson.dumps(about, default=tuple).decode()
+        self._subjects.values += (subject, source, event.key, event.kind, event.title, packed)
         for name, role in names_of(event):
-            self._rows[_PUT_MENTION].append((subject, self.name_id(name), int(role)))
+            self._mentions.values += (subject, self._name_id(name), int(role))
         for person in event.people:
-            self._rows[_PUT_PERSON].append((*person, subject))
+            self._people.values += (*person, subject)
         return subject
 
     def _flush(self) -> None:
-        for statement, rows in self._rows.items():
-            self._connection.executemany(statement, rows)
-            rows.clear()
+        for rows in (self._subjects, self._edited, self._names, self._mentions, self._people):
+            rows.flush(self._connection)
+        self._events.flush(self._connection)
+        self._plays.flush(self._connection)
 
 
-_PUT_NAME = "INSERT INTO names (id, kind, text, creator, year, identifier, alias) VALUES (?,?,?,?,?,?,?)"
-_CLEAR_MENTIONS = "DELETE FROM mentions WHERE subject = ?"
-_PUT_MENTION = "INSERT OR IGNORE INTO mentions VALUES (NULL, ?, ?, ?)"
-_PUT_PERSON = "INSERT OR IGNORE INTO people VALUES (?, ?, ?)"
-_STATEMENTS = (_PUT_SUBJECT, _CLEAR_MENTIONS, _PUT_MENTION, _PUT_PERSON, _PUT_EVENT)
+def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:
+    """The subjects and stances of distinct events, and how many others there were."""
+    subjects, stances, slots = identities.T
+    keys = np.stack([slots, subjects << 3 | np.maximum(stances, Stance.SEEN)])
+    order = np.lexsort(keys)
+    kept = order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
+    duplicates = np.count_nonzero(stances != Stance.FIX) - np.count_nonzero(stances[kept] != Stance.FIX)
+    return subjects[kept], stances[kept], int(duplicates)
 
 
 def read_events(connection: Connection, audience: int) -> Iterator[tuple[int, int, Event]]:
@@ -140,6 +187,7 @@ def read_events(connection: Connection, audience: int) -> Iterator[tuple[int, in
             fields |= {name: tuple(fields.get(name, ())) for name in ("tags", "mentions")}
             fields["people"] = tuple(Person(*person) for person in fields.get("people", ()))
             current, described = subject, Event(source, kind, key, title, **fields)[:12]
+        precision = Precision.SECOND if time is None else precision
         happening = (Stance(stance), slot, time, end, Precision(precision), *rest[:-1], bool(rest[-1]))
         yield number, subject, Event._make((*described, *happening))
 

@@ -1,5 +1,6 @@
 """`segue log add` and `segue log sync`."""
 
+import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -49,6 +50,7 @@ def add(
     options = Options(
         profiles=profile or (), addresses=me or (), kind=kind, day_first=day_first, since=since, until=until
     )
+    gc.set_threshold(100_000)  # an import makes millions of tuples and next to no cycles
     while True:
         try:
             with _progress() as progress:

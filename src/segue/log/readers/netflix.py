@@ -9,7 +9,7 @@ from typing import Any
 from segue.errors import SegueError, UnknownNameError
 from segue.log.events import DAY, Event, Precision
 from segue.log.reading import File, Format, JointFormat, Outcome, ProfileChoiceError, Reading, values
-from segue.log.reading.rows import column, read_rows, rows
+from segue.log.reading.rows import AMBIGUOUS_DATES, column, read_rows, rows
 from segue.vocabulary import fold
 
 _HISTORY = [column("title"), column("date", type="time")]
@@ -89,7 +89,7 @@ def _day_first(file: File, reading: Reading) -> bool | None:
     }
     ordered = [day_first for day_first, times in dates.items() if times == sorted(times, reverse=True)]
     if dates[True] != dates[False] and len(ordered) != 1:
-        raise SegueError("its dates could be day first or month first. Add --day-first or --month-first.")
+        raise SegueError(AMBIGUOUS_DATES)
     return ordered == [True]
 
 

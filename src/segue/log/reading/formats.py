@@ -17,7 +17,7 @@ Outcome = Event | str
 DAMAGED = "damaged"
 DUPLICATE = "duplicate"
 RECORD_ERRORS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-_PROBLEMS_KEPT = 5
+PROBLEMS_KEPT = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +66,7 @@ class Reading:
     unfinished: bool = False  # time alone will add events, so a sync must read it even if it is unchanged
 
     def note(self, problem: str) -> None:
-        if len(self.problems) < _PROBLEMS_KEPT and problem not in self.problems:
+        if len(self.problems) < PROBLEMS_KEPT and problem not in self.problems:
             self.problems.append(problem)
 
     def damaged(self, file: File, where: str, cause: object) -> None:

@@ -13,6 +13,8 @@ from segue.vocabulary import fold
 
 NOT_MUSIC = "podcast or audiobook"
 _NOBODY = ("Unknown Artist", "[unknown]")
+_SLOT = Event._fields.index("slot")
+_REST = Event("", "", "")[_SLOT + 2 :]
 
 
 def music(
@@ -50,9 +52,11 @@ class Plays:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._tracks: dict[tuple[Any, ...], tuple[Any, ...]] = {}
-        self._minutes: dict[tuple[str, int], tuple[int, ...]] = {}
-        self._undated: Counter[str] = Counter()
+        self._tracks: dict[tuple[Any, ...], tuple[tuple[Any, ...], int]] = {}  # fields, and the key's number
+        self._numbers: dict[str, int] = {}
+        self._firsts: dict[int, int] = {}  # the first play of each track in each minute
+        self._others: dict[int, list[int]] = {}
+        self._undated: Counter[int] = Counter()
 
     def play(
         self, artist: Any, title: Any, time: int | None, album: Any = None, mbid: Any = None, length: int = 0
@@ -61,16 +65,21 @@ class Plays:
         if (track := self._tracks.get((artist, title, mbid))) is None:
             if artist in _NOBODY:
                 return "unknown artist"
-            track = self._tracks[artist, title, mbid] = music(
-                self._source, "track", artist, title, album, mbid
-            )[:13]
-        key = track[2]
+            event = music(self._source, "track", artist, title, album, mbid)
+            number = self._numbers.setdefault(event.key, len(self._numbers) << 32)
+            track = self._tracks[artist, title, mbid] = event[:_SLOT], number
+        fields, number = track
         if time is None:
-            self._undated[key] += 1
-            return Event(*track, -self._undated[key])  # type: ignore[call-arg]
-        minute, mark = time // 60, time % 60 + 60 * length
-        earlier = self._minutes.get((key, minute), ())
-        if mark in earlier or len(earlier) >= 60:
-            return DUPLICATE
-        self._minutes[key, minute] = (*earlier, mark)
-        return Event(*track, 60 * minute + len(earlier), time)  # type: ignore[call-arg]
+            self._undated[number] += 1
+            slot = -self._undated[number]
+        else:
+            slot, mark, minute = time - time % 60, time % 60 + 60 * length, number + time // 60
+            if minute in self._firsts:
+                others = self._others.setdefault(minute, [])
+                if mark == self._firsts[minute] or mark in others or len(others) == 59:
+                    return DUPLICATE
+                others.append(mark)
+                slot += len(others)
+            else:
+                self._firsts[minute] = mark
+        return Event._make(fields + (slot, time) + _REST)  # noqa: RUF005  # half the time of unpacking

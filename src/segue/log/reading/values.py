@@ -1,13 +1,15 @@
 """Values as exports spell them. Each function raises ValueError or TypeError for one that is damaged."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from segue.log.events import DAY, EPOCH
 
 _EARLIEST, _LATEST = -(10**10), 10**10  # 1653 to 2286
+_YEAR = 365 * DAY
+_ZONELESS_EPOCH = EPOCH.replace(tzinfo=None)
 _LONGEST = 2000
 _DEGREES = re.compile(r"-?\d+(?:\.\d+)?")
 
@@ -43,15 +45,17 @@ def checked_time(seconds: float) -> int:
 def unix_time(value: Any) -> int | None:
     """From seconds, milliseconds or microseconds. A time in 1970 stands for an unknown one."""
     seconds = float(value or 0)
+    if _YEAR <= seconds < _LATEST:
+        return int(seconds)
     for _ in range(2):
         if seconds > 10 * _LATEST:
             seconds /= 1000
-    return None if 0 <= seconds < 365 * DAY else checked_time(seconds)
+    return None if 0 <= seconds < _YEAR else checked_time(seconds)
 
 
 def seconds_of(when: datetime) -> int:
     """A time with no zone is taken as UTC."""
-    return checked_time(((when if when.tzinfo else when.replace(tzinfo=UTC)) - EPOCH).total_seconds())
+    return checked_time((when - (EPOCH if when.tzinfo else _ZONELESS_EPOCH)).total_seconds())
 
 
 def written_time(value: Any) -> int | None:
