@@ -132,7 +132,7 @@ class Assembly:
         given = self._known.to_series()
         doubtful = given.str.contains(_MAY_NEED_CLEANING).arg_true().to_numpy()
         cleaned = self._number(map(clean_title, given.gather(doubtful)))
-        titles = self._known.to_series().fill_null("")
+        titles = (self._known.to_series() if (cleaned >= len(given)).any() else given).fill_null("")
         spelled = np.arange(len(titles), dtype=np.int32)
         spelled[doubtful] = cleaned
         return titles, spelled

@@ -140,9 +140,9 @@ class Vocabulary:
     def information(self, articles: Ints) -> Floats:
         """How much it says that something is linked with each article.
 
-        This is the surprise of meeting the article at the end of a link, log(articles / (1 + degree)),
-        so countries and ISBN weigh little. Dates, lists and disambiguation pages say little however
-        rare they are, and keep a tenth of it.
+        This is the surprise of meeting the article at the end of a link, log(1 + articles / (1 + degree)),
+        so countries weigh little. Dates, lists, citation codes and disambiguation pages say little
+        however rare they are, and keep a tenth of it.
         """
         surprise = np.log1p(len(self) / (1 + self.degree(articles)))
         return np.where(self.generic[articles], GENERIC_WEIGHT * surprise, surprise).astype(np.float32)

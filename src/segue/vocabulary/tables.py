@@ -9,6 +9,7 @@ from segue.errors import SegueError
 from segue.storage import Home, HomeLike
 from segue.storage.tables import Column, Source, Table
 from segue.vocabulary.assembly import Assembly
+from segue.vocabulary.background import read_ahead
 from segue.vocabulary.graph import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,6 @@ def import_links(
 
 def _pairs(table: Table, columns: tuple[Column, Column]) -> Iterator[tuple[pl.Series, pl.Series]]:
     first, second = (column.name for column in columns)
-    for batch in table.batches():
+    for batch in read_ahead(table.batches()):
         table.require(batch, first, second)
         yield batch[first], batch[second]

@@ -13,25 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.storage import Ints, PartWriter, Ragged
+from segue.vocabulary.generic import find_generic
 from segue.vocabulary.names import NameIndex
 from segue.vocabulary.numbering import Pairs, none
 
 if TYPE_CHECKING:
     from polars import Series
 
-_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
-# Wikipedia gives a bare number to the year or the number itself, and a qualifier to a work of that name:
-# `1917 (2019 film)`. The shapes end where a work's title would go on: `20th Century Women`.
-_GENERIC_SHAPES = (
-    r"(?:AD )?[0-9]{1,4}s?(?: BCE?)?",
-    r"[0-9]{4}s? in .*",
-    r"[0-9]+(?:st|nd|rd|th) (?:century|millennium)(?: BCE?)?",
-    rf"{_MONTH} [0-9]{{1,4}}",
-    r"(?:Lists?|Index|Outline|Glossary|Timeline) of .*",
-    r".* \((?:identifier|disambiguation)\)",
-    r"ISBN|ISSN|OCLC|International Standard (?:Book|Serial) Number|Digital object identifier|Wayback Machine",
-)
-_GENERIC = f"^(?:{'|'.join(_GENERIC_SHAPES)})$"
 _RANGES = 256  # links are merged one range of articles at a time
 
 
@@ -68,25 +56,30 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
         inward.write(part, "to")
 
 
-def _write_trie(part: PartWriter, name: str, titles: Sequence[str] | Series) -> Ints:
-    """Store titles as a trie, and return the number that it gave to each."""
+def _write_trie(part: PartWriter, name: str, titles: Series, order: Ints) -> Ints:
+    """Store titles as a trie, and return the number that it gave to each.
+
+    `order` should put similar titles together, which saves a third of the time.
+    """
+    titles = titles.gather(order)
     trie = marisa_trie.Trie(iter(titles), num_tries=1)
     part.add({name: np.frombuffer(trie.tobytes(), np.uint8)})
-    return np.fromiter(map(trie.key_id, titles), np.int32, len(titles))
+    return _scatter(len(titles), order, np.fromiter(map(trie.key_id, titles), np.int32, len(titles)))
 
 
 def _write_titles(part: PartWriter, pages: Pages) -> Ints:
     from segue.vocabulary.columns import column
 
-    size = len(pages.titles)
-    number = _write_trie(part, "titles", pages.titles)
-    redirect_number = _write_trie(part, "redirects", pages.redirects)
-    names = NameIndex.of(chain(pages.titles, pages.redirects))
+    titles, redirects, size = column(pages.titles), column(pages.redirects), len(pages.titles)
+    names = NameIndex.of(chain(titles, redirects))
+    is_title = names.numbers < size
+    number = _write_trie(part, "titles", titles, names.numbers[is_title])
+    redirect_number = _write_trie(part, "redirects", redirects, names.numbers[~is_title] - size)
     renumbered = np.concatenate([number, redirect_number + size])[names.numbers]
     part.add(NameIndex(names.keys, renumbered).save("names"))
 
     disambiguation = _scatter(size, number[pages.disambiguation], np.ones(1, bool))
-    shaped = column(pages.titles).str.contains(_GENERIC).to_numpy()
+    shaped = find_generic(titles, redirects, pages.redirect_targets)
     part.add(
         {
             "redirect_targets": _scatter(

@@ -8,8 +8,7 @@ line break that it then finds inside a string is turned back.
 import io
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
@@ -17,6 +16,7 @@ import polars as pl
 from isal import igzip, isal_zlib
 
 from segue.errors import SegueError
+from segue.vocabulary.background import read_ahead
 from segue.vocabulary.progress import progress_bar
 
 BLOCK = 8 << 20
@@ -76,14 +76,13 @@ class SqlTable:
         with (
             self._open() as (text, position),
             progress_bar(self.path.name, self.path.stat().st_size) as advance,
-            ThreadPoolExecutor(1) as background,
+            closing(read_ahead(self._csv_blocks(text))) as blocks,
         ):
-            text.read(self._start)
-            blocks, shown = self._csv_blocks(text), 0
-            coming = background.submit(next, blocks, None)
-            while (block := coming.result()) is not None:
-                advance(-shown + (shown := position()))
-                coming = background.submit(next, blocks, None)
+            shown = 0
+            for block in blocks:
+                reached = position()
+                advance(reached - shown)
+                shown = reached
                 yield self._parse(block, names)
 
     @contextmanager
@@ -99,6 +98,7 @@ class SqlTable:
                 raise self.error(f"is corrupt ({error})") from error
 
     def _csv_blocks(self, text: BinaryIO) -> Iterator[bytes]:
+        text.read(self._start)
         rest = b""
         while block := text.read(BLOCK):
             if b"\0" in block:

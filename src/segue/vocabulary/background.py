@@ -1,0 +1,16 @@
+"""Overlapping two stages of an import, which works because both spend their time outside the GIL."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
+    """The same items, each made in another thread while the one before is in use."""
+    with ThreadPoolExecutor(1) as background:
+        coming = background.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = background.submit(next, items, None)
+            yield item
