@@ -20,6 +20,8 @@ HALF_LIFE = 5  # the rank that has an even chance of being seen
 EXTREME = 0.2  # the share of a scale, at each end, that counts as an extreme prediction
 RESAMPLES = 1000
 _LISTS_AT_ONCE = 64  # a list's summed vector can be as long as the community
+_LONGEST_BY_PAIRS = 1000  # below this, comparing all pairs costs less than loading SciPy's method
+_LARGEST_GRAM = 4096  # items whose cosines may all be held at once
 
 
 class Accuracy(NamedTuple):
@@ -73,9 +75,12 @@ def kendall_tau(first: Floats, second: Floats) -> float:
     """Kendall's τ-b, which is equation 2.2 corrected for the ties that ratings are full of."""
     if not (_varies(first) and _varies(second)):
         return nan
-    from scipy.stats import kendalltau
+    if len(first) > _LONGEST_BY_PAIRS:
+        from scipy.stats import kendalltau
 
-    return float(kendalltau(first, second, method="auto" if len(first) < 3 else "asymptotic").statistic)
+        return float(kendalltau(first, second).statistic)
+    one, other = (np.sign(values[:, None] - values).ravel() for values in (first, second))
+    return float(one @ other / (np.count_nonzero(one) * np.count_nonzero(other)) ** 0.5)
 
 
 def spearman(first: Floats, second: Floats) -> float:
@@ -83,13 +88,12 @@ def spearman(first: Floats, second: Floats) -> float:
     known = np.isfinite(first) & np.isfinite(second)
     if not (_varies(first[known]) and _varies(second[known])):
         return nan
-    from scipy.stats import spearmanr
-
-    return float(spearmanr(first[known], second[known]).statistic)
+    everyone = np.arange(known.sum())
+    return float(np.corrcoef(ranks_of(first[known], everyone), ranks_of(second[known], everyone))[0, 1])
 
 
 def _varies(values: Floats) -> bool:
-    return bool((values != values[:1]).any())
+    return bool(len(values) and values.min() < values.max())
 
 
 def errors(predicted: Floats, actual: Floats) -> tuple[float, float]:
@@ -137,7 +141,15 @@ def intra_list_similarity(lists: Sequence[Ints], vectors: csr_array[Any]) -> Flo
     The squared length of the list's summed vector is every pair's cosine twice, plus each item's own.
     """
     members = _membership(lists, vectors)
-    squares = np.concatenate([_row_squares(block @ vectors) for block in _blocks(members)])
+    listed = np.unique(members.indices)
+    members, vectors = members[:, listed], vectors[listed]
+    summing = np.diff(vectors.indptr)[members.indices].sum()
+    if len(listed) <= _LARGEST_GRAM and (np.bincount(vectors.indices) ** 2).sum() < summing:
+        # The lists keep naming the same much-rated items, so it is less work to find each cosine once.
+        cosines = (vectors @ vectors.T).toarray()
+        squares = np.concatenate([block.multiply(block @ cosines).sum(axis=1) for block in _blocks(members)])
+    else:
+        squares = np.concatenate([_row_squares(block @ vectors) for block in _blocks(members)])
     sizes = np.diff(members.indptr).astype(float)
     pairs = np.where(sizes > 1, sizes * (sizes - 1), nan)
     similarity: Floats = np.maximum(squares - members @ _row_squares(vectors), 0) / pairs
@@ -165,7 +177,8 @@ def _blocks(rows: csr_array[Any]) -> list[csr_array[Any]]:
 
 
 def _row_squares(rows: csr_array[Any]) -> Floats:
-    squares: Floats = rows.__class__((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1)
+    """Unlike `rows.power(2)`, this does not first sort a product's columns."""
+    squares: Floats = type(rows)((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1)
     return squares
 
 

@@ -84,7 +84,7 @@ def similarity(
     ratings = rating_vectors(target)
     order = np.random.default_rng(seed).permutation(len(target))
     raters = np.diff(ratings.indptr)[order]
-    rows, plots, unserved = Rows(), list[Plot](), {}
+    rows, panels, densities, unserved = Rows(), list[Plot](), [], {}
     for way in ways or WAYS:
         logging.getLogger(__name__).info(
             "Comparing %s by ratings and by links, matched by %s", target.name, way
@@ -106,9 +106,9 @@ def similarity(
                 row["tags_with_links"] = metrics.spearman(by_tags, by_links)
                 row["tags_with_ratings"] = metrics.spearman(by_tags, by_ratings)
             if not density:
-                plots += _panels(way, by_ratings, by_links)
+                panels += _panels(way, by_ratings, by_links)
         if curves:
-            plots.append(Plot(f"By {way}, at each density", *_AXES, curves, "joined points"))
+            densities.append(Plot(f"By {way}, at each density", *_AXES, curves, "joined points"))
         else:
             unserved[way] = (
                 f"Fewer than {FEWEST_ITEMS} rated items of {target.name} reach a linked article by {way}."
@@ -121,7 +121,7 @@ def similarity(
     tables = {"similarity": Table("Ratings against links", "matched by, ratings", rows, note)} if rows else {}
     facts = {"domain": target.name, "sample": sample, "seed": seed}
     title = f"{target.name}: does the vocabulary preserve similarity?"
-    return Report("similarity", title, facts, tables, plots, unserved)
+    return Report("similarity", title, facts, tables, panels + densities, unserved)
 
 
 _AXES = ("cosine of ratings", "mean cosine of links")
