@@ -90,3 +90,18 @@ def scenes_catalogue(home, *, community="", seed=0):
         )
 
     return Catalogue.of(vocabulary, [draft("films", 150), draft("music", 150), draft("books", 0)])
+
+
+def write_scenes(folder):
+    """`scenes_catalogue` as a user's tables: links.csv, films.csv and music.csv."""
+    catalogue = scenes_catalogue(folder / "scenes")
+    vocabulary = catalogue.vocabulary
+    pairs = zip(*vocabulary.links_from.pairs(np.arange(len(vocabulary))), strict=True)
+    lines = ["source,target", *(f"{vocabulary.title(a)},{vocabulary.title(b)}" for a, b in pairs)]
+    (folder / "links.csv").write_text("\n".join(lines) + "\n")
+    for name in ("films", "music"):
+        domain = catalogue.domain(name)
+        pairs = zip(*domain.ratings.whole().items.pairs(np.arange(domain.about.members)), strict=True)
+        lines = ["user,article", *(f"u{user},{domain.names[item]}" for user, item in pairs)]
+        (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
+    return folder

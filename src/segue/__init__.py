@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from segue.errors import SegueError as SegueError
     from segue.log import Context as Context
     from segue.log import Log as Log
+    from segue.matching import Matcher as Matcher
     from segue.recommender import History as History
     from segue.recommender import Meaning as Meaning
     from segue.recommender import NothingKnownError as NothingKnownError
@@ -42,6 +43,7 @@ _MODULES = {
     "Home": "storage",
     "Input": "domains.store",
     "Log": "log",
+    "Matcher": "matching",
     "Meaning": "recommender",
     "NothingKnownError": "recommender",
     "Reason": "recommender",

@@ -1,5 +1,6 @@
 """The `segue` command: finds the module for a subcommand, and turns users' mistakes into messages."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -75,6 +76,10 @@ def segue(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors="replace"
+        )  # titles are not ASCII, whatever the locale
     progress, handler = logging.getLogger("segue"), logging.StreamHandler()
     progress.addHandler(handler)
     progress.setLevel(logging.INFO)

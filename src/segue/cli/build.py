@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import new_app
+from segue.cli.common import Scheduler, mapper_at, new_app
 
 app = new_app()
 
@@ -17,6 +17,7 @@ def build(
         typer.Option(metavar="NAME", help="Also build this: a name, name:setting=value or FILE.toml."),
     ] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Stop building this one.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Build the default strategy, and any built before, from today's data.
 
@@ -26,4 +27,5 @@ def build(
     """
     from segue.recommender import build
 
-    print(build(ctx.obj, strategy or (), drop=drop or ()))
+    with mapper_at(scheduler) as mapper:
+        print(build(ctx.obj, strategy or (), drop=drop or (), mapper=mapper))

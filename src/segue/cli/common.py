@@ -3,13 +3,19 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+if TYPE_CHECKING:
+    from segue.domains.ratings import Mapper
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -21,6 +27,20 @@ def new_app(description: str | None = None) -> typer.Typer:
     )
 
 
+@contextmanager
+def mapper_at(scheduler: str | None) -> Iterator["Mapper"]:
+    """A cluster's workers, or else this machine's cores."""
+    if scheduler is None:
+        from segue.storage.threads import on_threads
+
+        yield on_threads
+    else:
+        from segue.cluster import connect
+
+        with connect(scheduler) as mapper:
+            yield mapper
+
+
 def printable(text: object) -> str:
     """Users' text with no control characters, which a terminal would obey."""
     return _CONTROL.sub("\ufffd", str(text))
@@ -28,17 +48,6 @@ def printable(text: object) -> str:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A function to call with the amount done and the total. It draws only on a terminal."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def print_json(value: object) -> None:

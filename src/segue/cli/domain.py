@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable
+from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
 from segue.domains import Scale
 from segue.domains.report import counted
 from segue.errors import SegueError
@@ -59,6 +59,7 @@ def add(
     wordnet: Annotated[
         Path | None, Option(exists=True, file_okay=False, metavar="DIR", help="WordNet, for tags' synonyms.")
     ] = None,
+    scheduler: Scheduler = None,
     json: JsonFlag = False,
 ) -> None:
     """Add a domain, or replace the one of that name.
@@ -80,23 +81,25 @@ def add(
         listed = Input(category_items(ctx.obj, category, depth=depth), name=category)
         credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
     try:
-        report = add_domain(
-            ctx.obj,
-            name,
-            [
-                Input(p, columns=_roles(column), header=_names(header), day_first=day_first)
-                for p in ratings or ()
-            ],
-            items=listed,
-            tags=tags,
-            users=users,
-            kind=kind,
-            community=community,
-            scale=scale,
-            credit=credit,
-            terms=terms,
-            wordnet=wordnet,
-        )
+        with mapper_at(scheduler) as mapper:
+            report = add_domain(
+                ctx.obj,
+                name,
+                [
+                    Input(p, columns=_roles(column), header=_names(header), day_first=day_first)
+                    for p in ratings or ()
+                ],
+                items=listed,
+                tags=tags,
+                users=users,
+                kind=kind,
+                community=community,
+                scale=scale,
+                credit=credit,
+                terms=terms,
+                wordnet=wordnet,
+                mapper=mapper,
+            )
     except AmbiguousDatesError as error:
         raise SegueError(f"{error} Or add --day-first or --month-first.") from error
     if json:

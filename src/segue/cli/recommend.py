@@ -9,7 +9,7 @@ import typer
 
 from segue.cli import contexts
 from segue.cli.answers import CsvFlag, load, show
-from segue.cli.common import JsonFlag, new_app, note, progress_bar
+from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, Context
 from segue.strategies import DEFAULT, DEFAULT_ADVENTURE
@@ -53,6 +53,7 @@ def recommend(
     output: Annotated[
         Path | None, typer.Option(metavar="ANSWERS", help="Write a table to this file.")
     ] = None,
+    scheduler: Scheduler = None,
     whose: contexts.Whose = DEFAULT_PERSON,
     company: contexts.Company = None,
     half_life: contexts.HalfLife = None,
@@ -94,7 +95,7 @@ def recommend(
             raise SegueError(
                 "--batch takes one domain and --output, and no likes, log options or --diversity."
             )
-        return _answer_batch(recommender, names[0], batch, output, options)
+        return _answer_batch(recommender, names[0], batch, output, options, scheduler)
 
     history, logs = None, contexts.open_logs(ctx.obj, whose, company)
     if asks_log or not (like or tag or attribute or options["strategy"] == "popular"):
@@ -114,9 +115,7 @@ def recommend(
 def _domains(recommender: Recommender, texts: list[str]) -> list[str]:
     if texts == ["all"] and "all" not in recommender.domains:
         return recommender.domains
-    return list(
-        dict.fromkeys(recommender.catalogue.domain(name).name for text in texts for name in text.split(","))
-    )
+    return list(dict.fromkeys(recommender.domain(name).name for text in texts for name in text.split(",")))
 
 
 def _attribute(text: str) -> tuple[str, str]:
@@ -127,12 +126,17 @@ def _attribute(text: str) -> tuple[str, str]:
 
 
 def _answer_batch(
-    recommender: Recommender, domain: str, profiles: Path, output: Path, options: Options
+    recommender: Recommender,
+    domain: str,
+    profiles: Path,
+    output: Path,
+    options: Options,
+    scheduler: str | None,
 ) -> None:
     from segue.recommender.batch import recommend_batch
 
     if output.exists() and profiles.exists() and output.samefile(profiles):
         raise SegueError(f"--output would replace the profiles in {profiles}. Name another file.")
-    with progress_bar("Profiles") as progress:
-        report = recommend_batch(recommender, domain, profiles, output, progress=progress, **options)
+    with mapper_at(scheduler) as mapper:
+        report = recommend_batch(recommender, domain, profiles, output, mapper=mapper, **options)
     note("\n".join([str(report), *recommender.notes]))

@@ -10,7 +10,7 @@ from typing import Any
 import marisa_trie
 import numpy as np
 
-from segue.domains.ratings import Ratings, Scale, Shard, Shards
+from segue.domains.ratings import Mapper, Ratings, Scale, Shard, Shards
 from segue.errors import UnknownNameError
 from segue.storage import Arrays, Ints, Part, PartWriter, Ragged, Strings, prefixed, scoped
 from segue.vocabulary import NameIndex, Vocabulary, clean_title
@@ -111,6 +111,10 @@ class Draft:
     about: About = About()
     ratings: Shards | None = None
     attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    def run_by(self, mapper: Mapper) -> Draft:
+        """The same draft, with the work on its shards given to `mapper`."""
+        return replace(self, ratings=self.ratings and replace(self.ratings, mapper=mapper))
 
 
 class Catalogue:

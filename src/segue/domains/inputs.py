@@ -76,7 +76,10 @@ class Input:
         source = given.source
         if isinstance(source, str | os.PathLike):
             path = Path(source)
-            return replace(given, source=path.read_bytes(), name=given.label) if path.is_fifo() else given
+            # A cluster's workers have another working folder, and cannot read a pipe.
+            return replace(
+                given, source=path.read_bytes() if path.is_fifo() else path.absolute(), name=given.label
+            )
         return replace(
             given, source=read_stream(source) if hasattr(source, "read") else source, name=given.name or role
         )

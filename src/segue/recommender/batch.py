@@ -1,16 +1,13 @@
 """Answering a table of profiles. The profiles are held as numbers, and the answers are streamed out."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from segue.domains import Profile
 from segue.domains.ratings import Mapper
@@ -19,6 +16,8 @@ from segue.recommender.core import Options, Recommender
 from segue.recommender.ranking import Ranked
 from segue.storage import Floats, Ints
 from segue.storage.tables import ROW, Column, Source, Table, write_table
+from segue.storage.threads import on_threads
+from segue.vocabulary.progress import progress_bar
 
 CHUNK = 5000  # profiles in one task, fewer when the lists are long
 COLUMNS = (
@@ -65,25 +64,24 @@ def recommend_batch(
     profiles: Source,
     output: str | os.PathLike[str],
     *,
-    mapper: Mapper | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    mapper: Mapper = on_threads,
     **options: Unpack[Options],
 ) -> BatchReport:
     """Write `user`, `rank`, `article` and `score` for a table of `user`, `article` and optional `weight`.
 
-    `mapper` runs the chunks: by default on threads, one a core. `progress` is told the profiles done, of all.
+    `mapper` runs the chunks: by default on threads, one a core.
     """
     recommender.rank(domain, [], **options)  # a mistake in the request shows before any reading
     table = Table(profiles, COLUMNS)
     users, known, unknown = _read(table, recommender)
-    names = pl.Series(list(recommender.catalogue.domain(domain).names))
+    names = pl.Series(list(recommender.domain(domain).names))
     size = max(CHUNK * 10 // max(options.get("top", 10), 10), 1)
     chunks = [known.part(first, size) for first in range(0, len(users), size)]
     unanswered: list[str] = []
 
-    def answers() -> Iterator[pl.DataFrame]:
+    def answers(advance: Callable[[int], None]) -> Iterator[pl.DataFrame]:
         done = 0
-        for items, scores in (mapper or _on_threads)(partial(_rank, recommender, domain, options), chunks):
+        for items, scores in mapper(partial(_rank, recommender, domain, options), chunks):
             rows, places = (items >= 0).nonzero()
             yield pl.DataFrame(
                 {
@@ -95,14 +93,13 @@ def recommend_batch(
             )
             unanswered.extend(users.gather((items[:, 0] < 0).nonzero()[0] + done))
             done += len(items)
-            if progress:
-                progress(done, len(users))
+            advance(len(items))
         if len(unanswered) == len(users):
-            raise SegueError(
-                f"No profile in {table.name} could be answered. {_why(recommender, domain, known, unknown, options)}"
-            )
+            why = _why(recommender, domain, known, unknown, options)
+            raise SegueError(f"No profile in {table.name} could be answered. {why}")
 
-    write_table(output, answers())
+    with progress_bar("Profiles", len(users)) as advance:
+        write_table(output, answers(advance))
     return BatchReport(len(users), unanswered, unknown)
 
 
@@ -164,15 +161,3 @@ def _rank(recommender: Recommender, domain: str, options: Options, chunk: _Profi
         Profile(nodes[start:end], weights[start:end]) for start, end in pairwise(chunk.offsets.tolist())
     ]
     return recommender.rank(domain, profiles, **options)
-
-
-def _on_threads(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    """As `map`, working only a few tasks ahead of the reader."""
-    threads = min(os.cpu_count() or 1, 8)
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Any]] = deque()
-        for task in tasks:
-            running.append(pool.submit(function, task))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from segue.domains import Catalogue
+from segue.domains.ratings import Mapper
 from segue.errors import DamagedError, SegueError
 from segue.recommender.core import Recommender
 from segue.storage import Edit, Home, HomeLike, Snapshot
@@ -42,12 +43,15 @@ def build(
     strategies: Iterable[str] | Mapping[str, Strategy] = (),
     *,
     drop: Sequence[str] = (),
+    mapper: Mapper | None = None,
 ) -> Built:
     """Fit the default strategy, those built before (less `drop`) and `strategies`, and swap them in.
 
     A strategy is a name, `name:setting=value` or a TOML file; or give a mapping of labels to objects.
+    `mapper` runs the work on each shard of ratings: by default on threads.
     """
     from segue.domains.store import load_drafts
+    from segue.storage.threads import on_threads
     from segue.strategies.registry import parse
 
     asked = dict(strategies) if isinstance(strategies, Mapping) else dict(map(parse, strategies))
@@ -61,7 +65,9 @@ def build(
         chosen = {name: strategy_named(name) for name in (DEFAULT, "popular")} | kept | asked
         edit.drop("build")
         vocabulary = _keep_vocabulary(edit)
-        catalogue = Catalogue.of(vocabulary, load_drafts(edit, vocabulary))
+        catalogue = Catalogue.of(
+            vocabulary, [d.run_by(mapper or on_threads) for d in load_drafts(edit, vocabulary)]
+        )
         with edit.write("build/catalogue") as part:
             part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
             catalogue.save(part)
@@ -152,6 +158,9 @@ class _StoredModels(Mapping[str, Model]):
                 strategy, arrays = from_spec(self._parts[label].meta["spec"]), self._parts[label].arrays
             self._models[label] = strategy.open(self._catalogue, arrays)
         return self._models[label]
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_models": {}}  # a worker maps the same files
 
     def __contains__(self, label: object) -> bool:
         return label in self._parts

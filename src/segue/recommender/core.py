@@ -66,9 +66,18 @@ class Recommender:
         """A recommender held in memory only, with a model under each label."""
         return cls(catalogue, {label: s.open(catalogue, s.fit(catalogue)) for label, s in strategies.items()})
 
+    def __reduce__(self) -> tuple[type[Recommender], tuple[Catalogue, Mapping[str, Model]]]:
+        return type(self), (self.catalogue, self.models)  # for a cluster's workers
+
     @property
     def domains(self) -> list[str]:
         return list(self.catalogue.domains)
+
+    def domain(self, name: str) -> Domain:
+        try:
+            return self.catalogue.domain(name)
+        except UnknownNameError as error:  # a note may say why, such as that it has not been built
+            raise UnknownNameError(" ".join([str(error), *self.notes])) from None
 
     def model(self, strategy: str = DEFAULT) -> Model:
         try:
@@ -103,7 +112,7 @@ class Recommender:
     ) -> list[Recommendations]:
         """`recommend` for several domains."""
         _check(options)
-        targets = [self.catalogue.domain(name) for name in domains]
+        targets = [self.domain(name) for name in domains]
         model = self.model(options.get("strategy", DEFAULT))
         taste = read_taste(self.titles, like, dislike, history)
         ignored = history.ignored if history else {}
@@ -140,7 +149,7 @@ class Recommender:
             raise SegueError(
                 f"{taste.meanings[0].article} is in no domain, so name one: {', '.join(self.domains)}."
             )
-        target = listing[0] if domain is None else self.catalogue.domain(domain)
+        target = listing[0] if domain is None else self.domain(domain)
         item = target.items_at(taste.profile.nodes)[0]
         rated = item >= 0 and target.likes[item] > 0 and "item-knn" in self.models
         return self.recommend(
@@ -159,7 +168,7 @@ class Recommender:
     ) -> Result:
         """The score and reasons of one item, whether or not it would be recommended."""
         _check(options)
-        target, model = self.catalogue.domain(domain), self.model(options.get("strategy", DEFAULT))
+        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
         meaning = self.titles.read(title)
         items = target.items_at(np.array([] if meaning.node is None else [meaning.node], np.intp))
         if not (items >= 0).any():
@@ -172,7 +181,7 @@ class Recommender:
     def rank(self, domain: str, profiles: Sequence[Profile], **options: Unpack[Options]) -> Ranked:
         """The best items for many profiles, as arrays: the fast path under batches and evaluation."""
         _check(options)
-        target, model = self.catalogue.domain(domain), self.model(options.get("strategy", DEFAULT))
+        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
         allowed, _ = _filters(options).apply(self.titles, self.catalogue, target)
         queries = [_query(target, profile, options) for profile in profiles]
         size, top = max(1, _BLOCK_SCORES // len(target)), options.get("top", 10)

@@ -112,6 +112,7 @@ class BridgeModel(Model):
             weights[strangers] *= specificity(self._catalogue.vocabulary, nodes[strangers])
             for places in np.split(strangers, np.diff(owners[strangers]).nonzero()[0] + 1):
                 tastes[places], (near.items[places], near.values[places]) = self._enter(target, nodes[places])
+            weights[strangers] *= tastes[strangers].any(axis=1) | near.values[strangers].any(axis=1)
 
         sizes = np.add.reduceat(np.abs(weights), starts)
         scaled = (weights * (np.maximum(sizes, 0.5) ** -SIZE_POWER).take(owners))[:, None]

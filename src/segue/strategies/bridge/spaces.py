@@ -49,7 +49,7 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
     concepts = links.T @ weighted
     chance = links.T @ np.random.default_rng(0).permutation(weighted)
 
-    # Where the *other* items around an item's concepts lie is evidence too, and the best there is of a rare one.
+    # Where the *other* items around an item's concepts lie is evidence too, the best there is of a rare one.
     others = links @ concepts - weighted * links.power(2).sum(axis=1)[:, None]
     plain = found + (rated * smoothing * 2 * FEW / (likes + 2 * FEW))[:, None] * directions(others)
     places, unwhiten = _whiten(plain, _shares(likes + 1))

@@ -64,7 +64,7 @@ class Target:
         return np.append(self.domain.likes > 0, False)
 
     def inside(self, profile: Profile, adventure: float) -> Inside:
-        """Links give way to the community as far as it knows the profile and the item, unless asked not to."""
+        """Links give way to the community as far as it knows the profile and the item."""
         items = self.domain.items_at(profile.nodes)
         rated, rows = self.rated[items], self._row_by_item[items]
         in_head, in_tail = (rows >= 0).nonzero()[0], (rated & (rows < 0)).nonzero()[0]

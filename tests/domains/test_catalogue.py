@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from asking import catalogue_of
+from support import make_draft
+
+from segue import SegueError
+from segue.domains import Item
+
+
+def weights(members, scale):
+    return make_draft("d", members, scale=scale).ratings.whole().weights().round(2).tolist()
+
+
+def test_low_stars_are_dislikes_and_middling_ones_weak_likes():
+    assert weights({"u": dict(zip("abcde", range(1, 6), strict=True))}, "stars") == pytest.approx(
+        [-1, -0.43, 0.29, 1, 1]
+    )
+
+
+def test_a_heavy_listener_weighs_no_more_than_a_light_one():
+    assert weights({"heavy": {"a": 99_999, "b": 9}, "light": {"a": 3}}, "counts") == pytest.approx(
+        [1, 0.2, 1]
+    )
+
+
+def test_a_zero_among_likes_is_a_dislike():
+    assert weights({"u": {"a": 1, "b": 0, "c": -1}}, "likes") == [1, -1, -1]
+
+
+def test_an_unmatched_item_is_not_the_article_of_its_name(home):
+    draft = make_draft("films", {"u": ["Heat", "Alien", "Obscure"]}, items=[Item("Heat", matched=False)])
+    catalogue = catalogue_of(home, draft, links=[("Heat", "Physics"), ("Alien", "Ridley Scott")])
+    films = catalogue.domain("Films")
+    assert films.articles.lengths().tolist() == [1, 0, 0]
+    assert [catalogue.name(node) for node in films.nodes] == ["Alien", "Heat", "Obscure"]
+    assert films.items_at(np.array([catalogue.exact("Heat"), catalogue.exact("Physics")])).tolist() == [1, -1]
+    with pytest.raises(SegueError, match="Did you mean 'films'"):
+        catalogue.domain("film")

@@ -1,0 +1,76 @@
+"""The default strategy on the real likes, through the commands that users run."""
+
+import json
+import subprocess
+import sys
+from itertools import pairwise, permutations
+
+import numpy as np
+import pytest
+
+import segue
+
+DOMAINS = ("films", "music", "books")
+
+
+@pytest.fixture(scope="module")
+def holdout(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("holdout")
+
+    def run(*arguments):
+        command = [sys.executable, shared / "tools" / "holdout.py", *arguments, folder]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    run("split")
+    wikipedia = shared / "data" / "wikipedia"
+    segue.import_links(folder / "home", wikipedia / "links.parquet", categories=wikipedia / "categories.tsv")
+    for name in DOMAINS:
+        segue.add_domain(folder / "home", name, folder / "train" / f"{name}.tsv")
+    segue.build(folder / "home")
+    return segue.load(folder / "home"), folder, run
+
+
+def test_it_beats_popularity_with_no_shared_user(holdout):
+    recommender, folder, run = holdout
+    for source, target in permutations(DOMAINS, 2):
+        name = f"{source}-{target}.tsv"
+        segue.recommend_batch(
+            recommender, target, folder / "profiles" / name, folder / "answers" / name, top=200, adventure=0
+        )
+    figures = json.loads(run("score").splitlines()[-1])
+    assert figures["vs_popular"] > 1.15
+    assert figures["tail_vs_popular"] > 1.9
+
+
+@pytest.mark.parametrize(
+    ("domain", "like", "expected"),
+    [
+        ("music", ["3 Idiots", "Lagaan"], "A. R. Rahman"),
+        ("music", ["8 Mile"], "Eminem"),
+        ("books", ["Iron Maiden", "Blind Guardian"], "The Silmarillion"),
+        ("music", ["Pulp Fiction", "Trainspotting"], "Iggy Pop"),
+    ],
+)
+def test_small_tastes_survive_and_paths_are_real(holdout, domain, like, expected):
+    vocabulary = holdout[0].catalogue.vocabulary
+    results = {result.article: result for result in holdout[0].recommend(domain, like)}
+    assert any(reason.path for reason in results[expected].reasons)
+    steps = [
+        step for result in results.values() for reason in result.reasons for step in pairwise(reason.path)
+    ]
+    assert all(vocabulary.linked(*map(vocabulary.exact, step)) for step in steps)
+
+
+def test_five_thousand_articles_do_not_give_the_popular_list(holdout):
+    recommender = holdout[0]
+    vocabulary = recommender.catalogue.vocabulary
+    around = np.concatenate(
+        [vocabulary.neighbours(vocabulary.exact(hub)) for hub in ("India", "Japan", "Jazz")]
+    )
+    like = {
+        f"https://en.wikipedia.org/wiki/{vocabulary.title(article)}" for article in around[:5000].tolist()
+    }
+    personal, popular = (
+        {r.article for r in recommender.recommend("music", like, strategy=s)} for s in ("bridge", "popular")
+    )
+    assert len(personal & popular) <= 5

@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import make_draft, make_vocabulary
+
+from segue.domains import Catalogue, Item
+from segue.recommender.typed import TitleReader
+
+FILMS = [
+    "The Matrix", "Amélie", "Dune (1984 film)", "Dune (2021 film)", "Crash (1996 film)", "Crash (2004 film)",
+    "Pulp Fiction", "Trainspotting (film)", "Rocky II", "Toy Story 2", "Blade Runner",
+    "2001: A Space Odyssey", "Alien (film)", "Aliens (film)",
+]  # fmt: skip
+MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!", "Sigur Rós"]
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory):
+    plain = [
+        "Nirvana",
+        "Dune",
+        "Matrix (mathematics)",
+        "Lisbon",
+        "Lisbon (song)",
+        "Existentialism",
+        "Dune (novel)",
+    ]
+    links = [(title, f"About {title}") for title in [*FILMS, *MUSIC, *plain]]
+    links += [("Trainspotting (film)", "Trainspotting (novel)"), ("Mercury (planet)", "Mercury (element)")]
+    vocabulary = make_vocabulary(
+        tmp_path_factory.mktemp("home"),
+        links,
+        redirects={"Fab Four": "The Beatles"},
+        disambiguation=["Mercury"],
+    )
+    drafts = [
+        make_draft("films", {"u": FILMS}, items=[Item("Blade Runner", year=1982)], kind="film"),
+        make_draft("music", {"u": MUSIC}, kind="music"),
+        make_draft("books", {"u": ["Trainspotting (novel)", "Unlinked Book"]}, kind="book"),
+    ]
+    return TitleReader(Catalogue.of(vocabulary, drafts))
+
+
+@pytest.mark.parametrize(
+    ("typed", "article"),
+    [
+        ("the matrix", "The Matrix"),
+        ("MATRIX", "The Matrix"),
+        ("Matrix, The (1999)", "The Matrix"),
+        ("The Matrix 1999", "The Matrix"),
+        ("  amelie\n", "Amélie"),
+        ("Dune 1984", "Dune (1984 film)"),
+        ("dune (2021)", "Dune (2021 film)"),
+        ("dune book", "Dune (novel)"),
+        ("Dune (novel)", "Dune (novel)"),
+        ("Nirvana", "Nirvana (band)"),
+        ("nirvana band", "Nirvana (band)"),
+        ("https://en.wikipedia.org/wiki/Nirvana", "Nirvana"),
+        ("https://en.m.wikipedia.org/wiki/Am%C3%A9lie?wprov=sfti1#Plot", "Amélie"),
+        ("Pulp_Fiction", "Pulp Fiction"),
+        ("Pulp Fictoin", "Pulp Fiction"),
+        ("AR Rahman", "A. R. Rahman"),
+        ("guns n roses", "Guns N' Roses"),
+        ("beatles", "The Beatles"),
+        ("fab four", "The Beatles"),
+        ("sigur ros", "Sigur Rós"),
+        ("!!!", "!!!"),
+        ("alien", "Alien (film)"),
+        ("2001 a space odyssey", "2001: A Space Odyssey"),
+        ("trainspotting novel", "Trainspotting (novel)"),
+        ("unlinked book", "Unlinked Book"),
+        ("lisbon", "Lisbon"),
+        ("existentialsm", "Existentialism"),
+        ("Rocky III", None),
+        ("Toy Story 3", None),
+        ("Blade Runner 2017", None),
+        ("The Matrix 2999", None),
+        ("", None),
+    ],
+)
+def test_typed_titles(reader, typed, article):
+    assert reader.read(typed).article == article
+
+
+@pytest.mark.parametrize(
+    ("typed", "choices"),
+    [
+        ("crash", ["Crash (1996 film)", "Crash (2004 film)"]),
+        ("Mercury", ["Mercury (element)", "Mercury (planet)"]),
+    ],
+)
+def test_a_real_tie_lists_the_choices(reader, typed, choices):
+    meaning = reader.read(typed)
+    assert (meaning.article, meaning.tied, list(meaning.choices)) == (None, True, choices)
+
+
+def test_a_book_and_its_film_are_no_tie_but_the_other_is_named(reader):
+    meaning = reader.read("Trainspotting")
+    assert {meaning.article, *meaning.choices} == {"Trainspotting (film)", "Trainspotting (novel)"}
+
+
+def test_near_titles_are_offered(reader):
+    assert "Near titles: Pulp Fiction" in str(reader.read("pulp fic"))
+
+
+@given(st.text(st.characters(), max_size=30))
+def test_any_text_gives_a_known_node_or_none(reader, text):
+    meaning = reader.read(text)
+    assert (meaning.node is None) == (meaning.article is None)
