@@ -89,7 +89,10 @@ def top_ten(model: Model, query: Query) -> Ints:
 
 
 def markov(home: Path, options: argparse.Namespace) -> Iterator[Row]:
-    """Music for people's film likes, against personalised PageRank on the links and the music likes."""
+    """Music for people's film likes, against personalised PageRank.
+
+    PageRank gets only what `markov` reads: the music likes, and the links of the music and the profiles.
+    """
     from sknetwork.ranking import PageRank
 
     links = pl.read_parquet(DATA / "wikipedia" / "links.parquet")
@@ -115,9 +118,13 @@ def markov(home: Path, options: argparse.Namespace) -> Iterator[Row]:
     size = catalogue.size + liked.shape[0]
     edges = np.append(linked.row, liked.row + catalogue.size), np.append(linked.col, domain.nodes[liked.col])
     graph = sparse.csr_matrix((np.ones(len(edges[0])), edges), (size, size))
-    graph += graph.T
-    rank = partial(PageRank(damping_factor=0.85).fit_predict, graph)
-    theirs = median(seconds(partial(rank, dict.fromkeys(p.nodes.tolist(), 1))) for p in profiles[:3])
+    read = np.isin(np.arange(size), np.concatenate([domain.nodes, *(p.nodes for p in profiles)]))
+    graph = sparse.diags(read * 1.0) @ (graph + graph.T)
+    graph = (graph + graph.T).sign().tocsr()
+    used = (read | (np.diff(graph.indptr) > 0)).nonzero()[0]
+    rank = partial(PageRank(damping_factor=0.85).fit_predict, graph[used][:, used])
+    seeds = (dict.fromkeys(used.searchsorted(profile.nodes).tolist(), 1) for profile in profiles[:9])
+    theirs = median(seconds(partial(rank, each)) for each in seeds)
     yield "markov: one profile, top ten", f"{ours * 1e3:.2f} ms"
     yield "  scikit-network's PageRank", f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f} times as long"
 

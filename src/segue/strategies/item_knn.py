@@ -56,9 +56,10 @@ class ItemKnn(Collaborative):
 
         def block(rows: tuple[int, int]) -> csr_array[Any]:
             cosines = by_item[slice(*rows)] @ targets
-            if same:  # no item is its own neighbour
-                own = np.arange(*rows, dtype=np.int32).repeat(np.diff(cosines.indptr))
-                cosines.data[cosines.indices == own] = 0
+            if same:  # no item is its own neighbour, which is quicker to see to among the few best
+                cosines = _best_of_rows(cosines, self.neighbours + 1)
+                cosines.data[cosines.indices == np.arange(*rows).repeat(np.diff(cosines.indptr))] = 0
+                cosines.eliminate_zeros()
             return _best_of_rows(cosines, self.neighbours)
 
         with ThreadPoolExecutor(THREADS) as threads:  # SciPy's product releases the interpreter's lock
@@ -81,9 +82,12 @@ def _best_of_rows(cosines: csr_array[Any], count: int) -> csr_array[Any]:
 
     lengths, values = np.diff(cosines.indptr), cosines.data
     kept = (lengths <= count).repeat(lengths)
-    for start, end in pairwise(cosines.indptr.tolist()):
-        if end - start > count:
-            kept[start:end][values[start:end].argpartition(-count)[-count:]] = True
+    long = (lengths > count).nonzero()[0]
+    starts, ends = cosines.indptr[long], cosines.indptr[long + 1]
+    best = np.empty((len(long), count), np.intp)
+    for row, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        best[row] = values[start:end].argpartition(-count)[-count:]
+    kept[starts[:, None] + best] = True
     places = kept.nonzero()[0]
     places = places[values[places] > 0]
     offsets = places.searchsorted(cosines.indptr).astype(np.int32)
