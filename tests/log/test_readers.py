@@ -83,6 +83,19 @@ def test_goodreads_after_a_spreadsheet(add, log):
     assert (ulysses.stance, emma.stance) == (Stance.DISLIKE, Stance.WISH)
 
 
+@pytest.mark.parametrize(
+    "name", ["netflix/NetflixViewingHistory.csv", "letterboxd/wet-sundays.csv", "icalendar/google.ics"]
+)
+@pytest.mark.parametrize(
+    ("line_end", "encoding"), [("\r", "utf-8"), (" \r\n", "utf-8-sig"), ("\r\n", "utf-16")]
+)
+def test_line_ends_and_encodings(name, line_end, encoding, add, log, exports):
+    text = (exports / name).read_text("utf-8").replace("\n ", "")
+    clean = add("clean", text)
+    saved = add("saved", text.replace("\n", line_end).encode(encoding))
+    assert (saved.events, saved.new, saved.exports[0].problems) == (clean.events, 0, [])
+
+
 def test_netflix_tells_series_from_films_with_colons(add, log):
     rows = {
         "Spider-Man: Homecoming": "2024-09-01",
@@ -167,6 +180,11 @@ def test_a_correspondent_is_not_their_famous_namesake(add, liked):
     assert liked() == {"David Bowie", "Pink Floyd"}
     add("b.mbox", message("hello", sender='"Bowie, David" <db@example.com>'))
     assert liked() == {"Pink Floyd"}
+
+
+def test_two_names_in_one_phrase(add, liked):
+    add("a.mbox", message("records", "I have Pink Floyd and Led Zeppelin, and I read Pride and Prejudice."))
+    assert liked() == {"Pink Floyd", "Led Zeppelin", "Pride and Prejudice"}
 
 
 def test_a_maildir(log, catalogue, write):

@@ -54,6 +54,7 @@ class Importer:
         self._progress = progress
         self._writer = Writer(connection)
         self._subjects: list[Ints] = []  # for each export, the subject of each of its events
+        self._other_files: dict[Path, int] = {}  # by zip
         self._records = 0
 
     def add(self, batch: Batch) -> None:
@@ -61,7 +62,7 @@ class Importer:
         with ExitStack() as archives:
             for (place, root, kind), files in self._recognise(batch, archives).items():
                 shown = files[0].path if len(files) == 1 and files[0].path in batch.files else place
-                export = ExportReport(str(shown), kind.name)
+                export = ExportReport(str(shown), kind.name, other_files=self._other_files.pop(place, 0))
                 parts: list[tuple[File, Callable[[Reading], Iterable[Event]]]] = (
                     [(files[0], partial(kind.read, files))]
                     if isinstance(kind, JointFormat)
@@ -104,14 +105,17 @@ class Importer:
             try:
                 file = File.on_disk(path, chosen=path == root)
                 zipped = is_zip(file)
-                found = [
-                    pair for one in (members(path, archives) if zipped else [file]) if (pair := _known(one))
-                ]
+                held = list(members(path, archives)) if zipped else [file]
+                found = [pair for one in held if (pair := _known(one))]
             except (SegueError, *READ_ERRORS) as error:
                 self._ignore(path, error)
                 continue
             if not found:
                 self.report.ignored[str(path)] = UNKNOWN
+            if zipped:
+                self._other_files[path] = len(held) - len(found)
+                inner = (str(one.path) for one in held if one.path.suffix.lower() == ".zip")
+                self.report.ignored |= dict.fromkeys(inner, "a zip inside a zip. Unpack the outer one.")
             for member, kind in found:
                 place, origin = path if zipped else root, root
                 if member.chosen and isinstance(kind, JointFormat):
@@ -218,7 +222,7 @@ def _count(export: ExportReport, written: Written, reading: Reading) -> None:
 def _known(file: File) -> tuple[File, Format | JointFormat] | None:
     kind = readers.recognise(file)
     file.release()
-    return kind and (file, kind)
+    return (file, kind) if kind else None
 
 
 def _admit(events: Iterable[Event], batch: Batch, reading: Reading) -> Iterable[Event]:

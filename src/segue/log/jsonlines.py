@@ -14,7 +14,6 @@ from segue.log.store import read_events
 from segue.log.view import View
 
 VERSION = 1
-_TEXTS = ("title", "creator", "url", "identifier")
 
 
 def write_lines(view: View, file: IO[bytes]) -> None:
@@ -70,6 +69,10 @@ def event_from(record: Any) -> Event:
         record["source"],
         record["kind"],
         record["key"].encode().decode(),
+        title=values.text(record.get("title")),
+        creator=values.text(record.get("creator")),
+        url=values.web_address(record.get("url")),
+        identifier=values.text(record.get("identifier")),
         year=values.year(record.get("year")),
         tags=_texts(record.get("tags", ())),
         people=tuple(Person(*_texts([one["name"], one["address"]])) for one in record.get("people", ())),
@@ -87,7 +90,6 @@ def event_from(record: Any) -> Event:
         rating=values.rating(record.get("rating"), 1),
         repeats=values.whole(record.get("repeats", 1), least=0),
         private=bool(record.get("private")),
-        **{name: values.text(record.get(name)) for name in _TEXTS},
         **(values.position(record["latitude"], record["longitude"]) if "latitude" in record else {}),
     )
 

@@ -95,12 +95,17 @@ class _Resolver:
         if kind == "article":
             return (self._node(self._catalogue.find(name.text)) for name in names)
         if kind == "mention":
-            found = (self._linker.resolve([name.text]) for name in names)
-            return (self._node(mentions[0].number if mentions else None) for mentions in found)
+            return map(self._mention, names)
         return self._places(names) if kind == "position" else self._works(kind, names)
 
     def _node(self, node: int | None) -> Outcome:
         return Outcome("none") if node is None else Outcome("matched", self._catalogue.name(node))
+
+    def _mention(self, name: Name) -> Outcome:
+        found = self._linker.resolve([name.alias or name.text])
+        if name.alias:
+            found = [mention for mention in found[1:] if mention.text in name.text]
+        return self._node(found[0].number if found else None)
 
     def _places(self, names: Sequence[Name]) -> Iterator[Outcome]:
         gazetteer = matching.Gazetteer.open(self._home)

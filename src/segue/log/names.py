@@ -27,10 +27,11 @@ class Name(NamedTuple):
     creator: str = ""
     year: int = 0
     identifier: str = ""
-    alias: str = ""  # another title, tried if the first finds nothing
+    alias: str = ""  # a work's other title, or the phrase that a mention is the later part of
 
 
 _WORKS = {"film": "film", "series": "tv", "book": "book", "item": ""}
+_AND = re.compile(" (?:and|&) ")
 _FILM_PAGE = re.compile(r"https?://(?:\w+\.)?(?:imdb\.com/(?:\w\w/)?title/(tt\d+)|letterboxd\.com/film/)")
 _FILM_TITLE = re.compile(r"\u200e?(.+?) \((TV [\w ]*Series )?(\d{4})")
 _ARTIST_PAGE = re.compile(r"https?://(?:www\.)?last\.fm/(?:\w\w/)?music/([^/?#+][^/?#]*)")
@@ -64,8 +65,11 @@ def _topics(event: Event) -> Iterator[tuple[Name, Role]]:
     if page := _page_subject(event):
         yield page, Role.MENTION
     else:
-        found = (*find_names(event.title), *event.mentions)
-        yield from ((Name("mention", text), Role.MENTION) for text in found)
+        for phrase in (*find_names(event.title), *event.mentions):
+            yield Name("mention", phrase), Role.MENTION
+            # Only a vocabulary can tell `Kyoto and Osaka`, two names, from `Pride and Prejudice`.
+            for part in _AND.split(phrase)[1:]:
+                yield Name("mention", part, alias=phrase), Role.MENTION
 
 
 def _page_subject(event: Event) -> Name | None:

@@ -80,7 +80,7 @@ class Weigher:
         subjects = self._subjects[rows]
 
         def total(values: Floats | Ints) -> Floats:
-            return np.bincount(place, values[subjects], len(nodes))
+            return np.bincount(place, values[subjects], len(nodes)).astype(np.float64)
 
         strengths, times = np.zeros(len(nodes)), np.zeros(len(nodes), np.int64)
         np.maximum.at(strengths, place, self._strengths[rows])
@@ -120,7 +120,7 @@ class _Totals(NamedTuple):
         unrated = ~judged & (stances == Stance.DID)
 
         def total(where: Mask, values: Floats | Ints | None = None) -> Floats:
-            return np.bincount(subjects[where], None if values is None else values[where], size)
+            return np.bincount(subjects[where], None if values is None else values[where], size).astype(float)
 
         # The middle of the scale is indifference. A like lifts a rating, and alone is a full one.
         opinions = np.where(stances == Stance.LIKE, np.fmin(2 * ratings - 0.8, 1), 2 * ratings - 1)

@@ -24,6 +24,7 @@ class ExportReport:
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     problems: list[str] = field(default_factory=list)  # the first few
     unmatched: list[str] = field(default_factory=list)  # the names in most events
+    other_files: int = 0  # in the same zip, of no known format
     doubtful: int = 0  # names that have a likely article, but not a safe one
 
 

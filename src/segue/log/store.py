@@ -180,7 +180,7 @@ def read_events(connection: Connection, audience: int) -> Iterator[tuple[int, in
            ORDER BY subject, max(stance, 2), slot""",
         {"audience": audience},
     )
-    current, described = None, ()
+    current, described = None, tuple[Any, ...]()
     for number, subject, source, kind, key, title, about, stance, slot, time, end, precision, *rest in rows:
         if subject != current:
             fields = orjson.loads(about)

@@ -132,7 +132,7 @@ def wall_clock(times: Ints) -> Ints:
     offsets = dawn[days]
     changing = (dawn != dusk)[days]
     offsets[changing] = _offsets(times[changing])
-    return times + offsets
+    return np.add(times, offsets, dtype=np.int64)
 
 
 def _offsets(times: Ints) -> list[int]:

@@ -141,6 +141,8 @@ def _describe(export: ExportReport) -> Iterator[str]:
         yield f"Kept apart: {', '.join(kept)}"
     if export.skipped:
         yield "Skipped: " + "; ".join(f"{count:,} {reason}" for reason, count in export.skipped.items())
+    if export.other_files:
+        yield f"Not read: {counted(export.other_files, 'other file')} in this zip"
     if export.unmatched:
         yield f"Not matched, commonest first: {'; '.join(export.unmatched)}"
     if export.doubtful:

@@ -23,6 +23,7 @@ _ODD_ZONE_RULE = re.compile(r"(?i)FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)")
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     text = decode(re.sub(rb"\r?\n[ \t]", b"", file.read()))  # a fold can fall inside a character
+    text = "\n".join(map(str.rstrip, re.split(r"\r\n?|\n", text)))
     named = re.search(r"(?im)^X-WR-TIMEZONE[^:\n]*:(\S+)", text)
     zone = ZoneInfo(named[1]) if named and named[1] in available_timezones() else None
     entries = list(_entries(file, reading, text))

@@ -11,7 +11,7 @@ from segue.log.reading.music import Plays, music
 from segue.log.reading.rows import column, read_rows
 
 _NOW_PLAYING = "now playing"
-_BARE_ROW = re.compile(r'(?m)(?:[,;\t].*){2}[,;\t]"?\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"?\s*$')
+_BARE_ROW = re.compile(r'(?m)(?:[,;\t].*){2}[,;\t] ?"?\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"?[,;\s]*$')
 _BARE_HEADER = ["artist", "album", "track", "date"]
 _NAMES = [column("artist"), column("album"), column("track"), column("mbid", "artist_mbid")]
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -19,7 +19,7 @@ _COLUMNS = [
     column("rating", type="number"),
     column("tags"),
 ]
-_LIST_HEADER = re.compile(r'^"?Position"?\W"?Name', re.MULTILINE | re.IGNORECASE)
+_LIST_HEADER = re.compile(r'(?im)^(?:[\w" ]*[,;\t]){0,9}[" ]*Position[" ]*(?:[,;\t]|$)')
 
 
 def _is_list(file: File) -> bool:
@@ -33,7 +33,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
     for file in files:
         stance, source = _stance(file, reading, only_lists), None
         if _is_list(file):  # the list's own title and description come first, as another table
-            text = decode(file.read())
+            text = "\n".join(decode(file.read()).splitlines())
             source = text[max((m.start() for m in _LIST_HEADER.finditer(text)), default=0) :].encode()
         for event in read_rows(file, reading, _COLUMNS, partial(_film, stance), source=source):
             films.setdefault((event.key, max(event.stance, Stance.SEEN)), []).append(event)

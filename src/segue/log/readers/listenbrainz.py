@@ -18,7 +18,7 @@ def _listen(plays: Plays, listen: Any) -> Outcome:
     track = listen["track_metadata"]
     mapped, given = track.get("mbid_mapping") or {}, track.get("additional_info") or {}
     mbids = mapped.get("artist_mbids") or given.get("artist_mbids") or [None]
-    artist, credits = track["artist_name"], mapped.get("artists") or ()
+    artist, credits = track["artist_name"], mapped.get("artists") or []
     if len(credits) > 1:  # "Queen & David Bowie" has no article, and the first id is Queen's
         artist = credits[0]["artist_credit_name"]
     time = values.unix_time(listen["listened_at"])

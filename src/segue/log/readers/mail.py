@@ -14,7 +14,7 @@ from segue.log.events import Event, Person
 from segue.log.reading import File, JointFormat, Outcome, Reading, messages, values
 
 _SURVEY = 20_000  # messages of each file from which the person's addresses are worked out
-_MARK = 200  # bytes by which a sync knows that a mailbox has only grown
+_MARK = 2000  # bytes by which a sync knows that a mailbox has only grown
 _SENT = {"sent", "sent mail", "sent items", "sent messages", "gesendet", "enviados", "envoyés", "verzonden"}
 _UNWANTED = {
     "spam", "junk", "junk e-mail", "junk email", "trash", "bin", "deleted items", "deleted messages", "draft",
@@ -46,14 +46,12 @@ def _unread(file: File, reading: Reading) -> Iterator[bytes]:
             stream.seek(0)
             yield stream.read(messages.LONGEST)
             return
-        offset, mark = reading.cursors.get(str(file.path), (0, 0))
+        offset, length, mark = reading.cursors.get(str(file.path), (0, 0, 0))
         stream.seek(offset)
-        offset = offset if crc32(stream.read(_MARK)) == mark else 0
-        stream.seek(offset)
-        for offset, message in messages.split_mailbox(stream):  # noqa: B007
+        stream.seek(offset if crc32(stream.read(length)) == mark else 0)
+        for offset, message in messages.split_mailbox(stream):
+            reading.cursors[str(file.path)] = [offset, len(message[:_MARK]), crc32(message[:_MARK])]
             yield message
-        stream.seek(offset)
-        reading.cursors[str(file.path)] = [offset, crc32(stream.read(_MARK))]
 
 
 def _own_addresses(files: Sequence[File]) -> set[str]:

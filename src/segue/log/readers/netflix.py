@@ -146,7 +146,7 @@ def _unmarked_series(viewings: list[Event], reading: Reading) -> dict[str, str]:
 
 
 def _is_history(file: File) -> bool:
-    return bool(re.search(r'(?im)^"?title"? ?[,;\t|] ?"?date"?[,;\t\s]*$', file.head[:1000]))
+    return file.has_columns("Title", "Date", others=1) and not file.has_columns("Title", "Rating")
 
 
 def _is_account(file: File) -> bool:

@@ -27,7 +27,7 @@ def read_history(file: File, reading: Reading) -> Iterator[Event]:
 def _brief(plays: Plays, record: Any) -> Outcome:
     if "podcastName" in record or "audiobookName" in record:
         return NOT_MUSIC
-    if (length := record["msPlayed"]) < _SHORTEST:
+    if (length := int(record["msPlayed"])) < _SHORTEST:
         return _SKIP
     time = values.written_time(record["endTime"])
     return plays.play(record["artistName"], record["trackName"], time, length=length)
@@ -36,7 +36,7 @@ def _brief(plays: Plays, record: Any) -> Outcome:
 def _extended(plays: Plays, record: Any) -> Outcome:
     if (artist := record["master_metadata_album_artist_name"]) is None:
         return NOT_MUSIC
-    if (length := record["ms_played"]) < _SHORTEST:
+    if (length := int(record["ms_played"])) < _SHORTEST:
         return _SKIP
     title, album = record["master_metadata_track_name"], record.get("master_metadata_album_album_name")
     play = plays.play(artist, title, values.written_time(record["ts"]), album, length=length)

@@ -51,11 +51,12 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        return self.start.decode(self.encoding, "replace").lstrip()
+        return re.sub(r"\r\n?", "\n", self.start.decode(self.encoding, "replace")).lstrip()
 
-    def has_columns(self, *headings: str) -> bool:
-        """Whether one of the first lines is a header with all of these, however it is separated."""
-        return any(row.issuperset(map(_letters, headings)) for row in self._first_rows)
+    def has_columns(self, *headings: str, others: int = 1000) -> bool:
+        """Whether one of the first lines is a header with all of these, and at most so many `others`."""
+        wanted = set(map(_letters, headings))
+        return any(row >= wanted and len(row - wanted - {""}) <= others for row in self._first_rows)
 
     def has_keys(self, *keys: str) -> bool:
         """Whether it is JSON, with all of these keys near the start."""

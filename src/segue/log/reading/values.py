@@ -1,6 +1,7 @@
 """Values as exports spell them. Each function raises ValueError or TypeError for one that is damaged."""
 
 import re
+import unicodedata
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,7 +24,7 @@ def text(value: Any) -> str:
             raise TypeError(f"{value!r} is not text")
         value = str(value)
     line: str = " ".join(value[:_LONGEST].split())
-    return line if line.isascii() else line.encode(errors="replace").decode()
+    return line if line.isascii() else unicodedata.normalize("NFC", line.encode(errors="replace").decode())
 
 
 def required(value: Any, what: str) -> str:
