@@ -15,6 +15,7 @@ from segue.storage import Floats, Ints, Ragged, top_indices
 
 _CONSIDERED = 300  # the concepts whose own splits are best
 _SAMPLE = 64  # of a concept's articles, since a country has a million
+_BRIEF = 20  # links: an infobox's worth
 _LEAST_GAIN = 0.02  # in nats: an even split gains 0.69
 
 
@@ -30,7 +31,7 @@ def narrow(catalogue: Catalogue, candidates: Recommendations, *, top: int = 5) -
     nodes = np.array([catalogue.exact(result.article) for result in candidates], np.intp)
     owners, concepts = _concepts_of(catalogue, nodes)
     distinct, counts = np.unique(concepts, return_counts=True)
-    useful = (counts > 1) & (counts < len(nodes))
+    useful = (counts >= max(2, len(nodes) / 20)) & (counts < len(nodes))
     distinct, counts = distinct[useful], counts[useful]
     worth = _worth(catalogue, catalogue.domain(candidates.domain), distinct, counts / max(len(nodes), 1))
     best = top_indices(worth * _entropy(counts, len(nodes)), _CONSIDERED)
@@ -65,32 +66,32 @@ def _concepts_of(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, Ints]:
 def _worth(catalogue: Catalogue, domain: Domain, concepts: Ints, shares: Floats) -> Floats:
     """How much each concept would mean to a person, from 0 to 1.
 
-    Dates, lists and sources such as AllMusic split well and mean nothing. A telling concept has many of
-    the domain's items among its articles, and is commoner among the candidates than in the domain.
+    Dates, lists and sources such as AllMusic split well and mean nothing. A telling concept concerns the
+    domain's items, is among the few links of brief pages, and is commoner among the candidates.
     """
     vocabulary = catalogue.vocabulary
     is_article = concepts < len(vocabulary)
-    articles = concepts[is_article]
-    sizes, focus = np.zeros((2, len(concepts)))
-    sizes[is_article], focus[is_article] = _items_among(vocabulary.links_to, articles, domain)
-    categories = concepts[~is_article] - len(vocabulary)
-    sizes[~is_article], focus[~is_article] = _items_among(vocabulary.members, categories, domain)
-    lift = shares * len(domain) / np.maximum(sizes * focus, 1)
-    worth: Floats = np.sqrt(focus) * lift / (lift + 1)
-    # An article that many link to is a subject. One that links to many is a survey or a list of awards.
+    articles, categories = concepts[is_article], concepts[~is_article] - len(vocabulary)
+    sizes, samples = np.zeros(len(concepts), np.intp), np.zeros((len(concepts), _SAMPLE), np.intp)
+    sizes[is_article], samples[is_article] = _sample(vocabulary.links_to, articles)
+    sizes[~is_article], samples[~is_article] = _sample(vocabulary.members, categories)
+    listed = np.isin(samples, domain.articles.values, kind="table") & (sizes > 0)[:, None]
+    attention = (listed / np.maximum(vocabulary.links_from.lengths(samples), _BRIEF)).mean(axis=1)
+    lift = shares * len(domain) / np.maximum(sizes * listed.mean(axis=1), 1)
+    worth: Floats = np.sqrt(attention) * lift / (lift + 1)
+    # An article that many link to is a subject. One that links to many is a work or a survey.
     inward = sizes[is_article] / np.maximum(vocabulary.degree(articles), 1)
-    worth[is_article] *= inward * (~vocabulary.generic[articles] & ~catalogue.is_item[articles])
-    return worth
+    worth[is_article] *= np.sqrt(inward) * ~vocabulary.generic[articles]
+    return worth / max(worth.max(initial=0), 1e-9)
 
 
-def _items_among(table: Ragged, rows: Ints, domain: Domain) -> tuple[Ints, Floats]:
-    """Each row's length and, from an even sample of it, the share that is about the domain's items."""
+def _sample(table: Ragged, rows: Ints) -> tuple[Ints, Ints]:
+    """Each row's length, and evenly spaced values of it. An empty row gives zeros."""
     sizes = table.lengths(rows)
-    shares = np.zeros(len(rows))
-    filled = sizes > 0
-    places = table.offsets[rows[filled], None] + sizes[filled, None] * np.arange(_SAMPLE) // _SAMPLE
-    shares[filled] = np.isin(table.values[places], domain.articles.values, kind="table").mean(axis=1)
-    return sizes, shares
+    samples = np.zeros((len(rows), _SAMPLE), np.intp)
+    places = table.offsets[rows, None] + sizes[:, None] * np.arange(_SAMPLE) // _SAMPLE
+    samples[sizes > 0] = table.values[places[sizes > 0]]
+    return sizes, samples
 
 
 def _choose(members: Mask, worth: Floats, top: int) -> Ints:
