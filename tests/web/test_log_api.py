@@ -1,6 +1,8 @@
 import json
 import os
 
+from hypothesis import given
+from hypothesis import strategies as st
 from support_web import LETTERBOXD, MARKUP, NETFLIX, imported
 
 from segue.web.imports import SILENCE, STOPPED, Job
@@ -47,6 +49,34 @@ def test_with_no_likes_the_log_answers_within_a_context(client, cli, home, fill_
     assert liked(client, context={"until": "2021"}) == {"Pulp Fiction", "Trainspotting (film)"}
     assert liked(client, like=["Amélie"]) == {"Amélie"}
     assert liked(client, like=["Amélie"], log=True) > {"Amélie"}
+
+
+def test_odd_values_in_a_well_formed_request_are_never_a_server_error(client, home, fill_log):
+    """Schemathesis seldom guesses a domain's name, so its requests stop short of the recommender."""
+    fill_log(home)
+    odd = ["", " ", "\0", "(", "Category:", "0000", "9999", "2024-02-30", "nan,nan", "1e999", "91,181", "٣"]
+    text = st.sampled_from([*odd, "Amélie", "Jazz", "Dune", "2021", "sat", "film", "me"]) | st.text(
+        max_size=8
+    )
+    texts, share = st.lists(text, max_size=2), st.floats(0, 1)
+    context = st.dictionaries(
+        st.sampled_from(["since", "until", "near", "radius", "person", "event"]), text, max_size=2
+    )
+    context |= st.dictionaries(st.sampled_from(["source", "kind", "without", "weekday"]), texts, max_size=1)
+    fields = dict.fromkeys(["like", "dislike", "exclude", "require", "forbid", "tags", "with"], texts)
+    fields |= {
+        "adventure": share,
+        "diversity": share,
+        "context": context,
+        "half_life": st.floats(0.01, 1e308),
+    }
+    field = st.one_of(st.tuples(st.just(name), values) for name, values in fields.items())
+
+    @given(st.lists(field, max_size=3).map(dict))
+    def ask(body):
+        assert client.post("/discover", json={"domain": "music"} | body).status_code < 500
+
+    ask()
 
 
 def test_the_log_describes_itself(client, home, fill_log):

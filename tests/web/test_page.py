@@ -65,9 +65,12 @@ def card(page, title):
 
 
 def drop(page, name, content):
-    page.get_by_label("Drop your exports").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": content}
-    )
+    script = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.evaluate(script, [name, content.decode()])
 
 
 def test_typing_a_like_fills_every_domain_and_the_address_keeps_it(page):
@@ -168,7 +171,11 @@ def test_from_a_dropped_export_to_recommendations_and_forgetting(page, site):
 
 def test_a_shared_account_asks_who_you_are(page):
     page.goto("/log")
-    drop(page, *NETFLIX)
+    expect(page.get_by_text("Ask for your data")).to_be_visible()
+    name, content = NETFLIX
+    page.get_by_label("choose files").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
     page.get_by_role("button", name="Sam").click()
     expect(page.locator("#interests li")).to_have_text(["Blade Runner"])
 

@@ -1,4 +1,3 @@
-import socket
 import subprocess
 import sys
 
@@ -10,20 +9,16 @@ from support_web import serving
 from segue.domains.store import add_domain
 
 
-def test_workers_answer_and_do_not_outlive_a_killed_server(home):
+def test_workers_answer_keep_their_port_and_do_not_outlive_a_killed_server(home, cli):
     with serving(home, "--workers", "2") as (url, process):
         answer = httpx.post(
             f"{url}/api/v1/recommend", json={"domain": "music", "like": ["Amélie"]}, timeout=60
         )
         assert "Yann Tiersen" in answer.text
+        assert "Choose another with --port" in cli("serve", "--port", url.rpartition(":")[2]).err
         process.kill()
         _, complaints = process.communicate(timeout=60)  # the pipe closes when the last worker has gone
         assert "Traceback" not in complaints
-
-
-def test_a_port_in_use_is_one_message(cli):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "Choose another with --port" in cli("serve", "--port", taken.getsockname()[1]).err
 
 
 def test_an_unbuilt_home_is_one_message(cli, home):

@@ -1,6 +1,7 @@
 """The application: the API under `/api/v1`, the page everywhere else, and the guard before both."""
 
 import logging
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from segue.errors import DamagedError, SegueError, UnknownNameError
@@ -37,13 +39,19 @@ def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": Problem, "description": "A mistake in the request"}},
-        exception_handlers={SegueError: _refuse, RequestValidationError: _refuse_shape, OSError: _fail},
+        exception_handlers={
+            SegueError: _refuse,
+            RequestValidationError: _refuse_shape,
+            OSError: _fail,
+            ClientDisconnect: _shrug,
+        },
     )
     app.state.service = Service(home)
     app.include_router(recommending.router, prefix=API)
     app.include_router(logs.router, prefix=API)
     for path in _VIEWS:
         app.add_route(path, _page, include_in_schema=False)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     app.mount("/static", StaticFiles(directory=_STATIC))
     return Guard(app, access or Access(), Tokens(home))
 
@@ -78,6 +86,10 @@ async def _refuse_shape(request: Request, error: RequestValidationError) -> Json
         for problem in error.errors()[:3]
     )
     return Json({"detail": f"{'. '.join(problems)}. See {API}/openapi.json."}, 422)
+
+
+async def _shrug(request: Request, error: ClientDisconnect) -> Json:
+    return Json({"detail": "The body was cut short."}, 400)  # nobody reads this, but it spares a traceback
 
 
 async def _fail(request: Request, error: OSError) -> Json:

@@ -47,6 +47,8 @@ class Ranking(Body):
     strategy: Name = DEFAULT
     adventure: float = Field(DEFAULT_ADVENTURE, ge=0, le=1)
     """From safest, 0, to most personal, 1."""
+    diversity: float = Field(0, ge=0, le=1)
+    """How far each result should differ from those above it."""
     require: Few
     """Categories or articles that every result must have."""
     forbid: Few
@@ -80,7 +82,8 @@ class Ask(Person, Ranking):
     def uses_log(self) -> bool:
         if self.log is not None:
             return self.log
-        return not self.like or bool(self.context or self.half_life or self.company)
+        has_other_basis = self.like or self.tags or self.attributes or self.strategy == "popular"
+        return not has_other_basis or bool(self.context or self.half_life or self.company)
 
 
 class AskWhy(Ask):
@@ -104,6 +107,7 @@ def options(ranking: Ranking, person: Person) -> Options:
         explain=ranking.explain,
         strategy=ranking.strategy,
         adventure=ranking.adventure,
+        diversity=ranking.diversity,
         require=ranking.require,
         forbid=ranking.forbid,
         exclude=person.exclude,

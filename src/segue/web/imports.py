@@ -70,8 +70,10 @@ class Imports:
             for name, (_, content) in zip(names, uploads, strict=True):
                 _save(folder / "files", name, content)
             job.write(folder)
-            command = [sys.executable, "-Pm", "segue.web.importer", self._home.path, self._person, folder]
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+            arguments = (str(self._home.path), self._person, str(folder))
+            command = [sys.executable, "-Pm", "segue.web.importer", *arguments]
+            # In its own session, it finishes and deletes the upload even if the server is interrupted.
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -1,20 +1,19 @@
 """The routes that recommend, explain and search."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Coroutine, Iterable
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from segue.errors import CannotServeError
-from segue.log import Context, taste
 from segue.recommender import History, NothingKnownError, Recommendations, Recommender
 from segue.recommender.builds import STARTER_NOTE
-from segue.recommender.narrowing import narrow
-from segue.recommender.search import TitleSearch, describe
+from segue.recommender.search import describe
 from segue.strategies import DEFAULT
 from segue.web import answers, limits
 from segue.web.bodies import Ask, AskMany, AskWhy, Member, options
@@ -27,7 +26,22 @@ _CANDIDATES = 60  # the results that narrowing tries to split
 _VERSION = version("segue")
 
 
-@router.post("/recommend", response_model=answers.Recommendations)
+class _DirectRoute(APIRoute):
+    """Calls `recommend` without FastAPI's dependency solver, which takes half as long as recommending."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        usual = super().get_route_handler()
+
+        async def direct(request: Request) -> Response:
+            try:
+                ask = Ask.model_validate_json(await request.body())
+            except ValidationError:
+                return await usual(request)  # which words the refusal, and also reads UTF-16
+            return await recommend(ask, request)
+
+        return direct
+
+
 async def recommend(ask: Ask, request: Request) -> Json:
     """The best items of a domain, as `segue recommend --json` gives them."""
     visit = visit_of(request)
@@ -36,6 +50,15 @@ async def recommend(ask: Ask, request: Request) -> Json:
         return Json(_recommend(visit, ask, _history(visit, ask)).to_json())
 
     return answer() if _is_quick(ask, visit.recommender) else await run_in_threadpool(answer)
+
+
+router.add_api_route(
+    "/recommend",
+    recommend,
+    methods=["POST"],
+    response_model=answers.Recommendations,
+    route_class_override=_DirectRoute,
+)
 
 
 @router.post("/recommend/batch", response_model=answers.Batch)
@@ -59,10 +82,9 @@ def discover(ask: Ask, visit: Caller) -> Json:
         if (node := recommender.catalogue.exact(result["article"])) is not None:
             item = describe(recommender.catalogue, node)
             result |= {"year": item.year, "creator": item.creator}
-    candidates = _recommend(visit, ask.model_copy(update={"top": _CANDIDATES, "explain": False}), history)
-    return Json(
-        answer | {"narrowings": [concept._asdict() for concept in narrow(recommender.catalogue, candidates)]}
-    )
+    wider = ask.model_copy(update={"top": _CANDIDATES, "explain": False, "diversity": 0})
+    candidates = _recommend(visit, wider, history)
+    return Json(answer | {"narrowings": [concept._asdict() for concept in recommender.narrow(candidates)]})
 
 
 @router.post("/explain", response_model=answers.Result)
@@ -92,7 +114,7 @@ def search(
     top: Annotated[int, Query(ge=1, le=50)] = 8,
 ) -> Json:
     """Type-ahead over all titles, with known items and well-linked articles first."""
-    return Json({"results": [found._asdict() for found in _search(visit.recommender).find(q, top=top)]})
+    return Json({"results": [found._asdict() for found in visit.recommender.search(q, top=top)]})
 
 
 @router.get("/domains", response_model=answers.Domains)
@@ -124,7 +146,7 @@ async def health() -> answers.Health:
 def _is_quick(ask: Ask, recommender: Recommender) -> bool:
     """Whether the answer takes about a millisecond at most, so that it may hold the event loop."""
     titles = ask.like + ask.dislike + ask.exclude
-    if ask.uses_log or ask.require or ask.forbid or ask.strategy != DEFAULT:
+    if ask.uses_log or ask.require or ask.forbid or ask.diversity or ask.strategy != DEFAULT:
         return False
     exact = recommender.catalogue.exact
     return max(len(titles), ask.top) <= _QUICK and None not in map(exact, titles)
@@ -133,11 +155,8 @@ def _is_quick(ask: Ask, recommender: Recommender) -> bool:
 def _history(visit: Visit, ask: Ask) -> History | None:
     if not ask.uses_log:
         return None
-    context = ask.context.parse() if ask.context else Context()
-    found = taste(
-        visit.logs(ask.company), visit.recommender.catalogue, context=context, half_life=ask.half_life
-    )
-    return History(found.profile, found.ignored)
+    context = ask.context.parse() if ask.context else None
+    return visit.recommender.history(*visit.logs(ask.company), context=context, half_life=ask.half_life)
 
 
 def _recommend(visit: Visit, ask: Ask, history: History | None) -> Recommendations:
@@ -163,8 +182,3 @@ def _limit_unknown(recommender: Recommender, titles: Iterable[str]) -> None:
         if unknown > limits.UNKNOWN_TITLES:
             problem = f"Over {limits.UNKNOWN_TITLES} titles are not known as spelt, such as {title!r}."
             raise HTTPException(422, f"{problem} Match them first with `segue match`, or send fewer.")
-
-
-@lru_cache(maxsize=1)
-def _search(recommender: Recommender) -> TitleSearch:
-    return TitleSearch(recommender.catalogue, recommender.titles)

@@ -1,6 +1,7 @@
-"""Running the application on uvicorn. Workers share one socket and, through the kernel, one model."""
+"""Running the application on uvicorn. Its workers share one model, through the kernel's page cache."""
 
 import errno
+import gc
 import logging
 import multiprocessing
 import os
@@ -11,11 +12,13 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import cast
 
 from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 from uvicorn import Config, Server
-from uvicorn.supervisors import Multiprocess
 
 from segue.errors import SegueError
 from segue.log import Log
@@ -56,37 +59,81 @@ def serve(
     config = Config(
         partial(_start_worker, home, access),
         factory=True,
-        workers=workers or min(os.cpu_count() or 1, _MOST_WORKERS),
+        workers=1,
         log_level="info" if access_log else "warning",
         access_log=access_log,
         proxy_headers=False,
         server_header=False,
         ws="none",
-        timeout_worker_healthcheck=60,  # a busy machine may take long to start one
         timeout_graceful_shutdown=5,
     )
-    with _listen(*address) as listener, suppress(KeyboardInterrupt):
-        host, port = listener.getsockname()[:2]
-        host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        announce(f"http://{host}:{port}/")
-        if config.workers > 1:
-            Multiprocess(config, [listener]).run()
-        else:
-            Server(config).run([listener])
+    listeners = _listen(*address, count=workers or min(os.cpu_count() or 1, _MOST_WORKERS))
+    host, port = listeners[0].getsockname()[:2]
+    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    announce(f"http://{host}:{port}/")
+    if len(listeners) == 1:
+        _work(config, listeners[0])
+    else:
+        _supervise(config, listeners)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, *, count: int) -> list[socket.socket]:
+    """A socket for each worker.
+
+    Of workers that share a socket, the first to wake often takes a whole burst of connections and keeps
+    them. Linux deals them out evenly among sockets with SO_REUSEPORT, which uvicorn's supervisor cannot
+    use. The plain bind comes first in any case, since only it notices another server on the port.
+    """
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        listeners = [socket.create_server((host, port), family=family)] * count
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise SegueError(
                 f"Port {port} is in use, perhaps by Segue. Choose another with --port."
             ) from None
         raise SegueError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    if count > 1 and sys.platform == "linux":
+        with listeners[0] as plain:
+            address = plain.getsockname()
+        listeners = [socket.create_server(address, family=family, reuse_port=True) for _ in range(count)]
+    for listener in listeners:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listeners
+
+
+def _supervise(config: Config, listeners: list[socket.socket]) -> None:
+    """Run a worker on each socket, and replace any that is killed, as for want of memory."""
+    running: dict[int, tuple[BaseProcess, socket.socket]] = {}
+
+    def start(listener: socket.socket) -> None:
+        process = multiprocessing.get_context("spawn").Process(target=_work, args=(config, listener))
+        process.start()
+        running[process.sentinel] = process, listener
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        for listener in listeners:
+            start(listener)
+        while True:
+            process, listener = running.pop(cast(int, wait(list(running))[0]))
+            process.join()
+            if (process.exitcode or 0) > 0:
+                raise SegueError("A worker failed, for the reason above. Try `segue doctor`.")
+            start(listener)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for process, _ in running.values():
+            process.terminate()
+        for process, _ in running.values():
+            process.join()
+
+
+def _work(config: Config, listener: socket.socket) -> None:
+    config.configure_logging()
+    with suppress(KeyboardInterrupt):
+        Server(config).run([listener])
 
 
 def _start_worker(home: Home, access: Access) -> ASGIApp:
@@ -95,10 +142,11 @@ def _start_worker(home: Home, access: Access) -> ASGIApp:
     logging.getLogger("python_multipart").setLevel(logging.ERROR)  # the sender is told of a bad upload
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
+    gc.freeze()  # a full collection would otherwise walk every imported module, holding up requests
     return create_app(home, access)
 
 
-def _stop_after(parent: multiprocessing.process.BaseProcess) -> None:
+def _stop_after(parent: BaseProcess) -> None:
     """A server that is killed must not leave workers behind, serving the log and holding the port."""
     parent.join()
     signal.raise_signal(signal.SIGTERM)

@@ -5,14 +5,22 @@ import { $, count, fill, h, problem } from "./dom.js";
 import { complain, toast } from "./toast.js";
 import { typeahead } from "./typeahead.js";
 
-const SHOWN = 6;
+const PAGE = 6;
+const MOST = 600;
+let top = PAGE;
 
 export const showMatches = latest(
   async (signal, corrected) => {
     const unmatched = $("unmatched").checked;
-    const { matches } = await api("GET", `/log/matches?${new URLSearchParams({ unmatched, top: SHOWN })}`, null, signal);
+    const { matches } = await api("GET", `/log/matches?${new URLSearchParams({ unmatched, top })}`, null, signal);
     const none = unmatched ? "Every name has a match." : "Nothing to check: no match is in doubt.";
-    fill($("matches"), matches.length ? matches.map((match) => row(match, corrected)) : h("li", { class: "remark" }, none));
+    const showMore = () => {
+      top = Math.min(3 * top, MOST);
+      showMatches(corrected);
+    };
+    fill($("matches"),
+      matches.length ? matches.map((match) => row(match, corrected)) : h("li", { class: "remark" }, none),
+      matches.length === top && top < MOST && h("li", {}, h("div", {}, h("button", { onclick: showMore }, "Show more"))));
   },
   (error) => fill($("matches"), h("li", {}, problem(error))),
 );
@@ -28,7 +36,7 @@ function row(match, corrected) {
     }
   }
   const choices = [...new Set([match.article, ...match.alternatives])].filter(Boolean).slice(0, 3);
-  const other = h("input", { "aria-label": `Another article for ${match.name}`, placeholder: "Something else" });
+  const other = h("input", { "aria-label": `Another article for ${match.name}`, placeholder: choices.length ? "Something else" : "Find its article" });
   const search = h("div", { class: "search" }, other);
   typeahead(other, correct);
   const about = [match.kind, match.creator, match.year, count(match.events, "event")].filter(Boolean).join(" · ");

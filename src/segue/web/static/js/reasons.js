@@ -25,11 +25,11 @@ function sentence(reason, result, domain) {
   return [domain.ratings ? "Suits the taste of people who like " : "Loosely related to ", name(liked), "."];
 }
 
+/** The strongest reason, and a linked one that comes close to it. */
 export function summary(result, domain) {
   const [best, ...others] = helpful(result);
-  const next = others.find((reason) => reason.path.length && reason.liked !== best.liked);
-  const also = next && [best.path.length ? " Also to " : " Linked to ", h("b", {}, brief(next.liked, result)), "."];
-  if (best) return [sentence(best, result, domain), also];
+  const next = others.find((reason) => reason.path.length && reason.share > best.share / 2);
+  if (best) return [sentence(best, result, domain), next && [" ", sentence(next, result, domain)]];
   return domain.ratings ? "Widely liked, whatever your taste." : "A long shot: nothing links it to your likes.";
 }
 
