@@ -106,6 +106,12 @@ def test_sparql_never_reaches_the_network(add, log, catalogue):
     assert log.query('ASK { [] schema:name "Kiki\'s Delivery Service" }', catalogue) == [{"answer": "true"}]
 
 
+def test_a_query_too_deep_for_the_engine_is_refused(log, catalogue):
+    assert log.query(f"SELECT (1{' + 1' * 490} AS ?sum) {{}}", catalogue) == [{"sum": "491"}]
+    with pytest.raises(SegueError, match="Shorten"):
+        log.query(f"SELECT (1{'+1' * 9000} AS ?sum) {{}}", catalogue)
+
+
 def test_files_are_the_owners_alone_and_hold_no_mail_bodies(add, log, home):
     add("a.mbox", message("hello", "the safe opens with swordfish, said Miles Davis."))
     with log.view():  # while it is open, there are side files too

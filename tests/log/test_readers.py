@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import random
 import zipfile
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from log_exports import calendar, film_ratings, message
 
 from segue.errors import SegueError
-from segue.log import Precision, Stance
+from segue.log import Precision, Stance, columns
 from segue.log.events import iso_time
 from segue.log.reading import File, Reading, messages, records
 
@@ -51,6 +52,28 @@ def test_the_later_rating_wins_in_any_order_of_import(order, add, log):
     for place in order:
         add("ratings.csv", film_ratings(tellings[place]))
     assert [event.rating for event in log.events()] == [1.0]
+
+
+def test_each_import_reports_its_own_matches(add):
+    add("ratings.csv", film_ratings(("Alien", 1979, 5, "2020-01-01")))
+    report = add("ratings.csv", film_ratings(("Inception", 2010, 5, ""), ("No Such Film", 2010, 5, "")))
+    assert (report.matched, report.exports[0].unmatched) == (1, ["No Such Film"])
+
+
+def test_the_packed_arrays_follow_their_tables(add, log, catalogue, monkeypatch):
+    monkeypatch.setattr(columns, "_BLOCK_BITS", 2)
+    choose = random.Random(0)
+    for _ in range(12):
+        films = [(f"Film {choose.randrange(30)}", 2000, choose.randint(1, 5), "2020-01-01") for _ in range(6)]
+        add("ratings.csv", film_ratings(*films))
+        log.forget(catalogue, article=films[-1][0])
+        with log.view() as view:
+            ratings = view.column("SELECT rating FROM events ORDER BY id")
+            assert view.events["rating"].tolist() == pytest.approx(ratings)
+            assert (
+                view.mentions.tolist()
+                == view.connection.execute("SELECT subject, name, role FROM mentions").fetchall()
+            )
 
 
 def test_letterboxds_files_unpacked_and_named_one_by_one(log, catalogue, exports, tmp_path):
@@ -183,8 +206,17 @@ def test_a_correspondent_is_not_their_famous_namesake(add, liked):
 
 
 def test_two_names_in_one_phrase(add, liked):
-    add("a.mbox", message("records", "I have Pink Floyd and Led Zeppelin, and I read Pride and Prejudice."))
-    assert liked() == {"Pink Floyd", "Led Zeppelin", "Pride and Prejudice"}
+    add("a.mbox", message("records", "I have Pink Floyd and Led Zeppelin, and I like Kool & the Gang."))
+    assert liked() == {"Pink Floyd", "Led Zeppelin", "Kool & the Gang"}
+
+
+def test_a_correction_covers_every_shape_of_a_mention(add, log, catalogue, liked):
+    add(
+        "a.mbox",
+        message("a", "It is David Bowie's desk.") + message("b", "I like David Bowie, or Pink Floyd."),
+    )
+    assert len(log.correct("David Bowie", None, catalogue)) == 2
+    assert liked() == {"Pink Floyd"}
 
 
 def test_a_maildir(log, catalogue, write):

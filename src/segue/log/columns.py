@@ -31,20 +31,21 @@ _LAYOUTS = {
 _EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, time, {UNDATED})"}
 
 
-def load(connection: Connection, table: str) -> Rows:
+def blocks(connection: Connection, table: str) -> Iterator[Rows]:
     """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
-    cached = dict(connection.execute("SELECT number, data FROM blocks WHERE origin = ?", (table,)))
-    blocks = (
-        cached[number] if number in cached else _pack(connection, table, number)
-        for number in range(_last_block(connection, table) + 1)
-    )
-    return np.frombuffer(b"".join(blocks), _LAYOUTS[table])
+    for number in range(_last_block(connection, table) + 1):
+        query = "SELECT data FROM blocks WHERE origin = ? AND number = ?"
+        cached = connection.execute(query, (table, number)).fetchone()
+        yield np.frombuffer(cached[0] if cached else _pack(connection, table, number), _LAYOUTS[table])
+
+
+def load(connection: Connection, table: str) -> Rows:
+    return np.frombuffer(b"".join(block.data for block in blocks(connection, table)), _LAYOUTS[table])
 
 
 @contextmanager
 def kept_current(connection: Connection) -> Iterator[None]:
-    """Rewrite the blocks that the enclosed statements touch."""
-    ends = {table: last_id(connection, table) for table in _LAYOUTS}
+    """Rewrite the blocks that the enclosed statements touch. Before inserting, call `expect_inserts`."""
     for table in _LAYOUTS:
         for change in ("UPDATE", "DELETE"):
             connection.execute(
@@ -52,14 +53,18 @@ def kept_current(connection: Connection) -> Iterator[None]:
                 f" WHERE origin = '{table}' AND number = old.id >> {_BLOCK_BITS}; END"
             )
     yield
-    for table, end in ends.items():
-        if last_id(connection, table) > end:  # inserts only ever extend a table, and so need no trigger
-            stale = (table, end >> _BLOCK_BITS)
-            connection.execute("DELETE FROM blocks WHERE origin = ? AND number >= ?", stale)
+    for table in _LAYOUTS:
         cached = {row[0] for row in connection.execute("SELECT number FROM blocks WHERE origin = ?", [table])}
         for number in set(range(_last_block(connection, table) + 1)) - cached:
             block = (table, number, _pack(connection, table, number))
             connection.execute("INSERT INTO blocks VALUES (?, ?, ?)", block)
+
+
+def expect_inserts(connection: Connection) -> None:
+    """Inserts only ever extend a table, so dropping its last block saves a trigger on every row."""
+    for table in _LAYOUTS:
+        stale = (table, _last_block(connection, table))
+        connection.execute("DELETE FROM blocks WHERE origin = ? AND number >= ?", stale)
 
 
 def last_id(connection: Connection, table: str) -> int:

@@ -96,7 +96,7 @@ class Database:
             os.close(os.open(self.path, os.O_CREAT, 0o600))  # SQLite gives its side files the same mode
         with self._connect(self.path, patience) as connection:
             connection.executescript(
-                "PRAGMA secure_delete = ON; PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY;"
+                "PRAGMA secure_delete = ON; PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY;"
                 "BEGIN IMMEDIATE;"
             )
             with columns.kept_current(connection):

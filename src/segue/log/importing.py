@@ -75,21 +75,28 @@ class Importer:
 
     def finish(self) -> Report:
         """Match the new names, and say for each export how that went."""
+        del self._writer  # its tables of keys and names are large, and so are the matchers
         self._tell("matching names", 0)
         match_names(self._connection, self._catalogue, self._database.home)
         execute = self._connection.execute
         found = np.zeros(columns.last_id(self._connection, "names") + 1, bool)
         found[[number for (number,) in execute("SELECT id FROM names WHERE article IS NOT NULL")]] = True
         doubted = {number for (number,) in execute("SELECT id FROM names WHERE status = 'doubtful'")}
-        mentions = columns.load(self._connection, "mentions")
-        mentions = mentions[mentions["role"] != Role.CREATOR]  # an author is not the book
-        size = columns.last_id(self._connection, "subjects") + 1
-        missed = mentions[~found[mentions["name"]] & (mentions["role"] == Role.SUBJECT)]
+        matched = np.zeros(columns.last_id(self._connection, "subjects") + 1, bool)
+        misses = []
+        for block in columns.blocks(self._connection, "mentions"):
+            hit = found[block["name"]]
+            matched[block["subject"][hit & (block["role"] != Role.CREATOR)]] = (
+                True  # an author is not the book
+            )
+            misses.append(block[~hit & (block["role"] == Role.SUBJECT)])
+        missed = np.concatenate(misses)
         for export, subjects in zip(self.report.exports, self._subjects, strict=True):
-            events = np.bincount(subjects, minlength=size)
-            export.matched = int(events[np.unique(mentions["subject"][found[mentions["name"]]])].sum())
-            misses = np.bincount(missed["name"], events[missed["subject"]])
-            worst = np.argsort(-misses, kind="stable")[: np.count_nonzero(misses)].tolist()
+            export.matched = int(matched[subjects].sum())
+            events = np.bincount(
+                missed["name"], np.bincount(subjects, minlength=len(matched))[missed["subject"]]
+            )
+            worst = np.argsort(-events, kind="stable")[: np.count_nonzero(events)].tolist()
             texts = (execute("SELECT text FROM names WHERE id = ?", [n]) for n in worst[:_UNMATCHED_SHOWN])
             export.unmatched = list(dict.fromkeys(text.fetchone()[0] for text in texts))
             export.doubtful = len(doubted.intersection(worst))

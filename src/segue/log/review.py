@@ -58,7 +58,9 @@ def correct(view: View, name: int | str, title: str | None) -> list[NameMatch]:
 def _is_called(match: NameMatch, name: int | str) -> bool:
     if isinstance(name, int):
         return match.id == name
-    return fold(name) in (fold(match.name), fold(f"{match.name} {match.year}"))
+    # In running text one name takes many shapes, such as `Michael Jordan's`, which share an article.
+    linked = match.article if match.kind == "mention" else None
+    return fold(name) in (fold(match.name), fold(f"{match.name} {match.year}"), linked and fold(linked))
 
 
 def title_of(catalogue: Catalogue, text: str) -> str:

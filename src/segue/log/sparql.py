@@ -14,7 +14,7 @@ from segue.log.view import Mask, View
 from pyoxigraph import QueryBoolean, QuerySolutions, Store  # isort: skip
 
 MAX_LENGTH = 20_000  # characters
-MAX_NESTING = 200  # brackets in all: the parser recurses on them
+MAX_MARKS = 500  # brackets and operators. The engine recurses on them, and crashes if it goes too deep.
 
 _ESCAPED_LETTER = re.compile(r"\\(?:u00|U000000)([4-7][0-9A-Fa-f])")
 
@@ -54,10 +54,9 @@ def _checked(query: str) -> str:
 
     A `!` inside the word is harmless in a string, an address or a comment, and an error anywhere else.
     """
-    if len(query) > MAX_LENGTH or sum(map(query.count, "({[!")) > MAX_NESTING:
-        raise SegueError(
-            f"A query may have {MAX_LENGTH:,} characters and {MAX_NESTING} brackets. Shorten it."
-        )
+    if len(query) > MAX_LENGTH or sum(map(query.count, "({[<!+-*/|&,;.")) > MAX_MARKS:
+        limits = f"{MAX_LENGTH:,} characters and {MAX_MARKS} punctuation marks"
+        raise SegueError(f"A query may have {limits}. Shorten it.")
     query = _ESCAPED_LETTER.sub(lambda m: c if (c := chr(int(m[1], 16))).isalpha() else m[0], query)
     disarmed, changes = re.subn(r"(?i)(serv)(ice)", r"\1!\2", query)
     try:

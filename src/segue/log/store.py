@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from segue.log.columns import last_id
+from segue.log.columns import expect_inserts, last_id
 from segue.log.events import Event, Person, Precision, Stance
 from segue.log.names import Name, names_of
 from segue.storage import Ints
 
-_BATCH = 10_000
+_BATCH = 2_000
 _ROWS = 100  # to a statement, which is several times faster than one
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
@@ -76,6 +76,7 @@ class Writer:
     """Adds events within a transaction. An event that is there already is brought up to date."""
 
     def __init__(self, connection: Connection) -> None:
+        expect_inserts(connection)
         self.created: set[str] = set()  # sources that the log did not have
         self._connection = connection
         self._sources: dict[str, tuple[int, dict[str, int]]] = {}  # each one's id, and subjects by key

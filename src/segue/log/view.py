@@ -132,7 +132,8 @@ def wall_clock(times: Ints) -> Ints:
     offsets = dawn[days]
     changing = (dawn != dusk)[days]
     offsets[changing] = _offsets(times[changing])
-    return np.add(times, offsets, dtype=np.int64)
+    readings: Ints = times + offsets
+    return readings
 
 
 def _offsets(times: Ints) -> list[int]:
