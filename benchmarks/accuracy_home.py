@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from segue.domains import Catalogue
 from segue.domains.store import add_domain
-from segue.evaluation import load_catalogue
 from segue.storage import Home
 from segue.vocabulary.tables import import_links
 
@@ -27,7 +25,7 @@ def add_home_option(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def shared_catalogue(folder: Path | None) -> Iterator[Catalogue]:
+def shared_home(folder: Path | None) -> Iterator[Home]:
     with TemporaryDirectory() as scratch:
         home = Home(folder or scratch)
         if "vocabulary" not in home.snapshot():
@@ -35,4 +33,4 @@ def shared_catalogue(folder: Path | None) -> Iterator[Catalogue]:
         for name, (ratings, kind, community) in DOMAINS.items():
             if name not in home.snapshot().under("domain"):
                 add_domain(home, name, DATA / ratings, kind=kind, community=community)
-        yield load_catalogue(home)
+        yield home

@@ -1,31 +1,33 @@
 """NDCG@10 inside one domain: the default strategy against tuned peers, and against `content` on cold items.
 
-Each peer's settings are chosen on fold 0, and every figure comes from other folds, which have other test
-users. The default strategy keeps its shipped settings. Also times a whole evaluation of 1,000 users.
+Each peer's settings were chosen on fold 0, and figures come from fold 1, which has other test users.
+The default strategy keeps its shipped settings. Also times a whole evaluation of 1,000 users.
 """
 
 import argparse
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from accuracy_home import add_home_option, shared_catalogue
+from accuracy_home import add_home_option, shared_home
 from implicit.cpu.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from segue.cli.common import print_table
 from segue.domains import Catalogue
-from segue.evaluation import ColdItems, LeaveOut, Report, Settings, Split, evaluate
+from segue.evaluation import ColdItems, LeaveOut, Settings, Split, evaluate, load_catalogue
 from segue.evaluation.members import community_of
-from segue.evaluation.metrics import bootstrap
+from segue.evaluation.metrics import bootstrap, mean
 from segue.evaluation.report import Rows, Table
 from segue.evaluation.scoring import Fitted, run
 from segue.storage import Arrays, Floats
-from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_named
-
-DOMAINS = ("movielens", "lastfm", "music")
+from segue.strategies import DEFAULT, DEFAULT_ADVENTURE, Model, Query, Strategy, strategy_named
+from segue.strategies.ease import Ease
+from segue.strategies.item_knn import ItemKnn
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ class Als(Strategy):
     """implicit's ALS, with a profile folded in by its own `recalculate_user`. Dislikes are negative."""
 
     name = "implicit ALS"
-    factors: int = 32
-    regularization: float = 30
-    alpha: float = 4
+    factors: int
+    regularization: float
+    alpha: float
 
     def solver(self) -> AlternatingLeastSquares:
         with threadpool_limits(1, "blas"):
@@ -65,115 +67,118 @@ class AlsModel(Model):
         return scores
 
 
-# Each peer starts from its defaults, and a setting moves along its row for as long as that helps.
-PEERS: dict[str, tuple[Strategy, dict[str, Sequence[float]]]] = {
-    "ease": (strategy_named("ease"), {"penalty": (3, 10, 30, 100, 300, 1000, 3000, 10_000)}),
-    "item-knn": (
-        strategy_named("item-knn"),
-        {
-            "neighbours": (3, 5, 10, 20, 50, 100, 300, 1000, 3000),
-            "shrink": (0, 3, 10, 30, 100, 300, 1000, 3000, 10_000),
-        },
-    ),
-    "implicit ALS": (
-        Als(),
-        {
-            "regularization": (0.1, 1, 3, 10, 30, 60, 100, 200, 400, 1000),
-            "alpha": (1, 2, 4, 8, 16, 32, 64),
-            "factors": (16, 32, 64, 128, 256),
-        },
-    ),
+ROWS: dict[str, Sequence[float]] = {  # a setting moves along its row for as long as that helps
+    "penalty": (3, 10, 30, 50, 100, 200, 300, 500, 1000, 3000),
+    "neighbours": (3, 5, 10, 20, 50, 100, 300, 1000, 3000),
+    "shrink": (0, 3, 10, 30, 100, 300, 1000),
+    "factors": (16, 32, 64, 128, 256, 512),
+    "regularization": (1, 3, 10, 30, 100, 200, 300, 500, 1000),
+    "alpha": (1, 2, 4, 8, 16, 32, 64),
+}
+PEERS: dict[str, Sequence[Strategy]] = {  # the best found on fold 0, and where `--tune` starts
+    "movielens": (Ease(penalty=100), ItemKnn(neighbours=5, shrink=30), Als(256, 10, 2)),
+    "lastfm": (Ease(penalty=30), ItemKnn(neighbours=300, shrink=3), Als(512, 10, 4)),
+    "music": (Ease(penalty=200), ItemKnn(neighbours=300, shrink=0), Als(64, 500, 32)),
 }
 
 
-def ndcg(strategy: Strategy, splits: Sequence[Split], settings: Settings) -> Floats:
-    """Each test user's figure."""
-    outcomes = (run(Fitted.of(strategy, split.train), split, settings, ranking_only=True) for split in splits)
-    return np.concatenate([outcome.each("ndcg") for outcome in outcomes])
+class Reading(NamedTuple):
+    """A way to question a model, so that one fit can give several figures."""
+
+    adventure: float = DEFAULT_ADVENTURE
+    among_all: bool = False  # whether hidden items have to compete with the rated ones
+
+    def ndcg(self, fitted: Fitted, split: Split) -> Floats:
+        split = replace(split, candidates=None) if self.among_all else split
+        return run(fitted, split, Settings(adventure=self.adventure), ranking_only=True).each("ndcg")
 
 
-def climb(start: Strategy, rows: Mapping[str, Sequence[float]], split: Split) -> tuple[Strategy, float]:
-    """Step to the best of the neighbouring settings until none is better. Returns it, with its NDCG."""
-    tried: dict[Strategy, float] = {}
-    best = None
-    while best != start:
-        best = start
-        for candidate in (best, *neighbours(best, rows)):
-            if candidate not in tried:
-                tried[candidate] = float(np.nanmean(ndcg(candidate, [split], Settings())))
-        start = max(tried, key=tried.__getitem__)
-    return start, tried[start]
+def ndcg(strategy: Strategy, splits: Sequence[Split], *others: Reading) -> Floats:
+    """Each test user's figure: a row for the plain reading, and one for each of the others."""
+    models = ((Fitted.of(strategy, split.train), split) for split in splits)
+    return np.hstack([[reading.ndcg(*model) for reading in (Reading(), *others)] for model in models])
 
 
-def neighbours(strategy: Strategy, rows: Mapping[str, Sequence[float]]) -> Iterator[Strategy]:
-    for setting, row in rows.items():
-        place = int(np.abs(np.array(row) - getattr(strategy, setting)).argmin())
-        for value in row[max(place - 1, 0) : place + 2]:
-            yield replace(strategy, **{setting: value})  # type: ignore[type-var]
+def climb(start: Strategy, validation: Split) -> Strategy:
+    """Step to the best of the neighbouring settings until none is better."""
+    measure = cache(lambda strategy: mean(ndcg(strategy, [validation])))
+    while (best := max((start, *neighbours(start)), key=measure)) != start:
+        start = best
+    return best
 
 
-def against_peers(catalogue: Catalogue, domain: str, folds: Sequence[int], users: int) -> Table:
-    protocol, settings = LeaveOut(domain), Settings(users=users)
-    validation = protocol.split(catalogue, settings)
-    splits = [protocol.split(catalogue, replace(settings, fold=fold)) for fold in folds]
-    default = ndcg(strategy_named(DEFAULT), splits, settings)
-    safest = ndcg(strategy_named(DEFAULT), splits, replace(settings, adventure=0))
-    rows: Rows = {
-        DEFAULT: {"ndcg": float(np.nanmean(default))},
-        f"{DEFAULT}, adventure 0": {"ndcg": float(np.nanmean(safest))},
-    }
-    for label, (start, grid) in (PEERS | {"popular": (strategy_named("popular"), {})}).items():
-        tuned, validated = climb(start, grid, validation)
-        each = ndcg(tuned, splits, settings)
-        rows[label] = {
-            "ndcg": float(np.nanmean(each)),
-            f"{DEFAULT} less this": bootstrap(default - each),
-            "on fold 0": validated,
-            "settings": ", ".join(f"{name} {getattr(tuned, name):g}" for name in grid),
+def neighbours(strategy: Strategy) -> Iterator[Strategy]:
+    for setting, value in tunable(strategy).items():
+        place = ROWS[setting].index(value)
+        for other in ROWS[setting][max(place - 1, 0) : place + 2]:
+            yield replace(strategy, **{setting: other})  # type: ignore[type-var]
+
+
+def tunable(strategy: Strategy) -> dict[str, float]:
+    return {setting: value for setting, value in vars(strategy).items() if setting in ROWS}
+
+
+def against_peers(catalogue: Catalogue, domain: str, folds: Sequence[int], *, tune: bool = False) -> Table:
+    protocol, peers = LeaveOut(domain), PEERS[domain]
+    if tune:
+        validation = protocol.split(catalogue, Settings(fold=0))
+        peers = [climb(peer, validation) for peer in peers]
+    splits = [protocol.split(catalogue, Settings(fold=fold)) for fold in folds]
+    default, safest = ndcg(strategy_named(DEFAULT), splits, Reading(adventure=0))
+    rows: Rows = {DEFAULT: {"ndcg": mean(default)}}
+    rows[f"{DEFAULT}, adventure 0"] = {"ndcg": mean(safest), "default less this": bootstrap(default - safest)}
+    for peer in (*peers, strategy_named("popular")):
+        (each,) = ndcg(peer, splits)
+        rows[peer.name] = {
+            "ndcg": mean(each),
+            "default less this": bootstrap(default - each),
+            "settings": ", ".join(f"{name} {value:g}" for name, value in tunable(peer).items()),
         }
-    return Table(f"{domain}: {np.isfinite(default).sum():,} test users", "strategy", rows)
+    return Table(domain, f"{domain}, {np.isfinite(default).sum():,} users", rows)
 
 
-def cold_items(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int], users: int) -> Table:
+def cold_items(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int]) -> Table:
     rows = Rows()
     for domain in domains:
-        alone = [ColdItems(domain).split(catalogue, Settings(users=users, fold=fold)) for fold in folds]
-        mixed = [replace(split, candidates=None) for split in alone]
-        for among, splits in (("the hidden items", alone), ("all items", mixed)):
-            ours, theirs = (ndcg(strategy_named(name), splits, Settings()) for name in (DEFAULT, "content"))
-            means = float(np.nanmean(ours)), float(np.nanmean(theirs))
-            rows[f"{domain}, among {among}"] = {
-                DEFAULT: means[0],
-                "content": means[1],
-                "ratio": means[0] / means[1] if means[1] else np.nan,
-                "difference": bootstrap(ours - theirs),
+        splits = [ColdItems(domain).split(catalogue, Settings(fold=fold)) for fold in folds]
+        ours, theirs = (
+            ndcg(strategy_named(n), splits, Reading(among_all=True)) for n in (DEFAULT, "content")
+        )
+        for among, one, other in zip(("hidden", "all"), ours, theirs, strict=True):
+            rows[f"{domain}, among {among} items"] = {
+                DEFAULT: mean(one),
+                "content": mean(other),
+                "ratio": mean(one) / mean(other),
+                "difference": bootstrap(one - other),
             }
-    return Table("NDCG@10 on items whose ratings were hidden", "ranked", rows)
+    return Table("Items whose ratings were hidden", "NDCG@10", rows)
 
 
-def compare(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int], users: int) -> Report:
-    tables = {domain: against_peers(catalogue, domain, folds, users) for domain in domains}
-    tables["cold"] = cold_items(catalogue, domains, folds, users)
-    return Report("peers", "The default against its peers", {"folds": list(folds)}, tables)
+def time_evaluation(catalogue: Catalogue) -> None:
+    start, processor = time.perf_counter(), time.process_time()
+    evaluate(catalogue, LeaveOut("music"), DEFAULT, Settings(users=1000))
+    wall, busy = time.perf_counter() - start, time.process_time() - processor
+    print(
+        f"Split, fit and all metrics, for 1,000 users of the music likes: {wall:.1f} s ({busy:.1f} s of CPU)"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--domains", nargs="*", choices=DOMAINS, default=DOMAINS, help="none: only the timing"
-    )
-    parser.add_argument("--folds", nargs="+", type=int, choices=range(1, 5), default=[1], help="to report")
-    parser.add_argument("--users", type=int, default=1000, help="the most test users in a fold")
+    parser.add_argument("--domains", nargs="*", choices=PEERS, default=PEERS, help="none: only the timing")
+    parser.add_argument("--folds", nargs="+", type=int, choices=range(5), default=[1], help="to report on")
+    parser.add_argument("--tune", action="store_true", help="tune the peers again, which takes minutes")
     add_home_option(parser)
     options = parser.parse_args()
-    with shared_catalogue(options.home) as catalogue:
-        start, processor = time.perf_counter(), time.process_time()
-        evaluate(catalogue, LeaveOut("music"), DEFAULT, Settings(users=1000))
-        wall, busy = time.perf_counter() - start, time.process_time() - processor
-        print(f"1,000 users of the music likes, split to report: {wall:.1f} s, {busy:.1f} s of CPU\n")
-        for table in compare(catalogue, options.domains, options.folds, options.users).tables.values():
-            if table.rows:
-                print_table(*table.as_text(), title=table.title)
+    with shared_home(options.home) as home:
+        catalogue = load_catalogue(home)
+        time_evaluation(catalogue)
+        tables = [
+            against_peers(catalogue, name, options.folds, tune=options.tune) for name in options.domains
+        ]
+        for table in [*tables, cold_items(catalogue, options.domains, options.folds)] if tables else []:
+            print()
+            print_table(*table.as_text())
 
 
 if __name__ == "__main__":

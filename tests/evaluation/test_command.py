@@ -154,3 +154,12 @@ def test_a_tiny_community_gives_a_report_or_a_message(home, cli, members, protoc
     add_domain(home, "films", likes("films", members))
     outcome = cli("evaluate", "--protocol", protocol, "--strategy", "ease")
     assert "popular" in outcome.out if outcome.code == 0 else "segue: " in outcome.err
+
+
+def test_a_narrow_terminal_gets_whole_figures(filled, cli, monkeypatch):
+    wide = cli("evaluate", "films").out
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    narrow = re.sub(r"\x1b\[[\d;]*m", "", cli("evaluate", "films").out)
+    assert max(len(line) for line in narrow.splitlines() if line.startswith(" ")) <= 60
+    assert sorted(re.findall(r"\d\.\d+", narrow)) == sorted(re.findall(r"\d\.\d+", wide))

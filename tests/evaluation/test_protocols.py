@@ -149,3 +149,10 @@ def test_a_namesake_in_another_community_stays_in_training(catalogue):
 def test_a_protocol_says_what_it_lacks(catalogue, protocol, message):
     with pytest.raises(SegueError, match=message):
         protocol.split(catalogue)
+
+
+def test_ratings_that_were_all_stamped_at_once_cannot_be_split_by_time(catalogue):
+    films = catalogue.domain("films")
+    stamped = with_ratings(films, replace(films.ratings.whole(), times=np.full(1500, DAY)))
+    with pytest.raises(SegueError, match="one and the same time"):
+        ByTime("films").split(catalogue.with_domains([stamped]))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
-from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable
+from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
 from segue.errors import CannotServeError, SegueError
 from segue.strategies import DEFAULT_ADVENTURE
 
@@ -26,6 +28,7 @@ Name = Literal[
     "adaptability", "coherence", "periods", "confidence", "similarity",
 ]  # fmt: skip
 
+_CELL_MARGIN = 3
 _COMPARING = {"--strategy", "--tune", "--against", "--sweep"}
 _TAKES: dict[Name, set[str]] = {  # the options that mean something to only some protocols
     "leave-out": {*_COMPARING, "--hold"},
@@ -94,6 +97,7 @@ def evaluate(
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other folds.")] = 0,
     html: Annotated[Path | None, _option("--html", "FILE", "Also write a page with plots.")] = None,
     json: JsonFlag = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Compare strategies on withheld ratings, or run one of the thesis's studies.
 
@@ -106,7 +110,7 @@ def evaluate(
     segue evaluate films --tune ease:penalty=30,100,300
     segue evaluate music --protocol similarity
     """
-    from segue.evaluation import Settings, UntestableError, load_catalogue, write_page
+    from segue.evaluation import Settings, load_catalogue, write_page
     from segue.evaluation.page import check_page
 
     settings = Settings(
@@ -124,20 +128,17 @@ def evaluate(
             raise SegueError(f"{flag} means nothing to {name}. Leave it out, or use --protocol {takers}.")
     if html:
         check_page(html)
-    catalogue = load_catalogue(ctx.obj)
-    request = _Request(ctx.obj, catalogue, settings, given | {"--sweep": sweep or bool(html)})
-    runs = _plan(catalogue, name, domain, source, everything=not (protocol or domain or via or hold))
     reports = []
-    for each in runs:
-        try:
-            reports.append(request.run(*each))
-        except (UntestableError, CannotServeError) as error:
-            if len(runs) == 1 or (each is runs[-1] and not reports):
-                raise
-            note(f"Skipped: {error}")
-            continue
-        if not json:
-            _print(reports[-1])
+    with mapper_at(scheduler) as mapper:
+        catalogue = load_catalogue(ctx.obj, mapper=mapper)
+        if scheduler:  # scoring is mostly Python, so threads would not help it
+            settings = replace(settings, mapper=mapper)
+        request = _Request(ctx.obj, catalogue, settings, given | {"--sweep": sweep or bool(html)})
+        runs = _plan(catalogue, name, domain, source, everything=not (protocol or domain or via or hold))
+        for report in request.reports(runs):
+            reports.append(report)
+            if not json:
+                _print(report)
     if html:
         write_page(html, reports)
         note(f"Wrote {html}")
@@ -187,6 +188,19 @@ class _Request:
 
     def option(self, flag: str, default: Any) -> Any:
         return default if self.given[flag] is None else self.given[flag]
+
+    def reports(self, runs: Sequence[_Run]) -> Iterator[Report]:
+        """A run that the data does not allow is skipped with a note, unless no other could be made."""
+        from segue.evaluation import UntestableError
+
+        skipped = 0
+        for run in runs:
+            try:
+                yield self.run(*run)
+            except (UntestableError, CannotServeError) as error:
+                if (skipped := skipped + 1) == len(runs):
+                    raise
+                note(f"Skipped: {error}")
 
     def run(self, name: Name, domain: str, source: str) -> Report:
         from segue import evaluation
@@ -248,5 +262,21 @@ class _Request:
 def _print(report: Report) -> None:
     print(printable(f"{report.title}\n{report.describe()}\n"))
     for table in [*report.tables.values(), *[report.refusals()] * bool(report.unserved)]:
-        print_table(*table.as_text(), title=table.title)
+        headings, rows = table.as_text()
+        for part, columns in enumerate(_fitting([headings, *rows])):
+            headings_shown, *shown = ([row[column] for column in columns] for row in (headings, *rows))
+            print_table(headings_shown, shown, title=" " if part else table.title)
         print(f"{table.note}\n" if table.note else "")
+
+
+def _fitting(rows: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+    """The columns in groups that fit the terminal, each with the first, so that no figure is folded."""
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    widths = [max(map(len, column)) + _CELL_MARGIN for column in zip(*rows, strict=True)]
+    group = [0]
+    for column in range(1, len(widths)):
+        if group[1:] and sum(widths[each] for each in (*group, column)) > room:
+            yield group
+            group = [0]
+        group.append(column)
+    yield group

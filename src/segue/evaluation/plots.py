@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ from segue.evaluation.trials import BASELINE
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _MARKERS = "os^x"
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 9,
     "svg.fonttype": "none",  # text stays text, in the reader's fonts
     "svg.hashsalt": "segue",  # the same plot gives the same bytes

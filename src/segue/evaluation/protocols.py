@@ -111,7 +111,10 @@ class ByTime(Protocol):
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         domain, cases = catalogue.domain(self.domain), []
-        cut = int(np.quantile(known_times(domain), 1 - LATE_SHARE, method="higher"))
+        times = known_times(domain)
+        cut = int(np.quantile(times, 1 - LATE_SHARE, method="higher"))
+        if cut == times.min():
+            raise UntestableError(f"Most ratings of {domain.name} have one and the same time. Use leave-out.")
         day = np.datetime64(cut, "s").astype("datetime64[D]")
         title = f"{domain.name}: trained before {day}, the latest {_describe(self.hold)} withheld after it"
         users = members.choose(members.qualifying(domain, partial(_likes_since, cut)), settings)
@@ -134,7 +137,9 @@ class ColdItems(Protocol):
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         domain, cases = catalogue.domain(self.domain), []
-        liked = sorted(domain.likes.nonzero()[0], key=lambda i: members.lot(domain.names[i], settings.seed))
+        liked = sorted(
+            domain.likes.nonzero()[0].tolist(), key=lambda i: members.lot(domain.names[i], settings.seed)
+        )
         cold = np.zeros(len(domain), bool)
         cold[liked[settings.fold :: round(1 / COLD_SHARE)]] = True
         users = members.choose(members.qualifying(domain, partial(_likes_both, cold)), settings)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 
 from segue.domains import Catalogue
+from segue.domains.ratings import Mapper
 from segue.errors import CannotServeError, SegueError
 from segue.evaluation.protocols import Split
 from segue.evaluation.report import Plot, Report, Table
@@ -25,8 +26,11 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
-def load_catalogue(home: HomeLike = None) -> Catalogue:
-    """A home's domains with their ratings. They need not be built, and a build is left as it is."""
+def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
+    """A home's domains with their ratings. They need not be built, and a build is left as it is.
+
+    `mapper` runs the work on shards of ratings, in splitting and in fitting.
+    """
     from segue.domains.store import load_drafts
     from segue.domains.stored import vocabulary_in
 
@@ -37,7 +41,7 @@ def load_catalogue(home: HomeLike = None) -> Catalogue:
                 "Run `segue setup`, or `segue domain add`."
             )
         vocabulary = vocabulary_in(snapshot) or _empty_vocabulary(Home(home))
-        return Catalogue.of(vocabulary, load_drafts(snapshot, vocabulary))
+        return Catalogue.of(vocabulary, [d.run_by(mapper) for d in load_drafts(snapshot, vocabulary)])
 
     return Home(home).read(read)
 

@@ -1,0 +1,214 @@
+"""Measures every table of docs/results.md again, and writes it into the page.
+
+A table lies between `<!-- NAME -->` and `<!-- end -->`, under the commands that were run for it. The words
+around the tables are not touched, so read them afterwards.
+"""
+
+import argparse
+import io
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from accuracy_home import add_home_option, shared_home
+from accuracy_single import PEERS, against_peers, cold_items
+
+from segue.cli import main as segue
+from segue.evaluation import load_catalogue
+from segue.evaluation.metrics import Estimate
+from segue.evaluation.report import Cell, Rows, Table
+from segue.storage import Home
+
+PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+BOTH = "--strategy markov --strategy bridge"
+POOLED = (1, 2, 3, 4)  # one fold of MovieLens has too few test users to tell good strategies apart
+
+Section = Callable[[Home], str]
+
+
+def evaluate(home: Home, arguments: str) -> Any:
+    """The one report of a `segue evaluate` command."""
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()):
+        try:
+            segue(["--home", str(home.path), "evaluate", *arguments.split(), "--json"])
+        except SystemExit as stop:
+            if stop.code:
+                raise
+    (report,) = json.loads(output.getvalue())["reports"]
+    return report
+
+
+def cell(value: Any) -> Cell:
+    if isinstance(value, dict):
+        return Estimate(*map(cell, value.values()))  # type: ignore[arg-type]
+    figure: Cell = float("nan") if value is None else value
+    return figure
+
+
+def figures(report: Any, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, Cell]]]:
+    """For each row of a report, some of its columns, named as `table.column`."""
+    tables = report["tables"]
+    for label in tables[columns[0].partition(".")[0]]:
+        places = (column.split(".") for column in columns)
+        yield (
+            label,
+            {
+                "gain over popular" if table == "differences" else name: cell(
+                    tables[table].get(label, {}).get(name)
+                )
+                for table, name in places
+            },
+        )
+
+
+def markdown(table: Table) -> str:
+    headings, rows = table.as_text()
+    lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
+    return "".join(f"| {' | '.join(line)} |\n".replace("*", r"\*") for line in lines)
+
+
+def commands(lines: Sequence[str]) -> str:
+    return (
+        "<!-- not run: needs the shared data -->\n```sh\n"
+        + "".join(f"{line}\n" for line in lines)
+        + "```\n\n"
+    )
+
+
+def run_all(home: Home, runs: dict[str, str]) -> tuple[dict[str, Any], str]:
+    """The report of each named command, and the text that goes above their table."""
+    reports = {name: evaluate(home, arguments) for name, arguments in runs.items()}
+    tested = [
+        f"{name} {r['facts']['test_users']}" for name, r in reports.items() if "test_users" in r["facts"]
+    ]
+    text = commands([f"segue evaluate {arguments}" for arguments in runs.values()])
+    return reports, text + (f"Test users: {', '.join(tested)}.\n\n" if tested else "")
+
+
+def stacked(runs: dict[str, str], columns: str, home: Home) -> str:
+    """One command's rows under another's."""
+    reports, text = run_all(home, runs)
+    rows = {
+        f"{name}: {label}": row
+        for name, report in reports.items()
+        for label, row in figures(report, columns.split())
+    }
+    return text + markdown(Table("", "", rows))
+
+
+def side_by_side(runs: dict[str, str], home: Home) -> str:
+    """Each strategy's NDCG and tail NDCG under each command."""
+    (reports, text), rows = run_all(home, runs), Rows()
+    for name, report in reports.items():
+        for label, row in report["tables"]["accuracy"].items():
+            part = "" if row["served"] > 0.95 else f", serving {row['served']:.0%}"
+            rows.setdefault(label, {})[name] = f"{row['ndcg']:.3f} / {row['tail_ndcg']:.3f}{part}"
+        for label in report["unserved"]:
+            rows.setdefault(label, {})[name] = "cannot serve"
+    return text + markdown(Table("", "NDCG@10 / tail", rows))
+
+
+def peers(home: Home) -> str:
+    catalogue = load_catalogue(home)
+    tables = [
+        markdown(against_peers(catalogue, name, POOLED if name == "movielens" else [1])) for name in PEERS
+    ]
+    lines = ["--domains movielens --folds 1 2 3 4", "--domains lastfm music"]
+    return commands([f"python benchmarks/accuracy_single.py {line}" for line in lines]) + "\n".join(tables)
+
+
+def cold(home: Home) -> str:
+    table = cold_items(load_catalogue(home), list(PEERS), (1,))
+    return commands(["python benchmarks/accuracy_single.py"]) + markdown(table)
+
+
+def in_each(domains: str, arguments: str) -> dict[str, str]:
+    return {domain: f"{domain} {arguments}" for domain in domains.split()}
+
+
+def study(name: str, columns: str, domains: str = "movielens music") -> Section:
+    runs = in_each(domains, f"--protocol {name} {BOTH} --fold 1 --users 300")
+    return partial(stacked, runs, columns)
+
+
+EVERY = "--strategy all --fold 1 --users 300"
+SECTIONS: dict[str, Section] = {
+    "peers": peers,
+    "cold": cold,
+    "inside": partial(side_by_side, in_each("movielens music", EVERY)),
+    "across": partial(
+        side_by_side,
+        {
+            "users hidden": f"music --from films {EVERY}",
+            "users shared": f"music --from films --shared-users {EVERY}",
+        },
+    ),
+    "time": partial(
+        stacked,
+        in_each(
+            "movielens", "--protocol time --strategy bridge --strategy ease --strategy user-knn --fold 1"
+        ),
+        "accuracy.ndcg differences.ndcg ranks.rmse",
+    ),
+    "similarity": partial(
+        stacked,
+        {
+            "music": "music --protocol similarity --way article",
+            **in_each("movielens lastfm", "--protocol similarity --way name --way tags"),
+        },
+        " ".join(
+            f"similarity.{name}"
+            for name in ("items", "spearman", "closest", "rest", "tags_with_links", "tags_with_ratings")
+        ),
+    ),
+    "single": partial(
+        stacked,
+        in_each("movielens music", f"--hold 1 {BOTH} --strategy markov:likelihood=sum --fold 1 --users 300"),
+        "accuracy.ndcg ranks.rank ranks.coverage lists.popularity lists.authority_with_popularity "
+        "lists.personalisation",
+    ),
+    "coherence": study("coherence", "coherence.with_resemblance coherence.with_coherence"),
+    "adaptability": study(
+        "adaptability", " ".join(f"adaptability.{n}" for n in ("light", "even", "heavy", "heavy_less_light"))
+    ),
+    "experiments": partial(
+        stacked,
+        {
+            "films to music": f"music --from films --via books {BOTH} --top 20 --fold 1 --users 300",
+            "music to films": f"films --from music --via books {BOTH} --top 20 --fold 1 --users 300",
+        },
+        "accuracy.ndcg differences.ndcg accuracy.hit_rate ranks.profile_rank ranks.top_rank",
+    ),
+    "round-trip": partial(
+        stacked,
+        {"films": f"films --via music --via books {BOTH} --top 50 --fold 1 --users 300"},
+        "accuracy.recall differences.recall ranks.profile_rank",
+    ),
+    "confidence": study(
+        "confidence",
+        " ".join(f"thresholds.{n}" for n in ("threshold", "passing", "precision_above", "precision_below")),
+    ),
+    "periods": study("periods", "periods.profile_rank periods.rank_with_likeness", "movielens"),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="some of the tables")
+    add_home_option(parser)
+    options = parser.parse_args()
+    with shared_home(options.home) as home:
+        for name in options.only:
+            start = time.process_time()
+            text = SECTIONS[name](home)
+            before, opening, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+            PAGE.write_text(before + opening + text + rest[rest.index("<!-- end -->") :], encoding="utf-8")
+            print(f"{name}: {time.process_time() - start:.0f} s of CPU", flush=True)
+
+
+if __name__ == "__main__":
+    main()
