@@ -73,7 +73,8 @@ class Generator:
         }
         for table, (count, rows) in sizes.items():
             columns = ",\n".join("  `{}` {}".format(*column.split()) for column in COLUMNS[table].split(", "))
-            with igzip.open(folder / f"enwiki-20260901-{table}.sql.gz", "wb", compresslevel=1) as file:
+            path = folder / f"enwiki-20260901-{table}.sql.gz"
+            with igzip.open(path, "wb", compresslevel=1) as file:  # type: ignore[no-untyped-call]
                 file.write(f"CREATE TABLE `{table}` (\n{columns}\n) ENGINE=InnoDB;\n".encode())
                 for start in range(0, count, CHUNK):
                     values = rows(np.arange(start, min(start + CHUNK, count)))
@@ -100,7 +101,7 @@ class Generator:
     def page(self, pages: Ints) -> Rows:
         redirect = ((pages >= self.articles) & (pages < self.titled)).astype(np.int8)
         chance, stamp = pl.Series(self.random.random(len(pages)).round(12)), "'20260901000000'"
-        named = [self.page_ids[pages], self.namespace(pages), self.title(pages), redirect]
+        named: Rows = [self.page_ids[pages], self.namespace(pages), self.title(pages), redirect]
         return [*named, "0", chance, stamp, stamp, pages * 19, pages % 99_999, "'wikitext'", "NULL"]
 
     def redirect(self, rows: Ints) -> Rows:

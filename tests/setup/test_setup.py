@@ -36,12 +36,13 @@ PAGES = {
     "Muse": "Goddesses. [[Category:Greek goddesses]] [[Category:Muses]] [[Category:Arts deities]]",
     "Muse (band)": "[[Art rock]] [[Nineteen Eighty-Four]] [[Category:English art rock groups]]",
     "Malice Mizer": "[[Art rock]] [[Category:Japanese rock music groups]]",
-    "The Hobbit": "By [[J. R. R. Tolkien]]. [[Category:1937 British novels]]",
-    "Twilight": "Dusk. [[Category:Earth phenomena]] [[Category:Parts of a day]] [[Category:Night]]",
-    "Twilight (Meyer novel)": "[[Stephenie Meyer]] thanks [[Muse (band)]]. [[Category:2005 American novels]]",
+    "Within the Ruins": "[[Category:American metalcore musical groups]]",
+    "Brave New World": "By [[Aldous Huxley]]. [[Category:1932 British novels]]",
+    "The Da Vinci Code": "A franchise. [[Category:Media franchises]] [[Category:Hoaxes]] [[Category:Codes]]",
+    "The Da Vinci Code (Brown novel)": "By [[Dan Brown]]. [[Category:2003 American novels]]",
     "Surf rock": "A genre.",
     "Surf music": "#REDIRECT [[Surf rock]]",
-    **dict.fromkeys(["Crime", "Cyberpunk", "Art rock", "J. R. R. Tolkien", "Stephenie Meyer"], "Text."),
+    **dict.fromkeys(["Crime", "Cyberpunk", "Art rock", "Aldous Huxley", "Dan Brown"], "Text."),
 }
 
 
@@ -109,7 +110,7 @@ def test_the_real_rating_sets(cli, home, services, shared):
     films = {"Pulp Fiction", "The Matrix", "Seven (1995 film)", "Fargo (1996 film)", "Speed (1994 film)"}
     assert articles_of(home, "films") == films
     assert articles_of(home, "music") == {"Radiohead", "Muse (band)"}
-    assert {"The Hobbit", "Twilight (Meyer novel)"} <= articles_of(home, "books")
+    assert articles_of(home, "books") == {"Brave New World", "The Da Vinci Code (Brown novel)"}
     assert describe(Vocabulary.open(home), "Pulp Fiction").links_to == ["Crime", "Surf rock"]
     results = cli("recommend", "music", "--like", "The Matrix", "--json").json["results"]
     assert "Muse (band)" in [result["article"] for result in results]
@@ -167,10 +168,10 @@ def test_a_domain_of_the_users_own_is_not_replaced(cli, services, tmp_path):
 
 
 def test_fetch_finds_the_articles_for_a_domain_of_bare_titles(cli, home, services, tmp_path):
-    (tmp_path / "bands.csv").write_text("title\nMALICE MIZER\nMuse\nNobody At All\n")
+    (tmp_path / "bands.csv").write_text("title\nMALICE MIZER\nWithin The Ruins\nMuse\nNobody At All\n")
     assert cli("domain", "add", "music", "--items", tmp_path / "bands.csv").code == 0
     assert cli("vocab", "fetch").code == 0
-    assert articles_of(home, "music") == {"Malice Mizer", "Muse (band)"}
+    assert articles_of(home, "music") == {"Malice Mizer", "Within the Ruins", "Muse (band)"}
 
 
 def test_with_no_network_setup_says_what_works_offline(cli, home):

@@ -21,6 +21,7 @@ from segue.vocabulary import (
     ("text", "title"),
     [
         (" Pulp_Fiction ", "Pulp Fiction"),
+        ("Pulp\xa0Fiction", "Pulp Fiction"),
         ("https://en.m.wikipedia.org/wiki/Bj%C3%B6rk?wprov=sfla1#Life", "Björk"),
         ("en.wikipedia.org/w/index.php?title=AC/DC&oldid=1", "AC/DC"),
         ("http://dbpedia.org/resource/Am%25C3%25A9lie", "Amélie"),

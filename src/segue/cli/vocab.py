@@ -166,7 +166,7 @@ def show(
 
 
 def _current(home: Home) -> Vocabulary:
-    if "vocabulary" in home.snapshot():
+    if home.snapshot().files:  # with a domain, the starter catalogue no longer answers
         return Vocabulary.open(home)
     from segue.recommender import load
 
@@ -176,6 +176,6 @@ def _current(home: Home) -> Vocabulary:
 
 
 def _announce(home: Home, vocabulary: Vocabulary) -> None:
-    counts = "{articles:,} articles, {links:,} links, {redirects:,} redirects and {categories:,} categories"
+    counts = "articles {articles:,}; links {links:,}; redirects {redirects:,}; categories {categories:,}"
     step = "Run `segue build` to use it." if home.snapshot().under("domain") else "Next: `segue domain add`."
-    note(f"The vocabulary has {counts.format_map(vocabulary.info())}. {step}")
+    note(f"Saved the vocabulary: {counts.format_map(vocabulary.info())}. {step}")

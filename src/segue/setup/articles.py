@@ -7,7 +7,6 @@ articles link to, and the next round asks for its candidates or, if it has none,
 """
 
 import logging
-import string
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -26,6 +25,9 @@ log = logging.getLogger(__name__)
 ITEMS = 20_000  # of each domain; all of the default rating sets' items
 _ROUNDS = 4
 _CANDIDATES = 3
+_MINOR_WORDS = frozenset(
+    ["a", "an", "and", "at", "but", "by", "de", "for", "from", "in", "of", "on", "or", "the", "to", "with"]
+)
 
 
 class _Item(NamedTuple):
@@ -121,5 +123,13 @@ def _next_titles(item: _Item, match: Match, asked: Mapping[str, str], read: set[
     if any(asked.get(title) for title in _plain_titles(item)):
         return new(likely_titles(item.query, item.kind))
     name = parse_name(item.query.name)
-    cased = name.title.isupper() or name.title.islower() or item.kind == "music"
-    return new([*name.titles[1:2], *([string.capwords(name.title)] if cased else [])])
+    return new([*name.titles[1:2], _title_case(name.title)])
+
+
+def _title_case(title: str) -> str:
+    """Capitals as Wikipedia puts them in names: `Within the Ruins`."""
+    words = (
+        word if place and word in _MINOR_WORDS else word.capitalize()
+        for place, word in enumerate(title.lower().split())
+    )
+    return " ".join(words)

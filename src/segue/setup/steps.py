@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from filelock import FileLock
+
 from segue.domains.store import Report, add_domain
 from segue.domains.stored import StoredDomain
 from segue.errors import DamagedError, SegueError
@@ -44,7 +46,9 @@ def set_up(
     for each in sets:
         log.info("  %s: %s\n    %s", each.domain, each.about.credit, each.about.terms)
     log.info("  articles: Wikipedia's contributors\n    CC BY-SA 4.0")
-    paths = [each.download(client, home.folder("downloads")) for each in sets]
+    downloads = home.folder("downloads")
+    with FileLock(downloads / "lock"):  # two runs must not add to one partial file
+        paths = [each.download(client, downloads) for each in sets]
 
     if "vocabulary" in home.snapshot() and Vocabulary.open(home).complete:
         log.info("Step 2 of 4 is not needed: the vocabulary is a whole Wikipedia.")

@@ -21,7 +21,7 @@ def clean_title(text: str) -> str:
     if url := ARTICLE_URL.match(text):
         path = url["title"] or parse_qs(url["query"]).get("title", [text])[0]
         text = unquote(unquote(_TRACKING.sub("", path)))  # some published mappings are encoded twice
-    return unicodedata.normalize("NFC", text.replace("_", " ").strip())
+    return unicodedata.normalize("NFC", text.replace("_", " ").replace("\xa0", " ").strip())
 
 
 def clean_category(text: str) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from mwparserfromhell import parser
-from mwparserfromhell.parser import tokenizer, tokens
+from mwparserfromhell.parser import CTokenizer, tokens  # type: ignore[attr-defined]
+from mwparserfromhell.parser.tokenizer import Tokenizer
 
 # Footnotes are half of an article's text, and what they link to is newspapers and publishers.
 _FOOTNOTE_OR_COMMENT = re.compile(
@@ -21,6 +21,7 @@ _DISAMBIGUATION = re.compile(
 )
 _ILLEGAL = re.compile(r"[#<>\[\]|{}\x00-\x1f\x7f\ud800-\udfff]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_TOKENIZER: Any = CTokenizer or Tokenizer  # None where the package was built without C
 _LONGEST_TITLE = 255  # bytes
 _ENTITY_PARTS = {
     tokens.HTMLEntityStart: "&",
@@ -92,11 +93,9 @@ def stored_title(text: str) -> str:
 
 def _link_targets(wikitext: str) -> Iterator[str]:
     # The parser's tree takes five times as long to make as its tokens, and could not keep up with the API.
-    scanner: Any = parser.CTokenizer() if parser.use_c else tokenizer.Tokenizer()
     target: str | None = None
-    for token in scanner.tokenize(
-        wikitext, 0, True
-    ):  # True leaves bold and italics, often unbalanced, as text
+    # True leaves bold and italics, which are often unbalanced, as text.
+    for token in _TOKENIZER().tokenize(wikitext, 0, True):
         kind = type(token)
         if kind is tokens.WikilinkOpen:
             target = ""

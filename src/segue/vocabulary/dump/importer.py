@@ -199,7 +199,7 @@ def _read_links(
         if by_title is not None:
             rows = rows.filter(pl_namespace=_ARTICLES)
         sources, targets = resolved(by_page(rows["pl_from"]), _targets(rows, columns, by_id, by_title))
-        count += np.count_nonzero(sources != targets)
+        count += int(np.count_nonzero(sources != targets))
         yield sources, targets
     if not count:
         raise DumpError(

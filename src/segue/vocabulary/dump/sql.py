@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 from isal import igzip, isal_zlib
@@ -91,10 +91,11 @@ class SqlTable:
         with self.path.open("rb") as file:
             try:
                 gzipped = file.peek(2).startswith(b"\x1f\x8b")
-                yield cast(BinaryIO, igzip.IGzipFile(fileobj=file)) if gzipped else file, file.tell
+                text = igzip.open(file) if gzipped else file  # type: ignore[no-untyped-call]
+                yield text, file.tell
             except EOFError as error:
                 raise self.error("is cut off") from error
-            except (igzip.BadGzipFile, isal_zlib.error) as error:
+            except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
                 raise self.error(f"is corrupt ({error})") from error
 
     def _csv_blocks(self, text: BinaryIO) -> Iterator[bytes]:
