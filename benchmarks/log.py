@@ -24,10 +24,13 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+MENTIONS = Path(__file__).parents[1] / "tests" / "matching" / "mentions" / "test.txt"
+LABEL = re.compile(r"\[\[([^\]|]+)(?:\|([^\]]+))?\]\]")
 START, YEARS = 1_420_070_400, 10 * 365 * 86_400
 Play = tuple[datetime, str, str]
 
@@ -123,6 +126,27 @@ def write_trips(path: Path) -> Path:
     return path
 
 
+def measure_mentions(home: Path, folder: Path) -> str:
+    """Import the linker's model-labelled test texts as mail, and compare the articles with the labels."""
+    lines = MENTIONS.read_text("utf-8").splitlines()
+    people, *texts = (line.replace("\\n", "\n") for line in lines if not line.startswith("#"))
+    senders = cycle(enumerate(people.removeprefix("@ ").split("; ")))
+    with (folder / "labelled.mbox").open("w", encoding="utf-8") as file:
+        for number, (text, (place, sender)) in enumerate(zip(texts, senders, strict=False)):
+            file.write(
+                f'From - Sat Mar  2 17:30:00 2024\nFrom: "{sender}" <{place}@example.com>\n'
+                f"To: me@example.com\nSubject: {number}\n\n"
+                f"{LABEL.sub(lambda label: label[2] or label[1], text)}\n\n"
+            )
+    run(home, "log", "add", folder / "labelled.mbox", "--log", "c")
+    run(home, "log", "export", folder / "labelled.jsonl", "--log", "c")
+    events = map(json.loads, (folder / "labelled.jsonl").read_bytes().splitlines()[1:])
+    given = {(int(event["title"]), article) for event in events for article in event["articles"]}
+    right = {(number, label[1]) for number, text in enumerate(texts) for label in LABEL.finditer(text)}
+    hits = len(given & right)
+    return f"{len(right)} mentions in mail: precision {hits / len(given):.1%}, recall {hits / len(right):.1%}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--size", type=float, default=1.0, help="share of the full sizes")
@@ -158,6 +182,7 @@ def main() -> None:
             "120 s, 500 MB",
             run(home, "log", "add", mailbox, "--log", "b"),
         )
+        print(measure_mentions(home, folder))
 
 
 if __name__ == "__main__":
