@@ -112,8 +112,9 @@ def test_the_real_rating_sets(cli, home, services, shared):
     assert articles_of(home, "music") == {"Radiohead", "Muse (band)"}
     assert articles_of(home, "books") == {"Brave New World", "The Da Vinci Code (Brown novel)"}
     assert describe(Vocabulary.open(home), "Pulp Fiction").links_to == ["Crime", "Surf rock"]
-    results = cli("recommend", "music", "--like", "The Matrix", "--json").json["results"]
-    assert "Muse (band)" in [result["article"] for result in results]
+    results = cli("recommend", "music", "--like", "Radiohead", "--top", 30, "--json").json["results"]
+    paths = [reason["path"] for result in results for reason in result["reasons"]]
+    assert ["Radiohead", "Art rock", "Muse (band)"] in paths
 
 
 def test_an_interrupted_setup_changes_nothing_and_resumes(cli, home, services):
