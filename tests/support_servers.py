@@ -140,7 +140,7 @@ def mediawiki(folder, pages, *, render=True):
     Not to `render` them is far quicker, but leaves the categories with no members.
     """
     if not (shutil.which("php") and MEDIAWIKI.is_dir()):
-        pytest.skip("needs Debian's mediawiki and php-sqlite3: run .ci/services")
+        pytest.skip("needs Debian's mediawiki and php-sqlite3: run .ci/packages")
     settings = folder / "LocalSettings.php"
     environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
 

@@ -76,7 +76,7 @@ def test_real_tables_of_today(shared, name, column, rows):
 def test_what_the_real_mariadb_dump_writes(home, tmp_path):
     daemon = shutil.which("mariadbd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
     if not (daemon and shutil.which("mariadb-dump")):
-        pytest.skip("needs Debian's mariadb-server: run .ci/services")
+        pytest.skip("needs Debian's mariadb-server: run .ci/packages")
 
     def run(program, *arguments, text=b""):
         return subprocess.run(

@@ -26,10 +26,10 @@ from segue.domains.shards import ShardJob, Spilled, shard_count, write_shard
 from segue.domains.stored import StoredDomain, matched_against, vocabulary_in, write_frame
 from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.matching import kind_name
+from segue.progress import progress_bar
 from segue.storage import Edit, Home, HomeLike
 from segue.storage.tables import Source
 from segue.storage.tables.columns import shown
-from segue.vocabulary.progress import progress_bar
 
 Given = Input | Source
 

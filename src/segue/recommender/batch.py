@@ -12,12 +12,12 @@ import polars as pl
 from segue.domains import Profile
 from segue.domains.ratings import Mapper
 from segue.errors import SegueError
+from segue.progress import progress_bar
 from segue.recommender.core import Options, Recommender
 from segue.recommender.ranking import Ranked
 from segue.storage import Floats, Ints
 from segue.storage.tables import ROW, Column, Source, Table, write_table
 from segue.storage.threads import on_threads
-from segue.vocabulary.progress import progress_bar
 
 CHUNK = 5000  # profiles in one task, fewer when the lists are long
 COLUMNS = (

@@ -17,7 +17,7 @@ from urllib.parse import quote
 import httpx
 
 from segue.errors import SegueError
-from segue.vocabulary.progress import progress_bar
+from segue.progress import progress_bar
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

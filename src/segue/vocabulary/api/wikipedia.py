@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from segue.errors import SegueError
+from segue.progress import duration, progress_bar
 from segue.storage import Home, HomeLike, Snapshot
 from segue.vocabulary.api.cache import Cache, Page
 from segue.vocabulary.api.queries import TITLES_AT_ONCE, Queries
@@ -17,7 +18,6 @@ from segue.vocabulary.api.wikitext import Site, stored_title
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.http import ANONYMOUS_RATE, RATE, Client, address
-from segue.vocabulary.progress import duration, progress_bar
 from segue.vocabulary.titles import clean_category, clean_title
 
 log = logging.getLogger(__name__)

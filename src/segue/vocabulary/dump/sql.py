@@ -16,8 +16,8 @@ import polars as pl
 from isal import igzip, isal_zlib
 
 from segue.errors import SegueError
+from segue.progress import progress_bar
 from segue.vocabulary.background import read_ahead
-from segue.vocabulary.progress import progress_bar
 
 BLOCK = 8 << 20
 _LONGEST_HEADER = 1 << 20
