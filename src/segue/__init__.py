@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from segue.recommender.batch import recommend_batch as recommend_batch
     from segue.storage import Home as Home
     from segue.vocabulary import Vocabulary as Vocabulary
+    from segue.vocabulary.dump import import_dump as import_dump
     from segue.vocabulary.tables import import_links as import_links
 
 _MODULES = {
@@ -56,6 +57,7 @@ _MODULES = {
     "add_domain": "domains.store",
     "build": "recommender",
     "correct_domain": "domains.store",
+    "import_dump": "vocabulary.dump",
     "import_links": "vocabulary.tables",
     "list_domains": "domains.store",
     "load": "recommender",

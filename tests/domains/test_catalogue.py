@@ -36,3 +36,18 @@ def test_an_unmatched_item_is_not_the_article_of_its_name(home):
     assert films.items_at(np.array([catalogue.exact("Heat"), catalogue.exact("Physics")])).tolist() == [1, -1]
     with pytest.raises(SegueError, match="Did you mean 'films'"):
         catalogue.domain("film")
+
+
+def test_an_unmatched_item_is_not_another_domains_item_of_its_name(home):
+    bands = [Item("Alien", matched=False), Item("Heat", matched=False)]
+    drafts = [
+        make_draft("films", {}, items=["Alien", Item("Heat", matched=False)], kind="film"),
+        make_draft("music", {}, items=bands, kind="music"),
+    ]
+    catalogue = catalogue_of(home, *drafts, links=[("Alien", "Ridley Scott")])
+    assert [list(domain.names) for domain in catalogue.domains.values()] == [
+        ["Alien", "Heat (film)"],
+        ["Alien (music)", "Heat (music)"],
+    ]
+    assert catalogue.exact("Alien") == catalogue.vocabulary.exact("Alien")
+    assert catalogue.domain("music").title(0) == "Alien"

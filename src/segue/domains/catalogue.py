@@ -134,6 +134,7 @@ class Catalogue:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, drafts: Sequence[Draft]) -> Catalogue:
+        drafts = _tell_apart(drafts)
         found = [[vocabulary.exact(i.article) if i.matched else None for i in d.items] for d in drafts]
         others = marisa_trie.Trie(
             item.article
@@ -226,6 +227,22 @@ class Catalogue:
             owners.append(places[place])
             articles.append(article)
         return np.concatenate(owners), np.concatenate(articles)
+
+
+def _tell_apart(drafts: Sequence[Draft]) -> list[Draft]:
+    """An unmatched band named like a film is not that film, so its name gains its kind: `Heat (music)`."""
+    meanings: dict[str, set[str | None]] = {}
+    for draft in drafts:
+        for item in draft.items:
+            meanings.setdefault(item.article, set()).add(None if item.matched else draft.about.kind)
+
+    def distinct(item: Item, draft: Draft) -> Item:
+        if item.matched or len(meanings[item.article]) == 1:
+            return item
+        name = f"{item.article} ({draft.about.kind or draft.name})"
+        return replace(item, article=name, title=item.title or item.article)
+
+    return [replace(draft, items=[distinct(item, draft) for item in draft.items]) for draft in drafts]
 
 
 def _number(draft: Draft, found: Sequence[int | None], others: Any, first_other: int) -> Domain:
