@@ -114,17 +114,8 @@ def cpu_seconds(processes: list[psutil.Process]) -> float:
 def wrk(url: str, workers: list[psutil.Process], bodies: Path, seconds: int, connections: int) -> Load:
     script = bodies.with_name("varied.lua")
     script.write_text(WRK_SCRIPT)
-    command = [
-        "wrk",
-        "-t1",
-        f"-c{connections}",
-        f"-d{seconds}s",
-        "-s",
-        script,
-        f"{url}/recommend",
-        "--",
-        bodies,
-    ]
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", str(script)]
+    command += [f"{url}/recommend", "--", str(bodies)]
     before = cpu_seconds(workers)
     output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=seconds + 30).stdout
     return Load._make([*json.loads(output.splitlines()[-1]), cpu_seconds(workers) - before])

@@ -81,9 +81,7 @@ class TitleSearch:
 
     def _with_the(self, nodes: Ints) -> Ints:
         """Folded names have no spaces, so `the lon` also finds Thelonious Monk."""
-        return nodes[
-            np.array([self._catalogue.name(node).startswith("The ") for node in nodes.tolist()], bool)
-        ]
+        return np.array([n for n in nodes.tolist() if self._catalogue.name(n).startswith("The ")], np.intp)
 
     def _read(self, text: str) -> list[int]:
         """No name starts so: it may be a URL, a typo, or a name with hints such as `Dune 1984`."""
