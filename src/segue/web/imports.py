@@ -72,8 +72,8 @@ class Imports:
             job.write(folder)
             arguments = (str(self._home.path), self._person, str(folder))
             command = [sys.executable, "-Pm", "segue.web.importer", *arguments]
-            # In its own session, it finishes and deletes the upload even if the server is interrupted.
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+            # In its own group, it finishes and deletes the upload even if the server is interrupted.
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
