@@ -27,7 +27,7 @@ OFFLINE = [
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH: see .ci/browser")
+        pytest.skip("needs chromium on the PATH: see .ci/packages")
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
 
