@@ -83,7 +83,7 @@ def run_all(home: Home, runs: dict[str, str]) -> tuple[dict[str, Any], str]:
     """The report of each named command, and the text that goes above their table."""
     reports = {name: evaluate(home, arguments) for name, arguments in runs.items()}
     tested = [
-        f"{name} {r['facts']['test_users']}" for name, r in reports.items() if "test_users" in r["facts"]
+        f"{r['facts']['test_users']} ({name})" for name, r in reports.items() if "test_users" in r["facts"]
     ]
     text = commands([f"segue evaluate {arguments}" for arguments in runs.values()])
     return reports, text + (f"Test users: {', '.join(tested)}.\n\n" if tested else "")

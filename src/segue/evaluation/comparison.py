@@ -1,6 +1,6 @@
 """Strategies side by side under one protocol, with every metric."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
@@ -209,12 +209,10 @@ def _standing_plot(outcomes: Mapping[str, Outcome], qualities: Qualities) -> Plo
     )
 
 
-def _dial_plots(dials: Mapping[str, Rows], settings: Settings) -> Sequence[Plot]:
-    series = {
-        f"{label}{suffix}": (ADVENTURES, np.array([row[metric] for row in dial.values()]))
-        for label, dial in dials.items()
-        for metric, suffix in (("ndcg", ""), ("tail_ndcg", ", tail"))
-    }
-    return [
-        Plot("Accuracy against adventure", "adventure", f"NDCG@{settings.top}", series, "joined points")
-    ] * bool(series)
+def _dial_plots(dials: Mapping[str, Rows], settings: Settings) -> Iterator[Plot]:
+    for metric, title in (("ndcg", "Accuracy"), ("tail_ndcg", "Tail accuracy")) if dials else ():
+        series = {
+            label: (ADVENTURES, np.array([row[metric] for row in dial.values()]))
+            for label, dial in dials.items()
+        }
+        yield Plot(f"{title} against adventure", "adventure", f"NDCG@{settings.top}", series, "joined points")

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
+import numpy as np
+
 from segue.errors import SegueError, require
 from segue.evaluation.report import Plot, Report, Table
 
@@ -18,7 +20,7 @@ p { color: #555; margin: 0.4rem 0; max-width: 60rem }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 0.25rem 0.7rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap }
-th:first-child, .words td { text-align: left; white-space: normal }
+th:first-child, .words th, .words td { text-align: left; white-space: normal }
 th:first-child { padding-left: 0 }
 thead th { border-bottom: 1px solid #555 }
 tbody th { font-weight: 500 }
@@ -77,6 +79,7 @@ def _row(key: str, *cells: str) -> str:
 def _images(plots: Sequence[Plot]) -> Iterator[str]:
     from segue.evaluation.plots import draw
 
+    plots = [plot for plot in plots if any(np.isfinite(y).any() for _, y in plot.series.values())]
     labels = dict.fromkeys(label for plot in plots for label in plot.series)
     places = {label: place for place, label in enumerate(labels)}
     for plot in plots:

@@ -41,7 +41,7 @@ def draw(plot: Plot, places: Mapping[str, int]) -> bytes:
             _draw_series(axes, plot, label, places[label])
         axes.set(title=plot.title, xlabel=plot.x, ylabel=plot.y)
         axes.grid(alpha=0.2)
-        if plot.log_x:
+        if plot.log_x and axes.dataLim.x1 > 10 * axes.dataLim.minposx:  # less would leave it no labels
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
             axes.xaxis.set_minor_formatter("")
