@@ -179,7 +179,7 @@ class Catalogue:
         return Catalogue(self.vocabulary, domains, self._arrays)
 
     def domain(self, name: str) -> Domain:
-        domain = self.domains.get(name, self.domains.get(name.strip().lower()))
+        domain = self.domains.get(name if name in self.domains else name.strip().lower())
         if domain is None:
             raise UnknownNameError.among("domain", name, self.domains)
         return domain

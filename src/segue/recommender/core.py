@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import numpy as np
@@ -26,12 +26,14 @@ from segue.strategies import (
     Strategy,
     diversify,
 )
+from segue.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from segue.log import Context, Log
     from segue.recommender.narrowing import Narrowing
     from segue.recommender.search import Suggestion, TitleSearch
 
+_LABELS = 20_000  # items of a domain whose names are kept decoded
 _BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
 
 
@@ -60,6 +62,10 @@ class Recommender:
         self.models = models
         self.notes = notes  # true of every answer, such as that this is the starter catalogue
         self.titles = TitleReader(catalogue)
+        self._labels = {
+            name: lru_cache(_LABELS)(partial(_label, catalogue.vocabulary, domain))
+            for name, domain in catalogue.domains.items()
+        }
 
     @classmethod
     def fit(cls, catalogue: Catalogue, strategies: Mapping[str, Strategy]) -> Recommender:
@@ -99,7 +105,9 @@ class Recommender:
         **options: Unpack[Options],
     ) -> Recommendations:
         """The best items of a domain for someone with these likes and dislikes, or this history."""
-        return self.recommend_each([domain], like, dislike, history=history, **options)[0]
+        _check(options)
+        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
+        return self._answer(model, target, read_taste(self.titles, like, dislike, history), options)
 
     def recommend_each(
         self,
@@ -115,8 +123,7 @@ class Recommender:
         targets = [self.domain(name) for name in domains]
         model = self.model(options.get("strategy", DEFAULT))
         taste = read_taste(self.titles, like, dislike, history)
-        ignored = history.ignored if history else {}
-        return [self._answer(model, target, taste, ignored, options) for target in targets]
+        return [self._answer(model, target, taste, options) for target in targets]
 
     def history(self, *logs: Log, context: Context | None = None, half_life: float | None = None) -> History:
         """What one person's log says, or several people's, to pass to `recommend`."""
@@ -192,22 +199,20 @@ class Recommender:
             return Ranked(np.empty((0, 0), np.int32), np.empty((0, 0), np.float32))
         return Ranked(*map(np.concatenate, zip(*blocks, strict=True)))
 
-    def _answer(
-        self, model: Model, domain: Domain, taste: Reading, ignored: Mapping[int, int], options: Options
-    ) -> Recommendations:
+    def _answer(self, model: Model, domain: Domain, taste: Reading, options: Options) -> Recommendations:
         query = _query(domain, taste.profile, options)
         scores = model.score(query)
         seen = domain.items_at(taste.profile.nodes)
         scores[seen[seen >= 0]] = -np.inf
         notes = list(self.notes)
-        if any(filters := _filters(options)):
+        if not options.keys().isdisjoint(Filters._fields) and any(filters := _filters(options)):
             allowed, remarks = filters.apply(self.titles, self.catalogue, domain)
             scores[~allowed] = -np.inf
             notes += remarks
         if diversity := options.get("diversity"):
             scores = diversify(scores, query, self.catalogue, strength=diversity)
         top = options.get("top", 10)
-        items = freshest(scores, top, domain, ignored) if ignored else best(scores, top)
+        items = freshest(scores, top, domain, taste.ignored) if taste.ignored else best(scores, top)
         evidence = model.explain(query, items) if options.get("explain", True) and len(items) else None
         return Recommendations(
             self._results(domain, items, scores, evidence), domain.name, taste.meanings, notes
@@ -216,13 +221,13 @@ class Recommender:
     def _results(
         self, domain: Domain, items: Ints, scores: Floats, evidence: list[list[Evidence]] | None
     ) -> list[Result]:
-        vocabulary = self.catalogue.vocabulary
-        language, articles, names, titles = vocabulary.language, len(vocabulary), domain.names, domain.titles
         reasons = [list(map(self._reason, terms)) for terms in evidence] if evidence else [()] * len(items)
-        rows = zip(items.tolist(), domain.nodes[items].tolist(), scores[items].tolist(), reasons, strict=True)
+        labels = map(self._labels[domain.name], items.tolist())
         return [
-            Result(name := names[item], titles[item] or name, score, why, language if node < articles else "")
-            for item, node, score, why in rows
+            Result(name, title, score, why, language)
+            for (name, title, language), score, why in zip(
+                labels, scores[items].tolist(), reasons, strict=True
+            )
         ]
 
     def _reason(self, evidence: Evidence) -> Reason:
@@ -231,17 +236,23 @@ class Recommender:
         return Reason(name(evidence.liked), float(evidence.share), [name(n) for n in evidence.path], category)
 
 
+def _label(vocabulary: Vocabulary, domain: Domain, item: int) -> tuple[str, str, str]:
+    return (
+        domain.names[item],
+        domain.title(item),
+        vocabulary.language if domain.nodes[item] < len(vocabulary) else "",
+    )
+
+
 def _check(options: Options) -> None:
     if not options.keys() <= Options.__optional_keys__:
         raise TypeError(f"Unknown keyword: {', '.join(options.keys() - Options.__optional_keys__)}")
     if options.get("top", 10) < 1:
         raise SegueError(f"top must be 1 or more, not {options['top']}.")
-    for name, value in (
-        ("adventure", options.get("adventure", 0)),
-        ("diversity", options.get("diversity", 0)),
-    ):
-        if not 0 <= value <= 1:
-            raise SegueError(f"{name} must be from 0 to 1, not {value}.")
+    if not 0 <= options.get("adventure", 0) <= 1:
+        raise SegueError(f"adventure must be from 0 to 1, not {options['adventure']}.")
+    if not 0 <= options.get("diversity", 0) <= 1:
+        raise SegueError(f"diversity must be from 0 to 1, not {options['diversity']}.")
 
 
 def _query(domain: Domain, profile: Profile, options: Options) -> Query:

@@ -10,6 +10,7 @@ from segue.recommender.results import Meaning
 from segue.recommender.typed import TitleReader
 
 LARGEST = 100_000  # titles in one request
+GUESSED = 200  # of which this many may hold slips: each takes milliseconds to correct
 
 Titles: TypeAlias = str | Iterable[str] | Mapping[str, float]
 """One title, several, or titles with how much each counts (a plain like is 1)."""
@@ -25,6 +26,7 @@ class History(NamedTuple):
 class Reading(NamedTuple):
     profile: Profile
     meanings: Sequence[Meaning]
+    ignored: Mapping[int, int]
 
 
 class NothingKnownError(SegueError):
@@ -39,32 +41,29 @@ def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: Hist
     """What is typed now overrides the history, and a dislike overrides a like."""
     weights: dict[int, float] = {}
     meanings: list[Meaning] = []
+    remembered = reader.exact_items.get
     for titles, sign in ((like, 1), (dislike, -1)):
         for text, weight in _weighted(titles).items():
-            meaning = reader.read(text, guess=len(meanings) < 200)  # guessing takes milliseconds a title
+            meaning = remembered(text) or reader.read(text, guess=len(meanings) < GUESSED)
             meanings.append(meaning)
             if meaning.node is not None:
                 weights[meaning.node] = sign * weight
-    if history is not None:
-        if not meanings:
-            return Reading(history.profile, meanings)
-        weights = (
-            dict(zip(history.profile.nodes.tolist(), history.profile.weights.tolist(), strict=True)) | weights
-        )
-    elif not any(weight > 0 for weight in weights.values()) and (
-        unread := [m for m in meanings if m.node is None]
-    ):
-        raise NothingKnownError(unread)
-    return Reading(Profile.of(weights), meanings)
+    if history is None:
+        if max(weights.values(), default=0) <= 0 and (unread := [m for m in meanings if m.node is None]):
+            raise NothingKnownError(unread)
+        return Reading(Profile.of(weights), meanings, {})
+    if not meanings:
+        return Reading(history.profile, meanings, history.ignored)
+    logged = dict(zip(history.profile.nodes.tolist(), history.profile.weights.tolist(), strict=True))
+    return Reading(Profile.of(logged | weights), meanings, history.ignored)
 
 
 def _weighted(titles: Titles) -> Mapping[str, float]:
-    if not isinstance(titles, list | tuple):
-        if isinstance(titles, str):
-            return {titles: 1}
-        if isinstance(titles, Mapping) and not all(abs(weight) <= 1000 for weight in titles.values()):
-            raise SegueError("A title's weight must be a number from -1000 to 1000. A plain like is 1.")
+    if isinstance(titles, str):
+        return {titles: 1}
     weighted = titles if isinstance(titles, Mapping) else dict.fromkeys(titles, 1)
     if len(weighted) > LARGEST:
         raise SegueError(f"A profile may hold {LARGEST:,} titles, and this one has {len(weighted):,}.")
+    if weighted is titles and not all(abs(weight) <= 1000 for weight in weighted.values()):
+        raise SegueError("A title's weight must be a number from -1000 to 1000. A plain like is 1.")
     return weighted

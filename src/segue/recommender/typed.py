@@ -16,6 +16,7 @@ from segue.vocabulary.titles import ARTICLE_URL
 LONGEST = 2000  # characters: room for any URL
 CLEAR_LEAD = 3  # one namesake wins when it is this many times better known than the next
 CHOICES = 6
+_REMEMBERED = 50_000
 _NEAR_ARTICLES = 20_000  # the most names of the vocabulary that are compared with one typo
 
 _ARTICLE_LAST = re.compile(r"(.+), (the|an?)$", re.IGNORECASE)
@@ -30,6 +31,7 @@ class TitleReader:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._vocabulary = catalogue.vocabulary
+        self.exact_items: dict[str, Meaning] = {}  # those met so far: most requests name nothing else
 
     def read(self, text: str, *, guess: bool = True) -> Meaning:
         """Without `guess`, typos are neither corrected nor answered with near titles."""
@@ -38,7 +40,10 @@ class TitleReader:
             text = " ".join(text.encode(errors="replace").decode().split())
         node = catalogue.exact(text)
         if node is not None and catalogue.is_item[node]:
-            return Meaning(text, catalogue.name(node), node)
+            meaning = Meaning(text, catalogue.name(node), node)
+            if len(self.exact_items) < _REMEMBERED:
+                self.exact_items[text] = meaning
+            return meaning
         title = clean_title(text)
         if not title or len(title) > LONGEST:
             return Meaning(text, None)

@@ -34,8 +34,12 @@ def top_indices(scores: NDArray[Any], count: int) -> Ints:
     """The positions of the highest scores, best first. Of equal scores the earliest wins."""
     if not 0 < count < len(scores):
         return np.argsort(-scores, kind="stable")[:count]
-    cut = len(scores) - count
-    chosen: Ints = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
+    # The best of each group of scores are enough to find a floor that few scores but the best reach.
+    groups = max(256, 4 * count)
+    grouped = scores[: len(scores) // groups * groups].reshape(-1, groups)
+    peaks = np.maximum.reduce(grouped) if len(grouped) else scores.copy()
+    peaks.partition(-count)
+    chosen: Ints = (scores >= peaks[-count]).nonzero()[0]
     return chosen[(-scores[chosen]).argsort(kind="stable")[:count]]
 
 

@@ -1,8 +1,8 @@
 """The default strategy: learn each community's taste space, and let Wikipedia align the spaces.
 
-`links` describes items by the articles around them, `spaces` learns a domain's taste space, `community`
-learns what goes with what inside one domain, and `shared` learns from people who rated in two. `fitting`
-joins them into tables, `model` scores from those, and `paths` finds the links behind a score.
+`links` and `concepts` describe items by what is around them, `spaces` learns a domain's taste space,
+`community` what goes with what inside it, and `shared` from people who rated in two. `fitting` joins them
+into a `target`'s tables, `model` scores from those, and `paths` finds the links behind a score.
 """
 
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ from segue.strategies.settings import Checked, Count, NonNegative, Positive
 class Bridge(Checked):
     name = "bridge"
 
-    factors: Count = 48  # dimensions of a taste space
-    smoothing: NonNegative = 2.0  # how far links move an item with few ratings in that space
+    factors: Count = 56  # dimensions of a taste space
+    smoothing: NonNegative = 1.5  # how far links move an item with few ratings in that space
     penalty: Positive = 100.0  # of the regression between items of one domain
     taste: NonNegative = 1.0  # scales the term that crosses taste spaces
     nearness: NonNegative = 1.0  # scales the term for direct links

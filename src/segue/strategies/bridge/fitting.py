@@ -4,7 +4,7 @@ Everything that depends on one liked item is worked out here, for each target do
 only adds up rows. Tables *by row* have one for each distinct node that is an item of any domain.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,17 +13,17 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from segue.domains import Catalogue, Domain, Shard
 from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
+from segue.storage.threads import on_threads
 from segue.strategies.bridge import shared
 from segue.strategies.bridge.community import Community, learn_community
-from segue.strategies.bridge.links import NEAR, Entries, link_vectors, own_articles, saturate, share_out
+from segue.strategies.bridge.concepts import concept_matrices
+from segue.strategies.bridge.links import NEAR, saturate, share_out
 from segue.strategies.bridge.lists import Lists
+from segue.strategies.bridge.paths import fitness_as_reasons
 from segue.strategies.bridge.prior import log_prior, steepness
 from segue.strategies.bridge.spaces import Space, bridge, coverage, directions, learn_space
 from segue.strategies.sparse import Sparse, reciprocal
-from segue.vocabulary import fold
 
-LINK_BUDGET = 30_000_000
-MOST_CONCEPTS = 400_000  # besides the items' own articles
 POSTINGS = 40  # items that are reached through one concept
 REACH = 50_000  # items of a domain that the taste term covers. Links and neighbours reach the rest
 TYPICAL_TASTE = 0.62  # the spread, in log odds, that an ordinary member's likes give to another domain
@@ -31,6 +31,7 @@ TYPICAL_PROFILE = 20  # likes
 DIRECT_ENTRY = 0.2  # a rated item enters another space mostly by the bridge, and this much by its own links
 SPREAD_FROM, SPREAD_TO = 0.6, 0.6  # nearness that passes through a neighbour of the like, or of the result
 SMALL_COMMUNITY = 10_000  # likes
+SAMPLE = 2000  # profiles
 BLOCK = 20_000
 
 
@@ -47,92 +48,60 @@ class _Side:
 
 
 def fit(catalogue: Catalogue, *, factors: int, smoothing: float, penalty: float) -> Arrays:
-    domains = list(catalogue.domains.values())
+    domains = sorted(catalogue.domains.values(), key=lambda domain: -domain.about.ratings)  # slowest first
     nodes = np.unique(np.concatenate([np.empty(0, np.int32), *(domain.nodes for domain in domains)]))
-    concepts, links, own = _link_matrices(catalogue, nodes)
-    sides = []
-    for domain in domains:
+    concepts, links, own = concept_matrices(catalogue, nodes)
+
+    def learn(domain: Domain) -> _Side:
         rows = nodes.searchsorted(domain.nodes)
         # A concept that many of a domain's items share tells them apart less.
         spread = np.bincount(links[rows].indices, minlength=len(concepts))
-        telling = links[rows] @ diags_array((spread + 2).astype(np.float32) ** -0.5)
+        telling = links[rows] @ diags_array((spread + 2).astype(np.float32) ** -0.6)
         space = learn_space(domain, telling, factors=factors, smoothing=smoothing)
-        sides.append(
-            _Side(domain, rows, telling, space, learn_community(domain, penalty=penalty), _sample(domain))
-        )
-    arrays = {"nodes": nodes, "concepts": concepts} | Sparse.of(links).save("links")
-    for side in sides:
-        arrays |= prefixed(f"to/{side.domain.name}", _fit_target(catalogue, side, sides, links, own))
+        return _Side(domain, rows, telling, space, learn_community(domain, penalty=penalty), _sample(domain))
+
+    sides = list(on_threads(learn, domains))
+    arrays = {
+        "nodes": nodes,
+        "concepts": concepts,
+        "fitness": fitness_as_reasons(catalogue.vocabulary, concepts),
+    }
+    arrays |= Sparse.of(links).save("links")
+    targets = on_threads(partial(_fit_target, catalogue, sides, links, links + own), sides)
+    for domain, tables in zip(domains, targets, strict=True):
+        arrays |= prefixed(f"to/{domain.name}", tables)
     return arrays
-
-
-def _link_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array[Any], csr_array[Any]]:
-    """The concepts that can join two items; then link vectors and own articles over them, by row."""
-    links, own = link_vectors(catalogue, nodes, budget=LINK_BUDGET), own_articles(catalogue, nodes)
-    links = _with_tags(catalogue, nodes, links)
-    uses = np.bincount(links.concepts)
-    common = top_indices(uses, min(MOST_CONCEPTS, int((uses >= 2).sum())))
-    concepts = np.union1d(common, own.concepts).astype(np.int32)
-    column = np.full(len(uses), -1, np.int32)
-    column[concepts] = np.arange(len(concepts))
-
-    def matrix(entries: Entries) -> csr_array[Any]:
-        kept = column[entries.concepts] >= 0
-        places = (entries.owners[kept].astype(np.int32), column[entries.concepts[kept]])
-        return csr_array((entries.weights[kept], places), shape=(len(nodes), len(concepts)))
-
-    return concepts, matrix(links), matrix(own)
-
-
-def _with_tags(catalogue: Catalogue, nodes: Ints, links: Entries) -> Entries:
-    """Add items' tags as further concepts, numbered on from the last category. Rows keep length one."""
-    vocabulary = catalogue.vocabulary
-    numbers: dict[str, int] = {}
-    keys = []
-    for domain in catalogue.domains.values():
-        number = np.array([numbers.setdefault(fold(tag), len(numbers)) for tag in domain.tag_names], np.int64)
-        items, tags = domain.tags.pairs(np.arange(len(domain)))
-        keys.append(nodes.searchsorted(domain.nodes)[items] << 32 | number[tags])
-    if not numbers:
-        return links
-    pairs, counts = np.unique(np.concatenate(keys), return_counts=True)
-    owners, tags = pairs >> 32, pairs & 0xFFFFFFFF
-    weights = np.sqrt(counts) * np.log1p(len(nodes) / np.bincount(tags))[tags]
-    first = len(vocabulary) + len(vocabulary.category_names)
-    tagged = Entries(owners, first + tags, weights).unit(len(nodes))
-    return Entries(*map(np.concatenate, zip(links, tagged, strict=True))).unit(len(nodes))
 
 
 def _sample(domain: Domain) -> csr_array[Any]:
     """Some members' profiles or, with no community, single items."""
     if domain.ratings is None or coverage(domain) < 1:
-        return diags_array(np.ones(len(domain), np.float32)).tocsr()[:: 1 + len(domain) // 2000] * 1.5
-    return next(iter(domain.ratings.mapper(partial(_sample_members, 2000), domain.ratings.shards[:1])))  # type: ignore[no-any-return]
+        return diags_array(np.ones(len(domain), np.float32)).tocsr()[:: 1 + len(domain) // SAMPLE] * 1.5
+    (sample,) = replace(domain.ratings, shards=domain.ratings.shards[:1]).map(_sample_members)
+    return sample
 
 
-def _sample_members(count: int, shard: Shard) -> csr_array[Any]:
+def _sample_members(shard: Shard) -> csr_array[Any]:
     """Scaled as queries are. Long histories are thinned, since a query seldom brings hundreds of likes."""
     ratings = shard.load().signed()
-    sample = ratings[:: 1 + ratings.shape[0] // count]
+    sample = ratings[:: 1 + ratings.shape[0] // SAMPLE]
     lengths = np.diff(sample.indptr)
     sample.data *= np.random.default_rng(0).random(sample.nnz) * lengths.repeat(lengths) < TYPICAL_PROFILE
     return shared.as_profiles(sample)
 
 
 def _fit_target(
-    catalogue: Catalogue, target: _Side, sides: list[_Side], links: csr_array[Any], own: csr_array[Any]
+    catalogue: Catalogue, sides: list[_Side], links: csr_array[Any], with_own: csr_array[Any], target: _Side
 ) -> Arrays:
     domain, space = target.domain, target.space
-    prior = log_prior(catalogue, domain)
-    postings = _postings((links + own)[target.rows], prior)
+    prior = log_prior(catalogue, domain, target.links)
+    postings = _postings(with_own[target.rows], prior)
     concept_tastes = space.concepts @ space.unwhiten
-    by_links = links @ concept_tastes
-    usual = (
-        float(np.median(lengths[lengths > 0])) if (lengths := np.linalg.norm(by_links, axis=1)).any() else 1.0
-    )
-    direct = _direct(links + own, postings)
+    lengths = np.linalg.norm(links[:: 1 + links.shape[0] // 5000] @ concept_tastes, axis=1)
+    concept_tastes /= np.median(lengths[lengths > 0]) if lengths.any() else 1  # a usual item's is then 1 long
+    direct = _direct(with_own, postings)
 
-    tastes = np.zeros_like(by_links)
+    tastes = np.zeros((links.shape[0], concept_tastes.shape[1]), np.float32)
     near = Lists(np.zeros((len(tastes), NEAR), np.int32), np.zeros((len(tastes), NEAR), np.float32))
     # A node listed in several domains speaks for the target's own community, or else the largest.
     for source in sorted(sides, key=lambda side: (side is target, side.domain.about.ratings)):
@@ -147,7 +116,7 @@ def _fit_target(
         "reach": reach,
         "places": np.ascontiguousarray(space.places[reach].T),
         "tastes": tastes,
-        "concept_tastes": concept_tastes / np.float32(usual),
+        "concept_tastes": concept_tastes,
         "head": head,
         "regression": regression,
     }

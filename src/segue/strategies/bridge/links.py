@@ -3,6 +3,7 @@
 Articles and categories together are *concepts*; categories are numbered on from the last article.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from segue.vocabulary import Vocabulary
 
 OUTWARD, INWARD, CATEGORY = 0.8, 1.0, 0.7  # being mentioned says a little more than mentioning
 OWN = 0.7  # what a node's own articles weigh, beside a vector of length one, when nearness is measured
-MOST_LINKS, FEWEST_LINKS = 1500, 8  # taken in each direction from one article
+MOST_LINKS, FEWEST_LINKS = 1500, 8  # taken in each direction from one article. A tag's gives the fewest
 NEAR = 32  # items that one like lifts directly
 CROWD = 3  # once a like has given this much nearness, further items get about two thirds of theirs
 SATURATION = 0.12  # the likeness at which two nodes are about two thirds as near as they can be
@@ -28,6 +29,10 @@ class Entries(NamedTuple):
     concepts: Ints
     weights: Floats
 
+    @classmethod
+    def join(cls, parts: Iterable["Entries"]) -> "Entries":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def unit(self, size: int) -> "Entries":
         """The same `size` rows, each scaled to length one."""
         scales = reciprocal(np.sqrt(sum_by(self.owners, self.weights**2, size)))
@@ -38,7 +43,7 @@ def link_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Entries:
     """A vector of length one for each node that has an article. About `budget` links are read at most."""
     vocabulary = catalogue.vocabulary
     places, articles = catalogue.articles_of(nodes)
-    limit = _limit(vocabulary.degree(articles), budget)
+    limit = np.where(articles == nodes[places], _limit(vocabulary.degree(articles), budget), FEWEST_LINKS)
     parts = [Entries(places, articles, vocabulary.information(articles))]
     for links, weight in ((vocabulary.links_from, OUTWARD), (vocabulary.links_to, INWARD)):
         rows, around = _sample(links, articles, limit)
@@ -46,7 +51,7 @@ def link_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Entries:
     rows, categories = vocabulary.categories.pairs(articles)
     rarity = np.log1p(len(vocabulary) / (1 + vocabulary.members.lengths(categories)))
     parts.append(Entries(places[rows], categories + len(vocabulary), CATEGORY * rarity))
-    return Entries(*map(np.concatenate, zip(*parts, strict=True))).unit(len(nodes))
+    return Entries.join(parts).unit(len(nodes))
 
 
 def own_articles(catalogue: Catalogue, nodes: Ints) -> Entries:
@@ -84,7 +89,7 @@ def _limit(degrees: Ints, budget: int) -> int:
     return limit
 
 
-def _sample(links: Ragged, articles: Ints, limit: int) -> tuple[Ints, Ints]:
+def _sample(links: Ragged, articles: Ints, limit: Ints) -> tuple[Ints, Ints]:
     """As `Ragged.pairs`, but of a long row only `limit` evenly spaced values."""
     lengths = links.lengths(articles)
     taken = np.minimum(lengths, limit)

@@ -1,6 +1,6 @@
 """Scoring with the bridge.
 
-    score = prior + (taste · place + nearness) × links' say + asinh(community's answer)
+    score = prior + (taste · place + nearness) × links' say + log(1 + community's answer)
 
 The prior is the log of an item's likes. *Taste* sums a vector for each like, and moves whole regions of the
 target's space. *Nearness* sums a short list for each like, and lifts single items that links tie to it.
@@ -9,7 +9,7 @@ Only likes in the target domain itself bring a community's answer, and lessen th
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,39 +17,38 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, scoped
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.bridge.links import NEAR, link_vectors, own_articles, saturate, share_out, specificity
+from segue.strategies.bridge.links import (
+    NEAR,
+    Entries,
+    link_vectors,
+    own_articles,
+    saturate,
+    share_out,
+    specificity,
+)
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.paths import PathFinder
-from segue.strategies.bridge.target import Target
+from segue.strategies.bridge.target import Inside, Target
 from segue.strategies.reasons import strongest
-from segue.strategies.sparse import Sparse, locate, sum_by
+from segue.strategies.sparse import Sparse, locate, reciprocal, sum_by
 
-SIZE_POWER = 0.65  # weights are divided by their total to this power: more likes say more, but ever less so
+SIZE_POWER = 0.65
 STRONGEST = 1.6  # the spread that a taste tends to as its profile grows
 FAINT = 0.2  # a taste with less spread is mostly noise, so adventure does not raise it in full
 ARTICLE_TASTE = 0.6  # the spread from one article that is no item
 QUERY_LINKS = 60_000  # read for all such articles of one profile
 
-_FIRST = np.zeros(1, np.intp)
-
-
-def dial(adventure: float, steepness: float) -> tuple[float, float]:
-    """The spread that is added to a taste, and the weight of nearness. At 0 they predict best.
-
-    The steeper a domain's popularity, the more it takes to lift something personal over it.
-    """
-    return 0.55 * adventure * (0.5 + adventure) * steepness, 0.8 + 7 * adventure * steepness
+Amount = TypeVar("Amount", float, Floats)  # of one profile, or of each of many
 
 
 class _Terms(NamedTuple):
-    """The weighted terms of some queries, whose nodes are laid end to end."""
+    """A profile's terms, by node."""
 
-    owners: Ints  # the query of each node
-    tastes: Floats  # by node
-    near: Lists  # by node
-    totals: Floats  # of `tastes`, by query
-    gains: Floats  # by query: what tastes are multiplied by
-    insiders: list[int]  # the queries that hold rated items of the target
+    weights: Floats  # what `tastes` are multiplied by
+    tastes: Floats
+    total: Floats  # that sum
+    near: Lists  # weighted
+    inside: Inside | None
 
 
 class BridgeModel(Model):
@@ -57,92 +56,112 @@ class BridgeModel(Model):
         self._catalogue = catalogue
         self._nodes: Ints = arrays["nodes"]
         self._concepts: Ints = arrays["concepts"]
+        self._fitness: Floats = arrays["fitness"]
         self._links = Sparse.load("links", arrays)
         self._targets = {
-            name: Target(d, scoped(f"to/{name}", arrays)) for name, d in catalogue.domains.items()
+            name: Target(domain, self._nodes, scoped(f"to/{name}", arrays))
+            for name, domain in catalogue.domains.items()
         }
         self._taste, self._nearness = taste, nearness
 
     def score(self, query: Query) -> Floats:
-        scores: Floats = self.score_many([query])[0]
+        target = self._targets[query.domain.name]
+        _, _, total, near, inside = self._terms(target, query)
+        scores = target.spread(total)
+        np.add.at(scores, near.items.ravel(), near.values.ravel())
+        if inside is not None:
+            scores *= inside.links_say
+            scores += _signed_log(target.community(inside))
+        scores += target.prior
         return scores
 
     def score_many(self, queries: Sequence[Query]) -> Floats:
-        target = self._targets[queries[0].domain.name]
-        terms = self._terms(target, queries)
-        scores = target.spread(terms.totals * terms.gains)
-        places = terms.near.items + (terms.owners * scores.shape[1])[:, None]
-        np.add.at(scores.reshape(-1), places.reshape(-1), terms.near.values.reshape(-1))
-        for owner in terms.insiders:
-            inside = target.inside(queries[owner].profile, queries[owner].adventure)
-            scores[owner] = scores[owner] * inside.links_say + np.arcsinh(target.community(inside))
+        """Profiles of other domains' items are summed together. The few others are left to `score`."""
+        target, adventure = self._targets[queries[0].domain.name], queries[0].adventure
+        lengths = np.array([len(query.profile.nodes) for query in queries])
+        if not lengths.all():
+            return super().score_many(queries)
+        starts, owners = lengths.cumsum() - lengths, np.arange(len(queries)).repeat(lengths)
+        rows = self._row_by_node.take(np.concatenate([query.profile.nodes for query in queries]))
+        weights = np.concatenate([query.profile.weights for query in queries])
+        weights *= size_scale(np.add.reduceat(np.abs(weights), starts))[owners]
+        totals = np.add.reduceat(target.tastes.take(rows, axis=0) * weights[:, None], starts)
+        variances = np.vecdot(totals, totals)
+        gains, nearness = self._strengths(target, adventure, variances)
+        scores = target.spread(totals * gains[:, None])
+        near = target.near.take(rows)
+        places = near.items + (owners * scores.shape[1])[:, None]
+        np.add.at(scores.ravel(), places.ravel(), (near.values * (weights * nearness)[:, None]).ravel())
         scores += target.prior
+        for owner in (~np.logical_and.reduceat(target.outside[rows], starts) | (variances == 0)).nonzero()[0]:
+            scores[owner] = self.score(queries[owner])
         return scores
 
     def shares(self, query: Query, items: Ints) -> Floats:
         """Profile nodes × items: what each adds to each. A column sums to the item's score less its prior."""
         target = self._targets[query.domain.name]
-        terms = self._terms(target, [query])
-        shares = terms.near.block(items)
+        weights, tastes, _, near, inside = self._terms(target, query)
+        shares = near.block(items)
         found, places = locate(target.reach, items)
-        shares[:, found] += terms.tastes * terms.gains @ target.places[:, places]
-        if terms.insiders:
-            inside = target.inside(query.profile, query.adventure)
+        shares[:, found] += weights[:, None] * tastes @ target.places[:, places]
+        if inside is not None:
             parts = target.community_shares(inside, items, len(shares))
             totals = parts.sum(axis=0)
-            shares *= inside.links_say[items]
-            shares += parts * np.divide(
-                np.arcsinh(totals), totals, out=np.ones_like(totals), where=totals != 0
-            )
+            shares = shares * inside.links_say[items] + parts * (_signed_log(totals) * reciprocal(totals))
         return shares
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        nodes, weights = query.profile[:2]
-        liked = weights > 0  # being unlike a dislike adds to a score too, but it is no reason
-        reasons = [strongest(nodes[liked], column) for column in self.shares(query, items)[liked].T]
-        finder = PathFinder(self._catalogue, self._concepts, self._vector, query.domain.nodes[items])
+        liked = query.profile.weights > 0  # being unlike a dislike adds to a score too, but it is no reason
+        nodes = query.profile.nodes[liked]
+        reasons = [strongest(nodes, column) for column in self.shares(query, items)[liked].T]
+        finder = PathFinder(
+            self._catalogue, self._concepts, self._fitness, self._vector, query.domain.nodes[items]
+        )
         return [[finder.trace(reason, place) for reason in row] for place, row in enumerate(reasons)]
 
-    def _terms(self, target: Target, queries: Sequence[Query]) -> _Terms:
-        nodes, weights, starts, owners = _end_to_end(queries)
+    def _strengths(self, target: Target, adventure: float, variance: Amount) -> tuple[Amount, float]:
+        """What a taste of this variance is multiplied by, and nearness. With no adventure they predict best.
+
+        The steeper a domain's popularity, the more it takes to lift something personal over it.
+        """
+        lift = adventure * target.steepness
+        levelled = STRONGEST * (variance + STRONGEST**2) ** -0.5
+        added = 0.55 * lift * (0.5 + adventure) * (variance + FAINT**2) ** -0.5
+        return self._taste * (levelled + added), self._nearness * (0.8 + 7 * lift)
+
+    def _terms(self, target: Target, query: Query) -> _Terms:
+        nodes, weights = query.profile.nodes, query.profile.weights
+        if not len(nodes):
+            raise CannotServeError("There is nothing to recommend from. Name something that you like.")
         rows = self._row_by_node.take(nodes)
-        tastes, near = target.tastes.take(rows, axis=0), target.near.take(rows)
-        if rows.min() < 0:
-            weights, strangers = weights.copy(), (rows < 0).nonzero()[0]
-            weights[strangers] *= specificity(self._catalogue.vocabulary, nodes[strangers])
-            for places in np.split(strangers, np.diff(owners[strangers]).nonzero()[0] + 1):
-                tastes[places], (near.items[places], near.values[places]) = self._enter(target, nodes[places])
-            weights[strangers] *= tastes[strangers].any(axis=1) | near.values[strangers].any(axis=1)
+        tastes, near, inside = target.tastes.take(rows, axis=0), target.near.take(rows), None
+        if np.count_nonzero(target.outside.take(rows)) < len(rows):
+            inside = target.inside(query.profile, query.adventure)
+            if len(others := ((rows < 0) & (weights != 0)).nonzero()[0]):
+                tastes[others], (near.items[others], near.values[others]) = self._enter(target, nodes[others])
+                leads = tastes[others].any(axis=1) | near.values[others].any(axis=1)
+                weights = weights.copy()
+                weights[others] *= leads * specificity(self._catalogue.vocabulary, nodes[others])
 
-        sizes = np.add.reduceat(np.abs(weights), starts)
-        scaled = (weights * (np.maximum(sizes, 0.5) ** -SIZE_POWER).take(owners))[:, None]
-        added, nearness = dial(queries[0].adventure, target.steepness)
-        tastes *= scaled
-        near.values[:] *= scaled * (nearness * self._nearness)
-        totals = np.add.reduceat(tastes, starts)
-        variances = np.vecdot(totals, totals)
-        gains = (STRONGEST * self._taste) / np.sqrt(variances + STRONGEST**2)
-        gains += (added * self._taste) / np.sqrt(variances + FAINT**2)
-
-        items = target.domain.items_at(nodes)
-        insiders = (
-            [] if items.max() < 0 else sorted(set(owners[target.rated[items] & (weights != 0)].tolist()))
+        scale = size_scale(sum(map(abs, weights.tolist())))
+        total = weights.dot(tastes)
+        variance = float(total.dot(total)) * scale**2
+        gain, nearness = self._strengths(target, query.adventure, variance)
+        values = near.values * (weights * (scale * nearness))[:, None]
+        if not variance and inside is None and not values.any():
+            raise CannotServeError(
+                f"Nothing links these likes to {target.domain.name}. Name more of them, "
+                "or use `--strategy popular` for what most people like."
+            )
+        return _Terms(
+            weights * (scale * gain), tastes, total * (scale * gain), Lists(near.items, values), inside
         )
-        if not variances.all():
-            served = np.logical_or.reduceat(near.values.any(axis=1), starts) | (variances > 0)
-            served[insiders] = True
-            if not served.all():
-                raise CannotServeError(
-                    f"Nothing links these likes to {target.domain.name}. Name more of them, "
-                    "or use `--strategy popular` for what most people like."
-                )
-        return _Terms(owners, tastes, near, totals, gains[:, None], insiders)
 
     def _enter(self, target: Target, articles: Ints) -> tuple[Floats, Lists]:
         """The tastes and lists that are stored for items, for articles that are none, such as places."""
         catalogue, size, width = self._catalogue, len(articles), len(target.prior)
         vectors = link_vectors(catalogue, articles, budget=QUERY_LINKS), own_articles(catalogue, articles)
-        owners, concepts, weights = map(np.concatenate, zip(*vectors, strict=True))
+        owners, concepts, weights = Entries.join(vectors)
         found, columns = locate(self._concepts, concepts)
         order = owners[found].argsort(stable=True)
         owners, columns, weights = owners[found[order]], columns[order], weights[found[order]]
@@ -174,13 +193,11 @@ class BridgeModel(Model):
         return rows
 
 
-def _end_to_end(queries: Sequence[Query]) -> tuple[Ints, Floats, Ints, Ints]:
-    """All the queries' nodes and weights, where each query starts, and the query of each node."""
-    lengths = [len(query.profile.nodes) for query in queries]
-    if not all(lengths):
-        raise CannotServeError("There is nothing to recommend from. Name something that you like.")
-    if len(queries) == 1:
-        return queries[0].profile.nodes, queries[0].profile.weights, _FIRST, np.zeros(lengths, np.intp)
-    nodes = np.concatenate([query.profile.nodes for query in queries])
-    weights = np.concatenate([query.profile.weights for query in queries])
-    return nodes, weights, np.cumsum(lengths) - lengths, np.arange(len(queries)).repeat(lengths)
+def size_scale(total: Amount) -> Amount:
+    """What a profile's weights are multiplied by, given their total. More likes say more, ever less so."""
+    return (total**4 + 0.5**4) ** (-SIZE_POWER / 4)  # levelled off below half a like
+
+
+def _signed_log(values: Floats) -> Floats:
+    signed: Floats = np.copysign(np.log(np.abs(values) + 1), values)
+    return signed

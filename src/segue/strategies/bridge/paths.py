@@ -14,10 +14,20 @@ from segue.storage import Floats, Ints
 from segue.strategies.base import Evidence
 from segue.strategies.bridge.links import specificity
 from segue.strategies.reasons import path_through
+from segue.vocabulary import Vocabulary
 
 LEAST_SPECIFIC = 0.6
 _DIRECT = 100  # more than any product of two weights
 _CATEGORY = 1e-3  # a path can be followed, so it comes before a category
+
+
+def fitness_as_reasons(vocabulary: Vocabulary, concepts: Ints) -> Floats:
+    """How good a reason each concept makes. Hubs and words make none."""
+    articles = concepts < len(vocabulary)
+    fitness = np.float32(_CATEGORY) * (concepts < len(vocabulary) + len(vocabulary.category_names))
+    specific = specificity(vocabulary, concepts[articles])
+    fitness[articles] = specific * (specific >= LEAST_SPECIFIC)
+    return fitness
 
 
 class PathFinder:
@@ -27,17 +37,21 @@ class PathFinder:
         self,
         catalogue: Catalogue,
         concepts: Ints,
+        fitness: Floats,
         vector: Callable[[int], tuple[Ints, Floats]],
         results: Ints,
     ) -> None:
-        self._catalogue, self._vector, self._size = catalogue, vector, len(concepts)
+        self._catalogue, self._vector = catalogue, vector
         self._articles = len(catalogue.vocabulary)
         self._results: list[int] = results.tolist()
         vectors = [vector(node) for node in self._results]
         self._owners = np.arange(len(vectors)).repeat([len(columns) for columns, _ in vectors])
-        self._columns, self._weights = map(np.concatenate, zip(*vectors, strict=True))
-        self._concepts = concepts[self._columns]
-        self._own = self._concepts == results[self._owners]
+        self._columns, weights = map(np.concatenate, zip(*vectors, strict=True))
+        self._columns = self._columns.astype(np.intp)
+        self._concepts = concepts.take(self._columns)
+        self._weights = weights * fitness.take(self._columns)
+        self._own = self._concepts == results.take(self._owners)
+        self._spread = np.zeros(len(concepts), np.float32)  # one like's vector at a time
         self._best: dict[int, dict[int, int]] = {}
 
     def trace(self, reason: Evidence, place: int) -> Evidence:
@@ -59,15 +73,12 @@ class PathFinder:
     def _shared_concepts(self, liked: int) -> dict[int, int]:
         """For each result that has one, the best concept that it shares with a like."""
         columns, weights = self._vector(liked)
-        spread = np.zeros(self._size, np.float32)
-        spread[columns] = weights
-        products = spread.take(self._columns)
-        shared = products.nonzero()[0]
-        concepts, terms = self._concepts[shared], products[shared] * self._weights[shared]
-        articles = concepts < self._articles
-        fitness = _CATEGORY * (concepts < self._articles + len(self._catalogue.vocabulary.category_names))
-        specific = specificity(self._catalogue.vocabulary, concepts[articles])
-        fitness[articles] = specific * (specific >= LEAST_SPECIFIC)
-        terms = terms * fitness + _DIRECT * (self._own[shared] | (concepts == liked))
+        columns = columns.astype(np.intp)
+        self._spread[columns] = weights
+        products = self._spread.take(self._columns)
+        self._spread[columns] = 0
+        shared = (products > 0).nonzero()[0]
+        concepts = self._concepts[shared]
+        terms = products[shared] * self._weights[shared] + _DIRECT * (self._own[shared] | (concepts == liked))
         order = terms.argsort(stable=True)[np.count_nonzero(terms <= 0) :]  # the best comes last, and stays
         return dict(zip(self._owners[shared[order]].tolist(), concepts[order].tolist(), strict=True))

@@ -1,6 +1,9 @@
 """The prior: how likely an item is to be liked by anyone at all."""
 
+from typing import Any
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from segue.domains import Catalogue, Domain
 from segue.storage import Floats
@@ -11,7 +14,7 @@ MENTION_POWER = 0.35  # with no ratings to go by, an item's likes grow as its in
 DOUBT = 50  # rated items that it takes to move that belief
 
 
-def log_prior(catalogue: Catalogue, domain: Domain) -> Floats:
+def log_prior(catalogue: Catalogue, domain: Domain, links: csr_array[Any]) -> Floats:
     """The log of each item's likes or, where it has none, of those that its authority leads one to expect."""
     vocabulary = catalogue.vocabulary
     own = (domain.nodes < len(vocabulary)).nonzero()[0]
@@ -20,11 +23,11 @@ def log_prior(catalogue: Catalogue, domain: Domain) -> Floats:
     signs[own, 1] = vocabulary.links_from.lengths(domain.nodes[own])
     signs[own, 2] = 1
     signs[:, 3] = domain.tags.lengths()
-    signs = np.log1p(signs)
+    signs = np.column_stack([np.log1p(signs), *_company(domain, links)])
     signs -= signs.mean(axis=0)
 
     rated = domain.likes > 0
-    powers = np.array([MENTION_POWER, 0, 0, 0])
+    powers = MENTION_POWER * np.eye(signs.shape[1])[0]
     if rated.any():
         known = signs[rated] - signs[rated].mean(axis=0)
         errors = np.log(domain.likes[rated]) - known @ powers
@@ -33,6 +36,16 @@ def log_prior(catalogue: Catalogue, domain: Domain) -> Floats:
     authority = np.exp(signs @ powers * np.where(rated, 1 - coverage(domain), 1))
     prior: Floats = np.log(domain.likes + PRIOR_LIKES * authority).astype(np.float32)
     return prior
+
+
+def _company(domain: Domain, links: csr_array[Any]) -> tuple[Floats, Floats]:
+    """How liked the other rated items around each item's concepts are, and how many there are."""
+    rated = (domain.likes > 0).astype(np.float32)
+    fame = np.log(np.maximum(domain.likes, 1))
+    amounts = np.column_stack([rated * (fame - fame.sum() / max(rated.sum(), 1)), rated]).astype(np.float32)
+    fames, counts = (links @ (links.T @ amounts) - amounts * links.power(2).sum(axis=1)[:, None]).T
+    counts = np.maximum(counts, 0)
+    return fames / (counts + 0.05), np.log(counts + 0.05)
 
 
 def steepness(prior: Floats) -> Floats:

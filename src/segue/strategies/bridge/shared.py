@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from segue.domains import Shard, Shards
 from segue.storage import Floats
-from segue.strategies.bridge.model import SIZE_POWER
+from segue.strategies.bridge.model import size_scale
 
 DAMPING = 0.55  # scores are logarithms, so the full first-order taste would overshoot
 LINEAR_DOUBT = 1500  # members that it takes to trust the linear correction halfway
@@ -50,13 +50,14 @@ def _errors(
     matches = np.array([rows.get(user, -1) for user in source.users], np.int64)
     profiles = as_profiles(source.signed()[(matches >= 0).nonzero()[0]])
     # The places are white, so to first order the mean place of a person's likes is their taste.
-    observed = as_profiles(target.signed()[matches[matches >= 0]], power=1) @ target_places
+    theirs = target.signed()[matches[matches >= 0]]
+    observed = theirs @ target_places / np.maximum(abs(theirs).sum(axis=1), 1)[:, None]
     return profiles, DAMPING * observed - profiles @ tastes
 
 
-def as_profiles(ratings: csr_array[Any], *, power: float = SIZE_POWER) -> csr_array[Any]:
+def as_profiles(ratings: csr_array[Any]) -> csr_array[Any]:
     """Scale members' rows, in place, as a query's weights are scaled."""
-    ratings.data *= (np.maximum(abs(ratings).sum(axis=1), 1) ** -power).repeat(np.diff(ratings.indptr))
+    ratings.data *= size_scale(abs(ratings).sum(axis=1)).repeat(np.diff(ratings.indptr))
     return ratings
 
 

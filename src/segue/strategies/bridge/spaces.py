@@ -12,9 +12,10 @@ from segue.storage import Floats
 from segue.strategies.sparse import reciprocal, unit_rows
 
 PASSES = 5  # over the ratings, to find their leading singular vectors
-MANY_PASSES = 10  # for a small community, whose vectors barely stand out from noise
+MANY_PASSES = 12  # for a small community, whose vectors barely stand out from noise
 SPARE = 16  # further vectors that speed up that search and show where noise begins
 FARTHEST = 2.3  # standard deviations: how far from the centre a place can be
+TESTED = 24  # factors on which a bridge is compared with chance
 FEW = 5  # likes: with this many, an item's ratings and its links count about equally
 
 
@@ -23,6 +24,7 @@ class Space(NamedTuple):
     plain: Floats  # the same before whitening, as the bridge takes them
     unwhiten: Floats  # a taste for `plain`, times this, is the same taste for `places`
     concepts: Floats  # concepts × factors: the sum of the places of the items around each
+    measured: Floats  # the leading columns of `concepts`, from places that owe nothing to smoothing
     chance: Floats  # the same with the items shuffled: what links would show if they said nothing
 
 
@@ -46,29 +48,33 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
     found -= weights @ found
     found *= reciprocal(np.sqrt(_shares(np.sqrt(likes + 1)) @ np.square(found).sum(axis=1, keepdims=True)))
     weighted = found * weights[:, None]
-    concepts = links.T @ weighted
-    chance = links.T @ np.random.default_rng(0).permutation(weighted)
+    measured = links.T @ weighted
+    chance = links.T @ np.random.default_rng(0).permutation(weighted[:, :TESTED])
 
     # Where the *other* items around an item's concepts lie is evidence too, the best there is of a rare one.
-    others = links @ concepts - weighted * links.power(2).sum(axis=1)[:, None]
+    others = links @ measured - weighted * links.power(2).sum(axis=1)[:, None]
     plain = found + (rated * smoothing * 2 * FEW / (likes + 2 * FEW))[:, None] * directions(others)
     places, unwhiten = _whiten(plain, _shares(likes + 1))
-    return Space(places, plain, unwhiten, concepts, chance)
+    concepts = links.T @ ((plain - weights @ plain) * weights[:, None])
+    return Space(places, plain, unwhiten, concepts, measured[:, :TESTED].copy(), chance)
 
 
 def bridge(source: Space, target: Space) -> tuple[Floats, float]:
     """The map from one space's places to tastes in another, and how far above chance it is, from 0 to 1."""
     overlap = source.concepts.T @ target.concepts
-    signal = float(np.square(overlap).sum())
-    if not signal:
-        return overlap, 0.0
-    noise = (
-        np.square(source.concepts.T @ target.chance).sum()
-        + np.square(source.chance.T @ target.concepts).sum()
+    signal, *noise = (
+        float(np.square(first.T @ second).sum())
+        for first, second in (
+            (source.measured, target.measured),
+            (source.measured, target.chance),
+            (source.chance, target.measured),
+        )
     )
+    if not signal or not overlap.any():
+        return overlap, 0.0
     left, strengths, right = np.linalg.svd(overlap, full_matrices=False)
     # The square root keeps the weaker correspondences, which carry the smaller tastes.
-    return left * np.sqrt(strengths / strengths[0]) @ right, max(1 - float(noise) / 2 / signal, 0) ** 0.25
+    return left * np.sqrt(strengths / strengths[0]) @ right, max(1 - sum(noise) / 2 / signal, 0) ** 0.25
 
 
 def coverage(domain: Domain) -> float:

@@ -10,7 +10,7 @@ from segue.storage import Arrays, Floats, Ints
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.sparse import Sparse
 
-ANYONE = 0.1  # the community's answer counts once it passes this share of an item's popularity
+ANYONE = 0.05  # the community's answer counts once it passes this share of an item's popularity
 OUTSIDE = 10  # how much each like from elsewhere raises that bar, so that it is heard too
 NEIGHBOUR = 0.05  # turns a cosine with a like outside the head into the regression's units
 LINKS_KEEP = 0.07  # of their say over a well-rated item, when a short profile is all inside the domain
@@ -35,8 +35,9 @@ class Inside(NamedTuple):
 
 
 class Target:
-    def __init__(self, domain: Domain, arrays: Arrays) -> None:
+    def __init__(self, domain: Domain, nodes: Ints, arrays: Arrays) -> None:
         self.domain = domain
+        self._nodes = nodes  # by row
         self.prior: Floats = arrays["prior"]
         self.steepness = float(arrays["steepness"][0])
         self.reach: Ints = arrays["reach"]  # the items that have a column in `places`
@@ -50,26 +51,33 @@ class Target:
         self._neighbours = Lists.load("neighbours", arrays)
 
     def spread(self, tastes: Floats) -> Floats:
-        """What each taste adds to each item."""
-        reached: Floats = tastes @ self.places
+        """What a taste, or each of several, adds to each item."""
+        reached: Floats = tastes.dot(self.places)
         if len(self.reach) == len(self.prior):
             return reached
-        scores = np.zeros((len(tastes), len(self.prior)), np.float32)
-        scores[:, self.reach] = reached
+        scores = np.zeros((*tastes.shape[:-1], len(self.prior)), np.float32)
+        scores[..., self.reach] = reached
         return scores
 
     @cached_property
-    def rated(self) -> np.typing.NDArray[np.bool_]:
+    def outside(self) -> np.typing.NDArray[np.bool_]:
+        """By row: whether the community has not rated it. Row -1, of what is no item, is not outside."""
+        return np.append(~self._rated[self.domain.items_at(self._nodes)], False)
+
+    @cached_property
+    def _rated(self) -> np.typing.NDArray[np.bool_]:
         """By item, with one more entry so that item -1 is not rated."""
         return np.append(self.domain.likes > 0, False)
 
-    def inside(self, profile: Profile, adventure: float) -> Inside:
+    def inside(self, profile: Profile, adventure: float) -> Inside | None:
         """Links give way to the community as far as it knows the profile and the item."""
         items = self.domain.items_at(profile.nodes)
-        rated, rows = self.rated[items], self._row_by_item[items]
-        in_head, in_tail = (rows >= 0).nonzero()[0], (rated & (rows < 0)).nonzero()[0]
+        rated, rows = self._rated.take(items), self._row_by_item.take(items)
         sizes = np.abs(profile.weights)
         inside = float(sizes @ rated)
+        if not inside:
+            return None
+        in_head, in_tail = (rows >= 0).nonzero()[0], (rated & (rows < 0)).nonzero()[0]
         outside = max(float(sizes.sum()) - inside, 0)
         weights = as_evidence(profile.weights) / max(inside + OUTSIDE * outside, 1)
         neighbours = self._neighbours.take(items[in_tail])
@@ -83,7 +91,7 @@ class Target:
     def community(self, inside: Inside) -> Floats:
         """For each item, the community's answer over what anyone would give."""
         answer = np.zeros(len(self.prior), np.float32)
-        answer[self._head] = inside.weights @ self._regression.take(inside.rows, axis=0)
+        answer[self._head] = inside.weights.dot(self._regression.take(inside.rows, axis=0))
         np.add.at(answer, inside.neighbours.items.reshape(-1), inside.neighbours.values.reshape(-1))
         answer *= self._per_anyone
         return answer
