@@ -15,11 +15,16 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
+from timeit import timeit
 
 import numpy as np
 import polars as pl
+
+import segue
 
 USERS_PER_RATING = 0.026
 PARTITION_ROWS = 2_000_000
@@ -85,6 +90,19 @@ def run(home: Path, *arguments: str | Path) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e9
 
 
+def query_times(home: Path, items: int) -> str:
+    """The median for profiles of ten items, from the well known to the obscure."""
+    recommender, random = segue.load(home), np.random.default_rng(0)
+    profiles = [[f"Work {n}" for n in (items ** random.random(10)).astype(int)] for _ in range(200)]
+    medians = []
+    for strategy in ("bridge", "markov"):
+        ask = partial(recommender.recommend, "works", strategy=strategy, explain=False)
+        medians.append(
+            f"{strategy} {median(timeit(partial(ask, like), number=1) for like in profiles) * 1e3:.2f} ms"
+        )
+    return f"one query: {', '.join(medians)}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--millions", type=float, nargs="+", default=[1], help="numbers of ratings")
@@ -105,11 +123,14 @@ def main() -> None:
                 "domain add": ["works", folder / "ratings", "--items", folder / "items.parquet"]
             }
             if not options.import_only:
-                commands |= {"build": [], "build --strategy markov": []}
+                commands["build --strategy markov"] = []  # which fits the default too
             for command, arguments in commands.items():
                 seconds, cpu, peak = run(home, *command.split(), *arguments)
                 figures = f"{seconds:8.1f} {cpu:8.1f} {peak:8.2f}"
                 print(f"{millions:7g}M {options.items:8,}  {command:<24} {figures}", flush=True)
+            if not options.import_only:
+                with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                    print(f"{'':19}{pool.submit(query_times, home, options.items).result()}", flush=True)
 
 
 if __name__ == "__main__":
