@@ -13,14 +13,10 @@ import base64
 import csv
 import json
 import lzma
-import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
 import textwrap
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import format_datetime
@@ -28,24 +24,13 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
+from processes import run
+
 DATA = Path(__file__).parents[2] / "shared" / "data"
 MENTIONS = Path(__file__).parents[1] / "tests" / "matching" / "mentions" / "test.txt"
 LABEL = re.compile(r"\[\[([^\]|]+)(?:\|([^\]]+))?\]\]")
 START, YEARS = 1_420_070_400, 10 * 365 * 86_400
 Play = tuple[datetime, str, str]
-
-
-def run(home: Path, *arguments: object) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes of one command."""
-    began = time.perf_counter()
-    command = [sys.executable, "-m", "segue", "--home", str(home), *map(str, arguments)]
-    with tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            errors.seek(0)
-            sys.exit(errors.read())
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def plays(count: int) -> Iterator[Play]:

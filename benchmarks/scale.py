@@ -9,11 +9,7 @@ slowest case. Peak memory includes the pages of memory-mapped files. Needs Linux
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -23,6 +19,7 @@ from timeit import timeit
 
 import numpy as np
 import polars as pl
+from processes import run
 
 import segue
 
@@ -77,19 +74,6 @@ def generate(folder: Path, ratings: int, items: int, *, csv: bool) -> None:
         (folder / "parts").rename(folder / "ratings")
 
 
-def run(home: Path, *arguments: str | Path) -> tuple[float, float, float]:
-    """A command's seconds, CPU seconds and peak gigabytes."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        command = [sys.executable, "-m", "segue", "--home", home, *arguments]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(f"segue {arguments[0]} failed:\n{log.read()}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e9
-
-
 def query_times(home: Path, items: int) -> str:
     """The median for profiles of ten items, from the well known to the obscure."""
     recommender, random = segue.load(home), np.random.default_rng(0)
@@ -126,7 +110,7 @@ def main() -> None:
                 commands["build --strategy markov"] = []  # which fits the default too
             for command, arguments in commands.items():
                 seconds, cpu, peak = run(home, *command.split(), *arguments)
-                figures = f"{seconds:8.1f} {cpu:8.1f} {peak:8.2f}"
+                figures = f"{seconds:8.1f} {cpu:8.1f} {peak / 1000:8.2f}"
                 print(f"{millions:7g}M {options.items:8,}  {command:<24} {figures}", flush=True)
             if not options.import_only:
                 with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -7,9 +7,6 @@ size, and the line through the two is extended to English Wikipedia. Allow 40 by
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import processes
 from isal import igzip
 
 from segue.storage import Ints
@@ -152,14 +150,8 @@ class Cost(NamedTuple):
 
 def run(home: Path, *arguments: str | Path) -> Cost:
     """One whole `segue vocab` process."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "segue", "--home", home, "vocab", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit("The import failed.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return Cost(len(Vocabulary.open(home).links_from.values), seconds, usage.ru_utime + usage.ru_stime, peak)
+    seconds, cpu, megabytes = processes.run(home, "vocab", *arguments)
+    return Cost(len(Vocabulary.open(home).links_from.values), seconds, cpu, megabytes / 1000)
 
 
 def generate(folder: Path, articles: int, links: int) -> None:

@@ -38,6 +38,16 @@ def test_small_tastes_survive(recommender, domain, like, expected):
     assert "model-written" in results.notes[0]
 
 
+def test_short_names_lead_to_its_articles(recommender):
+    meanings = recommender.recommend("music", ["tolkien", "1984", "sci fi"]).meanings
+    assert [m.article for m in meanings] == ["J. R. R. Tolkien", "Nineteen Eighty-Four", "Science fiction"]
+
+
+def test_an_unknown_like_is_told_that_the_catalogue_is_small(recommender):
+    with pytest.raises(segue.NothingKnownError, match="segue setup"):
+        recommender.recommend("music", "Werckmeister Harmonies")
+
+
 def test_it_has_no_ratings_and_fits_other_strategies_on_the_spot(recommender):
     assert not any(domain.about.ratings for domain in recommender.catalogue.domains.values())
     assert len(recommender.recommend("music", "Pulp Fiction", strategy="markov")) == 10

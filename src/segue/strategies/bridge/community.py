@@ -4,7 +4,7 @@ The most liked items, the *head*, get the full regression of EASE (Steck, 2019),
 with an item's popularity. Its cost is cubic, so every item also gets a short list of neighbours.
 """
 
-from functools import partial, reduce
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from segue.domains import Domain, Shard
 from segue.storage import Floats, Ints, top_indices
 from segue.strategies.bridge.lists import Lists
+from segue.strategies.bridge.sums import add_up
 from segue.strategies.bridge.target import as_evidence
 from segue.strategies.sparse import reciprocal
 
@@ -37,13 +38,8 @@ def learn_community(domain: Domain, *, penalty: float) -> Community:
         return Community(
             head[:0], np.zeros((0, 0), np.float32), Lists.of(csr_array((len(domain), 1)), length=1)
         )
-    counted = domain.ratings.map(partial(_count_pairs, head))
-    gram, tail, squares = reduce(lambda total, part: tuple(map(_add, total, part)), counted)  # type: ignore[arg-type,return-value]
+    gram, tail, squares = add_up(domain.ratings.map(partial(_count_pairs, head)))
     return Community(head, _regress(gram, penalty), _neighbours(head, gram, tail, squares))
-
-
-def _add(total: Any, part: Any) -> Any:
-    return total + part
 
 
 def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floats]:

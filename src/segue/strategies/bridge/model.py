@@ -67,12 +67,14 @@ class BridgeModel(Model):
     def score(self, query: Query) -> Floats:
         target = self._targets[query.domain.name]
         _, _, total, near, inside = self._terms(target, query)
-        scores = target.spread(total)
+        reached = total.dot(target.places)
+        if inside is not None:
+            reached *= target.links_say(inside)
+        scores = target.with_prior(reached)
         np.add.at(scores, near.items.ravel(), near.values.ravel())
         if inside is not None:
-            scores *= inside.links_say
-            scores += _signed_log(target.community(inside))
-        scores += target.prior
+            items, answers = target.community(inside)
+            np.add.at(scores, items, _signed_log(answers))
         return scores
 
     def score_many(self, queries: Sequence[Query]) -> Floats:
@@ -88,11 +90,10 @@ class BridgeModel(Model):
         totals = np.add.reduceat(target.tastes.take(rows, axis=0) * weights[:, None], starts)
         variances = np.vecdot(totals, totals)
         gains, nearness = self._strengths(target, adventure, variances)
-        scores = target.spread(totals * gains[:, None])
+        scores = target.with_prior((totals * gains[:, None]).dot(target.places))
         near = target.near.take(rows)
         places = near.items + (owners * scores.shape[1])[:, None]
         np.add.at(scores.ravel(), places.ravel(), (near.values * (weights * nearness)[:, None]).ravel())
-        scores += target.prior
         for owner in (~np.logical_and.reduceat(target.outside[rows], starts) | (variances == 0)).nonzero()[0]:
             scores[owner] = self.score(queries[owner])
         return scores
@@ -101,13 +102,16 @@ class BridgeModel(Model):
         """Profile nodes × items: what each adds to each. A column sums to the item's score less its prior."""
         target = self._targets[query.domain.name]
         weights, tastes, _, near, inside = self._terms(target, query)
-        shares = near.block(items)
+        shares: Floats = np.zeros((len(weights), len(items)), np.float32)
         found, places = locate(target.reach, items)
-        shares[:, found] += weights[:, None] * tastes @ target.places[:, places]
+        shares[:, found] = weights[:, None] * tastes @ target.places[:, places]
         if inside is not None:
             parts = target.community_shares(inside, items, len(shares))
             totals = parts.sum(axis=0)
-            shares = shares * inside.links_say[items] + parts * (_signed_log(totals) * reciprocal(totals))
+            shares = shares * target.links_say(inside, items) + parts * (
+                _signed_log(totals) * reciprocal(totals)
+            )
+        shares += near.block(items)
         return shares
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
@@ -148,7 +152,9 @@ class BridgeModel(Model):
         variance = float(total.dot(total)) * scale**2
         gain, nearness = self._strengths(target, query.adventure, variance)
         values = near.values * (weights * (scale * nearness))[:, None]
-        if not variance and inside is None and not values.any():
+        if inside is not None:
+            values *= target.links_say(inside, near.items)
+        elif not variance and not values.any():
             raise CannotServeError(
                 f"Nothing links these likes to {target.domain.name}. Name more of them, "
                 "or use `--strategy popular` for what most people like."
@@ -195,7 +201,8 @@ class BridgeModel(Model):
 
 def size_scale(total: Amount) -> Amount:
     """What a profile's weights are multiplied by, given their total. More likes say more, ever less so."""
-    return (total**4 + 0.5**4) ** (-SIZE_POWER / 4)  # levelled off below half a like
+    scale: Amount = (total**4 + 0.5**4) ** (-SIZE_POWER / 4)  # levelled off below half a like
+    return scale
 
 
 def _signed_log(values: Floats) -> Floats:

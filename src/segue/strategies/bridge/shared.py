@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from segue.domains import Shard, Shards
 from segue.storage import Floats
 from segue.strategies.bridge.model import size_scale
+from segue.strategies.bridge.sums import add_up
 
 DAMPING = 0.55  # scores are logarithms, so the full first-order taste would overshoot
 LINEAR_DOUBT = 1500  # members that it takes to trust the linear correction halfway
@@ -26,17 +27,16 @@ def correct(source: Shards, target: Shards, tastes: Floats, places: Floats, targ
         (source.shards[n % len(source.shards)], target.shards[n % len(target.shards)]) for n in range(count)
     ]
 
-    def total(measure: Any, *arguments: Floats) -> list[Any]:
-        return [sum(parts) for parts in zip(*source.mapper(partial(measure, *arguments), pairs), strict=True)]
-
-    spread, errors, members = total(_linear_sums, tastes, target_places, places)
+    spread, errors, members = add_up(
+        source.mapper(partial(_linear_sums, tastes, target_places, places), pairs)
+    )
     if not members:
         return tastes
     doubt = LINEAR_DOUBT * (np.trace(spread) / members / len(spread) + 1e-9)
     tastes = tastes + places @ np.linalg.solve(spread + doubt * np.eye(len(spread)), errors).astype(
         np.float32
     )
-    errors, support = total(_item_sums, tastes, target_places)
+    errors, support = add_up(source.mapper(partial(_item_sums, tastes, target_places), pairs))
     corrected: Floats = (tastes + errors / (support + ITEM_DOUBT)[:, None]).astype(np.float32)
     return corrected
 

@@ -130,7 +130,8 @@ def _orthonormal(block: Floats) -> Floats:
     wide = block.astype(np.float64)
     variances, turn = np.linalg.eigh(wide.T @ wide)
     variances[variances < 1e-10 * variances[-1]] = 0
-    return (wide @ (turn * reciprocal(np.sqrt(variances)))).astype(np.float32)
+    basis: Floats = wide @ (turn * reciprocal(np.sqrt(variances)))
+    return basis.astype(np.float32)
 
 
 def _whiten(places: Floats, shares: Floats) -> tuple[Floats, Floats]:

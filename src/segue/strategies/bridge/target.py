@@ -31,7 +31,7 @@ class Inside(NamedTuple):
     weights: Floats  # theirs
     in_tail: Ints  # places in the profile
     neighbours: Lists  # theirs, weighted
-    links_say: Floats  # by item: the share of the other terms that is kept
+    given_way: float  # the share of taste and nearness that a well-rated item loses
 
 
 class Target:
@@ -50,14 +50,18 @@ class Target:
         self._regression: Floats = arrays["regression"]
         self._neighbours = Lists.load("neighbours", arrays)
 
-    def spread(self, tastes: Floats) -> Floats:
-        """What a taste, or each of several, adds to each item."""
-        reached: Floats = tastes.dot(self.places)
+    def with_prior(self, reached: Floats) -> Floats:
+        """Scores, given what one taste or each of several adds to the items within reach."""
         if len(self.reach) == len(self.prior):
+            reached += self.prior
             return reached
-        scores = np.zeros((*tastes.shape[:-1], len(self.prior)), np.float32)
-        scores[..., self.reach] = reached
+        scores = np.tile(self.prior, (*reached.shape[:-1], 1))
+        scores[..., self.reach] += reached
         return scores
+
+    def links_say(self, inside: Inside, items: Ints | None = None) -> Floats:
+        """The share of taste and nearness that is kept for some items: by default, those within reach."""
+        return 1 - inside.given_way * (self._known_in_reach if items is None else self._known.take(items))
 
     @cached_property
     def outside(self) -> np.typing.NDArray[np.bool_]:
@@ -84,17 +88,19 @@ class Target:
         neighbours.values[:] *= NEIGHBOUR * weights[in_tail, None]
         kept = LINKS_KEEP * SHORT / (SHORT + inside)
         given_way = inside / (inside + outside) * (1 - kept) * (1 - adventure**6 / 2)
-        return Inside(
-            in_head, rows[in_head], weights[in_head], in_tail, neighbours, 1 - given_way * self._known
-        )
+        return Inside(in_head, rows[in_head], weights[in_head], in_tail, neighbours, given_way)
 
-    def community(self, inside: Inside) -> Floats:
-        """For each item, the community's answer over what anyone would give."""
-        answer = np.zeros(len(self.prior), np.float32)
-        answer[self._head] = inside.weights.dot(self._regression.take(inside.rows, axis=0))
-        np.add.at(answer, inside.neighbours.items.reshape(-1), inside.neighbours.values.reshape(-1))
-        answer *= self._per_anyone
-        return answer
+    def community(self, inside: Inside) -> tuple[Ints, Floats]:
+        """The items that the community speaks of, and its answer for each over what anyone would give."""
+        items, answer = self._head, inside.weights.dot(self._regression.take(inside.rows, axis=0))
+        if len(inside.in_tail):
+            neighbours, values = inside.neighbours.items.ravel(), inside.neighbours.values.ravel()
+            rows = self._row_by_item.take(neighbours)
+            others = np.unique(neighbours[rows < 0])
+            rows = np.where(rows < 0, len(items) + others.searchsorted(neighbours), rows)
+            items, answer = np.append(items, others), np.append(answer, np.zeros(len(others), np.float32))
+            np.add.at(answer, rows, values)
+        return items, answer * self._per_anyone.take(items)
 
     def community_shares(self, inside: Inside, items: Ints, size: int) -> Floats:
         """`community` for some items, with a row for each of the profile's `size` nodes."""
@@ -114,6 +120,10 @@ class Target:
     @cached_property
     def _known(self) -> Floats:
         return (self.domain.likes / (self.domain.likes + 0.3)).astype(np.float32)
+
+    @cached_property
+    def _known_in_reach(self) -> Floats:
+        return self._known[self.reach]
 
     @cached_property
     def _per_anyone(self) -> Floats:
