@@ -140,11 +140,32 @@ def test_known_items_stand_in_for_categories(home):
     vocabulary = make_vocabulary(home, [("Jaws", "Sea"), ("Emma", "Jane Austen")])
     known = [Known("Jaws", "films", 1975, "Steven Spielberg"), Known("Emma", "book", 1815, "Jane Austen")]
     matcher = Matcher(vocabulary, known)
-    assert Matcher(vocabulary).match("Jaws", "film").status == "doubtful"
+    assert matcher.match("Sea", "film").status == "doubtful"
     assert matcher.match("Jaws (1975)", "film").article == "Jaws"
     assert matcher.match("Jaws (2010)", "film").article == ""
     assert matcher.match(Query("Emma", creator="Kaoru Mori"), "book").article == ""
     assert matcher.match("Emma", "film").status == "none"
+
+
+def test_a_name_is_enough_in_a_small_table_of_links_alone(home):
+    links = [("Lagaan", "A. R. Rahman"), ("Heat", "Heat (1995 film)"), ("Mercury (planet)", "Sun")]
+    matcher = Matcher(make_vocabulary(home, links))
+    films = matcher.match_all(["lagaan (2001)", "Heat", "Mercury", Query("Lagaan", creator="Other")], "film")
+    assert [match.article for match in films] == ["Lagaan", "Heat (1995 film)", "", ""]
+    assert matcher.match("A.R. Rahman", "music").article == "A. R. Rahman"
+
+
+def test_a_name_is_not_enough_where_categories_could_have_told(home):
+    vocabulary = make_vocabulary(home, [("Lagaan", "India")], categories=[("Lagaan", "2001 films")])
+    assert Matcher(vocabulary).match("India", "film").status == "doubtful"
+
+
+def test_signposts_change_no_look_up(matcher, monkeypatch):
+    monkeypatch.setattr("segue.vocabulary.names._SIGNPOSTS", 7)
+    index = matcher.vocabulary.names
+    signposted = index.signposted()
+    for name in ["", "zzz", *index.keys, *(key + "a" for key in index.keys)]:
+        assert signposted.named(name) == index.named(name)
 
 
 def test_links_show_the_kind_of_an_article_with_no_label(home):

@@ -5,7 +5,7 @@ Evidence is counted in points. `ENOUGH` of them make a match; docs/matching.md h
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -46,6 +46,11 @@ class Evidence:
         self._category = cache(self._read_category)
         self._telling = cache(self._is_telling)
         self._people = lru_cache(1 << 14)(self._read_creator)
+
+    @cached_property
+    def is_silent(self) -> bool:
+        """Whether nothing could show a plain title's kind, as in a small table of links alone."""
+        return not (self._known or len(self._vocabulary.category_names) or self._typical.has_examples)
 
     def _read_category(self, kind: str, category: int) -> int | None:
         """None unless a category announces this kind. Then the year that it gives, or else 0."""

@@ -23,6 +23,8 @@ _CLEAR_LEAD = 0.8
 _COUNTRIES = {"American": "us", "British": "uk", "Australian": "au"}
 _MOST_CANDIDATES = 5
 _MOST_CONTINUATIONS = 30
+_MANY_NAMES = 1000
+_UNOPPOSED = 1.5  # the points of a plain name, in any spelling, with nothing against it
 
 
 class _Candidate(NamedTuple):
@@ -54,6 +56,7 @@ class Matcher:
         wordnet: Path | None = None,
     ) -> None:
         self.vocabulary = vocabulary
+        self._names = vocabulary.names
         self._evidence = Evidence(vocabulary, known)
         self._identifiers = None if home is None else IdentifierCache(home)
         self._wordnet = wordnet
@@ -72,6 +75,8 @@ class Matcher:
         kind = kind_name(kind)
         asked = [Query(query) if isinstance(query, str) else query for query in queries]
         distinct = sorted(set(asked))  # neighbours in the index then share pages of memory
+        if len(distinct) >= _MANY_NAMES and not self._names.signposts:
+            self._names = self._names.signposted()
         answers = {query: self._given(query) or self._named(query, kind) for query in distinct}
         return [answers[query] for query in asked]
 
@@ -107,12 +112,16 @@ class Matcher:
             query = query._replace(year=name.year)
         found = list(self._weigh(Spelling(name.title), name, query, kind))
         most = max((candidate.points for candidate in found), default=0)
+        sole = len(found) == 1 and _UNOPPOSED <= most < ENOUGH
         if most < ENOUGH + 1:  # a narrow pass may be beaten under another spelling
             spellings = list(respellings(name, kind))
             if most < ENOUGH and (query.year or query.creator):
                 spellings += self._continuations(name.title)
             for spelling in spellings:
                 found += self._weigh(spelling, name, query, kind)
+        if sole and len(found) == 1 and self._evidence.is_silent:
+            title = found[0].title
+            return Match("matched", title, found[0].article, "the only article of this name", (title,))
         return _decide(found, kind)
 
     def _continuations(self, title: str) -> Iterator[Spelling]:
@@ -128,7 +137,7 @@ class Matcher:
         """Every article that is titled or redirected under one spelling."""
         vocabulary, evidence = self.vocabulary, self._evidence
         brackets = [fold(text) for text in (name.qualifier, name.series, *name.titles[1:]) if text]
-        for number in vocabulary.names.named(spelling.text):
+        for number in self._names.named(spelling.text):
             written, article = vocabulary.spelling(number)
             if vocabulary.disambiguation[article]:
                 continue

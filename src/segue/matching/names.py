@@ -35,7 +35,7 @@ _NUMERALS = [
     ("6", "VI", "Six"), ("7", "VII", "Seven"), ("8", "VIII", "Eight"), ("9", "IX", "Nine"),
     ("10", "X", "Ten"), ("11", "Eleven"), ("12", "Twelve"), ("13", "Thirteen"), ("20", "Twenty"),
 ]  # fmt: skip
-_SAME_NUMBER = {spelling: row for row in _NUMERALS for spelling in row if spelling != "I"}
+_SAME_NUMBER = {spelling.lower(): row for row in _NUMERALS for spelling in row if spelling != "I"}
 
 
 class Name(NamedTuple):
@@ -102,11 +102,8 @@ def respellings(name: Name, kind: str) -> Iterator[Spelling]:
     plain = _STYLISED.sub(lambda sign: _PLAIN.get(sign[0], " and "), title)
     if plain != title:
         yield Spelling(plain, 0.5, "signs spelled out")
-    words = title.split()
-    for place, word in enumerate(words[:20]):
-        for number in _SAME_NUMBER.get(word.rstrip(":"), ()):
-            if number != word.rstrip(":"):
-                yield Spelling(" ".join([*words[:place], number, *words[place + 1 :]]), 1, "number respelled")
+    for text in renumbered(title):
+        yield Spelling(text, 1, "number respelled")
     if name.series:
         yield Spelling(f"{name.series}: {title}", 0.5, "with its series")
     if kind == "music" and (credit := _LEAD_ARTIST.fullmatch(title)):
@@ -117,6 +114,19 @@ def respellings(name: Name, kind: str) -> Iterator[Spelling]:
         explained = _EXPLANATION.match(title, len(parts[0])) and (kind == "book" or " or" in title)
         yield Spelling(parts[0], 1 if explained else 5, "without its subtitle")
         yield Spelling(parts[-1], 2 if len(parts[-1].split()) > 3 else 5, "by its subtitle")
+
+
+def renumbered(title: str) -> Iterator[str]:
+    """The title with a number written another way: `Rocky 2` may be `Rocky II`, or `Rocky Part Two`."""
+    words = title.split()
+    for place, word in enumerate(words[:20]):
+        written = word.rstrip(":").lower()
+        for number in _SAME_NUMBER.get(written, ()):
+            before, after = words[:place], words[place + 1 :]
+            if number.lower() != written:
+                yield " ".join([*before, number, *after])
+            if before and not after and before[-1].lower() != "part":
+                yield " ".join([*before, "Part", number])
 
 
 def likely_titles(query: Query | str, kind: str) -> list[str]:

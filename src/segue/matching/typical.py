@@ -38,6 +38,11 @@ class TypicalLinks:
         # A page's links are far from independent, so their sum grows only with the root of their number.
         return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links))
 
+    @property
+    def has_examples(self) -> bool:
+        """Whether enough titles have a qualifier for any kind to be learnt."""
+        return len(self._examples[1]) >= 2 * _FEWEST_EXAMPLES
+
     @cached_property
     def _examples(self) -> tuple[Ints, list[str]]:
         offsets = self._vocabulary.links_from.offsets

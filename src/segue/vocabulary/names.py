@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from segue.storage import Arrays, Ints, Strings
 from segue.vocabulary.titles import fold, split_qualifier
+
+_SIGNPOSTS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class NameIndex:
 
     keys: Strings
     numbers: Ints
+    signposts: Sequence[str] = ()  # evenly spaced keys, already decoded
 
     @classmethod
     def of(cls, titles: Iterable[str]) -> NameIndex:
@@ -35,10 +38,22 @@ class NameIndex:
     def save(self, name: str) -> Arrays:
         return self.keys.save(f"{name}/keys") | {f"{name}/numbers": self.numbers}
 
+    def signposted(self) -> NameIndex:
+        """The same index, for thousands of look-ups: most steps of each then decode nothing."""
+        return replace(self, signposts=[self.keys[at] for at in range(0, len(self.keys), self._spacing)])
+
+    @property
+    def _spacing(self) -> int:
+        return len(self.numbers) // _SIGNPOSTS + 1
+
     def named(self, name: str) -> list[int]:
-        key = fold(name)
-        start = end = bisect_left(self.keys, key)
-        while end < len(self.keys) and self.keys[end] == key:
+        key, keys, size = fold(name), self.keys, len(self.numbers)
+        low, high = 0, size
+        if self.signposts:
+            post, spacing = bisect_left(self.signposts, key), self._spacing
+            low, high = max(post - 1, 0) * spacing, min(post * spacing, size)
+        start = end = bisect_left(keys, key, low, high)
+        while end < size and keys[end] == key:
             end += 1
         return list(self.numbers[start:end].tolist())
 
