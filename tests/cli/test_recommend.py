@@ -114,3 +114,7 @@ def test_a_query_loads_no_heavy_library(built, home):
         [sys.executable, "-c", code, "--home", home.path, *PUNK], capture_output=True, text=True, check=True
     )
     assert not {"polars", "scipy", "httpx", "fastapi", "rapidfuzz"} & set(run.stderr.split())
+
+
+def test_a_like_given_as_a_domain_is_shown_its_option(cli):
+    assert '--like "Lagaan"' in cli("recommend", "music", "Lagaan").err

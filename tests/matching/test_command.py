@@ -43,6 +43,20 @@ def test_one_row_out_for_each_row_in(cli, films, tmp_path, separator, encoding, 
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name\nAmélie\n""\n\nUp\n\n',
+        'name\nAmélie\n""\n\n12" Up\n\n',
+        '{"name": "Amélie"}\n{"name": null}\n\n{"name": "Up"}\n',
+    ],
+)
+def test_a_blank_name_keeps_its_row_but_an_empty_line_is_no_row(cli, films, tmp_path, text):
+    (tmp_path / "names.csv").write_text(text, "utf-8")
+    answers = cli("match", "film", "--batch", tmp_path / "names.csv", "--json").json
+    assert [answer["article"] for answer in answers] == ["Amélie (film)", "", ""]
+
+
 def test_a_header_alone_gives_a_header_alone(cli, films, tmp_path):
     (tmp_path / "names.csv").write_text("name\n")
     assert (
@@ -67,6 +81,7 @@ def test_mistakes(cli, films, tmp_path):
         ([], "either names or --batch"),
         (["Dune", "--wikidata"], "--wikidata needs"),
         (["--batch", tmp_path / "names.csv"], "'name'"),
+        (["--batch", tmp_path / "names.csv", "--output", tmp_path / "names.csv"], "would replace"),
         (["--batch", tmp_path / "absent.csv"], "absent.csv"),
     ]:
         outcome = cli("match", "film", *arguments)

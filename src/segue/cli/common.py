@@ -5,9 +5,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from segue.errors import SegueError
 
 if TYPE_CHECKING:
     from segue.domains.ratings import Mapper
@@ -39,6 +42,12 @@ def mapper_at(scheduler: str | None) -> Iterator["Mapper"]:
 
         with connect(scheduler) as mapper:
             yield mapper
+
+
+def protect_batch(batch: Path | None, output: Path | None) -> None:
+    """Refuse to write the answers over the questions."""
+    if batch and output and batch.exists() and output.exists() and output.samefile(batch):
+        raise SegueError(f"--output would replace {batch}, which --batch reads. Name another file.")
 
 
 def printable(text: object) -> str:

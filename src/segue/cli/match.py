@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable
+from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable, protect_batch
 from segue.errors import SegueError
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def match(
 
     if bool(names) == bool(batch):
         raise SegueError('Give either names or --batch, as in: segue match film "Heat (1995)"')
+    protect_batch(batch, output)
     queries = _read(batch) if batch else [Query(name) for name in names or ()]
     matcher = _matcher(ctx.obj, wordnet)
     if wikidata:
@@ -88,7 +89,7 @@ def _read(path: Path) -> "list[Query]":
 
     source = Input.of(path, "names").source
     name = Table(source, [Column("name", ("title", "artist", "tag"))], name=str(path)).found["name"]
-    rows = Table(source, name=str(path)).read()
+    rows = Table(source, name=str(path)).read(blanks=True)
     if rows.is_empty():
         return []
     # Numbering the rows keeps the repeated and the nameless ones.

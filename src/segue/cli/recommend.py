@@ -9,8 +9,8 @@ import typer
 
 from segue.cli import contexts
 from segue.cli.answers import CsvFlag, load, show
-from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note
-from segue.errors import SegueError
+from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, protect_batch
+from segue.errors import SegueError, UnknownNameError
 from segue.log import DEFAULT_PERSON, Context
 from segue.strategies import DEFAULT, DEFAULT_ADVENTURE
 
@@ -115,7 +115,14 @@ def recommend(
 def _domains(recommender: Recommender, texts: list[str]) -> list[str]:
     if texts == ["all"] and "all" not in recommender.domains:
         return recommender.domains
-    return list(dict.fromkeys(recommender.domain(name).name for text in texts for name in text.split(",")))
+    names = []
+    for name in ",".join(texts).split(","):
+        try:
+            names.append(recommender.domain(name).name)
+        except UnknownNameError as error:
+            advice = f' If it is something you like, write --like "{name}".' if names else ""
+            raise UnknownNameError(f"{error}{advice}") from None
+    return list(dict.fromkeys(names))
 
 
 def _attribute(text: str) -> tuple[str, str]:
@@ -135,8 +142,7 @@ def _answer_batch(
 ) -> None:
     from segue.recommender.batch import recommend_batch
 
-    if output.exists() and profiles.exists() and output.samefile(profiles):
-        raise SegueError(f"--output would replace the profiles in {profiles}. Name another file.")
+    protect_batch(profiles, output)
     with mapper_at(scheduler) as mapper:
         report = recommend_batch(recommender, domain, profiles, output, mapper=mapper, **options)
     note("\n".join([str(report), *recommender.notes]))

@@ -38,7 +38,7 @@ class _Splitter:
         """The cells, or None if the row ends inside quotes and those are not to be taken literally."""
         if '"' not in row:
             return row.split(self._separator)
-        cells = []
+        cells: list[str] = []
         for quoted, unclosed, _, plain, separator in self._cell.findall(row):
             if unclosed:
                 return cells + unclosed.split(self._separator) if literal else None
@@ -125,7 +125,8 @@ class Delimited:
         """The block's rows, and how many lines they took: the last row may run on into `rest`."""
         lines = deque(block.removesuffix("\n").split("\n"))
         width, row = len(self.header), first
-        rows, numbers = [], []
+        rows: list[Sequence[str | None]] = []
+        numbers = []
         while lines:
             record = lines.popleft()
             while (cells := self._splitter.split(record)) is None:
@@ -145,7 +146,7 @@ class Delimited:
                 remedy = f"Put double quotes around any cell that holds {self.separator!r}."
                 self._reject(row, f"{problem} {remedy}")
                 cells = []
-            rows.append(cells[:width] + [""] * (width - len(cells)))
+            rows.append(cells[:width] + [""] * (width - len(cells)) if record else [None] * width)
             numbers.append(row)
             row += 1 + record.count("\n")
         batch = pl.DataFrame(rows, dict.fromkeys(map(str, range(width)), pl.String), orient="row")

@@ -55,8 +55,12 @@ class Table:
     def __contains__(self, column: str) -> bool:
         return column in self.found
 
-    def batches(self) -> Iterator[pl.DataFrame]:
-        """The columns asked for, null where absent or blank, and `ROW`. Wholly blank rows are skipped."""
+    def batches(self, *, blanks: bool = False) -> Iterator[pl.DataFrame]:
+        """The columns asked for, null where absent or blank, and `ROW`.
+
+        Wholly blank rows are skipped. With `blanks`, those that were written on purpose are kept: a
+        data frame's, and the `""` that stands for a blank in a file of one column.
+        """
         if not self._places:
             return
         converters = {
@@ -73,13 +77,14 @@ class Table:
         for cells in self._cells.batches(list(self._places.values())):
             batch = pl.DataFrame([cells[ROW], *(self._convert(c, cells, converters) for c in self._columns)])
             if all(batch[name].has_nulls() for name in self._places):
-                batch = batch.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
+                filled = pl.any_horizontal(pl.exclude(ROW).is_not_null())
+                batch = batch.filter(filled | (blanks and self._is_written(cells)))
             if batch.height:
                 yield batch.select(pl.exclude(ROW), ROW)
 
-    def read(self) -> pl.DataFrame:
+    def read(self, *, blanks: bool = False) -> pl.DataFrame:
         schema = {column.name: _TYPES[column.type] for column in self._columns} | {ROW: pl.UInt32}
-        return pl.concat([pl.DataFrame(schema=schema), *self.batches()])
+        return pl.concat([pl.DataFrame(schema=schema), *self.batches(blanks=blanks)])
 
     def error(self, row: int, problem: str) -> TableError:
         return TableError.at(self.name, row, problem)
@@ -95,6 +100,12 @@ class Table:
             if batch[column].has_nulls():
                 row = batch[ROW].filter(batch[column].is_null())[0]
                 raise self.error(row, f"the {self.found[column]} is blank. Fill it in, or delete the row.")
+
+    def _is_written(self, cells: pl.DataFrame) -> pl.Series | bool:
+        """Whether each row is a record, however blank, as opposed to an empty line."""
+        if isinstance(self._cells, Delimited):
+            return len(self.header) == 1 and cells["0"].is_not_null()
+        return True
 
     def _reject(self, row: int, problem: str) -> None:
         if not self._lenient:

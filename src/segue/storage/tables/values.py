@@ -203,7 +203,7 @@ def _counted_seconds(numbers: pl.Series) -> pl.Series:
     if len(known) and known.is_between(*_SERIAL_DAYS).all():
         numbers = ((numbers - _SERIAL_1970) * 86_400).round()
     elif len(known) and known.is_between(1900, 2100).all():
-        return pl.select(pl.date(numbers.cast(pl.Int32), 1, 1)).to_series().dt.epoch("s")
+        return pl.select(pl.date(pl.lit(numbers.cast(pl.Int32)), 1, 1)).to_series().dt.epoch("s")
     elif len(known) and known.is_between(19_000_101, 21_001_231).all():
         dates = numbers.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
         if dates.null_count() == numbers.null_count():
