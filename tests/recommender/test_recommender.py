@@ -7,7 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import scenes_catalogue
 
-from segue import History, NothingKnownError, Recommender, SegueError, recommend_batch
+from segue import (
+    History,
+    NothingKnownError,
+    Recommender,
+    SegueError,
+    add_domain,
+    build,
+    load,
+    recommend_batch,
+)
 from segue.domains import Profile
 from segue.recommender.ranking import _best_of_rows, best
 from segue.strategies import strategy_named
@@ -16,7 +25,9 @@ from segue.strategies import strategy_named
 @pytest.fixture(scope="module")
 def recommender(tmp_path_factory):
     catalogue = scenes_catalogue(tmp_path_factory.mktemp("home"))
-    return Recommender.fit(catalogue, {name: strategy_named(name) for name in ("bridge", "popular")})
+    return Recommender.fit(
+        catalogue, {name: strategy_named(name) for name in ("bridge", "popular", "item-knn")}
+    )
 
 
 def articles(results):
@@ -102,6 +113,51 @@ def test_explaining_one_item_agrees_with_the_list(recommender):
 
 def test_similar_items_come_from_the_items_own_domain(recommender):
     assert all(name.startswith("Jazz films") for name in articles(recommender.similar("Jazz films 1", top=5)))
+
+
+def test_similar_lists_only_what_shares_a_fan_and_reads_its_title_once(recommender):
+    results = recommender.similar("jazz films 1", top=30)
+    assert sorted(articles(results)) == sorted(f"Jazz films {n}" for n in range(12) if n != 1)
+    assert [meaning.article for meaning in results.meanings] == ["Jazz films 1"]
+
+
+def test_results_that_only_fill_the_list_are_pointed_out(recommender):
+    assert not recommender.recommend("films", "Jazz films 1", strategy="item-knn", top=11).notes
+    (note,) = recommender.recommend("films", "Jazz films 1", strategy="item-knn", top=15).notes
+    assert "from number 12 on scored 0" in note
+
+
+def test_a_model_of_another_version_asks_to_be_rebuilt(home):
+    add_domain(home, "films", b"user,article\n1,Up\n1,Heat\n2,Up\n")
+    build(home)
+    with home.edit() as edit:
+        meta = edit.open("build/model/bridge").meta
+        with edit.write("build/model/bridge") as part:
+            part.meta |= meta
+    with pytest.raises(SegueError, match="another version of Segue"):
+        load(home).recommend("films", "Up")
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "notes"),
+    [
+        ("exclude", "Jazz music 2", []),
+        ("exclude", "jazz musik 2", ['Excluded for "jazz musik 2": Jazz music 2.']),
+        (
+            "exclude",
+            "Jazz theme 1",
+            ['Not excluded: "Jazz theme 1" is an article, but not an item of any domain.'],
+        ),
+        ("forbid", "punk thene 1", ['In the filter, "punk thene 1" is Punk theme 1.']),
+    ],
+)
+def test_filters_say_how_they_were_read(recommender, option, text, notes):
+    assert recommender.recommend("music", "Jazz films 1", **{option: text}).notes == notes
+
+
+def test_dislikes_alone_are_not_passed_off_as_taste(recommender):
+    (note,) = recommender.recommend("music", dislike="Jazz films 1").notes
+    assert "With no like" in note
 
 
 @given(st.integers(1, 700), st.integers(1, 20), st.integers(2, 2000))

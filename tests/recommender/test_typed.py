@@ -9,7 +9,7 @@ from segue.recommender.typed import TitleReader
 FILMS = [
     "The Matrix", "Amélie", "Dune (1984 film)", "Dune (2021 film)", "Crash (1996 film)", "Crash (2004 film)",
     "Pulp Fiction", "Trainspotting (film)", "Rocky II", "Toy Story 2", "Blade Runner",
-    "2001: A Space Odyssey", "Alien (film)", "Aliens (film)",
+    "2001: A Space Odyssey", "Alien (film)", "Aliens (film)", "The Godfather Part II", "12 Monkeys",
 ]  # fmt: skip
 MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!", "Sigur Rós"]
 
@@ -27,6 +27,8 @@ def reader(tmp_path_factory):
     ]
     links = [(title, f"About {title}") for title in [*FILMS, *MUSIC, *plain]]
     links += [("Trainspotting (film)", "Trainspotting (novel)"), ("Mercury (planet)", "Mercury (element)")]
+    links += [("Dune (novel)", "Frank Herbert"), ("Trainspotting (novel)", "Irvine Welsh")]
+    links += [("Rahman (name)", "Rahman (actor)"), ("Herbert Franke", "The Godfather II")]
     vocabulary = make_vocabulary(
         tmp_path_factory.mktemp("home"),
         links,
@@ -71,6 +73,15 @@ def reader(tmp_path_factory):
         ("unlinked book", "Unlinked Book"),
         ("lisbon", "Lisbon"),
         ("existentialsm", "Existentialism"),
+        ("rocky 2", "Rocky II"),
+        ("godfather 2", "The Godfather Part II"),
+        ("The Godfather Part Two", "The Godfather Part II"),
+        ("twelve monkeys", "12 Monkeys"),
+        ("Dune (Dune, #1)", "Dune (novel)"),
+        ("Blade Runner (Director's Cut) (1982)", "Blade Runner"),
+        ("Herbert, Frank", "Frank Herbert"),
+        ("Trainspotting by Irvine Welsh", "Trainspotting (novel)"),
+        ("Trainspotting - Frank Herbert", None),
         ("Rocky III", None),
         ("Toy Story 3", None),
         ("Blade Runner 2017", None),
@@ -86,6 +97,7 @@ def test_typed_titles(reader, typed, article):
     ("typed", "choices"),
     [
         ("crash", ["Crash (1996 film)", "Crash (2004 film)"]),
+        ("Rahman", ["A. R. Rahman", "Rahman (actor)", "Rahman (name)"]),
         ("Mercury", ["Mercury (element)", "Mercury (planet)"]),
     ],
 )
@@ -101,6 +113,7 @@ def test_a_book_and_its_film_are_no_tie_but_the_other_is_named(reader):
 
 def test_near_titles_are_offered(reader):
     assert "Near titles: Pulp Fiction" in str(reader.read("pulp fic"))
+    assert reader.read("odyssey").choices[0] == "2001: A Space Odyssey"
 
 
 @given(st.text(st.characters(), max_size=30))

@@ -21,6 +21,7 @@ from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 LAYOUT = 1  # of a build's arrays. A build of another layout is made again from the stored data.
 STARTER_NOTE = "From the small, model-written starter catalogue. Run `segue setup` for a full one."
 STALE_NOTE = "The data has changed since these models were built. Run `segue build` to use it."
+_OTHER_VERSION = "These models were built by another version of Segue. Run `segue build`."
 
 _log = logging.getLogger(__name__)
 
@@ -130,7 +131,7 @@ def _open(snapshot: Snapshot, *, starter: bool = False) -> Recommender:
         raise SegueError("The domains have not been built yet. Run `segue build`.")
     part = snapshot.open("build/catalogue")
     if part.meta["layout"] != LAYOUT:
-        raise SegueError("These models were built by another version of Segue. Run `segue build`.")
+        raise SegueError(_OTHER_VERSION)
     catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part)
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
     remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
@@ -156,7 +157,10 @@ class _StoredModels(Mapping[str, Model]):
                 arrays = strategy.fit(self._catalogue)
             else:
                 strategy, arrays = from_spec(self._parts[label].meta["spec"]), self._parts[label].arrays
-            self._models[label] = strategy.open(self._catalogue, arrays)
+            try:
+                self._models[label] = strategy.open(self._catalogue, arrays)
+            except KeyError as error:  # an array that it lacks, which must not pass for an unknown label
+                raise SegueError(_OTHER_VERSION) from error
         return self._models[label]
 
     def __getstate__(self) -> dict[str, object]:

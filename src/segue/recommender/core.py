@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import numpy as np
 
 from segue.domains import Catalogue, Domain, Profile
-from segue.errors import SegueError, UnknownNameError
+from segue.errors import CannotServeError, SegueError, UnknownNameError
 from segue.recommender.filters import Filters
 from segue.recommender.ranking import Ranked, best, freshest, rank_block
 from segue.recommender.results import Reason, Recommendations, Result
@@ -107,7 +108,9 @@ class Recommender:
         """The best items of a domain for someone with these likes and dislikes, or this history."""
         _check(options)
         target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
-        return self._answer(model, target, read_taste(self.titles, like, dislike, history), options)
+        return self._answer(
+            model, target, read_taste(self.titles, like, dislike, history, self.notes), options
+        )
 
     def recommend_each(
         self,
@@ -122,7 +125,7 @@ class Recommender:
         _check(options)
         targets = [self.domain(name) for name in domains]
         model = self.model(options.get("strategy", DEFAULT))
-        taste = read_taste(self.titles, like, dislike, history)
+        taste = read_taste(self.titles, like, dislike, history, self.notes)
         return [self._answer(model, target, taste, options) for target in targets]
 
     def history(self, *logs: Log, context: Context | None = None, half_life: float | None = None) -> History:
@@ -150,18 +153,21 @@ class Recommender:
 
     def similar(self, title: str, *, domain: str | None = None, top: int = 10) -> Recommendations:
         """Items like one item, by default from its own domain. Uses `item-knn` where that is built."""
-        taste = read_taste(self.titles, title, (), None)
+        options: Options = {"top": top, "adventure": 1}
+        _check(options)
+        taste = read_taste(self.titles, title, (), None, self.notes)
         listing = [d for d in self.catalogue.domains.values() if d.items_at(taste.profile.nodes)[0] >= 0]
         if domain is None and not listing:
             raise SegueError(
                 f"{taste.meanings[0].article} is in no domain, so name one: {', '.join(self.domains)}."
             )
         target = listing[0] if domain is None else self.domain(domain)
-        item = target.items_at(taste.profile.nodes)[0]
-        rated = item >= 0 and target.likes[item] > 0 and "item-knn" in self.models
-        return self.recommend(
-            target.name, title, top=top, adventure=1, strategy="item-knn" if rated else DEFAULT
-        )
+        if "item-knn" in self.models:
+            with suppress(CannotServeError):  # nobody who likes it likes another, but links may still tell
+                found = self._answer(self.model("item-knn"), target, taste, options)
+                if alike := [result for result in found if result.score > 0]:
+                    return Recommendations(alike, target.name, taste.meanings, self.notes)
+        return self._answer(self.model(), target, taste, options)
 
     def explain(
         self,
@@ -182,7 +188,7 @@ class Recommender:
             raise SegueError(
                 f"{meaning}." if meaning.node is None else f"{meaning.article} is not in {domain}."
             )
-        query = _query(target, read_taste(self.titles, like, dislike, history).profile, options)
+        query = _query(target, read_taste(self.titles, like, dislike, history, self.notes).profile, options)
         return self._results(target, items, model.score(query), model.explain(query, items))[0]
 
     def rank(self, domain: str, profiles: Sequence[Profile], **options: Unpack[Options]) -> Ranked:
@@ -204,7 +210,7 @@ class Recommender:
         scores = model.score(query)
         seen = domain.items_at(taste.profile.nodes)
         scores[seen[seen >= 0]] = -np.inf
-        notes = list(self.notes)
+        notes = [*self.notes, *taste.notes]
         if not options.keys().isdisjoint(Filters._fields) and any(filters := _filters(options)):
             allowed, remarks = filters.apply(self.titles, self.catalogue, domain)
             scores[~allowed] = -np.inf
@@ -214,9 +220,13 @@ class Recommender:
         top = options.get("top", 10)
         items = freshest(scores, top, domain, taste.ignored) if taste.ignored else best(scores, top)
         evidence = model.explain(query, items) if options.get("explain", True) and len(items) else None
-        return Recommendations(
-            self._results(domain, items, scores, evidence), domain.name, taste.meanings, notes
-        )
+        results = self._results(domain, items, scores, evidence)
+        if results and results[-1].score == 0:
+            supported = sum(result.score != 0 for result in results)
+            notes.append(
+                f"In {domain.name}, results from number {supported + 1} on scored 0: they only fill the list."
+            )
+        return Recommendations(results, domain.name, taste.meanings, notes)
 
     def _results(
         self, domain: Domain, items: Ints, scores: Floats, evidence: list[list[Evidence]] | None

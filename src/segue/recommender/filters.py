@@ -1,6 +1,6 @@
 """Filters choose the candidates before ranking, so a filtered list is as long as any other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,25 +27,27 @@ class Filters(NamedTuple):
         allowed, notes = np.ones(len(domain), bool), []
         for text in _listed(self.exclude):
             meaning = reader.read(text)
-            nodes = [catalogue.exact(name) for name in (meaning.article or "", *meaning.choices)]
             if meaning.node is None and not meaning.tied:
                 notes.append(f"Not excluded: {meaning}.")
                 continue
-            items = domain.items_at(np.array([node for node in nodes if node is not None]))
+            namesakes = map(catalogue.exact, (meaning.article or "", *meaning.choices))
+            nodes = [node for node in namesakes if node is not None and catalogue.is_item[node]]
+            if not nodes:
+                notes.append(f'Not excluded: "{text}" is an article, but not an item of any domain.')
+            elif (names := list(map(catalogue.name, nodes))) != [text]:
+                notes.append(f'Excluded for "{text}": {"; ".join(names)}.')
+            items = domain.items_at(np.array(nodes, np.intp))
             allowed[items[items >= 0]] = False
-        masks = dict(self._concepts(reader, catalogue, domain))
+        masks = {}
+        for verb, texts in (("require", self.require), ("forbid", self.forbid)):
+            for text in _listed(texts):
+                articles, remarks = _articles_about(text, reader, catalogue)
+                masks[f'{verb} "{text}"'] = items_about(articles, domain) == (verb == "require")
+                notes += remarks
         passing = np.logical_and.reduce([allowed, *masks.values()])
         if masks and not passing.any():
             notes.append(_what_to_relax(allowed, masks))
         return passing, notes
-
-    def _concepts(
-        self, reader: TitleReader, catalogue: Catalogue, domain: Domain
-    ) -> Iterator[tuple[str, Mask]]:
-        for text in _listed(self.require):
-            yield f'require "{text}"', items_about(_articles_about(text, reader, catalogue), domain)
-        for text in _listed(self.forbid):
-            yield f'forbid "{text}"', ~items_about(_articles_about(text, reader, catalogue), domain)
 
 
 def _listed(texts: Sequence[str]) -> Sequence[str]:
@@ -58,10 +60,12 @@ def items_about(articles: Ints, domain: Domain) -> Mask:
     return np.diff(hits[domain.articles.offsets]) > 0
 
 
-def _articles_about(text: str, reader: TitleReader, catalogue: Catalogue) -> Ints:
+def _articles_about(text: str, reader: TitleReader, catalogue: Catalogue) -> tuple[Ints, list[str]]:
+    """The articles that a concept covers, with a note if its name had to be guessed."""
     vocabulary = catalogue.vocabulary
     text = text.encode(errors="replace").decode()
     found: list[Ints] = []
+    notes = []
     if (category := vocabulary.category(text)) is not None:
         categories: Ints = np.array([category])
         for _ in range(_CATEGORY_DEPTH):
@@ -75,9 +79,10 @@ def _articles_about(text: str, reader: TitleReader, catalogue: Catalogue) -> Int
             problem = meaning if meaning.node is None else f'"{text}" has no article'
             raise SegueError(f"A filter needs a category or an article, and {problem}.")
         article = meaning.node
+        notes.append(f"In the filter, {meaning}.")
     if article is not None:
         found += [np.array([article]), vocabulary.neighbours(article)]
-    return np.concatenate(found)
+    return np.concatenate(found), notes
 
 
 def _what_to_relax(allowed: Mask, masks: dict[str, Mask]) -> str:

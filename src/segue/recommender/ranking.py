@@ -33,7 +33,8 @@ def freshest(scores: Floats, top: int, domain: Domain, ignored: Mapping[int, int
     items = best(scores, top + len(ignored))
     showings = np.array([ignored.get(node, 0) for node in domain.nodes[items].tolist()])
     places = np.arange(len(items)) + np.maximum(showings - PATIENCE, 0) * (top + 1) / 2
-    return items[places.argsort(kind="stable")[:top]]
+    chosen: Ints = items[places.argsort(kind="stable")[:top]]
+    return chosen
 
 
 def rank_block(model: Model, queries: Sequence[Query], top: int, allowed: Mask) -> Ranked:

@@ -11,6 +11,7 @@ from segue.recommender.typed import TitleReader
 
 LARGEST = 100_000  # titles in one request
 GUESSED = 200  # of which this many may hold slips: each takes milliseconds to correct
+DISLIKES_NOTE = "With no like, this list only steers away from your dislikes. Add a like to make it personal."
 
 Titles: TypeAlias = str | Iterable[str] | Mapping[str, float]
 """One title, several, or titles with how much each counts (a plain like is 1)."""
@@ -27,18 +28,25 @@ class Reading(NamedTuple):
     profile: Profile
     meanings: Sequence[Meaning]
     ignored: Mapping[int, int]
+    notes: Sequence[str] = ()
 
 
 class NothingKnownError(SegueError):
     """No title of a profile could be read. `meanings` has the near titles and the ties."""
 
-    def __init__(self, meanings: Sequence[Meaning]) -> None:
-        super().__init__("\n  ".join(["Nothing to recommend from:", *map(str, meanings[:10])]))
+    def __init__(self, meanings: Sequence[Meaning], notes: Sequence[str] = ()) -> None:
+        problem = "\n  ".join(["Nothing to recommend from:", *map(str, meanings[:10])])
+        super().__init__("\n".join([problem, "Give a like by its Wikipedia title or URL.", *notes]))
         self.meanings = meanings
 
 
-def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: History | None) -> Reading:
-    """What is typed now overrides the history, and a dislike overrides a like."""
+def read_taste(
+    reader: TitleReader, like: Titles, dislike: Titles, history: History | None, notes: Sequence[str]
+) -> Reading:
+    """What is typed now overrides the history, and a dislike overrides a like.
+
+    The catalogue's `notes` go into a failure's message, since they may say why a title is not known.
+    """
     weights: dict[int, float] = {}
     meanings: list[Meaning] = []
     remembered = reader.exact_items.get
@@ -49,9 +57,11 @@ def read_taste(reader: TitleReader, like: Titles, dislike: Titles, history: Hist
             if meaning.node is not None:
                 weights[meaning.node] = sign * weight
     if history is None:
-        if max(weights.values(), default=0) <= 0 and (unread := [m for m in meanings if m.node is None]):
-            raise NothingKnownError(unread)
-        return Reading(Profile.of(weights), meanings, {})
+        if max(weights.values(), default=0) > 0:
+            return Reading(Profile.of(weights), meanings, {})
+        if unread := [meaning for meaning in meanings if meaning.node is None]:
+            raise NothingKnownError(unread, notes)
+        return Reading(Profile.of(weights), meanings, {}, [DISLIKES_NOTE] if weights else [])
     if not meanings:
         return Reading(history.profile, meanings, history.ignored)
     logged = dict(zip(history.profile.nodes.tolist(), history.profile.weights.tolist(), strict=True))

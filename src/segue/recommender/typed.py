@@ -9,6 +9,8 @@ from itertools import islice
 import numpy as np
 
 from segue.domains import Catalogue, Domain
+from segue.matching.kinds import YEAR
+from segue.matching.names import parse_name, renumbered
 from segue.recommender.results import Meaning
 from segue.vocabulary import NameIndex, clean_title, fold, split_qualifier
 from segue.vocabulary.titles import ARTICLE_URL
@@ -20,7 +22,7 @@ _REMEMBERED = 50_000
 _NEAR_ARTICLES = 20_000  # the most names of the vocabulary that are compared with one typo
 
 _ARTICLE_LAST = re.compile(r"(.+), (the|an?)$", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_CREDITED = re.compile(r"(.+?),? (?:by|[-–—]) (.+)", re.IGNORECASE)
 _NUMBERING = re.compile(r"\d+|(?:ii+|iv|vi+)$")
 _SYNONYMS = {"movie": "film", "novel": "book", "band": "music", "singer": "music", "musician": "music"}
 
@@ -53,6 +55,8 @@ class TitleReader:
         for name, hints in _readings(title):
             if found := self._fitting(self._items_named(name), self._articles_named(name), hints):
                 return self._choose(text, found, node)
+        if found := self._reworded(title) or self._credited(title):
+            return self._choose(text, found, None)
         return self._guess(text, title) if guess else Meaning(text, None)
 
     def _is_precise(self, text: str, title: str, node: int) -> bool:
@@ -83,13 +87,33 @@ class TitleReader:
                 return articles
         return []
 
+    def _reworded(self, title: str) -> list[int]:
+        """No rewording is surer than another, so the first that names an item wins."""
+        findings = [
+            found
+            for name, hints in _rewordings(title)
+            if (found := self._fitting(self._items_named(name), self._articles_named(name), hints))
+        ]
+        return max(findings, key=lambda found: bool(self._catalogue.is_item[found[0]]), default=[])
+
+    def _credited(self, title: str) -> list[int]:
+        """For `Dune by Frank Herbert`, where no domain records creators: the namesakes linked with him."""
+        if not (credit := _CREDITED.fullmatch(title)):
+            return []
+        vocabulary, creators = self._vocabulary, self._articles_named(credit[2])
+        return [
+            node
+            for node in self._items_named(credit[1]) or self._articles_named(credit[1])
+            if node < len(vocabulary) and any(vocabulary.linked(node, creator) for creator in creators)
+        ]
+
     def _fitting(self, items: list[int], articles: list[int], hints: Sequence[str]) -> list[int]:
         """The namesakes that the hints allow. Items come before articles, at each level of certainty."""
         for nodes in (items, articles):
             if confirmed := [node for node in nodes if not hints or self._facts(node).issuperset(hints)]:
                 return confirmed
         # Often nothing records an item's year. A typed year then rules out only the items of other years.
-        words = {hint for hint in hints if not _YEAR.fullmatch(hint)}
+        words = {hint for hint in hints if not YEAR.fullmatch(hint)}
         years = {int(hint) + slip for hint in set(hints) - words for slip in (-1, 0, 1)}
         if not years or min(years) > time.gmtime().tm_year:
             return []
@@ -97,7 +121,7 @@ class TitleReader:
         return [
             node
             for node, facts in described
-            if words <= facts and all(int(fact) in years for fact in facts if _YEAR.fullmatch(fact))
+            if words <= facts and all(int(fact) in years for fact in facts if YEAR.fullmatch(fact))
         ]
 
     def _facts(self, node: int) -> set[str]:
@@ -133,6 +157,8 @@ class TitleReader:
                 return Meaning(text, name(primary[0]), primary[0])
         best, *others = nodes
         if any(self._is_rival(best, other) for other in others):
+            if not self._catalogue.is_item[best]:
+                nodes = [*self._ending_with(text)[:2], *nodes]
             return Meaning(text, None, choices=[name(node) for node in nodes[:CHOICES]], tied=True)
         return Meaning(text, name(best), best, [name(node) for node in others[:CHOICES]])
 
@@ -168,10 +194,19 @@ class TitleReader:
         near = process.extract(fold(name), self._item_keys, scorer=fuzz.ratio, limit=CHOICES, score_cutoff=60)
         longer = numbers[self._catalogue.names.span(name)][:100].tolist() if len(name) > 2 else []
         nodes = [
+            *self._ending_with(name),
             *sorted(longer, key=self._fame, reverse=True),
             *(int(numbers[place]) for _, _, place in near),
         ]
         return Meaning(text, None, choices=[self._catalogue.name(n) for n in islice(dict.fromkeys(nodes), 3)])
+
+    def _ending_with(self, surname: str) -> list[int]:
+        """The items whose last word this is, best known first: `Bowie` may be David Bowie."""
+        key, numbers = fold(surname), self._catalogue.names.numbers
+        nodes = (int(numbers[place]) for place, other in enumerate(self._item_keys) if other.endswith(key))
+        names = ((node, split_qualifier(self._catalogue.name(node))[0]) for node in islice(nodes, 100))
+        found = dict.fromkeys(node for node, name in names if fold(name.rpartition(" ")[2]) == key)
+        return sorted(found, key=self._fame, reverse=True)
 
     @cached_property
     def _item_keys(self) -> list[str]:
@@ -211,6 +246,21 @@ def _readings(title: str) -> Iterator[tuple[str, list[str]]]:
     for cut in range(len(words) - 1, max(len(words) - 5, 0), -1):
         if hints := _words(" ".join(words[cut:])):
             yield " ".join(words[:cut]), hints
+
+
+def _rewordings(title: str) -> Iterator[tuple[str, list[str]]]:
+    """Readings in other words than those typed: `Dune (Dune, #1)`, `Herbert, Frank` and `Rocky 2`."""
+    listed = parse_name(title)
+    if listed.title != title and len(listed.titles) == 1:
+        yield (
+            listed.title,
+            _words(f"{listed.year or ''} {listed.qualifier} {'book' if listed.series else ''}"),
+        )
+    if title.count(", ") == 1:
+        yield " ".join(reversed(title.split(", "))), []
+    for name, hints in _readings(title):
+        for spelling in renumbered(name):
+            yield spelling, hints
 
 
 def _spellings(name: str) -> list[str]:

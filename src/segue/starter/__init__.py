@@ -18,7 +18,7 @@ CREDIT = "Written by a language model for Segue, and not checked against Wikiped
 
 def starter_home(home: Home, layout: int, build: Callable[[Home], object]) -> Home:
     """The built starter inside `home`. It is made again when the lists or the build's layout change."""
-    files = {name: Path(__file__).with_name(f"{name}.tsv") for name in KINDS}
+    files = {name: Path(__file__).with_name(f"{name}.tsv") for name in (*KINDS, "redirects")}
     edition = zlib.crc32(b"".join(path.read_bytes() for path in files.values()), layout)
     starter = Home(home.path / "starter" / f"{edition:08x}")
     if "build/catalogue" in starter.snapshot():
@@ -43,9 +43,9 @@ def _import(home: Home, files: dict[str, Path]) -> None:
     from segue.storage.tables import read_table
     from segue.vocabulary.tables import import_links
 
-    tables = {name: read_table(path, ["article", "year", "creator", "links"]) for name, path in files.items()}
+    tables = {name: read_table(files[name], ["article", "year", "creator", "links"]) for name in KINDS}
     links = pl.concat(tables.values()).select(source="article", target=pl.col("links").str.split(" | "))
-    import_links(home, links.explode("target"))
+    import_links(home, links.explode("target"), redirects=files["redirects"])
     for name, table in tables.items():
         items = table.select("article", "year", "creator", item="article", title="article")
         add_domain(home, name, items=items, kind=KINDS[name], credit=CREDIT, terms="MIT")
