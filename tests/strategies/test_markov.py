@@ -50,6 +50,13 @@ def test_whichever_item_links_to_more_of_a_profile_wins(example):
             assert ranked(model, ask(example, "d", profile))[0] == ("r2" if r2 > r4 else "r4")
 
 
+def test_long_lists_of_items_score_as_short_ones_do(example, monkeypatch):
+    model, query = fitted(THESIS, example), ask(example, "d", ["f2", "f3", "f6"])
+    expected = model.score(query)
+    monkeypatch.setattr("segue.strategies.markov.model._LONG", 0)
+    assert model.score(query).tolist() == expected.tolist()
+
+
 def test_unlinked_items_come_last_by_prior(example):
     assert ranked(fitted(THESIS, example), ask(example, "d", ["f6"])) == ["r4", "r2", "r3", "r1"]
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 BLOCK = 2**20  # similarities that one thread holds at a time
-THREADS = min(os.cpu_count() or 1, 8)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +42,8 @@ class ItemKnn(Collaborative):
         """The best cosines between one domain's items and another's, a block of items at a time."""
         from scipy.sparse import vstack
 
+        from segue.storage.threads import on_threads
+
         same = sources is targets
         targets = _unit_columns(targets, self.shrink if same else self.cross_shrink)
         by_item = (targets if same else _unit_columns(sources, self.cross_shrink)).T.tocsr()
@@ -55,15 +54,10 @@ class ItemKnn(Collaborative):
         edges = [*np.diff(blocks, prepend=-1).nonzero()[0], len(blocks)]
 
         def block(rows: tuple[int, int]) -> csr_array[Any]:
-            cosines = by_item[slice(*rows)] @ targets
-            if same:  # no item is its own neighbour, which is quicker to see to among the few best
-                cosines = _best_of_rows(cosines, self.neighbours + 1)
-                cosines.data[cosines.indices == np.arange(*rows).repeat(np.diff(cosines.indptr))] = 0
-                cosines.eliminate_zeros()
-            return _best_of_rows(cosines, self.neighbours)
+            selves = np.arange(*rows) if same else np.full(rows[1] - rows[0], -1)
+            return _best_of_rows(by_item[slice(*rows)] @ targets, self.neighbours, selves)
 
-        with ThreadPoolExecutor(THREADS) as threads:  # SciPy's product releases the interpreter's lock
-            return vstack(list(threads.map(block, pairwise(edges))), format="csr")
+        return vstack(list(on_threads(block, list(pairwise(edges)))), format="csr")
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
         return GroupedModel(catalogue, arrays, partial(_Model, self))
@@ -76,20 +70,25 @@ def _unit_columns(ratings: csr_array[Any], shrink: float) -> csr_array[Any]:
     return unit
 
 
-def _best_of_rows(cosines: csr_array[Any], count: int) -> csr_array[Any]:
-    """The highest positive values of each row."""
+def _best_of_rows(cosines: csr_array[Any], count: int, selves: Ints) -> csr_array[Any]:
+    """The highest positive values of each row, outside its own column in `selves`."""
     from scipy.sparse import csr_array
 
     lengths, values = np.diff(cosines.indptr), cosines.data
     kept = (lengths <= count).repeat(lengths)
     long = (lengths > count).nonzero()[0]
     starts, ends = cosines.indptr[long], cosines.indptr[long + 1]
-    best = np.empty((len(long), count), np.intp)
+    # One more than is wanted, since it is quicker to look for an item itself among the few best.
+    best = np.empty((len(long), count + 1), np.intp)
     for row, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        best[row] = values[start:end].argpartition(-count)[-count:]
-    kept[starts[:, None] + best] = True
+        best[row] = values[start:end].argpartition(-count - 1)[-count - 1 :]
+    best += starts[:, None]
+    spare = np.where(cosines.indices[best] == selves[long, None], -np.inf, values[best]).argmin(axis=1)
+    kept[best] = True
+    kept[best[np.arange(len(long)), spare]] = False
     places = kept.nonzero()[0]
-    places = places[values[places] > 0]
+    owners = selves.repeat(np.minimum(lengths, count))
+    places = places[(values[places] > 0) & (cosines.indices[places] != owners)]
     offsets = places.searchsorted(cosines.indptr).astype(np.int32)
     return csr_array((values[places], cosines.indices[places], offsets), shape=cosines.shape)
 

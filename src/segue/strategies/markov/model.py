@@ -19,6 +19,8 @@ from segue.strategies.reasons import path_through, strongest
 from segue.strategies.settings import NonNegative, Share, Whole
 from segue.strategies.sparse import locate, sum_by
 
+_LONG = 100  # items to an article, from which copying its run is quicker than indexing each
+
 
 @dataclass(frozen=True, kw_only=True)
 class Markov(Grouped):
@@ -94,19 +96,32 @@ class _Space(Model):
                 f"markov found no link between this profile and {query.domain.name}. Try bridge."
             )
         weights = profile.weights[likes] / profile.weights[0]
-        owners, items = self._postings.pairs(articles)
-        surprises, size = self._surprises[articles], len(query.domain)
-        hits = sum_by(items, weights[owners], size)
-        linked = (hits > 0).nonzero()[0]
-        marginal = np.log(np.exp(-surprises).mean())
-        posteriors = self.log_priors[linked] + np.log(hits[linked] * self._steps[linked]) - marginal
+        items, lengths = self._linked_with(articles)
+        surprises = self._surprises[articles]
+        # One array holds the hits, the sums and then the scores: on a wide catalogue, fresh memory is slow.
+        scores = sum_by(items, weights.astype(np.float64).repeat(lengths), len(query.domain))
+        linked = (scores > 0).nonzero()[0]
+        posteriors = np.log(scores.take(linked) * self._steps.take(linked))
+        posteriors -= np.log(np.exp(-surprises).mean())
+        scores[:] = self.log_priors
         if self._with_product:
             # The product over the unlinked articles is that over them all, divided by that over the linked.
             terms = weights * surprises
-            posteriors += sum_by(items, terms[owners], size)[linked] - terms.sum()
-        scores: Floats = self.log_priors + posteriors.min()  # likelihood zero: last, by prior
+            np.add.at(scores, items, terms.repeat(lengths))
+            posteriors -= terms.sum()
+        posteriors += scores.take(linked)
+        np.add(self.log_priors, posteriors.min(), out=scores)  # likelihood zero: last, by prior
         scores[linked] = posteriors
         return scores
+
+    def _linked_with(self, articles: Ints) -> tuple[Ints, Ints]:
+        """The items of each article, end to end, and how many each has."""
+        postings = self._postings
+        lengths = postings.lengths(articles)
+        if lengths.mean() < _LONG:
+            return postings.pairs(articles)[1], lengths
+        spans = zip(postings.offsets[articles].tolist(), lengths.tolist(), strict=True)
+        return np.concatenate([postings.values[at : at + n] for at, n in spans], dtype=np.intp), lengths
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
         profile = liked_part(query.profile)
