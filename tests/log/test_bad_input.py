@@ -33,10 +33,13 @@ def zipped(files):
         '{"a": 1}',
         "[]",
         "Dear diary,\nit rained.\n",
+        "Dear diary,\nIt rained.\nWe stayed in.\nThen it stopped.\n",
+        "Month,Rent\nJanuary,900\nFebruary,900\n",
+        "1001\n1002\n1003\n",
         "<html>",
         zipped({"a": "b"}),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_an_unknown_format_names_the_known_ones(content, add, log):
     with pytest.raises(SegueError, match=r"Goodreads.*Letterboxd.*Spotify"):

@@ -22,6 +22,12 @@ def test_the_report_says_what_was_skipped_and_not_matched(cli, exports):
     assert "3 events, 3 new" in out and "2 trailer or preview" in out and "Stranger Things" in out
 
 
+def test_with_nobody_to_ask_a_shared_account_is_left_out_and_the_rest_import(cli, exports):
+    outcome = cli("log", "add", exports / "netflix", exports / "imdb", "--json")
+    assert outcome.json["events"] == 4 + 3 + 9
+    assert "Robin, Sam" in outcome.err and "--profile" in outcome.err
+
+
 def test_a_missing_file_imports_nothing(cli, exports):
     outcome = cli("log", "add", exports / "imdb", "nowhere.csv")
     assert outcome.code and "nowhere.csv does not exist" in outcome.err

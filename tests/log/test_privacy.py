@@ -32,6 +32,13 @@ def everything(log, catalogue, exports):
     log.set_visibility("letterboxd", "friends")
 
 
+def test_forgetting_a_source_erases_what_was_recommended_from_it(add, log, catalogue):
+    add("likes.txt", "Pulp Fiction")
+    log.record_shown(["Dick Dale"])
+    log.forget(catalogue, source="list")
+    assert b"dick dale" not in stored(log.home)
+
+
 def test_json_lines_import_back_whole(everything, log, home, catalogue, write):
     backup, copy = exported(log, catalogue), Log(home, person="copy")
     report = copy.add(write("backup.jsonl", backup), catalogue)

@@ -166,6 +166,23 @@ def test_a_plain_list(add, liked):
     assert liked() == {"Pulp Fiction", "Dune (1984 film)"}
 
 
+def test_a_list_of_titles_that_the_catalogue_lacks_is_kept_for_a_fuller_one(add):
+    report = add("seen.txt", "Wanda Gates\nThe Ninth Ferry (1971)\nÉté à Vierzon\n")
+    assert (report.events, report.matched) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("others", "meaning"),
+    [
+        (["Pulp Fiction", "Amélie", "Toy Story"], "Trainspotting (film)"),
+        (["Nineteen Eighty-Four", "Neuromancer", "Moby-Dick", "Jane Eyre"], "Trainspotting (novel)"),
+    ],
+)
+def test_the_rest_of_a_list_settles_a_title_with_two_meanings(others, meaning, add, liked):
+    add("likes.txt", "\n".join([*others, "Trainspotting", "Radiohead"]))
+    assert liked() == {*others, meaning, "Radiohead"}
+
+
 def test_a_password_in_an_address_is_not_kept(add, log):
     add("b.html", '<DL><DT><A HREF="https://sam:secret@example.com/a@b" ADD_DATE="0">Page</A>')
     assert [event.url for event in log.events()] == ["https://example.com/a@b"]

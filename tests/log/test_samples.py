@@ -75,6 +75,11 @@ def test_firefox_without_its_side_file(add, exports):
     assert report.events == EXPECTED["firefox/places.sqlite"]["events_without_wal"]
 
 
+def test_a_side_file_named_with_its_database_is_not_reported_as_unread(log, catalogue, exports):
+    report = log.add(exports.glob("firefox/*"), catalogue)
+    assert (report.events, report.ignored) == (EXPECTED["firefox/places.sqlite"]["events"], {})
+
+
 def test_a_folder_gives_the_sum_of_its_files_and_is_not_written_to(log, catalogue, exports):
     def state():
         return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in exports.rglob("*")}

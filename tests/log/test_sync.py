@@ -11,6 +11,16 @@ from segue.errors import SegueError
 VISIT = "INSERT INTO visits (url, visit_time, transition) VALUES (12, ?, 805306368)"
 
 
+def test_a_shared_account_in_a_folder_does_not_hold_up_the_other_files(log, catalogue, write, exports):
+    folder = write("inbox/a.csv", scrobbles(("Radiohead", "2024-01-01 10:00"))).parent
+    log.add(folder, catalogue, remember=True)
+    shared = write("inbox/b.csv", (exports / "netflix/ViewingActivity.csv").read_bytes())
+    write("inbox/c.csv", scrobbles(("Pixies", "2024-01-02 10:00")))
+    report = log.sync(catalogue)
+    assert report.new == 1
+    assert "Robin, Sam" in report.ignored[str(shared)]
+
+
 def test_a_mailbox_is_read_from_where_it_was_left(add, log, catalogue, write):
     mailbox = "".join(message(f"number {n}", "x" * 200) for n in range(5))
     add("Inbox", mailbox, remember=True)

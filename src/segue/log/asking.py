@@ -9,6 +9,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError
+from segue.log import remedies
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.core import MEMORY, Log, nothing_selected
 from segue.log.database import DEFAULT_PERSON
@@ -51,7 +52,7 @@ def taste(
     if not any(len(profile.nodes) for profile in profiles):
         raise SegueError(
             f"None of the {events:,} events in {context} is a like or dislike of a known article. "
-            "See `segue log doubtful --unmatched`, or run `segue setup` for a fuller catalogue."
+            f"{remedies.REVIEW}"
         )
     for person, profile in zip(counts, profiles, strict=False):
         if not len(profile.nodes):
@@ -74,12 +75,7 @@ def _ignored(view: View, catalogue: Catalogue) -> dict[int, int]:
 
 
 def _empty(log: Log) -> SegueError:
-    option = "" if log.person == DEFAULT_PERSON else f" --log {log.person}"
     if log.audience != "private":
-        return SegueError(
-            f"{log.person} has shared nothing here. Add their export with `segue log add FILE{option}`, "
-            f"or share a source with `segue log share SOURCE friends{option}`."
-        )
-    return SegueError(
-        f"The log is empty. Fill it with `segue log add FILE{option}`, or name a like with --like."
-    )
+        return SegueError(f"{log.person} has shared nothing here. {remedies.SHARE}")
+    whose = "The log" if log.person == DEFAULT_PERSON else f"The log of {log.person}"
+    return SegueError(f"{whose} is empty. {remedies.FILL}")

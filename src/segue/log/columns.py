@@ -76,8 +76,12 @@ def _last_block(connection: Connection, table: str) -> int:
 
 
 def _pack(connection: Connection, table: str, number: int) -> bytes:
+    """A column as one JSON text reaches Python sooner than its values one by one."""
+    import orjson
+
     layout = _LAYOUTS[table]
-    fields = ", ".join(_EXPRESSIONS.get(name, name) for name in layout.names or ())
+    fields = ", ".join(f"json_group_array({_EXPRESSIONS.get(name, name)})" for name in layout.names or ())
     span = (number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
-    rows = connection.execute(f"SELECT {fields} FROM {table} WHERE id >= ? AND id < ? ORDER BY id", span)
-    return np.array(rows.fetchall(), layout).tobytes()
+    query = f"SELECT {fields} FROM (SELECT * FROM {table} WHERE id >= ? AND id < ? ORDER BY id)"
+    arrays = map(orjson.loads, connection.execute(query, span).fetchone())
+    return np.rec.fromarrays(list(arrays), layout).tobytes()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from math import isfinite
 
 from segue.errors import SegueError, UnknownNameError
+from segue.log import remedies
 
 Words = str | Iterable[str] | None
 
@@ -72,7 +73,7 @@ class Context:
         if context.since and context.until and context.since > context.until:
             raise SegueError(f"The interval from {since} to {until} ends before it starts. Swap the two.")
         if context.radius and not context.near:
-            raise SegueError("A radius needs a place. Add one, as in `--near Lisbon`.")
+            raise SegueError(f"A radius needs a place. {remedies.PLACE}")
         return context
 
     def __bool__(self) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
-from segue.log import linking, profiles, review, summaries
+from segue.log import linking, profiles, remedies, review, summaries
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.database import DEFAULT_PERSON, VISIBILITIES, BusyError, Database, visibility_level
 from segue.log.events import DAY, FEEDBACK, Event, Stance
@@ -78,14 +78,21 @@ class Log:
         *,
         options: Options | None = None,
         remember: bool = False,
+        can_ask: bool = True,
         progress: Progress | None = None,
     ) -> Report:
-        """Import files, folders and zips, in one transaction. With `remember`, `sync` reads them again."""
+        """Import files, folders and zips, in one transaction. With `remember`, `sync` reads them again.
+
+        An export with several people's profiles raises `ProfileChoiceError`, so that the caller can ask
+        whose to take. Without `can_ask`, it is left out and reported like any file that cannot be read.
+        """
         from segue.log import syncing
 
         given = [_absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-        options = options or Options()
-        return syncing.add(self._owned(), given, catalogue, options, remember=remember, progress=progress)
+        return syncing.add(
+            self._owned(), given, catalogue, options or Options(),
+            remember=remember, can_ask=can_ask, progress=progress,
+        )  # fmt: skip
 
     def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> Report:
         """Read what is new in the remembered files and folders."""
@@ -292,6 +299,4 @@ def _absolute(path: PathLike) -> Path:
 
 
 def nothing_selected(context: Context) -> SegueError:
-    return SegueError(
-        f"This context selects nothing in the log: {context}. Widen it, or see `segue log contexts`."
-    )
+    return SegueError(f"This context selects nothing in the log: {context}. {remedies.WIDEN}")

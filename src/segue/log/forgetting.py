@@ -23,8 +23,7 @@ def forget(view: View, catalogue: Catalogue, context: Context, article: str | No
         doomed &= _about(view, catalogue, article)
     if not (article or context.since or context.until):  # whole sources, which a sync would bring back
         _stop_syncing(connection, [source_named(view, word) for word in context.sources])
-    if not context.sources:
-        _forget_shown(connection, catalogue, context, article)
+    _forget_shown(connection, catalogue, context, article)  # what was recommended betrays its source too
     ids = json.dumps(view.events["id"][doomed].tolist())
     _mark_forgotten(connection, ids)
     connection.execute("DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", (ids,))

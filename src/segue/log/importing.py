@@ -14,14 +14,14 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
-from segue.log import columns, readers
+from segue.log import columns, readers, remedies
 from segue.log.contexts import Context, clock_seconds
 from segue.log.database import DEFAULT_PERSON, Database
 from segue.log.events import Event, Precision, Stance
 from segue.log.linking import match_names
 from segue.log.names import Role
 from segue.log.reading import File, Format, JointFormat, Options, ProfileChoiceError, Reading
-from segue.log.reading.files import READ_ERRORS, is_zip, members
+from segue.log.reading.files import READ_ERRORS, is_litter, is_zip, members
 from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Restored, UnknownFormatError
 from segue.log.reports import ExportReport, Progress, Report
 from segue.log.store import Writer, Written, digest
@@ -39,6 +39,7 @@ class Batch:
     options: Options
     cursors: dict[str, Any] = field(default_factory=dict)
     forgotten: frozenset[int] = frozenset()
+    can_ask: bool = False  # whether a choice of profiles should stop the import, for the person to make it
     again: set[Path] = field(default_factory=set)  # what a sync must read next time, even if unchanged
 
 
@@ -86,9 +87,8 @@ class Importer:
         misses = []
         for block in columns.blocks(self._connection, "mentions"):
             hit = found[block["name"]]
-            matched[block["subject"][hit & (block["role"] != Role.CREATOR)]] = (
-                True  # an author is not the book
-            )
+            direct = block["role"] != Role.CREATOR  # an author is not the book
+            matched[block["subject"][hit & direct]] = True
             misses.append(block[~hit & (block["role"] == Role.SUBJECT)])
         missed = np.concatenate(misses)
         for export, subjects in zip(self.report.exports, self._subjects, strict=True):
@@ -117,7 +117,7 @@ class Importer:
             except (SegueError, *READ_ERRORS) as error:
                 self._ignore(path, error)
                 continue
-            if not found:
+            if not found and not is_litter(path):
                 self.report.ignored[str(path)] = UNKNOWN
             if zipped:
                 self._other_files[path] = len(held) - len(found)
@@ -140,7 +140,7 @@ class Importer:
         export: ExportReport,
     ) -> Ints | None:
         """Import one file, or some that go together, and return the subject of each event."""
-        reading = Reading(batch.options, self._knows, dict(batch.cursors))
+        reading = Reading(batch.options, self._knows, self._kinds, dict(batch.cursors))
         tell = partial(self._tell, file.path.name)
         tell(0)
         self._connection.execute("SAVEPOINT export")
@@ -149,9 +149,9 @@ class Importer:
             if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
                 raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
             self._restore(reading.restored)
-        except ProfileChoiceError:
-            raise
         except (SegueError, *READ_ERRORS) as error:
+            if batch.can_ask and isinstance(error, ProfileChoiceError):
+                raise
             self._connection.execute("ROLLBACK TO export")
             self._connection.execute("RELEASE export")
             self._writer = Writer(self._connection)
@@ -172,7 +172,9 @@ class Importer:
 
     def _restore(self, restored: Restored) -> None:
         if restored.shared_by and self._database.person == DEFAULT_PERSON:
-            raise SegueError("it was shared by someone, so it is kept out of your own log. Add `--log NAME`.")
+            raise SegueError(
+                f"it was shared by someone, so it is kept out of your own log. {remedies.OTHER_LOG}"
+            )
         execute = self._connection.execute
         for source, level in restored.visibilities.items():
             # A source that was here already keeps its setting, so that an import never widens it.
@@ -188,6 +190,11 @@ class Importer:
         return bool(
             catalogue.names.named(title) or catalogue.vocabulary.named(title) or catalogue.find(title)
         )
+
+    def _kinds(self, title: str) -> set[str]:
+        nodes = np.array([article for _, article in self._catalogue.vocabulary.named(title)], np.intp)
+        domains = self._catalogue.domains.values()
+        return {domain.about.kind for domain in domains if (domain.items_at(nodes) >= 0).any()}
 
     def _ignore(self, path: object, error: BaseException) -> None:
         if isinstance(error, UnknownFormatError):
@@ -208,7 +215,7 @@ def refusal(report: Report, paths: Sequence[Path]) -> SegueError:
     what = f"{paths[0]} holds no" if len(paths) == 1 else "None of these files is an"
     return SegueError(
         f"{what} export that Segue knows. The known formats are: {readers.known_formats()}. "
-        "For a list of titles, say what they are with --kind."
+        f"{remedies.LIST_KIND}"
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
+from segue.log import remedies
 from segue.log.view import View
 from segue.vocabulary import fold, split_qualifier
 
@@ -43,7 +44,7 @@ def doubtful(view: View, *, unmatched: bool) -> list[NameMatch]:
 def correct(view: View, name: int | str, title: str | None) -> list[NameMatch]:
     chosen = [match for match in name_matches(view) if _is_called(match, name)]
     if not chosen:
-        raise SegueError(f"The log has no name {name!r}. Look for it with `segue log matches TEXT`.")
+        raise SegueError(f"The log has no name {name!r}. {remedies.FIND_NAME}")
     years = {match.year for match in chosen} - {None}
     if len(years) > 1 or len({match.kind for match in chosen} - {"mention", "tag", "article"}) > 1:
         choices = ", ".join(f"#{match.id} ({match.kind}, {match.year or match.creator})" for match in chosen)

@@ -1,8 +1,9 @@
 """Adding exports, and remembering where they lie so that what is new in them can be read later."""
 
+import gc
 import json
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ from segue.errors import SegueError
 from segue.log.contexts import Context
 from segue.log.database import Database
 from segue.log.importing import Batch, Importer, refusal
-from segue.log.reading import Options, ProfileChoiceError
+from segue.log.reading import Options
 from segue.log.reading.files import files_under
 from segue.log.reports import Progress, Report
 
@@ -27,13 +28,14 @@ def add(
     options: Options,
     *,
     remember: bool,
+    can_ask: bool,
     progress: Progress | None,
 ) -> Report:
     Context.parse(since=options.since, until=options.until)  # a mistake here is not one file's
     roots = {path: files_under(path) for path in paths}
     stamps = {root: _stamps(files) if remember else {} for root, files in roots.items()}  # before reading
-    batch = Batch({file: root for root, files in roots.items() for file in files}, options)
-    with database.write() as connection:
+    batch = Batch({file: root for root, files in roots.items() for file in files}, options, can_ask=can_ask)
+    with _rare_collections(), database.write() as connection:
         importer = Importer(connection, database, catalogue, progress)
         importer.add(batch)
         if not importer.report.exports:
@@ -61,7 +63,7 @@ def sync(database: Database, catalogue: Catalogue, progress: Progress | None) ->
             changed[path] = stamps
     if not changed:
         return Report(ignored=missing)
-    with database.write() as connection:
+    with _rare_collections(), database.write() as connection:
         importer = Importer(connection, database, catalogue, progress)
         importer.report.ignored |= missing
         forgotten = frozenset(row[0] for row in connection.execute("SELECT digest FROM forgotten"))
@@ -70,11 +72,7 @@ def sync(database: Database, catalogue: Catalogue, progress: Progress | None) ->
                 root, state = Path(path), json.loads(stored)
                 files = {Path(file): root for file in _due(changed[path], state["stamps"])}
                 batch = Batch(files, Options(**json.loads(options)), state["cursors"], forgotten)
-                try:
-                    importer.add(batch)
-                except ProfileChoiceError as error:
-                    importer.report.ignored[path] = str(error)
-                    continue
+                importer.add(batch)
                 # Files that were not due keep their stamps, since those may say when they next are.
                 stamps = {file: state["stamps"].get(file, "") for file in changed[path]}
                 stamps |= {str(file): changed[path][str(file)] for file in files}
@@ -82,6 +80,17 @@ def sync(database: Database, catalogue: Catalogue, progress: Progress | None) ->
                     connection, root, batch, stamps, {*state["sources"], *importer.sources.get(root, ())}
                 )
         return importer.finish()
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """An import makes millions of tuples and next to no cycles."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _remember(

@@ -1,6 +1,5 @@
 """`segue log add` and `segue log sync`."""
 
-import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -50,15 +49,19 @@ def add(
     options = Options(
         profiles=profile or (), addresses=me or (), kind=kind, day_first=day_first, since=since, until=until
     )
-    gc.set_threshold(100_000)  # an import makes millions of tuples and next to no cycles
     while True:
         try:
             with _progress() as progress:
-                report = log.add(paths, catalogue, options=options, remember=remember, progress=progress)
+                report = log.add(
+                    paths,
+                    catalogue,
+                    options=options,
+                    remember=remember,
+                    can_ask=sys.stdin.isatty(),
+                    progress=progress,
+                )
             break
         except ProfileChoiceError as error:
-            if not sys.stdin.isatty():
-                raise
             question = f"This export has the profiles {', '.join(error.choices)}. Which is yours?"
             options = replace(options, profiles=[typer.prompt(printable(question), err=True)])
     _print_report(report, as_json)

@@ -10,6 +10,7 @@ from itertools import islice
 from zlib import crc32
 
 from segue import matching
+from segue.log import remedies
 from segue.log.events import Event, Person
 from segue.log.reading import File, JointFormat, Outcome, Reading, messages, values
 
@@ -31,9 +32,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
     if not own:
         own = set(reading.cursors.get("addresses") or _own_addresses(files))
         reading.cursors["addresses"] = sorted(own)
-        reading.note(
-            f"Took {', '.join(sorted(own)[:5]) or 'no address'} to be yours. If not, use --me ADDRESS."
-        )
+        reading.note(f"Took {', '.join(sorted(own)[:5]) or 'no address'} to be yours. {remedies.OWN_ADDRESS}")
     for file in files:
         convert = partial(_message, own, _folders(file))
         yield from reading.each(file, _unread(file, reading), convert, unit="message")

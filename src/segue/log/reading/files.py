@@ -85,7 +85,7 @@ def _letters(heading: str) -> str:
 def files_under(path: Path) -> list[Path]:
     """A file itself, or all those in a folder."""
     if path.is_dir():
-        return sorted(found for found in path.rglob("*") if found.is_file() and not _is_litter(found))
+        return sorted(found for found in path.rglob("*") if found.is_file() and not is_litter(found))
     if not path.is_file():
         raise SegueError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
     return [path]
@@ -115,9 +115,9 @@ def members(path: Path, stack: ExitStack) -> Iterator[File]:
         inner = PurePosixPath(entry.filename.replace("\\", "/").lstrip("/"))
         return File(path / inner, entry.file_size, partial(archive.open, entry), partial(member, name))
 
-    return (file for name in sorted(entries) if (file := member(name)) and not _is_litter(file.path))
+    return (file for name in sorted(entries) if (file := member(name)) and not is_litter(file.path))
 
 
-def _is_litter(path: PurePath) -> bool:
+def is_litter(path: PurePath) -> bool:
     """What macOS adds to folders, and the side files that are read with their database."""
     return path.name.startswith(("._", ".DS_Store")) or path.name.endswith(("-wal", "-shm", "-journal"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from segue.errors import SegueError
+from segue.log import remedies
 from segue.log.events import Event
 from segue.log.names import Name
 from segue.log.reading.files import File
@@ -37,10 +38,7 @@ class ProfileChoiceError(SegueError):
 
     def __init__(self, file: str, choices: Sequence[str]) -> None:
         self.choices = list(choices)
-        super().__init__(
-            f"{file} holds the profiles {', '.join(choices)}. Say which is yours with "
-            f'`--profile "{choices[0]}"`, or take them all with `--profile all`.'
-        )
+        super().__init__(f"{file} holds the profiles {', '.join(choices)}. {remedies.PROFILE}")
 
 
 @dataclass
@@ -59,6 +57,7 @@ class Reading:
 
     options: Options = field(default_factory=Options)
     knows: Callable[[str], bool] = lambda title: False  # whether the catalogue has this name
+    kinds: Callable[[str], set[str]] = lambda title: set()  # those of the items that have this name
     cursors: dict[str, Any] = field(default_factory=dict)  # how far the last sync got, as JSON, by file
     skipped: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)

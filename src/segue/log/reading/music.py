@@ -82,4 +82,5 @@ class Plays:
                 slot += len(others)
             else:
                 self._firsts[minute] = mark
-        return Event._make(fields + (slot, time) + _REST)  # noqa: RUF005  # half the time of unpacking
+        # This is the busiest line of an import, and `Event._make((*fields, ...))` takes over twice as long.
+        return tuple.__new__(Event, fields + (slot, time) + _REST)  # noqa: RUF005

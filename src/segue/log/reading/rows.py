@@ -3,16 +3,18 @@
 import re
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from segue.errors import SegueError
+from segue.log import remedies
 from segue.log.events import Event
 from segue.log.reading.files import File
 from segue.log.reading.formats import Outcome, Reading
 from segue.storage.tables import ROW, Column, Table
 from segue.storage.tables.columns import AmbiguousDatesError
 
-AMBIGUOUS_DATES = "its dates could be day first or month first. Add --day-first or --month-first."
+AMBIGUOUS_DATES = f"its dates could be day first or month first. {remedies.DATE_ORDER}"
 _SHORT_DATE = re.compile(rb'(?m)(?:^|[,;\t])"?(\d\d?)[/-](\d\d?)[/-]\d{2,4}(?="?(?:[,;\t\r]|$))')
 
 
@@ -32,7 +34,7 @@ def rows(file: File, reading: Reading, columns: Sequence[Column], **settings: An
     try:
         for batch in table.batches():
             sound = batch.filter(~batch[ROW].is_in(list(table.damaged))) if table.damaged else batch
-            yield from map(row_type._make, sound.iter_rows())
+            yield from map(partial(tuple.__new__, row_type), sound.iter_rows())
     except AmbiguousDatesError as error:
         raise SegueError(AMBIGUOUS_DATES) from error
     for number, problem in sorted(table.damaged.items()):
