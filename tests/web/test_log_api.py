@@ -32,6 +32,43 @@ def test_a_shared_account_asks_whose_rows_to_read(client, home):
     assert imported(client, NETFLIX, profiles="Sam")["report"]["events"] == 1
 
 
+def test_an_import_takes_the_options_that_its_messages_ask_for(client):
+    history = ("history.csv", b"Title,Date\nBlade Runner,01/02/2024\n")
+    assert imported(client, history)["detail"].endswith("in the import options, and add the file again.")
+    imported(client, history, ("list.txt", b"Wanda Gates"), day_first="true", kind="book")
+    assert client.get("/log").json()["activity"]["netflix"] == {"2024-02-01": 1}
+    assert sorted(client.get("/log/contexts").json()["kind"]) == ["book", "film"]
+
+
+def test_the_logs_messages_name_no_command(client, home, fill_log):
+    def detail(**body):
+        return client.post("/recommend", json={"domain": "music"} | body).json()["detail"]
+
+    assert detail() == "The log is empty. Add an export, or name a like."
+    fill_log(home)
+    assert detail(context={"radius": 5}) == "A radius needs a place. Name one, such as Lisbon."
+    assert detail(context={"since": "2025"}).endswith("Widen it.")
+    assert detail(**{"with": ["robin"]}).endswith("They can mark a source of their log for friends.")
+
+
+def test_dislikes_alone_answer_as_the_command_does(client, cli, home, fill_log):
+    for _ in ("an empty log", "a full one"):
+        answer = client.post("/recommend", json={"domain": "music", "dislike": ["Eminem"]}).json()
+        assert answer == cli("recommend", "music", "--dislike", "Eminem", "--json").json
+        fill_log(home)
+
+
+def test_results_that_are_shown_and_ignored_give_way(client, home, fill_log):
+    def best():
+        return client.post("/recommend", json={"domain": "music", "top": 2}).json()["results"][0]["article"]
+
+    fill_log(home)
+    first = best()
+    for still_first in (True, True, False):
+        client.post("/log/shown", json={"articles": [first, first, "No such thing"]}).raise_for_status()
+        assert (best() == first) == still_first
+
+
 def test_a_running_import_blocks_another_until_it_falls_silent(client, home):
     folder = home.path / "uploads/me/1"
     folder.mkdir(parents=True)

@@ -7,7 +7,7 @@ import pytest
 from support_web import LETTERBOXD, MARKUP, NETFLIX, serving
 
 import segue
-from segue.log import Log
+from segue.log import Log, taste
 from segue.web.tokens import Tokens
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -180,6 +180,28 @@ def test_a_shared_account_asks_who_you_are(page):
     expect(page.locator("#interests li")).to_have_text(["Blade Runner"])
 
 
+def test_a_result_in_view_counts_as_shown_once_a_visit(page, site, fill_log):
+    log, catalogue = fill_log(site[1]), segue.load(site[1]).catalogue
+    with page.expect_response("**/log/shown"):
+        page.goto("/?log=on")
+    page.wait_for_load_state("networkidle")
+    with page.expect_response("**/log/shown"):
+        page.get_by_label("Adventure").press("End")
+    assert set(taste([log], catalogue).ignored.values()) == {1}
+
+
+def test_import_options_settle_what_a_file_leaves_open(page):
+    history = ("history.csv", b"Title,Date\nBlade Runner,01/02/2024\n")
+    page.goto("/log")
+    expect(page.get_by_text("Ask for your data")).to_be_visible()
+    drop(page, *history)
+    expect(page.get_by_role("alert")).to_contain_text("Say which in the import options")
+    page.get_by_text("Import options", exact=True).click()
+    page.get_by_label("01/02/24 is in").select_option("February")
+    drop(page, *history)
+    expect(page.get_by_role("region", name="Import report")).to_contain_text("Added 1 event")
+
+
 def test_every_view_fits_a_phone_and_names_its_controls(page, site, fill_log):
     fill_log(site[1])
     page.set_viewport_size({"width": 340, "height": 700})
@@ -190,8 +212,9 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, site, fill_log):
         "/catalogues": "dd",
     }.items():
         page.goto(path)
-        expect(page.locator(sign).first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+        expect(page.locator(f"{sign}:visible").first).to_be_visible()
+        page.wait_for_load_state("networkidle")  # the parts of a view arrive in any order
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
         outline = page.locator("body").aria_snapshot()
         assert not re.findall(
             r"- (?:button|link|combobox|textbox|slider|switch|checkbox)\b(?! \").*", outline

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from segue.errors import DamagedError, SegueError, UnknownNameError
+from segue.log.remedies import for_page
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.web import logs, recommending
@@ -70,7 +71,8 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _refuse(request: Request, error: SegueError) -> Json:
-    problem: dict[str, Any] = {"detail": str(error).replace(str(request.app.state.service.home.path), "HOME")}
+    detail = for_page(str(error)).replace(str(request.app.state.service.home.path), "HOME")
+    problem: dict[str, Any] = {"detail": detail}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
     status = 404 if isinstance(error, UnknownNameError) else 503 if isinstance(error, DamagedError) else 422

@@ -79,11 +79,15 @@ class Ask(Person, Ranking):
     """Other people, whose shared sources count too."""
 
     @property
+    def insists_on_log(self) -> bool:
+        return bool(self.log or self.context or self.half_life or self.company)
+
+    @property
     def uses_log(self) -> bool:
         if self.log is not None:
             return self.log
         has_other_basis = self.like or self.tags or self.attributes or self.strategy == "popular"
-        return not has_other_basis or bool(self.context or self.half_life or self.company)
+        return not has_other_basis or self.insists_on_log
 
 
 class AskWhy(Ask):
@@ -119,6 +123,10 @@ def options(ranking: Ranking, person: Person) -> Options:
 class Feedback(Body):
     article: Text = Field(examples=["Radiohead"])
     opinion: Literal["like", "dislike", "seen"]
+
+
+class Shown(Body):
+    articles: list[Text] = Field(max_length=limits.TOP, examples=[["Radiohead"]])
 
 
 class Correction(Body):

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from segue.errors import SegueError
-from segue.log import Log, Options, ProfileChoiceError
+from segue.log import Log, ProfileChoiceError
+from segue.log.remedies import for_page
 from segue.storage import Home
 from segue.web.imports import Job
 from segue.web.service import load_quietly
@@ -38,17 +39,15 @@ def _read(home: Home, person: str, files: Path, job: Job) -> object:
         job.file, job.records = Path(file).name, records
 
     catalogue = load_quietly(home).catalogue
-    options = Options(profiles=tuple(job.profiles))
     paths = sorted(files.glob("*/*"))
-    return Log(home, person=person).add(paths, catalogue, options=options, progress=progress).to_json()
+    return Log(home, person=person).add(paths, catalogue, options=job.options, progress=progress).to_json()
 
 
 def _as_uploaded(value: object, folder: Path) -> Any:
-    """The value, with files named as the person knows them and not by their place on the server."""
+    """The value, in the page's words, with files named as uploaded and not by their place on the server."""
     files = re.escape(json.dumps(str(folder / "files"))[1:-1])
-    return json.loads(
-        re.sub(rf"{files}[/\\]+\d+(/|\\\\)?", lambda at: "" if at[1] else "upload", json.dumps(value))
-    )
+    text = for_page(json.dumps(value))
+    return json.loads(re.sub(rf"{files}[/\\]+\d+(/|\\\\)?", lambda at: "" if at[1] else "upload", text))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -18,12 +18,13 @@ from typing import IO, Any, Literal
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict
 
+from segue.log import Options
 from segue.storage import Home
 from segue.web.tokens import write_json
 
 KEPT = 3600  # seconds for which a finished job's report can be read
 SILENCE = 120  # seconds without a sign of life, after which a job is taken to have died
-STOPPED = "The import stopped before it finished. Try again, or run `segue log add` to see why."
+STOPPED = "The import stopped before it finished. Try again. The server's terminal may say why."
 
 
 class Job(BaseModel):
@@ -32,7 +33,7 @@ class Job(BaseModel):
     id: str
     state: Literal["running", "done", "failed"] = "running"
     files: list[str]
-    profiles: list[str] = []
+    options: Options = Options()
     file: str = ""
     """The one being read."""
     records: int = 0
@@ -60,11 +61,11 @@ class Imports:
         self._person = person
         self._folder = home.path / "uploads" / person
 
-    def start(self, uploads: Sequence[tuple[str, IO[bytes]]], *, profiles: Iterable[str] = ()) -> Job:
+    def start(self, uploads: Sequence[tuple[str, IO[bytes]]], options: Options) -> Job:
         if any(job.state == "running" for job in self.recent()):
             raise HTTPException(409, "Another import of yours is running. Send these files when it is done.")
         names = [_base_name(name) for name, _ in uploads]
-        job = Job(id=f"{time.time_ns():x}{secrets.token_hex(4)}", files=names, profiles=list(profiles))
+        job = Job(id=f"{time.time_ns():x}{secrets.token_hex(4)}", files=names, options=options)
         folder = self._home.folder("uploads") / self._person / job.id
         try:
             for name, (_, content) in zip(names, uploads, strict=True):

@@ -7,9 +7,9 @@ from fastapi import APIRouter, File, Form, HTTPException, Path, Query, UploadFil
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
-from segue.log import people
+from segue.log import Options, people
 from segue.web import answers, limits
-from segue.web.bodies import ContextBody, Correction, Feedback, Sharing, Text
+from segue.web.bodies import ContextBody, Correction, Feedback, Sharing, Shown, Text
 from segue.web.imports import Imports, Job
 from segue.web.service import Caller
 
@@ -65,10 +65,18 @@ def start_import(
     profiles: Annotated[
         list[Text] | None, Form(description="Whose rows, in a shared account's export.")
     ] = None,
+    addresses: Annotated[list[Text] | None, Form(description="The caller's own, for mail.")] = None,
+    kind: Annotated[
+        Literal["film", "tv", "book", "music"] | None, Form(description="What a plain list holds.")
+    ] = None,
+    day_first: Annotated[bool | None, Form(description="How to read 01/02/24, if in doubt.")] = None,
 ) -> Job:
     """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
     uploads = [(file.filename or "", file.file) for file in files]
-    return Imports(visit.home, visit.person).start(uploads, profiles=profiles or ())
+    options = Options(
+        profiles=profiles or (), addresses=addresses or (), kind=kind or "", day_first=day_first
+    )
+    return Imports(visit.home, visit.person).start(uploads, options)
 
 
 @router.get("/imports")
@@ -123,6 +131,13 @@ def give_feedback(feedback: Feedback, visit: Caller) -> Feedback:
 def undo_feedback(article: Annotated[str, Query(max_length=limits.TEXT)], visit: Caller) -> answers.Forgotten:
     """Take back feedback."""
     return answers.Forgotten(events=visit.log().undo_feedback(article))
+
+
+@router.post("/shown", status_code=204)
+def record_shown(shown: Shown, visit: Caller) -> None:
+    """Note that the caller saw these results. Those that are ignored again and again give way to others."""
+    exact = visit.recommender.catalogue.exact
+    visit.log().record_shown(title for title in set(shown.articles) if exact(title) is not None)
 
 
 @router.patch("/sources/{source}", status_code=204)

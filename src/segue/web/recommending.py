@@ -155,6 +155,8 @@ def _is_quick(ask: Ask, recommender: Recommender) -> bool:
 def _history(visit: Visit, ask: Ask) -> History | None:
     if not ask.uses_log:
         return None
+    if ask.dislike and not ask.insists_on_log and not visit.log().exists():
+        return None  # dislikes alone are enough to go by
     context = ask.context.parse() if ask.context else None
     return visit.recommender.history(*visit.logs(ask.company), context=context, half_life=ask.half_life)
 

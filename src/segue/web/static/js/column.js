@@ -6,6 +6,7 @@ import { badge, isGeneral } from "./catalogues.js";
 import { capital, chip, fill, h, icon, message, problem } from "./dom.js";
 import { REACTIONS, react } from "./reactions.js";
 import { short, showWhy, summary } from "./reasons.js";
+import { watchShown } from "./shown.js";
 
 const PAGE = 6;
 const MOST = 120;
@@ -97,9 +98,11 @@ function card(result, domain) {
   const reactions = Object.entries(REACTIONS).map(([opinion, { label, brief }]) =>
     h("button", { "aria-label": `${label}: ${title}`, title: label, onclick: () => react(opinion, { ...result, title }) },
       icon(opinion), brief));
-  return h("li", { class: "card" },
+  const element = h("li", { class: "card" },
     h("h3", {}, result.url ? h("a", link, title, icon("out")) : title, about && h("small", {}, about)),
     h("p", {}, summary(result, domain)),
     h("div", { class: "actions" }, reactions,
       h("button", { class: "why", "aria-label": `Why ${title}?`, onclick: () => showWhy(result, domain) }, icon("route"), "Why?")));
+  if (query().has("log")) watchShown(element, result.article);
+  return element;
 }

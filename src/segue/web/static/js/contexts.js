@@ -17,8 +17,8 @@ export function drawContexts(values, others) {
       choices.map((value) => h("label", { class: "chip" }, h("input", { class: "unseen", type: "checkbox", name, value }), h("span", {}, capital(value)))));
 
   fill($("contexts"),
-    text("From", "since", "2024 or 2024-06"),
-    text("To", "until", "2025 or 2025-08"),
+    text("From", "since", "2024-06"),
+    text("To", "until", "2025"),
     values.near.length && [text("Near", "near", "a town"), text("Within", "radius", "10 km")],
     known("With", "person", "a person"),
     known("At", "event", "an event"),

@@ -61,10 +61,11 @@ const showInterests = latest(
     const all = Object.values(interests).flatMap((ranked) => ranked.map(({ article, weight }, rank) => ({ article, weight, rank })));
     const liked = all.filter(({ weight }) => weight > 0).sort((a, b) => a.rank - b.rank);
     const articles = [...new Set(liked.map(({ article }) => article))].slice(0, 12);
+    const label = (article) => (articles.filter((other) => short(other) === short(article)).length > 1 ? article : short(article));
     fill($("interests"),
       h("h3", {}, articles.length ? "What stands out" : "Nothing in this part of your log is matched to an article."),
       h("ul", { class: "chips" }, articles.map((article) =>
-        h("li", {}, h("a", { class: "chip", href: from(article), "data-go": true, title: `Explore from ${article}` }, h("span", {}, short(article)))))));
+        h("li", {}, h("a", { class: "chip", href: from(article), "data-go": true, title: `Explore from ${article}` }, h("span", {}, label(article)))))));
   },
   (error) => fill($("interests"), h("p", { class: "remark" }, message(error.message))),
 );

@@ -11,6 +11,7 @@ let imported;
 
 export function startUploads(onImported) {
   imported = onImported;
+  $("import-options").onsubmit = (event) => event.preventDefault();
   $("files").onchange = ({ target }) => {
     send([...target.files]);
     target.value = "";
@@ -49,6 +50,7 @@ function send(files, profile) {
   if (!files.length) return;
   if (busy) return toast("One import is still running. Add these when it is done.");
   const form = new FormData();
+  for (const [name, value] of new FormData($("import-options"))) if (value) form.append(name, value);
   for (const file of files) form.append("files", file);
   if (profile) form.append("profiles", profile);
   const sending = `Sending ${count(files.length, "file")}…`;
@@ -105,6 +107,6 @@ function exportRow(file) {
     ...file.problems,
   ];
   return h("li", {},
-    h("div", {}, h("b", {}, capital(file.source)), " ", file.path, remarks.map((remark) => remark && h("small", {}, remark))),
+    h("div", {}, h("b", {}, capital(file.source)), " ", file.path, remarks.map((remark) => remark && h("small", {}, message(remark)))),
     h("p", {}, `${count(file.events, "event")} · ${file.new.toLocaleString("en")} new · ${file.matched.toLocaleString("en")} matched`));
 }
