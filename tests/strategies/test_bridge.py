@@ -133,3 +133,17 @@ def test_items_beyond_the_reach_of_taste_are_reached_by_links(catalogue, monkeyp
     assert ranked(fitted(Bridge(), catalogue), ask(catalogue, "music", ["Folk films 1"]))[0].startswith(
         "Folk"
     )
+
+
+def test_an_item_with_no_links_and_no_ratings_is_no_reason_and_has_none(home):
+    links = [(f"{kind} {n}", f"Scene {n % 2}") for kind in ("Film", "Page") for n in range(8)]
+    pages = make_draft("pages", {}, items=[*(f"Page {n}" for n in range(8)), "Blank"])
+    catalogue = catalogue_of(
+        home, pages, make_draft("films", {}, items=[f"Film {n}" for n in range(7)]), links=links
+    )
+    model = fitted(Bridge(), catalogue)
+    assert [
+        reasons_for(model, catalogue, ask(catalogue, "pages", [f"Film {n}"]), "Blank") for n in (0, 1)
+    ] == [[], []]
+    with pytest.raises(CannotServeError):
+        model.score(ask(catalogue, "films", ["Blank"]))

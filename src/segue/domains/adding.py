@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import polars as pl
 
@@ -63,14 +63,17 @@ def add_domain(
         raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
     if scale not in (None, *get_args(Scale)):
         raise UnknownNameError.among("scale", str(scale), get_args(Scale))
-    sources = ratings if isinstance(ratings, list | tuple) else [] if ratings is None else [ratings]
+    sources: list[Any] = (
+        list(ratings) if isinstance(ratings, list | tuple) else [ratings] * (ratings is not None)
+    )
     if not sources and items is None:
         raise SegueError("There is nothing to add. Give a table of ratings, --items or --category.")
 
     with home.edit() as edit, _scratch(home) as scratch:
         found = open_dataset([Input.of(source, "the ratings") for source in sources], scratch)
         given = {"items": items, "tags": tags, "users": users}
-        dataset = replace(found, **{k: Input.of(v, f"the {k}") for k, v in given.items() if v is not None})
+        inputs: dict[str, Any] = {k: Input.of(v, f"the {k}") for k, v in given.items() if v is not None}
+        dataset = replace(found, **inputs)
         about = About(
             kind=kind_name(kind) or found.about.kind or _kind_in(name),
             community=community.strip(),

@@ -31,13 +31,13 @@ _COLUMNS = [
 _WORDS = pl.List(pl.String)
 LISTED = pl.Schema(
     {
-        "item": pl.String,  # distinct: the table's id or, without one, the item's name
-        **dict.fromkeys(("title", "article", "url", "creator", "text"), pl.String),
-        "year": pl.Int32,
+        "item": pl.String(),  # distinct: the table's id or, without one, the item's name
+        **dict.fromkeys(("title", "article", "url", "creator", "text"), pl.String()),
+        "year": pl.Int32(),
         "tags": _WORDS,
         "ids": _WORDS,
-        "correction": pl.String,  # the article that the user chose, or NO_ARTICLE
-        "ratings": pl.Int64,
+        "correction": pl.String(),  # the article that the user chose, or NO_ARTICLE
+        "ratings": pl.Int64(),
     }
 )
 NO_ARTICLE = "-"

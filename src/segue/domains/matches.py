@@ -18,8 +18,8 @@ MATCHES = pl.Schema(
     {
         # `unlinked` is a given article that the vocabulary lacks.
         "status": pl.Enum(["matched", "unlinked", "doubtful", "none"]),
-        "name": pl.String,  # `Item.article`: listed items with one name merge
-        "reason": pl.String,
+        "name": pl.String(),  # `Item.article`: listed items with one name merge
+        "reason": pl.String(),
         "candidates": pl.List(pl.String),
         "tag_articles": pl.List(pl.Int32),
     }

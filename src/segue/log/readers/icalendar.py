@@ -40,7 +40,7 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
         try:
             events = list(_events(entry, replaced.get(str(entry.get("UID")), []), zone))
         except RECORD_ERRORS as error:
-            reading.damaged(file, f"entry {values.text(entry.get('SUMMARY'))[:40]!r}", error)
+            reading.damaged(file, f"entry {_first(entry, 'SUMMARY')[:40]!r}", error)
             events = []
         count += len(events)
         spent += (time.thread_time() - began) * ("RRULE" in entry)
@@ -96,12 +96,15 @@ def _events(entry: Any, replaced: list[date], default_zone: tzinfo | None) -> It
         yield template._replace(key=key, time=begins, end=max(begins, ends))
 
 
+def _first(entry: Any, key: str) -> str:
+    """A property that should be there once may be missing, or repeated."""
+    return values.text(str(next(iter(listed(entry, key)), "")))
+
+
 def _describe(entry: Any) -> Event:
     from segue.matching import find_names
 
-    title, location = (
-        values.text(str(next(iter(listed(entry, key)), ""))) for key in ("SUMMARY", "LOCATION")
-    )
+    title, location = _first(entry, "SUMMARY"), _first(entry, "LOCATION")
     categories = (values.text(name) for names in listed(entry, "CATEGORIES") for name in names.cats)
     people = (
         Person(values.text(person.params.get("CN")), re.sub("^mailto:", "", values.text(person).lower()))

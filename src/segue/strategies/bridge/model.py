@@ -157,7 +157,7 @@ class BridgeModel(Model):
         elif not variance and not values.any():
             raise CannotServeError(
                 f"Nothing links these likes to {target.domain.name}. Name more of them, "
-                "or use `--strategy popular` for what most people like."
+                "or choose the popular strategy for what most people like."
             )
         return _Terms(
             weights * (scale * gain), tastes, total * (scale * gain), Lists(near.items, values), inside

@@ -34,9 +34,10 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
     rated = coverage(domain)
     parts = []
     if domain.ratings is not None and rated > 0:
-        shards, scales = domain.ratings, (likes + FEW) ** np.float32(-0.45)
-        gram = lambda block: sum(shards.map(partial(_gram_times, scales, block)))  # noqa: E731
-        parts.append(rated**0.5 * _embed(gram, likes + 3, factors))
+        shards, times = domain.ratings, partial(_gram_times, (likes + FEW) ** np.float32(-0.45))
+        parts.append(
+            rated**0.5 * _embed(lambda block: sum(shards.map(partial(times, block))), likes + 3, factors)
+        )
     if rated < 1:
         unit = unit_rows(links)
         parts.append(
@@ -45,6 +46,7 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
 
     weights = _shares((likes + (rated < 1)) ** 0.1)
     found = np.hstack(parts)
+    placed = (found.any(axis=1) | (np.diff(links.indptr) > 0))[:, None]  # the rest must move no score
     found -= weights @ found
     found *= reciprocal(np.sqrt(_shares(np.sqrt(likes + 1)) @ np.square(found).sum(axis=1, keepdims=True)))
     weighted = found * weights[:, None]
@@ -56,7 +58,7 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
     plain = found + (rated * smoothing * 2 * FEW / (likes + 2 * FEW))[:, None] * directions(others)
     places, unwhiten = _whiten(plain, _shares(likes + 1))
     concepts = links.T @ ((plain - weights @ plain) * weights[:, None])
-    return Space(places, plain, unwhiten, concepts, measured[:, :TESTED].copy(), chance)
+    return Space(places * placed, plain * placed, unwhiten, concepts, measured[:, :TESTED].copy(), chance)
 
 
 def bridge(source: Space, target: Space) -> tuple[Floats, float]:
