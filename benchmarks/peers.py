@@ -114,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--home", type=Path, help="keep the built home here, for the next run to reuse")
     parser.add_argument("--batch", type=int, default=100_000, help="profiles in the batch, at least")
-    parser.add_argument("--factors", type=int, default=64, help="of ALS, whose own default is 100")
+    parser.add_argument("--factors", type=int, default=100, help="of ALS: by default, its own default")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         home = options.home or Path(scratch, "home")

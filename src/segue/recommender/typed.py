@@ -60,14 +60,19 @@ class TitleReader:
         return self._guess(text, title) if guess else Meaning(text, None)
 
     def _is_precise(self, text: str, title: str, node: int) -> bool:
-        """A URL or a qualified title means its article, even beside a better-known item."""
+        """A URL or a qualified title means its article, even beside a better-known item.
+
+        So does a plain title that no item shares.
+        """
         if self._is_disambiguation(node):
             return False
-        exact = title == self._catalogue.name(node) and split_qualifier(title)[1]
-        twin = any(
-            fold(self._catalogue.name(n)) == fold(title) for n in self._items_named(split_qualifier(title)[0])
-        )
-        return bool(ARTICLE_URL.match(text.strip()) or (exact and not twin))
+        if ARTICLE_URL.match(text.strip()):
+            return True
+        if title != self._catalogue.name(node):
+            return False
+        name, qualifier = split_qualifier(title)
+        items = self._items_named(name)
+        return all(qualifier and fold(self._catalogue.name(item)) != fold(title) for item in items)
 
     def _is_disambiguation(self, node: int) -> bool:
         return node < len(self._vocabulary) and bool(self._vocabulary.disambiguation[node])

@@ -40,7 +40,7 @@ def top_indices(scores: NDArray[Any], count: int) -> Ints:
     peaks = np.maximum.reduce(grouped) if len(grouped) else scores.copy()
     peaks.partition(-count)
     chosen: Ints = (scores >= peaks[-count]).nonzero()[0]
-    return chosen[(-scores[chosen]).argsort(kind="stable")[:count]]
+    return chosen.take((-scores.take(chosen)).argsort(kind="stable")[:count])
 
 
 def _offsets(lengths: Ints) -> Ints:

@@ -44,7 +44,8 @@ Amount = TypeVar("Amount", float, Floats)  # of one profile, or of each of many
 class _Terms(NamedTuple):
     """A profile's terms, by node."""
 
-    weights: Floats  # what `tastes` are multiplied by
+    weights: Floats
+    factor: float  # what `tastes` are multiplied by, besides `weights`
     tastes: Floats
     total: Floats  # that sum
     near: Lists  # weighted
@@ -66,7 +67,7 @@ class BridgeModel(Model):
 
     def score(self, query: Query) -> Floats:
         target = self._targets[query.domain.name]
-        _, _, total, near, inside = self._terms(target, query)
+        *_, total, near, inside = self._terms(target, query)
         reached = total.dot(target.places)
         if inside is not None:
             reached *= target.links_say(inside)
@@ -101,10 +102,10 @@ class BridgeModel(Model):
     def shares(self, query: Query, items: Ints) -> Floats:
         """Profile nodes × items: what each adds to each. A column sums to the item's score less its prior."""
         target = self._targets[query.domain.name]
-        weights, tastes, _, near, inside = self._terms(target, query)
+        weights, factor, tastes, _, near, inside = self._terms(target, query)
         shares: Floats = np.zeros((len(weights), len(items)), np.float32)
         found, places = locate(target.reach, items)
-        shares[:, found] = weights[:, None] * tastes @ target.places[:, places]
+        shares[:, found] = factor * weights[:, None] * tastes @ target.places[:, places]
         if inside is not None:
             parts = target.community_shares(inside, items, len(shares))
             totals = parts.sum(axis=0)
@@ -160,7 +161,7 @@ class BridgeModel(Model):
                 "or choose the popular strategy for what most people like."
             )
         return _Terms(
-            weights * (scale * gain), tastes, total * (scale * gain), Lists(near.items, values), inside
+            weights, scale * gain, tastes, total * (scale * gain), Lists(near.items, values), inside
         )
 
     def _enter(self, target: Target, articles: Ints) -> tuple[Floats, Lists]:
