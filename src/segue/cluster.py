@@ -21,6 +21,7 @@ PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 def connect(address: str) -> Iterator[Mapper]:
     """A mapper on the workers of the scheduler at an address such as `tcp://127.0.0.1:8786`."""
     require("distributed", extra="cluster")
+    from dask import config
     from distributed import Client, KilledWorker
 
     try:
@@ -29,7 +30,8 @@ def connect(address: str) -> Iterator[Mapper]:
         raise SegueError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
         ) from error
-    with client:
+    # A model in memory is sent as part of the task graph, on purpose: see `_map`.
+    with client, config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as error:
