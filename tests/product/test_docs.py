@@ -66,6 +66,7 @@ def test_the_readme_lists_every_page_and_the_docs_every_command():
     root = typer.main.get_command(app)
     for name in root.list_commands(None):
         assert f"segue {name}" in text
+        assert root.get_command(None, name).help
         for inner in getattr(root.get_command(None, name), "commands", ()):
             assert f"{name} {inner}" in text or f"`{inner}" in text
 

@@ -25,9 +25,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def new_app(description: str | None = None) -> typer.Typer:
     """The `app` of a command's module. Give a description if it has subcommands."""
-    return typer.Typer(
-        help=description, no_args_is_help=description is not None, add_completion=False, rich_markup_mode=None
-    )
+    if description is None:  # passing that on would hide the docstring of a callback
+        return typer.Typer(add_completion=False, rich_markup_mode=None)
+    return typer.Typer(help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
 @contextmanager
