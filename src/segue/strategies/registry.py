@@ -88,11 +88,11 @@ def parse(text: str) -> tuple[str, Strategy]:
         return strategy.name, strategy
     import tomllib
 
-    from charset_normalizer import from_path
+    from segue.storage.tables import decode
 
     path = Path(text).expanduser()
     try:
-        spec = tomllib.loads(str(from_path(path).best() or ""))
+        spec = tomllib.loads(decode(path.read_bytes()))
         label = str(spec.pop("name", path.stem))
         strategy = from_spec(spec)
         return _label(label, strategy), strategy

@@ -1,0 +1,23 @@
+"""A library that is only there because a test tool needs it would be missing for users."""
+
+import ast
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+PROVIDERS = {"dateutil": "python-dateutil", "distributed": "dask", "pydantic_core": "pydantic"}
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = (project["optional-dependencies"][extra] for extra in ("cluster", "plots", "rdf"))
+    declared = {
+        re.match(r"[\w-]+", line)[0] for lines in (project["dependencies"], *extras) for line in lines
+    }
+    nodes = [n for path in (ROOT / "src").rglob("*.py") for n in ast.walk(ast.parse(path.read_bytes()))]
+    names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    libraries = {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"segue"}
+    assert {PROVIDERS.get(name, name.replace("_", "-")) for name in libraries} - declared == set()
