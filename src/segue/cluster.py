@@ -5,7 +5,6 @@ that runs them on workers, so a cluster executes exactly the functions that one 
 and write the home folder directly, so they must see it, and the input files, under the same paths.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +12,7 @@ from typing import Any
 
 from segue.domains.ratings import Mapper
 from segue.errors import SegueError, require
+from segue.storage.threads import in_order
 
 PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 
@@ -47,18 +47,11 @@ def connect(address: str) -> Iterator[Mapper]:
 
 
 def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    """Results come in order, and only a few tasks run ahead of the reader, so its memory stays bounded."""
     # The function carries the model. As one task's result it reaches each worker once and stays there,
     # and, unlike scattered data, the scheduler can make it again when a worker dies.
     held = client.submit(_Sealed(function).open, pure=False)
     ahead = 2 * sum(client.nthreads().values()) + 1
-    running: deque[Any] = deque()
-    for task in tasks:
-        running.append(client.submit(_run, held, _Sealed(task), pure=False))
-        if len(running) > ahead:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    yield from in_order((client.submit(_run, held, _Sealed(task), pure=False) for task in tasks), ahead=ahead)
 
 
 class _Sealed:

@@ -215,6 +215,11 @@ class Catalogue:
             known[domain.nodes] = True
         return known
 
+    def listings(self, node: int) -> list[tuple[Domain, int]]:
+        """The domains that list a node, each with its item."""
+        places = ((domain, int(domain.items_at(np.array([node]))[0])) for domain in self.domains.values())
+        return [(domain, item) for domain, item in places if item >= 0]
+
     def articles_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """The articles that nodes stand for, as pairs of a place in `nodes` and an article."""
         own = nodes < self._articles

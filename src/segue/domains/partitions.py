@@ -4,10 +4,8 @@
 it anywhere that shares the folder, and again if a worker dies. It holds one batch at a time.
 """
 
-import secrets
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -20,6 +18,7 @@ from segue.domains.items import title_with_year
 from segue.domains.report import LeftOut
 from segue.domains.scales import Spread
 from segue.errors import SegueError
+from segue.storage.drafts import appearing_whole
 from segue.storage.tables import ROW, Table
 from segue.storage.tables.writer import disk_errors
 
@@ -143,14 +142,6 @@ def positions(values: pl.Series, among: pl.Series) -> np.typing.NDArray[np.int32
     """The place of each value among distinct ones, or -1."""
     places = values.cast(pl.Enum(among), strict=False).to_physical()
     return places.cast(pl.Int32).fill_null(-1).to_numpy()
-
-
-@contextmanager
-def appearing_whole(path: Path) -> Iterator[Path]:
-    """A path to write to, which then becomes `path`. A worker given up for dead may still be writing."""
-    draft = path.with_suffix(f".{secrets.token_hex(4)}{path.suffix}")
-    yield draft
-    draft.replace(path)
 
 
 def partitions_of(ratings: Sequence[Input], columns: Columns, folder: Path) -> list[Partition]:

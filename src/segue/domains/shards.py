@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from segue.domains.partitions import BUCKETS, appearing_whole, buckets_of, positions
+from segue.domains.partitions import BUCKETS, buckets_of, positions
 from segue.domains.ratings import Ratings, Scale
 from segue.storage import Floats, Ints, Part, PartWriter, Ragged, Strings
+from segue.storage.drafts import appearing_whole
 
 SHARD_ROWS = 1 << 22
 """The most ratings in an average shard. Writing one takes about 600 MB."""
@@ -64,7 +65,8 @@ def write_shard(job: ShardJob) -> ShardSize:
         len(users),
         spilled.scale,
     )
-    with appearing_whole(job.path) as draft, PartWriter(draft) as part:
+    # Named as a part, so that the home sweeps away what a killed worker leaves.
+    with appearing_whole(job.path, suffix=job.path.suffix) as draft, PartWriter(draft) as part:
         part.add(Strings.of(users.to_list()).save("users") | items.save("items") | {"values": values})
         if times is not None:
             part.add({"times": times})

@@ -11,8 +11,7 @@ import numpy as np
 from segue.domains import Domain, Profile, Ratings, Shard, Shards
 from segue.errors import SegueError
 from segue.evaluation.settings import FOLDS, Settings
-from segue.recommender.filters import Mask
-from segue.storage import Ints, Ragged, Strings
+from segue.storage import Ints, Mask, Ragged, Strings
 
 Test = Callable[[Ratings], Mask]
 """Says which members of a shard qualify. It must pickle, since shards may be read on a cluster."""

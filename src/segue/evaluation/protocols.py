@@ -17,8 +17,7 @@ from segue.errors import SegueError
 from segue.evaluation import members
 from segue.evaluation.members import Hidden, UntestableError
 from segue.evaluation.settings import DEFAULTS, FOLDS, Settings
-from segue.recommender.filters import Mask
-from segue.storage import Floats, Ints
+from segue.storage import Floats, Ints, Mask
 
 HOLD = 0.2
 LATE_SHARE = 0.2  # of all ratings, those after the cut in time

@@ -22,9 +22,8 @@ from segue.evaluation import metrics
 from segue.evaluation.members import community_of
 from segue.evaluation.protocols import Case, Split
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.recommender.filters import Mask
 from segue.recommender.ranking import best
-from segue.storage import Arrays, Floats, Ints
+from segue.storage import Arrays, Floats, Ints, Mask
 from segue.strategies import Model, Query, Strategy
 from segue.strategies.features import liked_part
 from segue.strategies.user_knn import UserKnnModel

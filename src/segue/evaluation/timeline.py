@@ -16,8 +16,7 @@ from segue.evaluation.settings import DEFAULTS, Settings
 from segue.evaluation.trends import trend
 from segue.evaluation.trials import Strategies, Trial
 from segue.evaluation.vectors import rating_vectors
-from segue.recommender.filters import Mask
-from segue.storage import Floats, Ints
+from segue.storage import Floats, Ints, Mask
 
 FEWEST_LIKES = 3  # in a period, for it to have an order worth comparing
 CHART = 50  # a period's favourites that are looked for, as in the thesis's weekly charts

@@ -9,7 +9,8 @@ from segue.errors import SegueError
 from segue.log.contexts import Context, clock_seconds
 from segue.log.selection import plain_filters, source_named
 from segue.log.store import digest
-from segue.log.view import Mask, View
+from segue.log.view import View
+from segue.storage import Mask
 from segue.vocabulary import fold
 
 

@@ -15,8 +15,8 @@ from segue.domains import Catalogue
 from segue.errors import UnknownNameError
 from segue.log.contexts import Context, clock_seconds
 from segue.log.events import DAY, KINDS
-from segue.log.view import Mask, View
-from segue.storage import Home
+from segue.log.view import View
+from segue.storage import Home, Mask
 from segue.vocabulary import fold
 
 DEFAULT_RADIUS = 25.0  # kilometres around bare coordinates

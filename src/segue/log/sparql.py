@@ -8,7 +8,8 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.rdf import PREFIXES, Graph
-from segue.log.view import Mask, View
+from segue.log.view import View
+from segue.storage import Mask
 
 # After `rdf`, which names the extra if pyoxigraph is missing.
 from pyoxigraph import QueryBoolean, QuerySolutions, Store  # isort: skip

@@ -13,8 +13,8 @@ from segue.log.database import VISIBILITIES
 from segue.log.events import DAY
 from segue.log.profiles import Weigher
 from segue.log.selection import categories
-from segue.log.view import Mask, View
-from segue.storage import Ints
+from segue.log.view import View
+from segue.storage import Ints, Mask
 
 Period = Literal["day", "week", "month", "year"]
 _UNITS = {"day": "D", "week": "D", "month": "M", "year": "Y"}

@@ -7,15 +7,12 @@ from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from segue.domains import Catalogue
 from segue.log import columns
 from segue.log.columns import UNDATED, Rows
 from segue.log.events import DAY, Precision, Stance
-from segue.storage import Ints
-
-Mask = NDArray[np.bool_]
+from segue.storage import Ints, Mask
 
 
 class View:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from contextlib import suppress
 from itertools import pairwise
 from typing import Literal
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from segue.errors import DamagedError
 from segue.matching.places import Place, arc_km, directions, distance_km
 from segue.storage import Floats, Home, HomeLike, Ints, Part, PartWriter, Strings
+from segue.storage.drafts import appearing_whole
 from segue.vocabulary import NameIndex, fold
 
 _FILE = "places-1.part"  # the number is the format's version
@@ -47,13 +47,8 @@ class Gazetteer:
             return cls(Part(path))
         from segue.matching.geonames import write_places
 
-        draft = path.with_suffix(f".{os.urandom(6).hex()}.draft")
-        try:
-            with PartWriter(draft) as part:
-                write_places(part)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with appearing_whole(path) as draft, PartWriter(draft) as part:
+            write_places(part)
         return cls(Part(path))
 
     def place(self, number: int) -> Place:

@@ -15,6 +15,7 @@ from segue.errors import SegueError
 from segue.progress import progress_bar
 from segue.recommender.core import Options, Recommender
 from segue.recommender.ranking import Ranked
+from segue.recommender.taste import HEAVIEST
 from segue.storage import Floats, Ints
 from segue.storage.tables import ROW, Column, Source, Table, write_table
 from segue.storage.threads import on_threads
@@ -120,8 +121,10 @@ def _read(table: Table, recommender: Recommender) -> tuple[pl.Series, _Profiles,
     runs, nodes, weights = [], [], []
     for batch in table.batches():
         table.require(batch, "user", "article")
-        if (wild := batch.filter(pl.col("weight").abs() > 1000)).height:
-            raise table.error(wild[ROW][0], "the weight is past 1000. A plain like is 1, and a dislike -1.")
+        if (wild := batch.filter(pl.col("weight").abs() > HEAVIEST)).height:
+            raise table.error(
+                wild[ROW][0], f"the weight is past {HEAVIEST}. A plain like is 1, and a dislike -1."
+            )
         titles = batch["article"].unique().to_list()
         for title in sorted(set(titles) - node_of.keys()):
             node_of[title] = _node(recommender, title)

@@ -156,12 +156,12 @@ class Recommender:
         options: Options = {"top": top, "adventure": 1}
         _check(options)
         taste = read_taste(self.titles, title, (), None, self.notes)
-        listing = [d for d in self.catalogue.domains.values() if d.items_at(taste.profile.nodes)[0] >= 0]
+        listing = self.catalogue.listings(int(taste.profile.nodes[0]))
         if domain is None and not listing:
             raise SegueError(
                 f"{taste.meanings[0].article} is in no domain, so name one: {', '.join(self.domains)}."
             )
-        target = listing[0] if domain is None else self.domain(domain)
+        target = listing[0][0] if domain is None else self.domain(domain)
         if "item-knn" in self.models:
             with suppress(CannotServeError):  # nobody who likes it likes another, but links may still tell
                 found = self._answer(self.model("item-knn"), target, taste, options)
@@ -192,7 +192,7 @@ class Recommender:
         return self._results(target, items, model.score(query), model.explain(query, items))[0]
 
     def rank(self, domain: str, profiles: Sequence[Profile], **options: Unpack[Options]) -> Ranked:
-        """The best items for many profiles, as arrays: the fast path under batches and evaluation."""
+        """The best items for many profiles, as arrays: the fast path under batches."""
         _check(options)
         target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
         allowed, _ = _filters(options).apply(self.titles, self.catalogue, target)

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from segue.domains import Catalogue, Domain
 from segue.errors import SegueError
 from segue.recommender.typed import TitleReader
-from segue.storage import Ints
+from segue.storage import Ints, Mask
 
-Mask = NDArray[np.bool_]
 _CATEGORY_DEPTH = 2  # further down, Wikipedia's subcategories drift off the subject
 
 

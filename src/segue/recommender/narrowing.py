@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.domains import Catalogue, Domain
-from segue.recommender.filters import Mask
 from segue.recommender.results import Recommendations
-from segue.storage import Floats, Ints, Ragged, top_indices
+from segue.storage import Floats, Ints, Mask, Ragged, top_indices
 
 _CONSIDERED = 300  # the concepts whose own splits are best
 _SAMPLE = 64  # of a concept's articles, since a country has a million

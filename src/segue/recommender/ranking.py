@@ -7,8 +7,7 @@ import numpy as np
 
 from segue.domains import Domain
 from segue.errors import CannotServeError
-from segue.recommender.filters import Mask
-from segue.storage import Floats, Ints, top_indices
+from segue.storage import Floats, Ints, Mask, top_indices
 from segue.strategies import Model, Query
 
 PATIENCE = 2  # showings that a result may be ignored before it starts to give way

@@ -33,8 +33,7 @@ class Suggestion(NamedTuple):
 def describe(catalogue: Catalogue, node: int) -> Suggestion:
     """A node, with its title, year and creator in the first domain that lists it."""
     article = catalogue.name(node)
-    places = ((d, int(d.items_at(np.array([node]))[0])) for d in catalogue.domains.values())
-    listings = [(domain, item) for domain, item in places if item >= 0]
+    listings = catalogue.listings(node)
     if not listings:
         return Suggestion(article, article)
     domain, item = listings[0]

@@ -11,6 +11,7 @@ from segue.recommender.typed import TitleReader
 
 LARGEST = 100_000  # titles in one request
 GUESSED = 200  # of which this many may hold slips: each takes milliseconds to correct
+HEAVIEST = 1000  # a title's weight, either way
 DISLIKES_NOTE = "With no like, this list only steers away from your dislikes. Add a like to make it personal."
 
 Titles: TypeAlias = str | Iterable[str] | Mapping[str, float]
@@ -74,6 +75,8 @@ def _weighted(titles: Titles) -> Mapping[str, float]:
     weighted = titles if isinstance(titles, Mapping) else dict.fromkeys(titles, 1)
     if len(weighted) > LARGEST:
         raise SegueError(f"A profile may hold {LARGEST:,} titles, and this one has {len(weighted):,}.")
-    if weighted is titles and not all(abs(weight) <= 1000 for weight in weighted.values()):
-        raise SegueError("A title's weight must be a number from -1000 to 1000. A plain like is 1.")
+    if weighted is titles and not all(abs(weight) <= HEAVIEST for weight in weighted.values()):
+        raise SegueError(
+            f"A title's weight must be a number from -{HEAVIEST} to {HEAVIEST}. A plain like is 1."
+        )
     return weighted

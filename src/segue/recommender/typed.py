@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from segue.domains import Catalogue, Domain
+from segue.domains import Catalogue
 from segue.matching.kinds import YEAR
 from segue.matching.names import parse_name, renumbered
 from segue.recommender.results import Meaning
@@ -132,7 +132,7 @@ class TitleReader:
     def _facts(self, node: int) -> set[str]:
         """The words that describe a node: its qualifier, year, creator and kind."""
         texts = [split_qualifier(self._catalogue.name(node))[1]]
-        for domain, item in self._listings(node):
+        for domain, item in self._catalogue.listings(node):
             texts += [domain.about.kind, domain.name.removesuffix("s"), domain.creators[item]]
             texts += [str(domain.years[item] or ""), split_qualifier(domain.titles[item])[1]]
         if node < len(self._vocabulary):
@@ -140,15 +140,12 @@ class TitleReader:
             texts += [name for name in names if re.fullmatch(r"\d{4} \w+", name)]  # such as `1999 films`
         return set(_words(" ".join(texts)))
 
-    def _listings(self, node: int) -> list[tuple[Domain, int]]:
-        places = (
-            (domain, int(domain.items_at(np.array([node]))[0])) for domain in self._catalogue.domains.values()
-        )
-        return [(domain, item) for domain, item in places if item >= 0]
-
     def _fame(self, node: int) -> tuple[float, int]:
         """The share of its community that likes it, and then its number of links."""
-        shares = (domain.likes[item] / max(domain.about.members, 1) for domain, item in self._listings(node))
+        shares = (
+            domain.likes[item] / max(domain.about.members, 1)
+            for domain, item in self._catalogue.listings(node)
+        )
         links = self._vocabulary.degree(np.array([node]))[0] if node < len(self._vocabulary) else 0
         return float(max(shares, default=0)), int(links)
 
@@ -175,7 +172,9 @@ class TitleReader:
         name, other_name = self._catalogue.name(best), self._catalogue.name(other)
         if fold(name) == fold(other_name):
             return False
-        domains, other_domains = ({domain.name for domain, _ in self._listings(n)} for n in (best, other))
+        domains, other_domains = (
+            {domain.name for domain, _ in self._catalogue.listings(n)} for n in (best, other)
+        )
         adapted = domains and domains.isdisjoint(other_domains) and self._related(best, other)
         return not adapted
 

@@ -3,7 +3,7 @@
 `segue.storage.tables` loads Polars, so it is not re-exported here: a query never needs it.
 """
 
-from segue.storage.arrays import Arrays, Floats, Ints, Ragged, Strings, prefixed, scoped, top_indices
+from segue.storage.arrays import Arrays, Floats, Ints, Mask, Ragged, Strings, prefixed, scoped, top_indices
 from segue.storage.home import Edit, Home, HomeLike, Snapshot
 from segue.storage.parts import Part, PartWriter
 
@@ -14,6 +14,7 @@ __all__ = [
     "Home",
     "HomeLike",
     "Ints",
+    "Mask",
     "Part",
     "PartWriter",
     "Ragged",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 """Named arrays. A slash in a name groups them, as folders do files."""
 

@@ -2,8 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -12,15 +12,20 @@ THREADS = min(os.cpu_count() or 1, 8)  # each may hold a shard, so more would co
 
 
 def on_threads(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    """Results come in order, and only a few tasks run ahead of the reader, so memory stays bounded."""
+    """As `map`."""
     if len(tasks) < 2:
         yield from map(function, tasks)
         return
     with threadpool_limits(1), ThreadPoolExecutor(THREADS) as pool:
-        running: deque[Future[Any]] = deque()
-        for task in tasks:
-            running.append(pool.submit(function, task))
-            if len(running) > THREADS:
-                yield running.popleft().result()
-        while running:
+        yield from in_order((pool.submit(function, task) for task in tasks), ahead=THREADS)
+
+
+def in_order(futures: Iterable[Any], *, ahead: int) -> Iterator[Any]:
+    """The results of futures that start as they are drawn. Only a few run ahead, so memory stays bounded."""
+    running: deque[Any] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) > ahead:
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from segue.errors import SegueError
 from segue.log import Log
 from segue.storage import Home
+from segue.storage.drafts import appearing_whole
 
 
 class Grant(NamedTuple):
@@ -60,10 +61,8 @@ class Tokens:
 
 
 def write_json(path: Path, value: object) -> None:
-    """Readers see the old file or the new one, never a part."""
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(value), encoding="utf-8")
-    draft.replace(path)
+    with appearing_whole(path) as draft:
+        draft.write_text(json.dumps(value), encoding="utf-8")
 
 
 def _read(path: Path) -> Grant | None:

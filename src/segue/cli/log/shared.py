@@ -9,7 +9,3 @@ from segue.log import Log
 
 def open_log(ctx: typer.Context, whose: str, audience: str = "private") -> tuple[Log, Catalogue]:
     return Log(ctx.obj, person=whose, audience=audience), segue.load(ctx.obj).catalogue
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -4,7 +4,6 @@ import gzip
 import io
 import os
 import re
-import secrets
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,6 +13,7 @@ from typing import IO, Any
 
 import polars as pl
 
+from segue.storage.drafts import appearing_whole
 from segue.storage.tables.columns import TableError
 from segue.storage.tables.formulas import guarded
 
@@ -59,17 +59,12 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     path = path.resolve()
-    draft = path.with_name(f".segue-{secrets.token_hex(4)}.draft")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with appearing_whole(path) as draft, draft.open("xb") as file:
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _write_delimited(file: IO[bytes], batches: Iterable[pl.DataFrame], *, separator: str) -> None:

@@ -54,9 +54,10 @@ def fit(catalogue: Catalogue, *, factors: int, smoothing: float, penalty: float)
 
     def learn(domain: Domain) -> _Side:
         rows = nodes.searchsorted(domain.nodes)
+        listed = links[rows]
         # A concept that many of a domain's items share tells them apart less.
-        spread = np.bincount(links[rows].indices, minlength=len(concepts))
-        telling = links[rows] @ diags_array((spread + 2).astype(np.float32) ** -0.6)
+        spread = np.bincount(listed.indices, minlength=len(concepts))
+        telling = listed @ diags_array((spread + 2).astype(np.float32) ** -0.6)
         space = learn_space(domain, telling, factors=factors, smoothing=smoothing)
         return _Side(domain, rows, telling, space, learn_community(domain, penalty=penalty), _sample(domain))
 
