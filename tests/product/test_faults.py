@@ -9,6 +9,7 @@ import warnings
 
 import pytest
 from support import write_scenes
+from support_dumps import tables, write_dump
 
 import segue
 
@@ -43,21 +44,36 @@ def start(home, command, **options):
     )
 
 
+def kill_while_writing(home, command, chance):
+    present = set(home.path.rglob("*"))
+    with start(home, command) as process:
+        while process.poll() is None and set(home.path.rglob("*.part")) <= present:
+            time.sleep(0.001)
+        time.sleep(chance.random() ** 3 / 10)
+        process.kill()
+
+
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_kill_while_writing_leaves_the_last_good_state(home, answer, writer):
     before, chance = answer(), random.Random(writer)
     for _ in range(3):
-        present = set(home.path.rglob("*"))
-        with start(home, WRITERS[writer]) as process:
-            while process.poll() is None and set(home.path.rglob("*.part")) <= present:
-                time.sleep(0.001)
-            time.sleep(chance.random() ** 3 / 10)
-            process.kill()
+        kill_while_writing(home, WRITERS[writer], chance)
         assert answer() == before
         assert home.damage() == []
     segue.build(home)
     assert answer() == before
     assert {path.name for path in home.path.rglob("*.part")} == set(home.snapshot().files.values())
+
+
+def test_a_killed_dump_import_leaves_the_old_vocabulary_or_the_whole_new_one(home, answer, tmp_path):
+    dump = write_dump(tmp_path / "dump", tables())
+    segue.import_dump(tmp_path / "other", dump)
+    before, whole = answer(), [segue.Vocabulary.open(folder).info() for folder in (home, tmp_path / "other")]
+    chance = random.Random(0)
+    for _ in range(3):
+        kill_while_writing(home, ("vocab", "import-dump", dump), chance)
+        assert segue.Vocabulary.open(home).info() in whole
+        assert (answer(), home.damage()) == (before, [])
 
 
 @pytest.mark.parametrize("writer", WRITERS)
