@@ -27,9 +27,9 @@ from scipy import sparse
 from segue.domains import About, Catalogue, Draft, Item, Profile, Ratings, Scale, Shards
 from segue.storage import Floats, Home, Ints, Part, PartWriter, Ragged, Strings, top_indices
 from segue.strategies import Model, Query
+from segue.strategies.helpers.similarity import Similarity
 from segue.strategies.item_knn import ItemKnn
 from segue.strategies.markov import Markov
-from segue.strategies.similarity import Similarity
 from segue.strategies.user_knn import UserKnn
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from support import make_vocabulary
 from support_domains import VOCABULARY, draft_of, ratings_of
 
-from segue.domains import Catalogue, shards
+from segue.domains import Catalogue
+from segue.domains.importing import shards
 from segue.domains.store import Input, add_domain, domain_queries, list_domains, load_drafts, remove_domain
 from segue.errors import SegueError
 from segue.vocabulary import Vocabulary

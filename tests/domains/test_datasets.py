@@ -9,7 +9,7 @@ import pytest
 from support import make_vocabulary
 from support_domains import VOCABULARY, draft_of, ratings_of
 
-from segue.domains import archives, netflix
+from segue.domains.importing import archives, netflix
 from segue.domains.store import add_domain, domain_queries
 from segue.errors import SegueError
 

@@ -12,7 +12,8 @@ import pytest
 from log_exports import calendar, film_ratings, scrobbles, track
 
 from segue.errors import DamagedError, SegueError
-from segue.log import Log, Options, database
+from segue.log import Log, Options
+from segue.log.store import database
 
 PLAY = {"endTime": "2024-05-01 07:42", "artistName": "Björk", "trackName": "Jóga", "msPlayed": 305000}
 

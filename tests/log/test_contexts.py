@@ -6,7 +6,7 @@ from log_exports import calendar, film_ratings, message, scrobbles, track
 
 from segue.errors import SegueError
 from segue.log import Context
-from segue.log.view import wall_clock
+from segue.log.store.view import wall_clock
 
 LISBON, PORTO = (38.72, -9.14), (41.15, -8.61)
 

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from log_exports import calendar, film_ratings, message
 
 from segue.errors import SegueError
-from segue.log import Precision, Stance, columns
+from segue.log import Precision, Stance
 from segue.log.events import iso_time
 from segue.log.reading import File, Reading, messages, records
+from segue.log.store import columns
 
 
 def titles(log):

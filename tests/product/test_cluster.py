@@ -15,7 +15,7 @@ from support import write_scenes
 
 import segue
 from segue import cluster
-from segue.domains import shards
+from segue.domains.importing import shards
 from segue.recommender import batch
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")

@@ -8,9 +8,10 @@ from asking import ask, catalogue_of, fitted, random_stars, ranked, reasons_for
 from support import make_draft, scenes_catalogue
 
 from segue.errors import CannotServeError
-from segue.strategies import ease, item_knn, memory, strategy_named
+from segue.strategies import ease, item_knn, strategy_named
 from segue.strategies.bayes import Bayes
-from segue.strategies.memory import TooLargeError
+from segue.strategies.helpers import memory
+from segue.strategies.helpers.memory import TooLargeError
 from segue.strategies.plsi import Plsi
 from segue.strategies.svd import Svd
 from segue.strategies.user_knn import UserKnn

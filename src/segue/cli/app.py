@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from segue.cli import remedies
 from segue.cli.common import printable
 from segue.errors import SegueError
 
@@ -36,7 +37,9 @@ class _LazyGroup(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        command = typer.main.get_command(import_module(f"segue.cli.{cmd_name}").app)
+        module = import_module(f"segue.cli.{cmd_name}")
+        remedies.current = getattr(module, "REMEDIES", {})
+        command = typer.main.get_command(module.app)
         command.name = cmd_name
         return command
 

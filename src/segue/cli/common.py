@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from segue.cli.remedies import worded
 from segue.errors import SegueError
 
 if TYPE_CHECKING:
@@ -51,11 +52,11 @@ def protect_batch(batch: Path | None, output: Path | None) -> None:
 
 
 def printable(text: object) -> str:
-    """Users' text with no control characters, which a terminal would obey."""
-    return _CONTROL.sub("\ufffd", str(text))
+    """The text with its remedy, if it has a cause, and no control characters, which a terminal would obey."""
+    return _CONTROL.sub("\ufffd", worded(text))
 
 
-def note(text: str) -> None:
+def note(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
 from segue.domains import Scale
-from segue.domains.report import counted
+from segue.domains.importing.report import counted
 from segue.errors import SegueError
 
 app = new_app("Add, list, correct and remove catalogues of items.")
@@ -70,7 +70,7 @@ def add(
     segue domain add films ml-latest-small.zip
     segue domain add games --category "Board games"
     """
-    from segue.domains.categories import category_items
+    from segue.domains.importing.categories import category_items
     from segue.domains.store import Input, add_domain
     from segue.storage.tables import AmbiguousDatesError
 

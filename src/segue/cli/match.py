@@ -82,9 +82,9 @@ def _read(path: Path) -> "list[Query]":
     """One query for each row, with the columns that `domain add` accepts for items."""
     import polars as pl
 
-    from segue.domains.inputs import Input
-    from segue.domains.items import read_items
-    from segue.domains.matches import queries_of
+    from segue.domains.importing.inputs import Input
+    from segue.domains.importing.items import read_items
+    from segue.domains.importing.matches import queries_of
     from segue.storage.tables import ROW, Column, Table
 
     source = Input.of(path, "names").source

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from segue.domains.items import NO_ARTICLE
-from segue.domains.matches import count_matches
-from segue.domains.report import MatchCounts
-from segue.domains.stored import StoredDomain, vocabulary_in
+from segue.domains.importing.items import NO_ARTICLE
+from segue.domains.importing.matches import count_matches
+from segue.domains.importing.report import MatchCounts
+from segue.domains.layout import StoredDomain, vocabulary_in
 from segue.storage import Home, HomeLike, Snapshot
 from segue.storage.tables import ROW, Column, Source, Table
 from segue.storage.tables.columns import shown

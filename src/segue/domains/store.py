@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from segue.domains.adding import add_domain
 from segue.domains.catalogue import About, Draft
-from segue.domains.inputs import Input
-from segue.domains.items import NO_ARTICLE
-from segue.domains.matches import count_matches, queries_of
-from segue.domains.report import MatchCounts, Report
+from segue.domains.importing.adding import add_domain
+from segue.domains.importing.inputs import Input
+from segue.domains.importing.items import NO_ARTICLE
+from segue.domains.importing.matches import count_matches, queries_of
+from segue.domains.importing.report import MatchCounts, Report
+from segue.domains.layout import StoredDomain, known_name, vocabulary_in
 from segue.domains.review import correct_domain, review_domain
-from segue.domains.stored import StoredDomain, known_name, vocabulary_in
 from segue.matching import Query
 from segue.storage import Home, HomeLike, Snapshot
 from segue.vocabulary import Vocabulary

@@ -20,7 +20,7 @@ from segue.evaluation.report import Cell, Plot, Report, Rows, Table
 from segue.evaluation.trends import binned, trend
 from segue.evaluation.vectors import link_vectors, rating_vectors
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.sparse import unit_rows
+from segue.strategies.helpers.sparse import unit_rows
 from segue.vocabulary import Vocabulary, split_qualifier
 
 if TYPE_CHECKING:

@@ -31,8 +31,8 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
 
     `mapper` runs the work on shards of ratings, in splitting and in fitting.
     """
+    from segue.domains.layout import vocabulary_in
     from segue.domains.store import load_drafts
-    from segue.domains.stored import vocabulary_in
 
     def read(snapshot: Snapshot) -> Catalogue:
         if not snapshot.under("domain"):

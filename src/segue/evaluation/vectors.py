@@ -9,7 +9,7 @@ import numpy as np
 from segue.domains import Domain
 from segue.evaluation.members import community_of
 from segue.storage import Ragged
-from segue.strategies.sparse import unit_rows
+from segue.strategies.helpers.sparse import unit_rows
 from segue.vocabulary import Vocabulary
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ from segue.errors import SegueError
 from segue.log import remedies
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.core import MEMORY, Log, nothing_selected
-from segue.log.database import DEFAULT_PERSON
 from segue.log.events import Stance
 from segue.log.profiles import Weigher, add_up, together
 from segue.log.selection import select
-from segue.log.view import View
+from segue.log.store.database import DEFAULT_PERSON
+from segue.log.store.view import View
 from segue.storage import Ints
 
 

@@ -15,14 +15,14 @@ from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
 from segue.log import linking, profiles, remedies, review, summaries
 from segue.log.contexts import WHOLE_LOG, Context
-from segue.log.database import DEFAULT_PERSON, VISIBILITIES, BusyError, Database, visibility_level
 from segue.log.events import DAY, FEEDBACK, Event, Stance
 from segue.log.reading import Options
 from segue.log.reports import Progress, Report
 from segue.log.review import NameMatch
 from segue.log.selection import select, source_named
+from segue.log.store.database import DEFAULT_PERSON, VISIBILITIES, BusyError, Database, visibility_level
+from segue.log.store.view import View
 from segue.log.summaries import Interest, Period, SourceSummary
-from segue.log.view import View
 from segue.storage import Home, HomeLike
 from segue.vocabulary import fold
 
@@ -114,7 +114,7 @@ class Log:
     # Looking
 
     def events(self) -> Iterator[Event]:
-        from segue.log.store import read_events
+        from segue.log.store.events import read_events
 
         with self._database.read() as connection:
             yield from (event for _, _, event in read_events(connection, self._audience))
@@ -181,7 +181,7 @@ class Log:
 
     def feedback(self, article: str, opinion: Opinion, catalogue: Catalogue) -> str:
         """Record an opinion in place of any earlier one, and return the article's title."""
-        from segue.log.store import Writer
+        from segue.log.store.events import Writer
 
         if opinion not in _OPINIONS:
             raise UnknownNameError.among("opinion", opinion, _OPINIONS)
@@ -196,7 +196,7 @@ class Log:
 
     def undo_feedback(self, article: str) -> bool:
         """Withdraw the opinion on an article, and return whether there was one."""
-        from segue.log.forgetting import sweep
+        from segue.log.store.forgetting import sweep
 
         with self._write() as connection:
             withdrawn = _withdraw(connection, article)
@@ -246,7 +246,7 @@ class Log:
         everything: bool = False,
     ) -> int:
         """Erase the events that fit all that is given, from the file as well, and return how many."""
-        from segue.log.forgetting import forget
+        from segue.log.store.forgetting import forget
 
         context, article = Context.parse(source=source, since=since, until=until), (article or "").strip()
         if bool(context or article) == everything:
@@ -262,17 +262,17 @@ class Log:
             raise UnknownNameError.among("format", format, ("jsonl", "turtle", "ntriples"))
         with self.view(catalogue) as view:
             if format == "jsonl":
-                from segue.log.jsonlines import write_lines
+                from segue.log.sharing.jsonlines import write_lines
 
                 write_lines(view, file)
             else:
-                from segue.log.rdf import Graph
+                from segue.log.sharing.rdf import Graph
 
                 Graph(view, catalogue).write(file, format)
 
     def query(self, sparql: str, catalogue: Catalogue) -> list[dict[str, str | None]]:
         """Run a SPARQL query on the log's RDF."""
-        from segue.log.sparql import run
+        from segue.log.sharing.sparql import run
 
         with self.view(catalogue) as view:
             rows = run(view, catalogue, sparql)

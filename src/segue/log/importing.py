@@ -14,9 +14,9 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
-from segue.log import columns, readers, remedies
+from segue.log import formats as readers
+from segue.log import remedies
 from segue.log.contexts import Context, clock_seconds
-from segue.log.database import DEFAULT_PERSON, Database
 from segue.log.events import Event, Precision, Stance
 from segue.log.linking import match_names
 from segue.log.names import Role
@@ -24,7 +24,9 @@ from segue.log.reading import File, Format, JointFormat, Options, ProfileChoiceE
 from segue.log.reading.files import READ_ERRORS, is_litter, is_zip, members
 from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Restored, UnknownFormatError
 from segue.log.reports import ExportReport, Progress, Report
-from segue.log.store import Writer, Written, digest
+from segue.log.store import columns
+from segue.log.store.database import DEFAULT_PERSON, Database
+from segue.log.store.events import Writer, Written, digest
 from segue.storage import Ints
 
 UNKNOWN = "not an export that Segue knows"

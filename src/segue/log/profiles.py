@@ -8,7 +8,7 @@ import numpy as np
 from segue.domains import Catalogue, Profile
 from segue.log.events import DAY, FEEDBACK, Stance
 from segue.log.names import Role
-from segue.log.view import View
+from segue.log.store.view import View
 from segue.storage import Floats, Ints, Mask, top_indices
 
 STRENGTHS = {Role.SUBJECT: 1.0, Role.CREATOR: 0.3, Role.TAG: 0.6, Role.PLACE: 0.4, Role.MENTION: 0.4}

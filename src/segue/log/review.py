@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log import remedies
-from segue.log.view import View
+from segue.log.store.view import View
 from segue.vocabulary import fold, split_qualifier
 
 

@@ -15,7 +15,7 @@ from segue.domains import Catalogue
 from segue.errors import UnknownNameError
 from segue.log.contexts import Context, clock_seconds
 from segue.log.events import DAY, KINDS
-from segue.log.view import View
+from segue.log.store.view import View
 from segue.storage import Home, Mask
 from segue.vocabulary import fold
 
@@ -93,7 +93,7 @@ def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) 
         wanted = fold(context.category)
         yield _during(view, view.about([entry for entry, tag in categories(view) if fold(tag) == wanted]))
     if context.sparql:
-        from segue.log.sparql import select_events
+        from segue.log.sharing.sparql import select_events
 
         yield select_events(view, catalogue, context.sparql)
 

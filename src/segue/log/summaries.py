@@ -9,11 +9,11 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import UnknownNameError
-from segue.log.database import VISIBILITIES
 from segue.log.events import DAY
 from segue.log.profiles import Weigher
 from segue.log.selection import categories
-from segue.log.view import View
+from segue.log.store.database import VISIBILITIES
+from segue.log.store.view import View
 from segue.storage import Ints, Mask
 
 Period = Literal["day", "week", "month", "year"]

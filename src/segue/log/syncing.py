@@ -12,11 +12,11 @@ from sqlite3 import Connection
 from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.contexts import Context
-from segue.log.database import Database
 from segue.log.importing import Batch, Importer, refusal
 from segue.log.reading import Options
 from segue.log.reading.files import files_under
 from segue.log.reports import Progress, Report
+from segue.log.store.database import Database
 
 Stamps = dict[str, str]
 

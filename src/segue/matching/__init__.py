@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from segue.matching.gazetteer import Gazetteer as Gazetteer
     from segue.matching.identifiers import fetch_identifiers as fetch_identifiers
     from segue.matching.identifiers import identifier as identifier
     from segue.matching.kinds import kind_name as kind_name
@@ -18,22 +17,23 @@ if TYPE_CHECKING:
     from segue.matching.names import likely_titles as likely_titles
     from segue.matching.names import parse_name as parse_name
     from segue.matching.phrases import find_names as find_names
-    from segue.matching.places import Place as Place
-    from segue.matching.places import distance_km as distance_km
+    from segue.matching.places.gazetteer import Gazetteer as Gazetteer
+    from segue.matching.places.place import Place as Place
+    from segue.matching.places.place import distance_km as distance_km
     from segue.matching.records import Known as Known
     from segue.matching.records import Match as Match
     from segue.matching.records import Query as Query
     from segue.matching.tags import Tagger as Tagger
 
 _EXPORTS = {
-    "gazetteer": ["Gazetteer"],
+    "places.gazetteer": ["Gazetteer"],
     "identifiers": ["fetch_identifiers", "identifier"],
     "kinds": ["kind_name"],
     "linker": ["Linker", "Mention"],
     "matcher": ["Matcher"],
     "names": ["Name", "likely_titles", "parse_name"],
     "phrases": ["find_names"],
-    "places": ["Place", "distance_km"],
+    "places.place": ["Place", "distance_km"],
     "records": ["Known", "Match", "Query"],
     "tags": ["Tagger"],
 }

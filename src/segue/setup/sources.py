@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segue.domains import About
-from segue.domains.datasets import GOODBOOKS, LASTFM, MOVIELENS
+from segue.domains.importing.datasets import GOODBOOKS, LASTFM, MOVIELENS
 from segue.errors import UnknownNameError
 from segue.vocabulary.http import Client, NotFoundError, address
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from segue.domains.layout import StoredDomain
 from segue.domains.store import Report, add_domain
-from segue.domains.stored import StoredDomain
 from segue.errors import DamagedError, SegueError
 from segue.recommender import build
 from segue.setup.articles import ITEMS, fetch_for_domains

@@ -13,11 +13,11 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Model
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.memory import require_memory
-from segue.strategies.settings import Positive
-from segue.strategies.sparse import Sparse
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.memory import require_memory
+from segue.strategies.helpers.settings import Positive
+from segue.strategies.helpers.sparse import Sparse
 
 BYTES_PER_PAIR = 16  # a column number of up to 8 bytes, a value, and one temporary
 

@@ -12,10 +12,10 @@ from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings, prefixed, scoped, top_indices
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
+from segue.strategies.helpers.ranking import best, best_unseen, promote
+from segue.strategies.helpers.reasons import merged
+from segue.strategies.helpers.settings import Checked, Count, Share, Whole
 from segue.strategies.item_knn import ItemKnn
-from segue.strategies.ranking import best, best_unseen, promote
-from segue.strategies.reasons import merged
-from segue.strategies.settings import Checked, Count, Share, Whole
 from segue.strategies.user_knn import UserKnn
 
 

@@ -12,10 +12,10 @@ from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.features import count_link_features, link_features
-from segue.strategies.reasons import path_through, strongest
-from segue.strategies.settings import Checked
-from segue.strategies.sparse import Sparse, locate, reciprocal, sum_by
+from segue.strategies.helpers.features import count_link_features, link_features
+from segue.strategies.helpers.reasons import path_through, strongest
+from segue.strategies.helpers.settings import Checked
+from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
 
 _WORD = re.compile(r"\w\w+")
 

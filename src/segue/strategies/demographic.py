@@ -13,11 +13,17 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
 from segue.strategies.base import Model, Query
-from segue.strategies.clustering import k_means, membership
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste, taste_in
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.settings import Count, Positive, Whole
-from segue.strategies.sparse import unit_rows
+from segue.strategies.helpers.clustering import k_means, membership
+from segue.strategies.helpers.collaborative import (
+    Collaborative,
+    CollaborativeModel,
+    Community,
+    Taste,
+    taste_in,
+)
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.settings import Count, Positive, Whole
+from segue.strategies.helpers.sparse import unit_rows
 
 BANDS = 6  # that a numeric attribute, such as age, is cut into
 SHOWN = 8  # values listed in a message

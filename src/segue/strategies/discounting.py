@@ -8,8 +8,8 @@ from segue.domains import Catalogue, Profile
 from segue.errors import SegueError
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.settings import Positive
-from segue.strategies.wrapper import Wrapper
+from segue.strategies.helpers.settings import Positive
+from segue.strategies.helpers.wrapper import Wrapper
 
 HALF_LIFE = 365.0
 DAY = 86_400

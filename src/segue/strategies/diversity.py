@@ -8,11 +8,11 @@ from segue.domains import Catalogue, Domain
 from segue.errors import SegueError
 from segue.storage import Arrays, Floats, Ints, Ragged
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.features import count_link_features, link_features
-from segue.strategies.ranking import best_unseen, promote
-from segue.strategies.settings import Count, Share
-from segue.strategies.sparse import reciprocal, sum_by
-from segue.strategies.wrapper import Wrapper
+from segue.strategies.helpers.features import count_link_features, link_features
+from segue.strategies.helpers.ranking import best_unseen, promote
+from segue.strategies.helpers.settings import Count, Share
+from segue.strategies.helpers.sparse import reciprocal, sum_by
+from segue.strategies.helpers.wrapper import Wrapper
 
 STRENGTH = 0.5
 POOL = 100

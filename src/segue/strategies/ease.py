@@ -15,10 +15,10 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Model
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.memory import require_memory
-from segue.strategies.settings import Positive
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.memory import require_memory
+from segue.strategies.helpers.settings import Positive
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

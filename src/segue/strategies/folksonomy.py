@@ -17,10 +17,10 @@ from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings, top_indices
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.clustering import k_means, membership
-from segue.strategies.reasons import strongest
-from segue.strategies.settings import Checked, Count, Whole
-from segue.strategies.sparse import Sparse, sum_by, unit_rows
+from segue.strategies.helpers.clustering import k_means, membership
+from segue.strategies.helpers.reasons import strongest
+from segue.strategies.helpers.settings import Checked, Count, Whole
+from segue.strategies.helpers.sparse import Sparse, sum_by, unit_rows
 from segue.vocabulary import fold, split_qualifier
 
 if TYPE_CHECKING:

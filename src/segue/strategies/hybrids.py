@@ -13,10 +13,10 @@ from segue.errors import CannotServeError, SegueError
 from segue.storage import Arrays, Floats, Ints, prefixed, scoped
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
+from segue.strategies.helpers.ranking import best_unseen
+from segue.strategies.helpers.reasons import merged
+from segue.strategies.helpers.settings import Checked, Positive, Whole
 from segue.strategies.item_knn import ItemKnn
-from segue.strategies.ranking import best_unseen
-from segue.strategies.reasons import merged
-from segue.strategies.settings import Checked, Positive, Whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,10 +12,10 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Model
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.settings import Count, NonNegative
-from segue.strategies.sparse import Sparse, reciprocal, sum_by
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.settings import Count, NonNegative
+from segue.strategies.helpers.sparse import Sparse, reciprocal, sum_by
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,9 +8,9 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Model
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.settings import Count, Whole
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.settings import Count, Whole
 
 BLOCK = 2**13  # likes whose topics fit in the processor's cache
 FOLDING_STEPS = 10  # few, so that a short profile keeps some of every topic that it might belong to

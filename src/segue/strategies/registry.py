@@ -8,7 +8,7 @@ from typing import Any
 
 from segue.errors import SegueError, UnknownNameError
 from segue.strategies.base import Strategy
-from segue.strategies.settings import check, declared
+from segue.strategies.helpers.settings import check, declared
 
 DEFAULT = "bridge"
 WRAPPERS = {

@@ -9,9 +9,9 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Model
-from segue.strategies.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.grouped import Group, GroupedModel
-from segue.strategies.settings import Count, Whole
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.settings import Count, Whole
 
 
 @dataclass(frozen=True, kw_only=True)

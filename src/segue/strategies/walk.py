@@ -11,11 +11,11 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.collaborative import Community, communities
-from segue.strategies.features import articles_around, liked_part
-from segue.strategies.reasons import path_through, strongest
-from segue.strategies.settings import Checked, Damping, Positive
-from segue.strategies.sparse import reciprocal, sum_by
+from segue.strategies.helpers.collaborative import Community, communities
+from segue.strategies.helpers.features import articles_around, liked_part
+from segue.strategies.helpers.reasons import path_through, strongest
+from segue.strategies.helpers.settings import Checked, Damping, Positive
+from segue.strategies.helpers.sparse import reciprocal, sum_by
 
 HUBS = 2000  # the size of HITS's base set
 HITS_STEPS = 20

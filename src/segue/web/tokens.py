@@ -10,7 +10,7 @@ from typing import NamedTuple
 from segue.errors import SegueError
 from segue.log import Log
 from segue.storage import Home
-from segue.storage.drafts import appearing_whole
+from segue.storage.atomic import atomic_write
 
 
 class Grant(NamedTuple):
@@ -61,7 +61,7 @@ class Tokens:
 
 
 def write_json(path: Path, value: object) -> None:
-    with appearing_whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(json.dumps(value), encoding="utf-8")
 
 

@@ -13,10 +13,10 @@ import typer
 from segue.cli.common import JsonFlag, note, print_json, printable
 from segue.cli.contexts import Since, Until, Whose
 from segue.cli.log.shared import open_log
-from segue.domains.report import counted
+from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, ExportReport, Log, Options, ProfileChoiceError, Report
-from segue.log.database import BusyError
 from segue.log.reports import Progress
+from segue.log.store.database import BusyError
 
 _IGNORED_SHOWN = 10
 

@@ -9,7 +9,7 @@ from segue.cli import contexts as options
 from segue.cli.common import JsonFlag, note, print_json, print_table, printable
 from segue.cli.contexts import Whose
 from segue.cli.log.shared import open_log
-from segue.domains.report import counted
+from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
 from segue.log.events import iso_time
 

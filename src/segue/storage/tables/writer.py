@@ -13,7 +13,7 @@ from typing import IO, Any
 
 import polars as pl
 
-from segue.storage.drafts import appearing_whole
+from segue.storage.atomic import atomic_write
 from segue.storage.tables.columns import TableError
 from segue.storage.tables.formulas import guarded
 
@@ -59,7 +59,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     path = path.resolve()
-    with appearing_whole(path) as draft, draft.open("xb") as file:
+    with atomic_write(path) as draft, draft.open("xb") as file:
         if path.exists():
             draft.chmod(path.stat().st_mode)
         yield file

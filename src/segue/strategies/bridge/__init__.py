@@ -11,7 +11,7 @@ from segue.domains import Catalogue
 from segue.storage import Arrays
 from segue.strategies.base import Model
 from segue.strategies.bridge.model import BridgeModel
-from segue.strategies.settings import Checked, Count, NonNegative, Positive
+from segue.strategies.helpers.settings import Checked, Count, NonNegative, Positive
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from segue.storage import Floats, Ints, top_indices
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.sums import add_up
 from segue.strategies.bridge.target import as_evidence
-from segue.strategies.sparse import reciprocal
+from segue.strategies.helpers.sparse import reciprocal
 
 SMALLEST_HEAD, LARGEST_HEAD = 2500, 6000
 NEIGHBOURS = 16

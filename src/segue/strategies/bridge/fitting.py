@@ -22,7 +22,7 @@ from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.paths import fitness_as_reasons
 from segue.strategies.bridge.prior import log_prior, steepness
 from segue.strategies.bridge.spaces import Space, bridge, coverage, directions, learn_space
-from segue.strategies.sparse import Sparse, reciprocal
+from segue.strategies.helpers.sparse import Sparse, reciprocal
 
 POSTINGS = 40  # items that are reached through one concept
 REACH = 50_000  # items of a domain that the taste term covers. Links and neighbours reach the rest

@@ -11,7 +11,7 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.storage import Floats, Ints, Ragged
 from segue.strategies.bridge.lists import Lists
-from segue.strategies.sparse import reciprocal, sum_by
+from segue.strategies.helpers.sparse import reciprocal, sum_by
 from segue.vocabulary import Vocabulary
 
 OUTWARD, INWARD, CATEGORY = 0.8, 1.0, 0.7  # being mentioned says a little more than mentioning

@@ -29,8 +29,8 @@ from segue.strategies.bridge.links import (
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.paths import PathFinder
 from segue.strategies.bridge.target import Inside, Target
-from segue.strategies.reasons import strongest
-from segue.strategies.sparse import Sparse, locate, reciprocal, sum_by
+from segue.strategies.helpers.reasons import strongest
+from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
 
 SIZE_POWER = 0.65
 STRONGEST = 1.6  # the spread that a taste tends to as its profile grows

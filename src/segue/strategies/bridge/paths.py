@@ -13,7 +13,7 @@ from segue.domains import Catalogue
 from segue.storage import Floats, Ints
 from segue.strategies.base import Evidence
 from segue.strategies.bridge.links import specificity
-from segue.strategies.reasons import path_through
+from segue.strategies.helpers.reasons import path_through
 from segue.vocabulary import Vocabulary
 
 LEAST_SPECIFIC = 0.6

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from segue.domains import Domain, Shard
 from segue.storage import Floats
-from segue.strategies.sparse import reciprocal, unit_rows
+from segue.strategies.helpers.sparse import reciprocal, unit_rows
 
 PASSES = 5  # over the ratings, to find their leading singular vectors
 MANY_PASSES = 12  # for a small community, whose vectors barely stand out from noise

@@ -8,7 +8,7 @@ import numpy as np
 from segue.domains import Domain, Profile
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.bridge.lists import Lists
-from segue.strategies.sparse import Sparse
+from segue.strategies.helpers.sparse import Sparse
 
 ANYONE = 0.05  # the community's answer counts once it passes this share of an item's popularity
 OUTSIDE = 10  # how much each like from elsewhere raises that bar, so that it is heard too

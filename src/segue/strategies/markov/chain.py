@@ -12,7 +12,7 @@ import numpy as np
 
 from segue.domains import Ratings, Shard, Shards
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.sparse import reciprocal, sum_by
+from segue.strategies.helpers.sparse import reciprocal, sum_by
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

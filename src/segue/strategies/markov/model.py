@@ -10,14 +10,14 @@ from segue.domains import Catalogue, Domain, Profile, Shards
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.features import articles_around, liked_part
-from segue.strategies.grouped import Group, Grouped, GroupedModel
+from segue.strategies.helpers.features import articles_around, liked_part
+from segue.strategies.helpers.grouped import Group, Grouped, GroupedModel
+from segue.strategies.helpers.reasons import path_through, strongest
+from segue.strategies.helpers.settings import NonNegative, Share, Whole
+from segue.strategies.helpers.sparse import locate, sum_by
 from segue.strategies.markov import chain
 from segue.strategies.markov.sampling import sample
 from segue.strategies.markov.tree import mrkd_leaves, z_scores
-from segue.strategies.reasons import path_through, strongest
-from segue.strategies.settings import NonNegative, Share, Whole
-from segue.strategies.sparse import locate, sum_by
 
 _LONG = 100  # items to an article, from which copying its run is quicker than indexing each
 

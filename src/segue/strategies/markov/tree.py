@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segue.storage import Ints
-from segue.strategies.sparse import reciprocal, sum_by
+from segue.strategies.helpers.sparse import reciprocal, sum_by
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -1,0 +1,26 @@
+"""How the command line advises on each cause.
+
+These hold for every command. A command's module words the causes that its own options mend, in its
+`REMEDIES`.
+"""
+
+from segue.errors import Caused, Remedies
+
+COMMON: Remedies = {
+    "nothing-to-build": "Run `segue setup`, or `segue domain add`.",
+    "not-built": "Run `segue build`.",
+    "strategy-not-built": "Run `segue build --strategy {strategy}`.",
+    "stale-build": "Run `segue build` to use it.",
+    "starter": "Run `segue setup` for a full one.",
+    "no-vocabulary": "Run `segue setup` or `segue vocab import`.",
+    "damaged-vocabulary": "Import the vocabulary again, then run `segue build`.",
+    "damaged-domain": "Add that domain again with `segue domain add`, then run `segue build`.",
+    "damaged-build": "Run `segue build` to make it again.",
+}
+
+current: Remedies = {}  # those of the command that is running
+
+
+def worded(message: object) -> str:
+    """An error or a note with its remedy, and anything else as it is."""
+    return message.worded({**COMMON, **current}) if isinstance(message, Caused) else str(message)

@@ -1,0 +1,1 @@
+"""The pipeline from a user's tables to a stored domain."""

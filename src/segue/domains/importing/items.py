@@ -1,0 +1,157 @@
+"""A domain's items as the user lists them, before matching; and the tables of tags and of users."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from segue.domains.importing.inputs import ARTICLE, ITEM, TITLE, URL, USER, YEAR, Input
+from segue.errors import SegueError
+from segue.matching import identifier
+from segue.storage.tables import ROW, Column, Table
+from segue.storage.tables.columns import shown
+from segue.vocabulary.titles import ARTICLE_URL
+
+_IDS = [
+    Column("imdb", ("imdb id", "const", "tconst"), type="id", required=False),
+    Column("musicbrainz", ("mbid", "musicbrainz id"), required=False),
+    Column("isbn", ("isbn10", "isbn13"), type="id", required=False),
+    Column("wikidata", ("wikidata id", "qid"), required=False),
+]
+_COLUMNS = [
+    replace(ITEM, aliases=(*ITEM.aliases, "id")),
+    TITLE,
+    ARTICLE,
+    YEAR,
+    URL,
+    Column("creator", ("creators", "author", "authors", "director", "directors", "artist"), required=False),
+    Column("tags", ("tag", "genres", "genre", "keywords"), required=False),
+    Column("text", ("description", "summary", "overview", "plot", "synopsis"), required=False),
+    *_IDS,
+]
+_WORDS = pl.List(pl.String)
+LISTED = pl.Schema(
+    {
+        "item": pl.String(),  # distinct: the table's id or, without one, the item's name
+        **dict.fromkeys(("title", "article", "url", "creator", "text"), pl.String()),
+        "year": pl.Int32(),
+        "tags": _WORDS,
+        "ids": _WORDS,
+        "correction": pl.String(),  # the article that the user chose, or NO_ARTICLE
+        "ratings": pl.Int64(),
+    }
+)
+NO_ARTICLE = "-"
+
+
+def _year(text: pl.Expr) -> pl.Expr:
+    alone, in_date = text.str.extract(r"^(-?\d{1,4})(?:\.0)?$"), text.str.extract(r"\b(\d{4})\b")
+    return pl.coalesce(alone, in_date).cast(pl.Int32, strict=False)
+
+
+def title_with_year() -> pl.Expr:
+    """`Dune (1984)`, which tells remakes apart where there is no id."""
+    title, year = pl.col("title"), _year(pl.col("year").cast(pl.String))
+    undated = (year > 0) & ~title.str.contains(r"\(\d{4}\)$")
+    return pl.when(undated).then(pl.format("{} ({})", title, year)).otherwise(title)
+
+
+def as_listed(items: pl.DataFrame) -> pl.DataFrame:
+    """Give items all the columns of `LISTED`, with what can be read from their titles and addresses."""
+    items = pl.concat([LISTED.to_frame(), items], how="diagonal_relaxed").select(LISTED.names())
+    url = pl.coalesce("url", *(pl.col(name).str.extract(r"^(https?://\S+)$") for name in ("item", "article")))
+    return items.with_columns(
+        pl.col("tags", "ids").fill_null([]),
+        pl.col("ratings").fill_null(0),
+        pl.col("year").fill_null(pl.col("title").str.extract(r"\((\d{4})\)$").cast(pl.Int32, strict=False)),
+        pl.col("article").fill_null(pl.when(url.str.contains(f"(?i)^(?:{ARTICLE_URL.pattern})")).then(url)),
+        url=url,
+    )
+
+
+def read_items(source: Input) -> tuple[pl.DataFrame, int]:
+    """The items, and how many rows repeated an earlier one."""
+    table = source.open(_COLUMNS)
+    named = any(name in table for name in ("title", "article", "url"))
+    described = any(name in table for name in ("tags", *(column.name for column in _IDS)))
+    if not named and not ("item" in table and described):
+        raise table.missing("'title' or 'article'", "Name the right one with --items-column title=NAME.")
+    rows = table.read()
+    if rows.is_empty():
+        raise SegueError(f"{table.name} has a header but no rows. Export it again.")
+    if "item" in table:
+        table.require(rows, "item")
+    else:
+        rows = rows.with_columns(item=_name_as_id())
+        if rows["item"].has_nulls():
+            raise table.error(rows.filter(pl.col("item").is_null())[ROW][0], "it has no title. Fill it in.")
+    items = rows.select(
+        *("item", "title", "article", "url", "creator", "text", ROW),
+        year=_year(pl.col("year")),
+        tags=_split_tags(rows["tags"]),
+        ids=_ids(table, rows),
+    )
+    distinct = items if items["item"].is_unique().all() else _merge_repeats(table, items)
+    return as_listed(distinct), items.height - distinct.height
+
+
+def _name_as_id() -> pl.Expr:
+    title = title_with_year()
+    shared = pl.col("creator").n_unique().over(title) > 1
+    by_creator = pl.when(shared).then(pl.format("{}, {}", title, "creator"))
+    return pl.coalesce("article", "url", by_creator, title)
+
+
+def _merge_repeats(table: Table, items: pl.DataFrame) -> pl.DataFrame:
+    """One row for each tag is a common layout, but one id with two titles is a mistake."""
+    for column in ("title", "article") if "item" in table else ():
+        first = pl.col(column).drop_nulls().first().over("item")
+        clashes = items.with_columns(first=first).filter(pl.col(column) != pl.col("first"))
+        for item, earlier, row in clashes.select("item", "first", ROW).head(1).rows():
+            problem = f"the {table.found['item']} {shown(item)} already belongs to {shown(earlier)}."
+            raise table.error(row, f"{problem} Give each item its own.")
+    return items.group_by("item", maintain_order=True).agg(
+        pl.exclude("tags").drop_nulls().first(), pl.col("tags").explode().drop_nulls()
+    )
+
+
+def _split_tags(cells: pl.Series) -> pl.Series:
+    """Split at the column's one separator: a bar, semicolon or comma, or else spaces in long lists."""
+    cells = cells.replace("(no genres listed)", None)
+    mark = next((mark for mark in "|;," if cells.str.contains(mark, literal=True).any()), None)
+    if mark is None:
+        mark = " " if 2 * cells.str.contains(r"\S \S+ \S").sum() > cells.count() else "|"
+    printed_lists = cells.str.contains(r"^\[.*\]$").all()  # as pandas saves them: ['a', 'b']
+    tag = pl.element().str.strip_chars(" []'\"" if printed_lists else None)
+    return cells.str.split(mark).list.eval(tag.filter(tag != ""))
+
+
+def _ids(table: Table, rows: pl.DataFrame) -> pl.Series:
+    schemes = [column.name for column in _IDS if column.name in table]
+    if not schemes:
+        return pl.Series(dtype=_WORDS).clear(rows.height)
+    spelled = (map(identifier, schemes, cells) for cells in rows.select(schemes).fill_null("").iter_rows())
+    return pl.Series([list(filter(None, ids)) for ids in spelled], dtype=_WORDS)
+
+
+def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
+    """Add tags from a table with one on each row. Also counts the rows whose item is not listed."""
+    item = replace(_COLUMNS[0], aliases=(*_COLUMNS[0].aliases, "article", "title", "url"), required=True)
+    rows = source.open([item, Column("tag", ("tags", "tag value", "tag name"))]).read().drop_nulls("tag")
+    tags = rows.group_by("item").agg("tag")
+    joined = items.join(tags, on="item", how="left", maintain_order="left")
+    unused = rows.height - int(joined["tag"].list.len().sum())
+    return joined.with_columns(pl.col("tags").list.concat(pl.col("tag").fill_null([]))).drop("tag"), unused
+
+
+def read_users(source: Input) -> pl.DataFrame:
+    """The `user` column, and every other as an attribute."""
+    user = replace(USER, aliases=(*USER.aliases, "id"))
+    table = source.open([user])
+    others = [heading for heading in table.header if heading and heading != table.found["user"]]
+    attributes = [Column(name.lower(), type="id") for name in others if name.lower() != "user"]
+    if not attributes:
+        raise table.missing("but the users' ids", "Add their attributes, such as age or country.")
+    table = source.open([user, *attributes])
+    rows = table.read()
+    table.require(rows, "user")
+    return rows.drop(ROW).unique("user", keep="last", maintain_order=True)

@@ -1,0 +1,58 @@
+"""The Netflix Prize's files, which are not quite tables."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from segue.domains.importing.inputs import RATING, TIME, USER, Input
+from segue.domains.importing.partitions import write_scratch
+from segue.storage.tables import ROW, Table, TableError, decode
+
+_GROUP = 100  # there is a small file for each of 17,770 films, so they are parsed together
+
+
+def read_titles(titles: Input) -> pl.DataFrame:
+    """Lines of `id,year,title`, where the title may hold commas and is never quoted."""
+    lines = decode(Path(str(titles.source)).read_bytes()).split("\n")
+    cells = pl.Series([line for line in lines if line.strip()], dtype=pl.String).str.splitn(",", 3)
+    return cells.struct.rename_fields(["item", "year", "title"]).struct.unnest()
+
+
+def convert_ratings(files: Sequence[Input], scratch: Path) -> list[Input]:
+    """Rewrite as Parquet the files in which a line `id:` heads each film's `user,rating,date` lines."""
+    size = _GROUP if len(files) > _GROUP else 1
+    parts: list[Input] = []
+    for start in range(0, len(files), size):
+        for batch in _read_together(files[start : start + size]):
+            write_scratch(batch, path := scratch / f"{len(parts)}.parquet")
+            parts.append(Input(path, name=files[start].name))
+    if not parts:
+        raise TableError("The Netflix Prize's files hold no ratings. Download them again.")
+    return parts
+
+
+def _read_together(files: Sequence[Input]) -> Iterator[pl.DataFrame]:
+    if len(files) == 1:
+        yield from _read(files[0])
+        return
+    joined = b"\n".join(Path(str(file.source)).read_bytes() for file in files)
+    try:
+        yield from _read(Input(joined, name=f"{files[0].name} and the files after it"))
+    except TableError:
+        for file in files:  # one at a time, so that the message has the right file and row
+            list(_read(file))
+        raise
+
+
+def _read(file: Input) -> Iterator[pl.DataFrame]:
+    table = Table(file.source, [USER, RATING, TIME], name=file.name, header=["user", "rating", "timestamp"])
+    heads = pl.col("user").str.ends_with(":")
+    film = None
+    for batch in table.batches():
+        item = pl.when(heads).then(pl.col("user").str.strip_suffix(":")).forward_fill()
+        batch = batch.with_columns(item=item.fill_null(pl.lit(film, pl.String)))
+        if batch["item"].has_nulls():
+            raise table.error(batch[ROW][0], "no line such as `1:` names the film. Download the file again.")
+        film = batch["item"][-1]
+        yield batch.remove(heads).select("user", "item", "rating", pl.from_epoch("timestamp"))

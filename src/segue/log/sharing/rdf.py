@@ -1,0 +1,147 @@
+"""The log as RDF, in schema.org, FOAF, iCal and WGS84 terms."""
+
+from collections.abc import Iterator
+from hashlib import sha1
+from typing import IO
+from urllib.parse import quote
+
+from segue.domains import Catalogue
+from segue.errors import require
+from segue.log.events import Event, Person, Precision, Stance, iso_time
+from segue.log.store.events import read_events
+from segue.log.store.view import View
+
+require("pyoxigraph", extra="rdf")
+
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize  # noqa: E402
+
+PREFIXES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "schema": "https://schema.org/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    "ical": "http://www.w3.org/2002/12/cal/ical#",
+    "geo": "http://www.w3.org/2003/01/geo/wgs84_pos#",
+    "segue": "urn:segue:term:",
+}
+_TYPES = {  # for each kind: what is done, and to what
+    "film": ("Watch", "schema:Movie"),
+    "series": ("Watch", "schema:TVSeries"),
+    "episode": ("Watch", "schema:TVEpisode"),
+    "book": ("Read", "schema:Book"),
+    "track": ("Listen", "schema:MusicRecording"),
+    "album": ("Listen", "schema:MusicAlbum"),
+    "artist": ("Listen", "schema:MusicGroup"),
+    "page": ("View", "schema:WebPage"),
+    "photo": ("Photograph", "schema:Photograph"),
+    "mail": ("Communicate", "schema:EmailMessage"),
+    "event": ("Join", "ical:Vevent"),
+    "place": ("Arrive", "schema:Place"),
+    "item": ("Consume", "schema:Thing"),
+}
+_ACTIONS = {
+    Stance.LIKE: "Like",
+    Stance.DISLIKE: "Dislike",
+    Stance.WISH: "Want",
+    Stance.LISTED: "Bookmark",
+    Stance.FIX: "Travel",
+}
+
+Value = NamedNode | Literal | str | float | None
+Facts = Iterator[tuple[str, Value]]
+
+
+class Graph:
+    """An event is a schema.org action, whose object is its subject."""
+
+    def __init__(self, view: View, catalogue: Catalogue) -> None:
+        self._view = view
+        self._person = view.person
+        self._base = f"urn:segue:{quote(view.person)}:"
+        self._wiki = f"https://{catalogue.vocabulary.language}.wikipedia.org/wiki/"
+        self._terms: dict[str, NamedNode] = {}
+
+    def id_in(self, node: object, what: str) -> int | None:
+        """The id behind the node of an `event` or a `subject`."""
+        number = node.value.removeprefix(f"{self._base}{what}:") if isinstance(node, NamedNode) else ""
+        return int(number) if number.isdecimal() and len(number) < 10 else None
+
+    def write(self, file: IO[bytes], syntax: str) -> None:
+        chosen = RdfFormat.TURTLE if syntax == "turtle" else RdfFormat.N_TRIPLES
+        serialize(self.quads(), file, chosen, prefixes=PREFIXES)
+
+    def quads(self) -> Iterator[Quad]:
+        me, articles = NamedNode(f"{self._base}self"), self._view.articles_of_subjects()
+        yield from self._say(me, iter([("rdf:type", self._term("foaf:Person")), ("foaf:nick", self._person)]))
+        current, thing, met = None, me, set[Person]()
+        for number, subject, event in read_events(self._view.connection, self._view.audience):
+            if subject != current:
+                current, thing = subject, NamedNode(f"{self._base}subject:{subject}")
+                yield from self._say(thing, self._subject(event, articles.get(subject, [])))
+                for person in sorted(set(event.people) - met):
+                    met.add(person)
+                    yield from self._say(self._someone(person), self._acquaintance(person))
+            yield from self._say(NamedNode(f"{self._base}event:{number}"), self._action(event, me, thing))
+
+    def _action(self, event: Event, me: NamedNode, thing: NamedNode) -> Facts:
+        verb = _ACTIONS.get(event.stance) or _TYPES[event.kind][0]
+        yield "rdf:type", self._term(f"schema:{verb}Action")
+        yield "schema:agent", me
+        yield "schema:object", thing
+        yield "segue:source", event.source
+        yield "schema:startTime", self._time(event.time, event.precision)
+        yield "schema:endTime", self._time(event.end, event.precision)
+        yield "schema:ratingValue", event.rating
+        yield "segue:repeats", event.repeats if event.repeats != 1 else None
+        yield "geo:lat", event.latitude
+        yield "geo:long", event.longitude
+
+    def _subject(self, event: Event, articles: list[str]) -> Facts:
+        yield "rdf:type", self._term(_TYPES[event.kind][1])
+        yield "schema:name", event.title
+        yield "schema:creator", event.creator
+        yield "schema:copyrightYear", event.year
+        yield "schema:url", event.url
+        yield "schema:identifier", event.identifier
+        for article in articles:
+            path = quote(article.replace(" ", "_"), safe="()',:!*;@$/")
+            yield "schema:about", NamedNode(self._wiki + path)
+        in_calendar = event.kind == "event"
+        yield from (("ical:categories" if in_calendar else "schema:keywords", tag) for tag in event.tags)
+        for place, person in enumerate(event.people):
+            relation = "ical:attendee" if in_calendar else "schema:recipient" if place else "schema:sender"
+            yield relation, self._someone(person)
+        if in_calendar:
+            yield "ical:summary", event.title
+            yield "ical:location", event.details.get("location")
+            yield "ical:dtstart", self._time(event.time, event.precision)
+            yield "ical:dtend", self._time(event.end, event.precision)
+
+    def _acquaintance(self, person: Person) -> Facts:
+        yield "rdf:type", self._term("foaf:Person")
+        yield "foaf:name", person.name
+        if person.address:
+            yield "foaf:mbox", NamedNode(f"mailto:{quote(person.address, safe='@+')}")
+
+    def _someone(self, person: Person) -> NamedNode:
+        identity = (person.address or person.name).encode()
+        return NamedNode(f"{self._base}person:{sha1(identity, usedforsecurity=False).hexdigest()[:16]}")
+
+    def _time(self, seconds: int | None, precision: Precision) -> Literal | None:
+        """Always a dateTime, since SPARQL cannot compare one with a date."""
+        if seconds is None:
+            return None
+        text = iso_time(seconds, Precision.LOCAL if precision == Precision.LOCAL else Precision.SECOND)
+        return Literal(text, datatype=self._term("xsd:dateTime"))
+
+    def _say(self, node: NamedNode, facts: Facts) -> Iterator[Quad]:
+        for predicate, value in facts:
+            if value is not None and value != "":
+                term = value if isinstance(value, NamedNode | Literal) else Literal(value)
+                yield Quad(node, self._term(predicate), term)
+
+    def _term(self, name: str) -> NamedNode:
+        if name not in self._terms:
+            prefix, _, local = name.partition(":")
+            self._terms[name] = NamedNode(PREFIXES[prefix] + local)
+        return self._terms[name]

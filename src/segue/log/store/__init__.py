@@ -1,0 +1,1 @@
+"""A log's SQLite file, and all of the SQL that reads and writes it."""

@@ -1,0 +1,1 @@
+"""Coordinates and place names to places, and places to articles."""

@@ -1,0 +1,1 @@
+"""What several strategies share. No module here is a strategy."""

@@ -1,0 +1,162 @@
+"""What the collaborative strategies share: one members × items matrix for each community.
+
+Domains that declare one community lie side by side in its columns, and their common members join them.
+So a strategy written for one matrix answers across those domains with no code of its own.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segue.domains import Catalogue, Domain, Profile
+from segue.errors import CannotServeError
+from segue.storage import Arrays, Floats, Ints, Ragged, Strings
+from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.helpers.grouped import Group, Grouped
+from segue.strategies.helpers.reasons import strongest
+from segue.strategies.helpers.sparse import sum_by
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Taste(NamedTuple):
+    """The part of a profile that a community has an opinion on."""
+
+    nodes: Ints
+    columns: Ints
+    weights: Floats
+
+
+def taste_in(group: Group, profile: Profile) -> Taste:
+    places, columns = [], []
+    for domain in group.domains:
+        items = domain.items_at(profile.nodes)
+        known = ((items >= 0) & (domain.likes[items] > 0) & (profile.weights != 0)).nonzero()[0]
+        places.append(known)
+        columns.append(items[known] + group.spans[domain.name].start)
+    kept = np.concatenate(places)
+    return Taste(profile.nodes[kept], np.concatenate(columns), profile.weights[kept])
+
+
+@dataclass(frozen=True)
+class Community:
+    group: Group
+    users: Strings
+    signed: csr_array[Any]  # members × columns, of weights from -1 to 1
+
+    @classmethod
+    def of(cls, group: Group) -> Community:
+        from scipy.sparse import csr_array, hstack
+
+        rated = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
+        if len(group.sizes) == 1:
+            (ratings,) = rated.values()
+            return cls(group, ratings.users, ratings.signed())
+        rows: dict[str, int] = {}
+        places = {name: [rows.setdefault(user, len(rows)) for user in r.users] for name, r in rated.items()}
+
+        def block(name: str) -> csr_array[Any]:
+            shape = (len(rows), group.sizes[name])
+            if name not in rated:
+                return Ragged.of([()] * len(rows)).matrix(shape[1])
+            own = rated[name].signed().tocoo()
+            return csr_array((own.data, (np.array(places[name], np.int32)[own.row], own.col)), shape=shape)
+
+        return cls(group, Strings.of(rows), hstack([block(name) for name in group.sizes], format="csr"))
+
+    def active(self) -> NDArray[np.bool_]:
+        """Domains × members: whether each member rates anything there."""
+        spans = self.group.spans.values()
+        return np.stack([np.diff(self.signed[:, span].indptr) > 0 for span in spans])
+
+    def likes(self) -> csr_array[Any]:
+        """`signed`, without the dislikes."""
+        likes = self.signed.copy()
+        likes.data[likes.data < 0] = 0
+        likes.eliminate_zeros()
+        return likes
+
+
+def communities(catalogue: Catalogue) -> list[Group]:
+    """The domains, grouped by the community that they declare. One that declares none stands alone."""
+    groups: dict[tuple[str, str], dict[str, int]] = {}
+    for name, domain in sorted(catalogue.domains.items()):
+        community = domain.about.community
+        groups.setdefault((community, "" if community else name), {})[name] = len(domain)
+    return [Group(catalogue, sizes) for sizes in groups.values()]
+
+
+class Collaborative(Grouped):
+    def groups(self, catalogue: Catalogue) -> list[Group]:
+        return communities(catalogue)
+
+    @abstractmethod
+    def fit_community(self, community: Community) -> Arrays: ...
+
+    def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
+        if not any(domain.likes.any() for domain in group.domains):
+            raise _no_ratings(self.name, str(group))
+        community = Community.of(group)
+        active = community.active()
+        return self.fit_community(community) | {"overlaps": active @ active.T}
+
+
+class CollaborativeModel(Model):
+    """One community's model, in terms of its columns."""
+
+    def __init__(self, strategy: Collaborative, group: Group, arrays: Arrays) -> None:
+        self.name = strategy.name
+        self.group = group
+        # For each domain, the columns of the domains that have a member in common with it.
+        reach = arrays["overlaps"].repeat(list(group.sizes.values()), axis=1)
+        self._reach = dict(zip(group.sizes, reach, strict=True))
+
+    @abstractmethod
+    def score_span(self, taste: Taste, span: slice) -> Floats:
+        """The scores of one domain's columns."""
+
+    def terms(self, taste: Taste, columns: Ints) -> Floats:
+        """Likes × columns: what each like adds to each score. Nothing, unless the score is such a sum."""
+        return np.zeros((len(taste.nodes), len(columns)))
+
+    def span(self, domain: Domain) -> slice:
+        if not domain.likes.any():
+            raise _no_ratings(self.name, domain.name)
+        return self.group.spans[domain.name]
+
+    def taste(self, profile: Profile) -> Taste:
+        taste = taste_in(self.group, profile)
+        if not (taste.weights > 0).any():
+            raise CannotServeError(
+                f"{self.name} needs likes in {self.group} that its community shares, and this "
+                "profile has none. Add some, or use bridge, which crosses domains."
+            )
+        return taste
+
+    def score(self, query: Query) -> Floats:
+        span, taste = self.span(query.domain), self.taste(query.profile)
+        scores = self.score_span(taste, span)
+        if not (scores.any() and self._reach[query.domain.name][taste.columns].any()):
+            raise CannotServeError(
+                f"{self.name} found nobody who rates both these likes and {query.domain.name}. Use bridge."
+            )
+        return scores
+
+    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
+        taste = taste_in(self.group, query.profile)
+        terms = self.terms(taste, items + self.span(query.domain).start)
+        liked = (taste.weights > 0).nonzero()[0]
+        nodes, places = np.unique(taste.nodes[liked], return_inverse=True)  # two domains may list one node
+        return [strongest(nodes, sum_by(places, column[liked], len(nodes))) for column in terms.T]
+
+
+def _no_ratings(strategy: str, domains: str) -> CannotServeError:
+    return CannotServeError(
+        f"{strategy} needs ratings, and there are none in {domains}. Use bridge or content."
+    )
