@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,20 @@ def home(tmp_path):
     from segue import Home
 
     return Home(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def _built_starter(tmp_path_factory):
+    import segue
+
+    segue.load(home := tmp_path_factory.mktemp("starter"))
+    return home
+
+
+@pytest.fixture
+def starter_home(_built_starter, _no_real_home):
+    """The default home, with the starter catalogue already prepared."""
+    return Path(shutil.copytree(_built_starter, os.environ["SEGUE_HOME"]))
 
 
 @pytest.fixture

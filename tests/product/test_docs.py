@@ -1,53 +1,25 @@
 """The docs' examples run, their links lead somewhere, and they name every command."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import typer
+from examples import examples, run_examples
 
 import segue
 from segue.cli.app import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"(<!-- not run: .+ -->\n)?^```(sh|python)\n((?s:.*?))^```", re.MULTILINE)
-
-
-def examples(page):
-    return [
-        (language, code)
-        for skipped, language, code in EXAMPLE.findall(page.read_text("utf-8"))
-        if not skipped
-    ]
-
-
-@pytest.fixture(scope="module")
-def fresh_home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    segue.load(home)
-    return home
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run_in_order(page, fresh_home, tmp_path, monkeypatch):
-    shutil.copytree(fresh_home, os.environ["SEGUE_HOME"])
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
-    for language, code in examples(page):
-        if language == "python":
-            exec(code, names)
-        else:
-            run = subprocess.run(
-                ["bash", "-ec", code], capture_output=True, text=True, stdin=subprocess.DEVNULL
-            )
-            assert run.returncode == 0, f"{code}\n{run.stderr}"
+@pytest.mark.usefixtures("starter_home")
+def test_the_examples_run_in_order(page, tmp_path):
+    run_examples(page, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
