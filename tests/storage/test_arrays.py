@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.storage import Ragged, Strings, top_indices
+from segue.storage import Ragged, Strings, top_indices, top_of_rows
 
 
 @given(st.lists(st.text()))
@@ -30,3 +30,15 @@ def test_rows_from_pairs_are_sorted_and_distinct(pairs):
 def test_top_indices_are_a_stable_sort(size, distinct, count):
     scores = np.random.default_rng(size).integers(0, distinct, size).astype(np.float32)
     assert top_indices(scores, count).tolist() == np.argsort(-scores, stable=True)[:count].tolist()
+
+
+@given(st.integers(0, 3), st.integers(0, 2000), st.integers(0, 30), st.sampled_from([0, 0.5, 0.999, 1]))
+def test_rows_rank_as_each_would_alone_without_what_is_ruled_out(size, width, count, ruled_out):
+    random = np.random.default_rng(width)
+    scores = random.integers(0, 50, (size, width)).astype(np.float32)
+    scores[random.random(scores.shape) < ruled_out] = -np.inf
+    ranked = top_of_rows(scores, count)
+    for row, items, values in zip(scores, ranked.items, ranked.scores, strict=True):
+        expected = [item for item in np.argsort(-row, stable=True)[:count] if row[item] > -np.inf]
+        assert top_indices(row, count).tolist() == items[items >= 0].tolist() == expected
+        assert values[items >= 0].tolist() == row[expected].tolist()

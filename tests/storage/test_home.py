@@ -75,8 +75,9 @@ def test_any_changed_or_missing_byte_is_found(home, seed):
     place = np.random.default_rng(seed).integers(len(data))
     data[place] ^= 1
     path.write_bytes(data[: place * (seed > 0)] if seed < 4 else data)
-    with pytest.raises(DamagedError, match="Run `segue build`"):
+    with pytest.raises(DamagedError, match="damaged or missing") as caught:
         get(home, "build/model/bridge")
+    assert caught.value.cause == "damaged-build"
 
 
 def test_rot_that_keeps_the_time_is_found_by_a_full_check(home):
@@ -87,7 +88,7 @@ def test_rot_that_keeps_the_time_is_found_by_a_full_check(home):
         file.seek(100)
         file.write(b"!")
     os.utime(path, (before.st_atime, before.st_mtime))
-    assert "segue domain add" in home.damage()[0]
+    assert [error.cause for error in home.damage()] == ["damaged-domain"]
 
 
 def test_a_copied_home_opens(home, tmp_path):

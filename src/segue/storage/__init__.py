@@ -3,7 +3,19 @@
 `segue.storage.tables` loads Polars, so it is not re-exported here: a query never needs it.
 """
 
-from segue.storage.arrays import Arrays, Floats, Ints, Mask, Ragged, Strings, prefixed, scoped, top_indices
+from segue.storage.arrays import (
+    Arrays,
+    Floats,
+    Ints,
+    Mask,
+    Ragged,
+    Ranked,
+    Strings,
+    prefixed,
+    scoped,
+    top_indices,
+    top_of_rows,
+)
 from segue.storage.home import Edit, Home, HomeLike, Snapshot
 from segue.storage.parts import Part, PartWriter
 
@@ -18,9 +30,11 @@ __all__ = [
     "Part",
     "PartWriter",
     "Ragged",
+    "Ranked",
     "Snapshot",
     "Strings",
     "prefixed",
     "scoped",
     "top_indices",
+    "top_of_rows",
 ]

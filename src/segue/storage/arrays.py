@@ -1,11 +1,11 @@
-"""Lists of strings and lists of lists as flat arrays, so that they can be memory-mapped."""
+"""The highest scores of an array; and lists of strings or of lists as flat arrays, which can be mapped."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 """Named arrays. A slash in a name groups them, as folders do files."""
 
+_LEAST_GROUPS = 256
+_GROUPS_EACH = 4  # groups of scores for each position wanted
+
 
 def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     """The arrays, moved into a group."""
@@ -31,17 +34,49 @@ def scoped(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
+class Ranked(NamedTuple):
+    """The best of each row of scores, best first. A row that runs out is filled with item -1."""
+
+    items: Ints
+    scores: Floats
+
+
 def top_indices(scores: NDArray[Any], count: int) -> Ints:
-    """The positions of the highest scores, best first. Of equal scores the earliest wins."""
-    if not 0 < count < len(scores):
-        return np.argsort(-scores, kind="stable")[:count]
-    # The best of each group of scores are enough to find a floor that few scores but the best reach.
-    groups = max(256, 4 * count)
-    grouped = scores[: len(scores) // groups * groups].reshape(-1, groups)
-    peaks = np.maximum.reduce(grouped) if len(grouped) else scores.copy()
-    peaks.partition(-count)
-    chosen: Ints = (scores >= peaks[-count]).nonzero()[0]
-    return chosen.take((-scores.take(chosen)).argsort(kind="stable")[:count])
+    """The positions of the highest scores, best first. Of equal scores the earliest wins.
+
+    A score of minus infinity rules its position out. To avoid sorting everything, the scores are dealt
+    into groups: the `count`-th largest of the groups' peaks is a floor that few but the best reach.
+    """
+    if 0 < count < len(scores):
+        groups = max(_LEAST_GROUPS, _GROUPS_EACH * count)
+        grouped = scores[: len(scores) // groups * groups].reshape(-1, groups)
+        peaks = np.maximum.reduce(grouped) if len(grouped) else scores.copy()
+        peaks.partition(-count)
+        chosen: Ints = (scores >= peaks[-count]).nonzero()[0]
+        best: Ints = chosen.take((-scores.take(chosen)).argsort(kind="stable")[:count])
+    else:
+        best = np.argsort(-scores, kind="stable")[:count]
+    return best if not len(best) or scores.item(best.item(-1)) > -np.inf else best[scores[best] > -np.inf]
+
+
+def top_of_rows(scores: Floats, count: int) -> Ranked:
+    """`top_indices` for every row at once, with the scores. It is `count` wide, or as wide as `scores`."""
+    size, width = scores.shape
+    count = min(count, width)
+    ranked = Ranked(np.full((size, count), -1, np.int32), np.full((size, count), -np.inf, scores.dtype))
+    if not ranked.items.size:
+        return ranked
+    groups = min(width, max(_LEAST_GROUPS, _GROUPS_EACH * count))
+    peaks = scores[:, : width - width % groups].reshape(size, -1, groups).max(axis=1)
+    floor = np.maximum(np.partition(peaks, -count)[:, -count], np.finfo(scores.dtype).min)
+    rows, items = np.divmod(np.flatnonzero(scores >= floor[:, None]), width)
+    values = scores[rows, items]
+    order = np.lexsort((-values, rows))
+    places = np.arange(len(rows)) - rows.searchsorted(np.arange(size))[rows]
+    kept = places < count
+    ranked.items[rows[kept], places[kept]] = items[order[kept]]
+    ranked.scores[rows[kept], places[kept]] = values[order[kept]]
+    return ranked
 
 
 def _offsets(lengths: Ints) -> Ints:

@@ -13,18 +13,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
-from segue.errors import DamagedError, SegueError
+from segue.errors import DamagedError, Note, SegueError
+from segue.storage.atomic import atomic_write
 from segue.storage.parts import Part, PartWriter
 
 FORMAT = 1
 HomeLike: TypeAlias = "Home | str | os.PathLike[str] | None"
 T = TypeVar("T")
-
-_REMEDIES = {
-    "vocabulary": "Import the vocabulary again, then run `segue build`.",
-    "domain": "Add that domain again with `segue domain add`, then run `segue build`.",
-    "build": "Run `segue build` to make it again.",
-}
 
 
 class Snapshot:
@@ -50,8 +45,8 @@ class Snapshot:
             return Part(self.path(key), verify=verify)
         except (DamagedError, FileNotFoundError) as error:
             owner = next(other for other in sorted(self.files, reverse=True) if self.same(key, other))
-            remedy = _REMEDIES[owner.partition("/")[0]]
-            raise DamagedError(f"{self.path(key)} ({owner}) is damaged or missing. {remedy}") from error
+            cause = f"damaged-{owner.partition('/')[0]}"
+            raise DamagedError(f"{self.path(key)} ({owner}) is damaged or missing.", cause) from error
 
     def same(self, key: str, other: str) -> bool:
         """Whether two keys name one file, or are both absent."""
@@ -118,14 +113,14 @@ class Home:
                 if self.snapshot().files == snapshot.files:
                     raise
 
-    def damage(self) -> list[str]:
+    def damage(self) -> list[Note]:
         """Read every byte of every part, and describe those that have changed."""
         snapshot, problems = self.snapshot(), []
         for key in {file: key for key, file in snapshot.files.items()}.values():
             try:
                 snapshot.open(key, verify=True)
             except DamagedError as error:
-                problems.append(str(error))
+                problems.append(Note(str(error), error.cause))
         return problems
 
     @contextmanager
@@ -143,20 +138,14 @@ class Home:
             self._sweep()
             edit = Edit(self._parts, self.snapshot().files)
             yield edit
-            self._commit(edit)
+            manifest = json.dumps({"format": FORMAT, "parts": edit.files}, indent=1, sort_keys=True)
+            with atomic_write(self._manifest) as draft:
+                draft.write_text(manifest, encoding="utf-8")
         finally:
             try:
                 self._sweep()
             finally:
                 lock.release()
-
-    def _commit(self, edit: Edit) -> None:
-        draft = self._manifest.with_suffix(".draft")
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump({"format": FORMAT, "parts": edit.files}, file, indent=1, sort_keys=True)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._manifest)
 
     def _sweep(self) -> None:
         """Delete replaced parts, and those of commands that did not finish."""

@@ -58,13 +58,8 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         with path.open("ab") as file:  # a pipe or standard output, which a rename would destroy
             yield file
         return
-    path = path.resolve()
-    with atomic_write(path) as draft, draft.open("xb") as file:
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
+    with atomic_write(path.resolve()) as draft, draft.open("wb") as file:
         yield file
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _write_delimited(file: IO[bytes], batches: Iterable[pl.DataFrame], *, separator: str) -> None:
