@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -18,6 +17,7 @@ import httpx
 
 from segue.errors import SegueError
 from segue.progress import progress_bar
+from segue.version import __version__
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class Client:
         self._reached: set[str] = set()
         who = quote(self.contact, safe=" @:/;,+=?&~%") or "no contact given"
         self._http = httpx.Client(
-            headers={"User-Agent": f"Segue/{version('segue')} ({who}) httpx/{httpx.__version__}"},
+            headers={"User-Agent": f"Segue/{__version__} ({who}) httpx/{httpx.__version__}"},
             timeout=httpx.Timeout(65, connect=4),  # Wikidata gives a query 60 s
             follow_redirects=True,
         )
