@@ -13,8 +13,8 @@ PAGES = [
     (15, 14, "Books", 0),
 ]  # fmt: skip
 REDIRECTS = [
-    (6, 0, "Frank_Herbert", ""), (7, 0, "Herbert", None), (8, 0, "Pool", ""), (9, 0, "Loop", ""),
-    (10, 0, "Dune", "fr"), (11, 0, "Nowhere", ""),
+    (6, 0, "Frank_Herbert", "", None), (7, 0, "Herbert", None, "Name"), (8, 0, "Pool", "", ""),
+    (9, 0, "Loop", "", ""), (10, 0, "Dune", "fr", ""), (11, 0, "Nowhere", "", "Plot"),
 ]  # fmt: skip
 PROPERTIES = [
     (1, "wikibase_item", "Q190192"), (5, "disambiguation", ""), (14, "hiddencat", ""),
@@ -55,7 +55,8 @@ def tables(*, ids=True, titles=False, first_id=100):
             PAGES,
         ),
         "redirect": (
-            {"rd_from": NUMBER, "rd_namespace": NUMBER, "rd_title": TEXT, "rd_interwiki": "varbinary(32)"},
+            {"rd_from": NUMBER, "rd_namespace": NUMBER, "rd_title": TEXT, "rd_interwiki": "varbinary(32)"}
+            | {"rd_fragment": "varbinary(255)"},
             REDIRECTS,
         ),
         "page_props": ({"pp_page": NUMBER, "pp_propname": TEXT, "pp_value": "blob NOT NULL"}, PROPERTIES),

@@ -26,6 +26,10 @@ PAGES = {
     "Teuber": "#REDIRECT [[Klaus Teuber]]",
     "Settlers of Catan": "#REDIRECT [[Catan]]",
     "Settlers": "#REDIRECT [[Settlers of Catan]]",
+    "Blitz": "#REDIRECT [[Chess#Time control]]",
+    "Lightning": "#REDIRECT [[Blitz]]",
+    "Bullet": "#REDIRECT [[Chess#Time control]]",
+    "Western chess": "#REDIRECT [[Chess]]",
     "Loop": "#REDIRECT [[Pool]]",
     "Pool": "#REDIRECT [[Loop]]",
     "Broken": "#REDIRECT [[Nowhere]]",
@@ -91,6 +95,17 @@ def test_disambiguation_pages_are_marked(wikipedia):
     wikipedia.fetch(["Go", "Chess"])
     vocabulary = wikipedia.save()
     assert [describe(vocabulary, title).disambiguation for title in ("Go", "Chess")] == [True, False]
+
+
+def test_redirects_to_sections_are_known_and_outlast_later_fetches(home, wikipedia):
+    wikipedia.fetch(["Lightning"])
+    wikipedia.save()
+    with Wikipedia(home, wikipedia.client) as later:
+        later.fetch(["Catan"])
+        vocabulary = later.save()
+    names = describe(vocabulary, "Chess").redirects
+    assert names == ["Blitz", "Bullet", "Lightning", "Western chess"]
+    assert [vocabulary.leads_to_section(name) for name in names] == [True, True, True, False]
 
 
 def test_passing_faults_change_nothing(wikipedia, server):

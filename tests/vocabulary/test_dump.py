@@ -28,6 +28,7 @@ def check_tiny_wikipedia(vocabulary):
     assert (dune.links_to, dune.linked_from) == (["Frank Herbert", "NULL"], [odd])
     assert (dune.categories, dune.wikidata, dune.disambiguation) == (["Novels"], "Q190192", False)
     assert (herbert.links_to, herbert.redirects) == ([], ["F. Herbert", "Herbert"])
+    assert [vocabulary.leads_to_section(name) for name in herbert.redirects] == [True, False]
     assert herbert.categories == ["No page"]
     assert describe(vocabulary, "Mercury").disambiguation
     assert vocabulary.subcategories[vocabulary.category("Books")].tolist() == [vocabulary.category("Novels")]

@@ -42,6 +42,20 @@ def test_import_info_and_show(cli, tmp_path):
     assert "Did you mean: Frank Herbert?" in cli("vocab", "show", "Frank Herbret").err
 
 
+def test_redirects_that_reach_a_section_are_known(home):
+    redirects = [
+        ("Sequel", "Film#Sequel"),
+        ("Part II", "Sequel"),
+        ("Remake", "https://en.wikipedia.org/wiki/The_Film#Remake"),
+        ("The Film", "Film"),
+        ("The Film", "Film#Too late"),
+        ("C sharp", "C#"),
+    ]
+    vocabulary = import_links(home, pairs([("Film", "C#")]), redirects=pairs(redirects))
+    assert all(map(vocabulary.leads_to_section, ["Sequel", "Part II", "part_II", "Remake"]))
+    assert not any(map(vocabulary.leads_to_section, ["Film", "The Film", "C sharp", "Unknown"]))
+
+
 def test_an_empty_home_shows_the_starter_vocabulary(cli):
     outcome = cli("vocab", "info", "--json")
     assert outcome.json["starter"] and outcome.json["articles"] > 900 and "starter catalogue" in outcome.err

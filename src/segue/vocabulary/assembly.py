@@ -11,7 +11,7 @@ from segue.errors import SegueError
 from segue.storage import Ints, PartWriter, Ragged
 from segue.vocabulary.columns import column
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.numbering import Pairs, follow, joined, none, renumber, resolved
+from segue.vocabulary.numbering import Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.titles import clean_category, clean_title
 from segue.vocabulary.writer import Pages, write_vocabulary
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _CATEGORY = "Category:"
 _MAY_NEED_CLEANING = r"[^ -~]|[_/]|^ | $"
+_SECTION = r"^([^#]+)#.+"
 _ROWS_AT_ONCE = 50_000
 
 
@@ -40,6 +41,7 @@ class Assembly:
         self._wikidata: list[Pairs] = []
         self._links: list[Pairs] = []
         self._redirects: list[Pairs] = []
+        self._to_section: list[NDArray[np.bool_]] = [np.empty(0, bool)]  # a flag for each of `_redirects`
         self._memberships: list[Pairs] = []
         self._stored_links: list[tuple[Ragged, Ints]] = []
 
@@ -56,8 +58,10 @@ class Assembly:
         self._links.append((self._number(sources), self._number(targets)))
 
     def add_redirects(self, sources: Iterable[str], targets: Iterable[str]) -> None:
-        """Where a title is given several targets, the first counts."""
-        self._redirects.append((self._number(sources), self._number(targets)))
+        """A target may name a section, as `Article#Section`. Of a title's targets, the first counts."""
+        targets = column(targets)
+        self._redirects.append((self._number(sources), self._number(targets.str.replace(_SECTION, "$1"))))
+        self._to_section.append(targets.str.contains(_SECTION).to_numpy())
 
     def add_categories(self, articles: Iterable[str], categories: Iterable[str]) -> None:
         self._memberships.append((self._number(articles), self._number_categories(categories)))
@@ -77,13 +81,14 @@ class Assembly:
         settled = np.concatenate([*self._articles, joined(self._redirects)[0]])
         still = ~np.isin(sources, settled)
         self._redirects.append((sources[still], targets[still]))
+        self._to_section.append(stored.to_section[still])
         categories = self._number_categories(stored.category_names)
         for members, owners in ((stored.members, articles), (stored.subcategories, categories)):
             self._memberships.append((owners[members.values], categories.repeat(members.lengths())))
 
     def write(self, part: PartWriter) -> None:
         titles, spelled = self._cleaned_titles()
-        step = self._redirect_steps(titles, spelled)
+        step, to_section = self._redirect_steps(titles, spelled)
         ends = follow(step)
         redirected = step != np.arange(len(titles))
         _report("redirects that loop", titles.filter(redirected & (ends < 0)))
@@ -110,6 +115,7 @@ class Assembly:
             titles.filter(is_article),
             redirects=titles.gather(redirects),
             redirect_targets=article[redirects],
+            to_section=passes(step, to_section)[redirects].nonzero()[0],
             disambiguation=flagged[flagged >= 0],
             wikidata=resolved(itself[owners], ids),
             language=self._language,
@@ -137,14 +143,18 @@ class Assembly:
         spelled[doubtful] = cleaned
         return titles, spelled
 
-    def _redirect_steps(self, titles: pl.Series, spelled: Ints) -> Ints:
+    def _redirect_steps(self, titles: pl.Series, spelled: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+        """For each title, the next on its chain of redirects, and whether that step is to a section."""
         sources, targets = (spelled[side] for side in joined(self._redirects))
-        sources, targets = sources[sources != targets], targets[sources != targets]
+        moves = sources != targets
+        sources, targets = sources[moves], targets[moves]
         first = np.unique(sources, return_index=True)[1]
         step = np.arange(len(titles), dtype=np.int32)
         step[sources[first]] = targets[first]
         _report("later targets of a redirect that has one", titles.gather(sources[step[sources] != targets]))
-        return step
+        to_section = np.zeros(len(titles), bool)
+        to_section[sources[first]] = np.concatenate(self._to_section)[moves][first]
+        return step, to_section
 
     def _file_in_categories(self, pages: Pages, titles: pl.Series, article: Ints, category: Ints) -> None:
         """`article` and `category` tell, for each title, its place in `pages` or in `titles`."""

@@ -46,6 +46,8 @@ class Vocabulary:
         self.wikidata: Ints = arrays["wikidata"]  # 42 for Q42, 0 for none
         self.names = NameIndex.load("names", arrays)
         self.redirect_targets: Ints = arrays["redirect_targets"]
+        unrecorded = np.broadcast_to(False, len(self.redirect_targets))  # as by version 0.1
+        self.to_section: NDArray[np.bool_] = arrays.get("to_section", unrecorded)  # by redirect
         self._titles = open_trie(arrays["titles"])
         self._redirects = open_trie(arrays["redirects"])
 
@@ -98,6 +100,19 @@ class Vocabulary:
         title = clean_title(text)
         article = self.exact(title)
         return self.exact(title[:1].upper() + title[1:]) if article is None else article
+
+    def leads_to_section(self, text: str) -> bool:
+        """Whether `find` reaches an article through a redirect to one of its sections.
+
+        Such a name, as of a sequel or a band's member, is described there but is not the article's subject.
+        """
+        title = clean_title(text)
+        for spelling in (text, title, title[:1].upper() + title[1:]):
+            if spelling in self._titles:
+                return False
+            if (redirect := self._redirects.get(spelling)) is not None:
+                return bool(self.to_section[redirect])
+        return False
 
     def spelling(self, number: int) -> tuple[str, int]:
         """The title or redirect behind a number in `names`, and the article that it leads to."""

@@ -25,6 +25,11 @@ def follow(step: Ints) -> Ints:
     return end[:-1]
 
 
+def passes(step: Ints, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each page whose chain has an end, whether a page on the way there is marked."""
+    return follow(np.where(marked, -1, step)) < 0
+
+
 def renumber(kept: NDArray[np.bool_]) -> Ints:
     """Each kept entry's place among those kept, and -1 for the others. Looking up -1 gives -1."""
     places = np.full(len(kept) + 1, -1, np.int32)

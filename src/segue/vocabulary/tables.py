@@ -16,7 +16,6 @@ log = logging.getLogger(__name__)
 
 _LINK = (Column("source", ("from", "src")), Column("target", ("to", "dst", "destination")))
 _MEMBERSHIP = (Column("article", ("title", "page")), Column("category"))
-_SECTION = r"^([^#]+)#.+"
 
 
 def import_links(
@@ -39,7 +38,7 @@ def import_links(
             assembly.add_categories(articles, names)
     if redirects is not None:
         for sources, targets in _pairs(Table(redirects, _LINK), _LINK):
-            assembly.add_redirects(sources, targets.str.replace(_SECTION, "$1"))
+            assembly.add_redirects(sources, targets)
     table, rows = Table(links, _LINK), 0
     for sources, targets in _pairs(table, _LINK):
         assembly.add_links(sources, targets)

@@ -30,6 +30,7 @@ class Pages:
     titles: Sequence[str] | Series  # distinct
     redirects: Sequence[str] | Series = ()  # distinct, and none of them in `titles`
     redirect_targets: Ints = field(default_factory=none)
+    to_section: Ints = field(default_factory=none)  # places in `redirects`
     category_names: Sequence[str] | Series = ()  # distinct
     categories: Pairs = field(default_factory=lambda: (none(), none()))  # article, category
     subcategories: Pairs = field(default_factory=lambda: (none(), none()))  # parent, child
@@ -85,6 +86,7 @@ def _write_titles(part: PartWriter, pages: Pages) -> Ints:
             "redirect_targets": _scatter(
                 len(redirect_number), redirect_number, number[pages.redirect_targets]
             ),
+            "to_section": _scatter(len(redirects), redirect_number[pages.to_section], np.ones(1, bool)),
             "disambiguation": disambiguation,
             "generic": disambiguation | _scatter(size, number, shaped),
             "wikidata": _scatter(size, number[pages.wikidata[0]], pages.wikidata[1].astype(np.uint32)),

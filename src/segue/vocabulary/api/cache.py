@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from segue.errors import DamagedError, SegueError
 from segue.storage import Home
 
-_FORMAT = 1  # part of the file's name, so another release starts a file of its own
+_FORMAT = 2  # part of the file's name, so another release starts a file of its own
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (
     title TEXT PRIMARY KEY, article TEXT NOT NULL, disambiguation INTEGER NOT NULL, wikidata INTEGER NOT NULL,
-    links TEXT, categories TEXT NOT NULL, redirects TEXT NOT NULL
+    links TEXT, categories TEXT NOT NULL, redirects TEXT NOT NULL, section TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS replies (question TEXT PRIMARY KEY, reply TEXT NOT NULL);
 """
@@ -29,7 +29,8 @@ class Page(NamedTuple):
     wikidata: int = 0
     links: str | None = None  # None until its text has been read
     categories: str = ""
-    redirects: str = ""
+    redirects: str = ""  # each as `Redirect`, or as `Redirect#Section` if it leads to one
+    section: str = ""  # of the article, if the title redirects to one
 
 
 class Cache:
@@ -55,7 +56,7 @@ class Cache:
         """Store pages, but never put an unread article in the place of the same one read."""
         query = """
             INSERT OR REPLACE INTO pages SELECT :title, :article, :disambiguation, :wikidata,
-                :links, :categories, :redirects
+                :links, :categories, :redirects, :section
             WHERE :links IS NOT NULL OR NOT EXISTS (
                 SELECT 1 FROM pages WHERE title = :title AND article = :article AND links IS NOT NULL
             )"""

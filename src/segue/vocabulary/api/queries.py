@@ -17,7 +17,7 @@ _CONTENT = _IDENTITY | {
     "prop": "pageprops|revisions|redirects",
     "rvprop": "content",
     "rvslots": "main",
-    "rdprop": "title",
+    "rdprop": "title|fragment",
     "rdnamespace": "0",
     "rdlimit": "max",
 }
@@ -49,11 +49,13 @@ class Queries:
     def pages(self, titles: Sequence[str], site: Site, *, text: bool) -> list[Page]:
         """A `Page` for each title and for each article that one leads to, read if `text` is set."""
         leads: dict[str, str] = {}
+        sections: dict[str, str] = {}
         found: dict[str, dict[str, Any]] = {}
         with self._understanding():
             for reply in self._replies((_CONTENT if text else _IDENTITY) | {"titles": "|".join(titles)}):
                 for step in (*reply.get("normalized", ()), *reply.get("redirects", ())):
                     leads[step["from"]] = "" if "tointerwiki" in step else step["to"]
+                    sections[step["from"]] = step.get("tofragment", "")
                 for page in reply.get("pages", ()):
                     if page.get("ns") == 0 and not page.get("missing"):
                         merged = found.setdefault(page["title"], {})
@@ -61,8 +63,13 @@ class Queries:
                             "redirects": merged.get("redirects", []) + page.get("redirects", [])
                         }
             articles = {t: _article(page, site, text=text) for t, page in found.items() if t not in leads}
-        ends = {title: _end(title, leads) for title in titles if title not in articles}
-        return [*articles.values(), *(Page(t, end if end in articles else "") for t, end in ends.items())]
+        pages = list(articles.values())
+        for title in set(titles) - articles.keys():
+            end, section = title, ""
+            for _ in leads:  # no chain is longer, unless it loops
+                end, section = leads.get(end, end), section or sections.get(end, "")
+            pages.append(Page(title, end if end in articles else "", section=section))
+        return pages
 
     def _replies(self, parameters: dict[str, str]) -> Iterator[dict[str, Any]]:
         """The `query` of each reply, for as long as the wiki says that there is more."""
@@ -86,12 +93,6 @@ class Queries:
             raise NetworkError(f"{self._url} does not answer as MediaWiki's API does. {remedy}") from error
 
 
-def _end(title: str, leads: dict[str, str]) -> str:
-    for _ in leads:  # no chain is longer, unless it loops
-        title = leads.get(title, title)
-    return title
-
-
 def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
     properties = page.get("pageprops", {})
     item = properties.get("wikibase_item", "").removeprefix("Q")
@@ -106,5 +107,8 @@ def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
         disambiguation=article.disambiguation or content.disambiguation,
         links="|".join(content.links),
         categories="|".join(content.categories),
-        redirects="|".join(redirect["title"] for redirect in page["redirects"]),
+        redirects="|".join(
+            r["title"] + ("#" + r["fragment"].replace("|", " ") if r.get("fragment") else "")
+            for r in page["redirects"]
+        ),
     )

@@ -189,8 +189,14 @@ class Wikipedia:
             wikidata=np.array([page.wikidata for page in articles], np.uint32),
         )
         assembly.add_links(*links.filter(~pl.col("links").is_in(red_links.implode())))
-        assembly.add_redirects((page.title for page in leading), (page.article for page in leading))
-        assembly.add_redirects(*_exploded(read, "redirects").select("redirects", "title"))
+        targets = (f"{page.article}#{page.section}".rstrip("#") for page in leading)
+        assembly.add_redirects((page.title for page in leading), targets)
+        redirect = pl.col("redirects")
+        assembly.add_redirects(
+            *_exploded(read, "redirects").select(
+                redirect.str.replace("#.*", ""), pl.col("title") + redirect.str.replace("^[^#]*", "")
+            )
+        )
         assembly.add_categories(*_exploded(read, "categories"))
         for category, members in self._members.items():
             filed = [title for title in members["articles"] if title in self._read]

@@ -13,7 +13,7 @@ from segue.vocabulary.dump.files import Dump
 from segue.vocabulary.dump.lookups import IdLookup, TitleLookup
 from segue.vocabulary.dump.sql import DumpError, SqlTable
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.numbering import Pairs, follow, joined, none, renumber, resolved
+from segue.vocabulary.numbering import Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.writer import Pages, write_vocabulary
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,10 @@ class _Articles:
         is_redirect = pages["redirect"].to_numpy()
         step = np.where(is_redirect, -1, own)
         place_by_id = IdLookup([(ids, np.where(is_redirect, own, -1))])
+        to_section = np.zeros(len(pages) + 1, bool)  # the last is for pages that are not found
         for rows in _local_redirects(redirects):
+            if "rd_fragment" in rows:
+                to_section[place_by_id(rows["rd_from"].filter(rows["rd_fragment"] != ""))] = True
             sources, targets = resolved(place_by_id(rows["rd_from"]), self._place(_spaced(rows["rd_title"])))
             step[sources[sources != targets]] = targets[sources != targets]
         del place_by_id
@@ -93,6 +96,7 @@ class _Articles:
         self.by_page = IdLookup([(ids, np.where(is_redirect, -1, self._article[first]))])
         working = is_redirect & (first == own) & (self._article[:-1] >= 0)
         self.pages = Pages(titles.filter(is_article), titles.filter(working), self._article[:-1][working])
+        self.pages.to_section = passes(step, to_section[:-1])[working].nonzero()[0]
 
     def by_title(self, titles: pl.Series) -> Ints:
         """The article that each title, as the dump spells it, leads to."""
@@ -101,8 +105,8 @@ class _Articles:
 
 def _local_redirects(table: SqlTable) -> Iterator[pl.DataFrame]:
     """Redirects to articles. One that points at another wiki claims their namespace too."""
-    interwiki = [name for name in table.columns if name == "rd_interwiki"]
-    for rows in table.batches("rd_from", "rd_namespace", "rd_title", *interwiki):
+    interwiki, fragment = _present(table, ("rd_interwiki",)), _present(table, ("rd_fragment",))
+    for rows in table.batches("rd_from", "rd_namespace", "rd_title", *interwiki, *fragment):
         yield rows.filter(*(pl.col(name) == "" for name in interwiki), rd_namespace=_ARTICLES)
 
 
