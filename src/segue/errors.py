@@ -21,8 +21,14 @@ class Caused:
     facts: Mapping[str, Any] = MappingProxyType({})
 
     def worded(self, remedies: Remedies) -> str:
-        """The message, and then the advice for its cause, if there is any."""
-        return f"{self} {remedies.get(self.cause, '').format_map(self.facts)}".rstrip()
+        """The message, the advice for its cause if there is any, and then an error's added notes."""
+        text = f"{self} {remedies.get(self.cause, '').format_map(self.facts)}".rstrip()
+        return "\n".join([text, *(worded(note, remedies) for note in getattr(self, "__notes__", ()))])
+
+
+def worded(message: object, remedies: Remedies) -> str:
+    """An error or a note with its remedy, and anything else as it is."""
+    return message.worded(remedies) if isinstance(message, Caused) else str(message)
 
 
 class Note(Caused, str):

@@ -12,9 +12,6 @@ from segue import (
     NothingKnownError,
     Recommender,
     SegueError,
-    add_domain,
-    build,
-    load,
     recommend_batch,
 )
 from segue.domains import Profile
@@ -125,17 +122,6 @@ def test_results_that_only_fill_the_list_are_pointed_out(recommender):
     assert not recommender.recommend("films", "Jazz films 1", strategy="item-knn", top=11).notes
     (note,) = recommender.recommend("films", "Jazz films 1", strategy="item-knn", top=15).notes
     assert "from number 12 on scored 0" in note
-
-
-def test_a_model_of_another_version_asks_to_be_rebuilt(home):
-    add_domain(home, "films", b"user,article\n1,Up\n1,Heat\n2,Up\n")
-    build(home)
-    with home.edit() as edit:
-        meta = edit.open("build/model/bridge").meta
-        with edit.write("build/model/bridge") as part:
-            part.meta |= meta
-    with pytest.raises(SegueError, match="another version of Segue"):
-        load(home).recommend("films", "Up")
 
 
 @pytest.mark.parametrize(

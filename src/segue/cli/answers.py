@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from segue.cli.common import note, print_json, print_table, printable
+from segue.cli.remedies import worded
 from segue.errors import SegueError
 
 if TYPE_CHECKING:
@@ -23,10 +23,9 @@ CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 
 
 def load(home: Home) -> Recommender:
-    from segue.recommender import StaleBuildWarning, load
+    from segue.recommender.builds import load_quietly
 
-    with warnings.catch_warnings(action="ignore", category=StaleBuildWarning):  # it is printed as a note
-        return load(home)
+    return load_quietly(home)
 
 
 def show(
@@ -39,9 +38,9 @@ def show(
     say = (lambda text: print(printable(text))) if readable else note
     for meaning in lists[0].meanings:
         if meaning.article != meaning.text or meaning.choices:
-            say(str(meaning))
+            say(meaning)
     if as_json:
-        print_json(_merged(lists))
+        print_json(_merged(lists) | {"notes": list(map(worded, _notes(lists)))})
     elif readable:
         for results in lists:
             rows = ((rank, result.title, _why(result)) for rank, result in enumerate(results, 1))

@@ -44,6 +44,13 @@ class _LazyGroup(TyperGroup):
         return command
 
 
+class _Worded(logging.Formatter):
+    """A logged note gets its remedy, as a printed one does."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(record.getMessage() if record.args else record.msg)
+
+
 app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
@@ -84,6 +91,7 @@ def main(arguments: list[str] | None = None) -> None:
             encoding="utf-8", errors="replace"
         )  # titles are not ASCII, whatever the locale
     progress, handler = logging.getLogger("segue"), logging.StreamHandler()
+    handler.setFormatter(_Worded())
     progress.addHandler(handler)
     progress.setLevel(logging.INFO)
     try:

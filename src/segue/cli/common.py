@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from segue.domains.ratings import Mapper
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The text encoding, such as cp1251, if it is guessed wrongly."),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]

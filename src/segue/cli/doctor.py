@@ -2,7 +2,7 @@
 
 import typer
 
-from segue.cli.common import new_app
+from segue.cli.common import new_app, printable
 from segue.errors import SegueError
 
 app = new_app()
@@ -14,9 +14,9 @@ def doctor(ctx: typer.Context) -> None:
     from segue.cli.answers import load
 
     if problems := ctx.obj.damage():
-        raise SegueError("\n".join(problems))
+        raise SegueError("\n".join(map(printable, problems)))
     print(f"{ctx.obj.path}: every file is whole.")
     recommender = load(ctx.obj)
     print(f"Domains: {', '.join(recommender.domains)}. Strategies: {', '.join(recommender.models)}.")
     for text in recommender.notes:
-        print(text)
+        print(printable(text))

@@ -120,8 +120,9 @@ def _domains(recommender: Recommender, texts: list[str]) -> list[str]:
         try:
             names.append(recommender.domain(name).name)
         except UnknownNameError as error:
-            advice = f' If it is something you like, write --like "{name}".' if names else ""
-            raise UnknownNameError(f"{error}{advice}") from None
+            if names:
+                error.add_note(f'If it is something you like, write --like "{name}".')
+            raise
     return list(dict.fromkeys(names))
 
 

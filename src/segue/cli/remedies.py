@@ -4,14 +4,17 @@ These hold for every command. A command's module words the causes that its own o
 `REMEDIES`.
 """
 
-from segue.errors import Caused, Remedies
+from segue import errors
+from segue.errors import Remedies
 
 COMMON: Remedies = {
     "nothing-to-build": "Run `segue setup`, or `segue domain add`.",
     "not-built": "Run `segue build`.",
     "strategy-not-built": "Run `segue build --strategy {strategy}`.",
+    "missing-strategy": "Install it, or run `segue build` to do without.",
     "stale-build": "Run `segue build` to use it.",
     "starter": "Run `segue setup` for a full one.",
+    "encoding": "If that is wrong, name the encoding with --encoding.",
     "no-vocabulary": "Run `segue setup` or `segue vocab import`.",
     "damaged-vocabulary": "Import the vocabulary again, then run `segue build`.",
     "damaged-domain": "Add that domain again with `segue domain add`, then run `segue build`.",
@@ -22,5 +25,4 @@ current: Remedies = {}  # those of the command that is running
 
 
 def worded(message: object) -> str:
-    """An error or a note with its remedy, and anything else as it is."""
-    return message.worded({**COMMON, **current}) if isinstance(message, Caused) else str(message)
+    return errors.worded(message, {**COMMON, **current})

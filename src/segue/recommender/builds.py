@@ -4,24 +4,34 @@ A build keeps the vocabulary that it was made from, so it goes on answering whil
 It then says that it is out of date.
 """
 
+import errno
 import logging
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from segue.domains import Catalogue
 from segue.domains.ratings import Mapper
-from segue.errors import DamagedError, SegueError
+from segue.errors import DamagedError, Note, SegueError, UnknownNameError
 from segue.recommender.core import Recommender
+from segue.recommender.results import Build
 from segue.storage import Edit, Home, HomeLike, Snapshot
-from segue.strategies import DEFAULT, STRATEGIES, Model, Strategy, from_spec, strategy_named, to_spec
+from segue.strategies import (
+    DEFAULT,
+    STRATEGIES,
+    Model,
+    Strategy,
+    from_spec,
+    parse,
+    settings_of,
+    strategy_named,
+    to_spec,
+)
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
-LAYOUT = 1  # of a build's arrays. A build of another layout is made again from the stored data.
-STARTER_NOTE = "From the small, model-written starter catalogue. Run `segue setup` for a full one."
-STALE_NOTE = "The data has changed since these models were built. Run `segue build` to use it."
-_OTHER_VERSION = "These models were built by another version of Segue. Run `segue build`."
+LAYOUT = 2  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
+ALWAYS_BUILT = (DEFAULT, "popular")
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +40,7 @@ class StaleBuildWarning(UserWarning):
     """The models are older than the vocabulary or the domains."""
 
 
-class Built(NamedTuple):
+class BuildReport(NamedTuple):
     items: dict[str, int]  # by domain
     seconds: dict[str, float]  # by strategy
 
@@ -39,52 +49,55 @@ class Built(NamedTuple):
         return f"Built {', '.join(self.seconds)} for {domains} in {sum(self.seconds.values()):.1f} s."
 
 
+class _OlderLayoutError(Exception):
+    """The build cannot be read, and must be made again."""
+
+
 def build(
     home: HomeLike = None,
     strategies: Iterable[str] | Mapping[str, Strategy] = (),
     *,
-    drop: Sequence[str] = (),
+    drop: Iterable[str] = (),
     mapper: Mapper | None = None,
-) -> Built:
+) -> BuildReport:
     """Fit the default strategy, those built before (less `drop`) and `strategies`, and swap them in.
 
     A strategy is a name, `name:setting=value` or a TOML file; or give a mapping of labels to objects.
     `mapper` runs the work on each shard of ratings: by default on threads.
     """
-    from segue.domains.store import load_drafts
-    from segue.storage.threads import on_threads
-    from segue.strategies.registry import parse
-
     asked = dict(strategies) if isinstance(strategies, Mapping) else dict(map(parse, strategies))
     home = Home(home)
     if not home.snapshot().under("domain"):
-        if not asked:
-            raise SegueError("There is nothing to build yet. Run `segue setup`, or `segue domain add`.")
+        if not asked and not drop:
+            raise SegueError("There is nothing to build yet.", "nothing-to-build")
         home = _starter(home)
     with home.edit() as edit:
-        kept = {label: strategy for label, strategy in _built_before(edit) if label not in drop}
-        chosen = {name: strategy_named(name) for name in (DEFAULT, "popular")} | kept | asked
-        edit.drop("build")
-        vocabulary = _keep_vocabulary(edit)
-        catalogue = Catalogue.of(
-            vocabulary, [d.run_by(mapper or on_threads) for d in load_drafts(edit, vocabulary)]
-        )
-        with edit.write("build/catalogue") as part:
-            part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
-            catalogue.save(part)
-        seconds = {label: _fit(edit, catalogue, label, strategy) for label, strategy in chosen.items()}
-    return Built({name: len(domain) for name, domain in catalogue.domains.items()}, seconds)
+        for label in drop:
+            _drop(edit, label)
+        return _build(edit, asked, mapper)
 
 
 def load(home: HomeLike = None) -> Recommender:
-    """The recommender last built in a home or, until that has a domain, the starter catalogue's."""
+    """The recommender last built in a home or, until that has a domain, the starter catalogue's.
+
+    Models that an older Segue built are first made again, with the same strategies and settings.
+    """
+    recommender = load_quietly(home)
+    if recommender.build.stale:
+        warnings.warn(" ".join(recommender.notes), StaleBuildWarning, stacklevel=2)
+    return recommender
+
+
+def load_quietly(home: HomeLike = None) -> Recommender:
+    """As `load`, with no warning, for a caller that shows the notes of its answers."""
     home = Home(home)
     if not home.snapshot().under("domain"):
         return _starter(home).read(lambda snapshot: _open(snapshot, starter=True))
-    recommender = home.read(_open)
-    if STALE_NOTE in recommender.notes:
-        warnings.warn(STALE_NOTE, StaleBuildWarning, stacklevel=2)
-    return recommender
+    try:
+        return home.read(_open)
+    except _OlderLayoutError:
+        _build_again(home)
+        return home.read(_open)
 
 
 def _starter(home: Home) -> Home:
@@ -93,25 +106,84 @@ def _starter(home: Home) -> Home:
     return starter_home(home, LAYOUT, build)
 
 
+def _build_again(home: Home) -> None:
+    try:
+        with home.edit() as edit:
+            if edit.open("build/catalogue").meta["layout"] < LAYOUT:  # or another process came first
+                _log.warning("These models were built by an older Segue. Building them again, once.")
+                _build(edit, {}, None)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise SegueError(
+            f"The models in {home.path} were built by an older Segue and must be made again, but it is "
+            "read-only. Use it once with leave to write, or use a copy."
+        ) from error
+
+
+def _build(edit: Edit, asked: Mapping[str, Strategy], mapper: Mapper | None) -> BuildReport:
+    from segue.domains.store import load_drafts
+    from segue.storage.threads import on_threads
+
+    chosen = {name: strategy_named(name) for name in ALWAYS_BUILT}
+    chosen |= _built_before(edit, but=asked)
+    chosen |= asked
+    edit.drop("build")
+    vocabulary = _keep_vocabulary(edit)
+    drafts = [draft.run_by(mapper or on_threads) for draft in load_drafts(edit, vocabulary)]
+    catalogue = Catalogue.of(vocabulary, drafts)
+    with edit.write("build/catalogue") as part:
+        part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
+        catalogue.save(part)
+    seconds = {label: _fit(edit, catalogue, label, strategy) for label, strategy in chosen.items()}
+    return BuildReport({name: len(domain) for name, domain in catalogue.domains.items()}, seconds)
+
+
+def _drop(edit: Edit, name: str) -> None:
+    """A strategy that is always built goes back to its default settings."""
+    built = edit.under("build/model")
+    label = name if name in built else name.strip().lower()
+    if label not in built:
+        raise UnknownNameError.among("built strategy", name, built)
+    if label in ALWAYS_BUILT:
+        _log.warning("%s is always built, so only its settings are dropped.", label)
+    edit.drop(f"build/model/{label}")
+
+
 def _sources(snapshot: Snapshot) -> dict[str, str]:
     return {key: file for key, file in snapshot.files.items() if not key.startswith("build/")}
 
 
-def _built_before(snapshot: Snapshot) -> Iterator[tuple[str, Strategy]]:
-    for label in snapshot.under("build/model"):
+def _built_before(snapshot: Snapshot, *, but: Iterable[str]) -> Iterator[tuple[str, Strategy]]:
+    for label in sorted({*snapshot.under("build/model")} - {*but}):
         try:
-            yield label, from_spec(snapshot.open(f"build/model/{label}").meta["spec"])
+            spec = snapshot.open(f"build/model/{label}").meta["spec"]
+            yield label, from_spec(_still_declared(spec))
         except DamagedError:
             _log.warning("The settings of %s were lost with its damaged file.", label)
             if label in STRATEGIES:
                 yield label, strategy_named(label)
+        except SegueError as error:  # as when a plug-in has been uninstalled
+            _log.warning("%s is no longer built. %s Its settings were: %s", label, error, spec)
+
+
+def _still_declared(spec: Any) -> Any:
+    """A stored spec, less the settings that its strategy, or one inside it, has since lost."""
+    if isinstance(spec, list):
+        return list(map(_still_declared, spec))
+    if not isinstance(spec, dict):
+        return spec
+    declared = {"strategy", *settings_of(spec["strategy"])}
+    for setting in spec.keys() - declared:
+        _log.warning("%s no longer has the setting %s, so it is dropped.", spec["strategy"], setting)
+    return {key: _still_declared(value) for key, value in spec.items() if key in declared}
 
 
 def _keep_vocabulary(edit: Edit) -> Vocabulary:
     if "vocabulary" in edit:
         edit.files["build/vocabulary"] = edit.files["vocabulary"]
     else:
-        _log.warning("There is no vocabulary, so nothing links the domains. See `segue vocab --help`.")
+        _log.warning(Note("There is no vocabulary, so nothing links the domains.", "no-vocabulary"))
         with edit.write("build/vocabulary") as part:
             write_vocabulary(part, Pages([]), [])
     return Vocabulary(edit.open("build/vocabulary"))
@@ -128,15 +200,17 @@ def _fit(edit: Edit, catalogue: Catalogue, label: str, strategy: Strategy) -> fl
 
 def _open(snapshot: Snapshot, *, starter: bool = False) -> Recommender:
     if "build/catalogue" not in snapshot:
-        raise SegueError("The domains have not been built yet. Run `segue build`.")
+        raise SegueError("The domains have not been built yet.", "not-built")
     part = snapshot.open("build/catalogue")
-    if part.meta["layout"] != LAYOUT:
-        raise SegueError(_OTHER_VERSION)
+    if part.meta["layout"] < LAYOUT:
+        raise _OlderLayoutError
+    if part.meta["layout"] > LAYOUT:
+        raise SegueError("These models were built by a newer Segue.", "not-built")
     catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part)
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
     remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
-    notes = [STARTER_NOTE] if starter else [STALE_NOTE] if part.meta["sources"] != _sources(snapshot) else []
-    return Recommender(catalogue.with_domains(remaining), models, notes=notes)
+    stale = part.meta["sources"] != _sources(snapshot)
+    return Recommender(catalogue.with_domains(remaining), models, Build(starter, stale))
 
 
 class _StoredModels(Mapping[str, Model]):
@@ -152,16 +226,21 @@ class _StoredModels(Mapping[str, Model]):
 
     def __getitem__(self, label: str) -> Model:
         if label not in self._models:
-            if label not in self._parts and self._fit_others and label in STRATEGIES:
-                strategy = strategy_named(label)
-                arrays = strategy.fit(self._catalogue)
-            else:
-                strategy, arrays = from_spec(self._parts[label].meta["spec"]), self._parts[label].arrays
-            try:
-                self._models[label] = strategy.open(self._catalogue, arrays)
-            except KeyError as error:  # an array that it lacks, which must not pass for an unknown label
-                raise SegueError(_OTHER_VERSION) from error
+            self._models[label] = self._open(label)
         return self._models[label]
+
+    def _open(self, label: str) -> Model:
+        if label not in self._parts and self._fit_others and label in STRATEGIES:
+            strategy = strategy_named(label)
+            return strategy.open(self._catalogue, strategy.fit(self._catalogue))
+        part = self._parts[label]
+        try:
+            return from_spec(part.meta["spec"]).open(self._catalogue, part.arrays)
+        except UnknownNameError as error:
+            problem = f"{label} was built with a strategy that is not installed. {error}"
+            raise SegueError(problem, "missing-strategy") from error
+        except KeyError as error:  # an array that it lacks, which must not pass for an unknown label
+            raise SegueError(f"{label} was built by another version of its strategy.", "not-built") from error
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_models": {}}  # a worker maps the same files

@@ -13,7 +13,7 @@ from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError, SegueError, UnknownNameError
 from segue.recommender.filters import Filters
 from segue.recommender.ranking import Ranked, best, freshest, rank_block
-from segue.recommender.results import Reason, Recommendations, Result
+from segue.recommender.results import Build, Reason, Recommendations, Result
 from segue.recommender.taste import History, Reading, Titles, read_taste
 from segue.recommender.typed import TitleReader
 from segue.storage import Floats, Ints
@@ -56,12 +56,11 @@ class Options(TypedDict, total=False):
 class Recommender:
     """Get one from `segue.load`. It never changes, and threads may share it."""
 
-    def __init__(
-        self, catalogue: Catalogue, models: Mapping[str, Model], *, notes: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, catalogue: Catalogue, models: Mapping[str, Model], build: Build | None = None) -> None:
         self.catalogue = catalogue
         self.models = models
-        self.notes = notes  # true of every answer, such as that this is the starter catalogue
+        self.build = build or Build()
+        self.notes = self.build.notes
         self.titles = TitleReader(catalogue)
         self._labels = {
             name: lru_cache(_LABELS)(partial(_label, catalogue.vocabulary, domain))
@@ -84,7 +83,9 @@ class Recommender:
         try:
             return self.catalogue.domain(name)
         except UnknownNameError as error:  # a note may say why, such as that it has not been built
-            raise UnknownNameError(" ".join([str(error), *self.notes])) from None
+            for note in self.notes:
+                error.add_note(note)
+            raise
 
     def model(self, strategy: str = DEFAULT) -> Model:
         try:

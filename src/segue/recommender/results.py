@@ -4,6 +4,23 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from segue.errors import Note
+
+
+class Build(NamedTuple):
+    """What is true of every answer from one set of models."""
+
+    starter: bool = False  # the home has no domain of its own yet
+    stale: bool = False  # its data has changed since
+
+    @property
+    def notes(self) -> list[Note]:
+        if self.starter:
+            return [Note("From the small, model-written starter catalogue.", "starter")]
+        if self.stale:
+            return [Note("The data has changed since these models were built.", "stale-build")]
+        return []
+
 
 class Meaning(NamedTuple):
     """What a typed title was taken to mean."""

@@ -37,7 +37,9 @@ class NothingKnownError(SegueError):
 
     def __init__(self, meanings: Sequence[Meaning], notes: Sequence[str] = ()) -> None:
         problem = "\n  ".join(["Nothing to recommend from:", *map(str, meanings[:10])])
-        super().__init__("\n".join([problem, "Give a like by its Wikipedia title or URL.", *notes]))
+        super().__init__("\n".join([problem, "Give a like by its Wikipedia title or URL."]), "nothing-known")
+        for note in notes:
+            self.add_note(note)
         self.meanings = meanings
 
 

@@ -20,6 +20,7 @@ class Problem(BaseModel):
     """`detail` names the cause and the remedy. `meanings` comes when no title could be read."""
 
     detail: str
+    cause: str = ""
     meanings: list[Meaning] = []
 
 

@@ -20,6 +20,7 @@ from segue.storage import Home, HomeLike
 from segue.web import logs, recommending
 from segue.web.answers import Problem
 from segue.web.guard import API, Access, Guard
+from segue.web.remedies import worded
 from segue.web.service import Json, Service
 from segue.web.tokens import Tokens
 
@@ -71,8 +72,8 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _refuse(request: Request, error: SegueError) -> Json:
-    detail = for_page(str(error)).replace(str(request.app.state.service.home.path), "HOME")
-    problem: dict[str, Any] = {"detail": detail}
+    detail = for_page(worded(error)).replace(str(request.app.state.service.home.path), "HOME")
+    problem: dict[str, Any] = {"detail": detail, "cause": error.cause}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
     status = 404 if isinstance(error, UnknownNameError) else 503 if isinstance(error, DamagedError) else 422

@@ -12,11 +12,11 @@ from starlette.concurrency import run_in_threadpool
 
 from segue.errors import CannotServeError
 from segue.recommender import History, NothingKnownError, Recommendations, Recommender
-from segue.recommender.builds import STARTER_NOTE
 from segue.recommender.search import describe
 from segue.strategies import DEFAULT
 from segue.web import answers, limits
 from segue.web.bodies import Ask, AskMany, AskWhy, Member, options
+from segue.web.remedies import worded
 from segue.web.service import Caller, Json, Visit, visit_of
 
 router = APIRouter(tags=["Recommending"])
@@ -131,8 +131,8 @@ def domains(visit: Caller) -> Json:
             "domains": described,
             "vocabulary": recommender.catalogue.vocabulary.info(),
             "strategies": list(recommender.models),
-            "starter": STARTER_NOTE in recommender.notes,
-            "notes": recommender.notes,
+            "starter": recommender.build.starter,
+            "notes": list(map(worded, recommender.notes)),
         }
     )
 

@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
@@ -12,7 +11,8 @@ from pydantic_core import to_json
 
 from segue.errors import SegueError
 from segue.log import Log
-from segue.recommender import Recommender, StaleBuildWarning, load
+from segue.recommender import Recommender
+from segue.recommender.builds import load_quietly as load_quietly
 from segue.storage import Home
 
 _RECHECK = 0.05  # seconds between looks at the home's manifest
@@ -47,11 +47,6 @@ class Service:
             if files != self._files:
                 logging.getLogger(__name__).warning("Still answering from the earlier build. %s", error)
         self._files = files
-
-
-def load_quietly(home: Home) -> Recommender:
-    with warnings.catch_warnings(action="ignore", category=StaleBuildWarning):  # answers carry the note
-        return load(home)
 
 
 class Visit(NamedTuple):
