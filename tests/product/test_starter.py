@@ -44,7 +44,7 @@ def test_short_names_lead_to_its_articles(recommender):
 
 
 def test_an_unknown_like_is_told_that_the_catalogue_is_small(recommender):
-    with pytest.raises(segue.NothingKnownError, match="segue setup"):
+    with pytest.raises(segue.NothingKnownError, match="starter catalogue"):
         recommender.recommend("music", "Werckmeister Harmonies")
 
 

@@ -1,6 +1,6 @@
 """What a recommender hands back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -101,11 +101,11 @@ class Recommendations(list[Result]):
     def unmatched(self) -> list[str]:
         return [meaning.text for meaning in self.meanings if meaning.article is None]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, worded: Callable[[object], str] = str) -> dict[str, Any]:
         return {
             "domain": self.domain,
             "results": [result.to_json() for result in self],
             "meanings": [meaning.to_json() for meaning in self.meanings],
             "unmatched": self.unmatched,
-            "notes": list(self.notes),
+            "notes": list(map(worded, self.notes)),
         }

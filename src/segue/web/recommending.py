@@ -47,7 +47,7 @@ async def recommend(ask: Ask, request: Request) -> Json:
     visit = visit_of(request)
 
     def answer() -> Json:
-        return Json(_recommend(visit, ask, _history(visit, ask)).to_json())
+        return Json(_recommend(visit, ask, _history(visit, ask)).to_json(worded))
 
     return answer() if _is_quick(ask, visit.recommender) else await run_in_threadpool(answer)
 
@@ -69,7 +69,7 @@ def recommend_batch(ask: AskMany, visit: Caller) -> Json:
             422, f"Profiles times top may be {limits.BATCH_RESULTS:,} at most. Split the batch."
         )
     _limit_unknown(visit.recommender, (t for p in ask.profiles for t in (*p.like, *p.dislike, *p.exclude)))
-    found = [{"user": p.user} | _for_member(visit.recommender, ask, p).to_json() for p in ask.profiles]
+    found = [{"user": p.user} | _for_member(visit.recommender, ask, p).to_json(worded) for p in ask.profiles]
     return Json({"answers": found})
 
 
@@ -77,7 +77,7 @@ def recommend_batch(ask: AskMany, visit: Caller) -> Json:
 def discover(ask: Ask, visit: Caller) -> Json:
     """As `/recommend`, with each result's year and creator, and the concepts that best narrow the list."""
     recommender, history = visit.recommender, _history(visit, ask)
-    answer = _recommend(visit, ask, history).to_json()
+    answer = _recommend(visit, ask, history).to_json(worded)
     for result in answer["results"]:
         if (node := recommender.catalogue.exact(result["article"])) is not None:
             item = describe(recommender.catalogue, node)
@@ -104,7 +104,7 @@ def similar(
     top: Annotated[int, Query(ge=1, le=limits.TOP)] = 10,
 ) -> Json:
     """Items like one item."""
-    return Json(visit.recommender.similar(title, domain=domain, top=top).to_json())
+    return Json(visit.recommender.similar(title, domain=domain, top=top).to_json(worded))
 
 
 @router.get("/search", response_model=answers.Suggestions)

@@ -19,7 +19,7 @@ export async function loadDomains() {
 }
 
 /** The notes that every answer carries, and that the foot of the page shows once. */
-export const isGeneral = (note) => about.notes.some((general) => general.startsWith(note));
+export const isGeneral = (note) => about.notes.includes(note);
 
 /** A domain's roundel, or a plain article's. */
 export function badge(name) {
