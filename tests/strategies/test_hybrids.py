@@ -9,8 +9,8 @@ from segue.domains import Item, Profile
 from segue.errors import CannotServeError, SegueError
 from segue.strategies import Evidence, Model, Strategy, discount, diversify
 from segue.strategies.chains import Augmented, Cascade, MetaLevel
-from segue.strategies.discounting import DAY, Discounted
-from segue.strategies.diversity import Diversified
+from segue.strategies.discounted import DAY, Discounted
+from segue.strategies.diversified import Diversified
 from segue.strategies.hybrids import Mixed, Switching, Weighted
 from segue.strategies.user_knn import UserKnn
 

@@ -1,16 +1,19 @@
 """Ways of scoring a domain's items for a profile: one small interface, and one module a strategy."""
 
 from segue.strategies.base import DEFAULT_ADVENTURE, Evidence, Model, Query, Strategy
-from segue.strategies.discounting import discount
-from segue.strategies.diversity import diversify
+from segue.strategies.discounted import discount
+from segue.strategies.diversified import diversify
 from segue.strategies.registry import (
     DEFAULT,
     STRATEGIES,
     WRAPPERS,
+    MissingStrategyError,
     from_spec,
     parse,
     settings_of,
+    storable_spec,
     strategy_named,
+    strategy_names,
     to_spec,
 )
 
@@ -20,6 +23,7 @@ __all__ = [
     "STRATEGIES",
     "WRAPPERS",
     "Evidence",
+    "MissingStrategyError",
     "Model",
     "Query",
     "Strategy",
@@ -28,6 +32,8 @@ __all__ = [
     "from_spec",
     "parse",
     "settings_of",
+    "storable_spec",
     "strategy_named",
+    "strategy_names",
     "to_spec",
 ]

@@ -14,6 +14,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.storage import Arrays, Floats, Ints
+from segue.strategies.helpers.settings import Checked
 
 DEFAULT_ADVENTURE = 0.5
 
@@ -38,6 +39,8 @@ class Evidence(NamedTuple):
 class Model(ABC):
     """A fitted strategy. It holds no state between queries, so threads may share it."""
 
+    reads: frozenset[str] = frozenset()  # which of a query's "adventure", "attributes" and "tags" it heeds
+
     @abstractmethod
     def score(self, query: Query) -> Floats:
         """A new array with a finite score for each item of the domain. Higher is better.
@@ -55,10 +58,14 @@ class Model(ABC):
         return [[] for _ in items]
 
 
-class Strategy(ABC):
+class Strategy(Checked, ABC):
     """A way of scoring a domain's items for a profile, with its settings."""
 
-    name: ClassVar[str]
+    name: ClassVar[str] = "strategy"  # as messages call it
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        DEFINED[path_of(cls)] = cls
 
     @abstractmethod
     def fit(self, catalogue: Catalogue) -> Arrays: ...
@@ -66,3 +73,11 @@ class Strategy(ABC):
     @abstractmethod
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
         """The model. A stored catalogue has no ratings, so `arrays` must hold all that it needs."""
+
+
+DEFINED: dict[str, type[Strategy]] = {}
+"""Every strategy class of this program, by path, so that a stored model can find its own again."""
+
+
+def path_of(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__qualname__}"

@@ -14,13 +14,13 @@ from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
 from segue.strategies.helpers.ranking import best, best_unseen, promote
 from segue.strategies.helpers.reasons import merged
-from segue.strategies.helpers.settings import Checked, Count, Share, Whole
+from segue.strategies.helpers.settings import Count, Share, Whole
 from segue.strategies.item_knn import ItemKnn
 from segue.strategies.user_knn import UserKnn
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Chain(Checked):
+class _Chain(Strategy):
     first: Strategy = field(default_factory=Content)
     second: Strategy = field(default_factory=ItemKnn)
 

@@ -11,17 +11,16 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged
-from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.features import count_link_features, link_features
 from segue.strategies.helpers.reasons import path_through, strongest
-from segue.strategies.helpers.settings import Checked
 from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
 
 _WORD = re.compile(r"\w\w+")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Content(Checked):
+class Content(Strategy):
     name = "content"
 
     def fit(self, catalogue: Catalogue) -> Arrays:

@@ -16,10 +16,10 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings, top_indices
-from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.reasons import strongest
-from segue.strategies.helpers.settings import Checked, Count, Whole
+from segue.strategies.helpers.settings import Count, Whole
 from segue.strategies.helpers.sparse import Sparse, sum_by, unit_rows
 from segue.vocabulary import fold, split_qualifier
 
@@ -33,7 +33,7 @@ class Affinity(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Folksonomy(Checked):
+class Folksonomy(Strategy):
     name = "folksonomy"
 
     clusters: Count = 100

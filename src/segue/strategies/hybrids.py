@@ -15,12 +15,12 @@ from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
 from segue.strategies.helpers.ranking import best_unseen
 from segue.strategies.helpers.reasons import merged
-from segue.strategies.helpers.settings import Checked, Positive, Whole
+from segue.strategies.helpers.settings import Positive, Whole
 from segue.strategies.item_knn import ItemKnn
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Parallel(Checked):
+class _Parallel(Strategy):
     parts: tuple[Strategy, ...] = (ItemKnn(), Content())
 
     def __post_init__(self) -> None:

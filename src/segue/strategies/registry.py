@@ -1,16 +1,24 @@
-"""Strategies by name, as text, and as JSON or TOML. A strategy's module is loaded only when it is used."""
+"""Strategies by name, as text, and as JSON or TOML.
 
+A strategy's module is loaded only when it is used, and entry points are read only for a name that is not
+Segue's own. A file never names a module to import: any other class must be one that the program has defined.
+"""
+
+import json
 import re
 from collections.abc import Mapping
-from importlib import import_module
+from contextlib import suppress
+from inspect import isabstract, signature
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from segue.errors import SegueError, UnknownNameError
-from segue.strategies.base import Strategy
-from segue.strategies.helpers.settings import check, declared
+from segue.strategies.base import DEFINED, Strategy, path_of
+from segue.strategies.helpers.settings import declared, spelled
 
 DEFAULT = "bridge"
+ENTRY_POINTS = "segue.strategies"
 WRAPPERS = {
     "weighted": "hybrids:Weighted",
     "switching": "hybrids:Switching",
@@ -18,8 +26,8 @@ WRAPPERS = {
     "cascade": "chains:Cascade",
     "augmented": "chains:Augmented",
     "meta-level": "chains:MetaLevel",
-    "discounted": "discounting:Discounted",
-    "diversified": "diversity:Diversified",
+    "discounted": "discounted:Discounted",
+    "diversified": "diversified:Diversified",
 }
 STRATEGIES = {
     "bridge": "bridge:Bridge",
@@ -39,14 +47,66 @@ STRATEGIES = {
 }
 
 
+class MissingStrategyError(UnknownNameError):
+    """A plug-in that cannot be loaded, or a class that this program has not defined."""
+
+
+def strategy_names() -> list[str]:
+    """Segue's own strategies, and then those of installed plug-ins."""
+    return [*STRATEGIES, *_plug_ins()]
+
+
 def strategy_named(name: str, settings: Mapping[str, Any] | None = None) -> Strategy:
     """A strategy with its defaults, or with settings given as values or as text."""
-    place = STRATEGIES.get(name.strip().lower().replace("_", "-"))
-    if place is None:
-        raise UnknownNameError.among("strategy", name, STRATEGIES)
-    module, _, attribute = place.partition(":")
-    kind: type[Strategy] = getattr(import_module(f"segue.strategies.{module}"), attribute)
-    return kind(**check(kind, settings or {}))
+    kind = DEFINED.get(name) or _class_named(name)
+    settings = spelled(name, kind, settings or {})
+    try:
+        signature(kind).bind(**settings)
+    except TypeError as error:
+        raise SegueError(f"{name} cannot be made from its settings: {error}.", "bad-setting") from None
+    return kind(**settings)
+
+
+def name_of(strategy: Strategy) -> str:
+    """The name that finds exactly this class again: its registered one, or else its dotted path."""
+    if strategy.name in STRATEGIES and _class_named(strategy.name) is type(strategy):
+        return strategy.name
+    for name in _plug_ins():
+        with suppress(MissingStrategyError):
+            if _class_named(name) is type(strategy):
+                return name
+    return path_of(type(strategy))
+
+
+def _spelling(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def _plug_ins() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    places = {_spelling(point.name): point.value for point in entry_points(group=ENTRY_POINTS)}
+    return {name: places[name] for name in sorted(places.keys() - STRATEGIES.keys())}
+
+
+def _class_named(name: str) -> type[Strategy]:
+    kind: type[Strategy]
+    if place := STRATEGIES.get(_spelling(name)):
+        kind = resolve_name(f"segue.strategies.{place}")
+        return kind
+    if (place := _plug_ins().get(_spelling(name))) is None:
+        if "." not in name:
+            raise UnknownNameError.among("strategy", name, strategy_names())
+        message = f"This program has no class {name}. Import it first, or install it as a plug-in."
+        raise MissingStrategyError(message, "missing-strategy", name=name)
+    try:
+        kind = resolve_name(place)
+        if not issubclass(kind, Strategy) or isabstract(kind):
+            raise TypeError("it is not a Strategy with fit and open")
+    except Exception as error:  # importing another package's code can raise anything
+        message = f"The plug-in {name} ({place}) cannot be loaded: {error}. Repair or uninstall it."
+        raise MissingStrategyError(message, "broken-plug-in", name=name) from error
+    return kind
 
 
 def settings_of(name: str) -> dict[str, Any]:
@@ -56,12 +116,23 @@ def settings_of(name: str) -> dict[str, Any]:
 
 def to_spec(strategy: Strategy) -> dict[str, Any]:
     """The strategy as JSON: its name under `strategy`, beside its settings."""
-    return {"strategy": strategy.name, **_settings(strategy)}
+    return {"strategy": name_of(strategy), **_settings(strategy)}
+
+
+def storable_spec(strategy: Strategy) -> dict[str, Any]:
+    """`to_spec`, for a strategy that will have to be made again from it."""
+    spec = to_spec(strategy)
+    with suppress(TypeError):
+        json.dumps(spec)
+        if signature(type(strategy)).parameters.keys() == declared(type(strategy)).keys():
+            return spec
+    message = f"{spec['strategy']} cannot be stored. Make it a dataclass whose fields are numbers or text."
+    raise SegueError(message, "unstorable-strategy")
 
 
 def from_spec(spec: Mapping[str, Any]) -> Strategy:
     if not isinstance(spec.get("strategy"), str):
-        raise SegueError('Each table of settings must name its strategy, as in strategy = "weighted".')
+        raise SegueError('Each table of settings must name its strategy: strategy = "ease".', "bad-spec")
     return strategy_named(spec["strategy"], {key: spec[key] for key in spec if key != "strategy"})
 
 
@@ -72,9 +143,21 @@ def from_text(text: str) -> Strategy:
     for pair in filter(str.strip, listed.split(",")):
         setting, equals, value = pair.partition("=")
         if not equals:
-            raise SegueError(f"{pair.strip()!r} in {text!r} is not setting=value. Join a list with +.")
+            message = f"{pair.strip()!r} in {text!r} is not setting=value. Join a list with +."
+            raise SegueError(message, "bad-spec")
         settings[setting] = value
     return strategy_named(name, settings)
+
+
+def as_strategy(value: object) -> Strategy:
+    """A hybrid's part, in any of the forms that it may be given in."""
+    if isinstance(value, Strategy):
+        return value
+    if isinstance(value, Mapping):
+        return from_spec(value)
+    if isinstance(value, str):
+        return from_text(value)
+    raise ValueError("a strategy's name, or a table of its settings")
 
 
 def parse(text: str) -> tuple[str, Strategy]:
@@ -85,7 +168,7 @@ def parse(text: str) -> tuple[str, Strategy]:
     """
     if not text.lower().endswith(".toml"):
         strategy = from_text(text)
-        return strategy.name, strategy
+        return name_of(strategy), strategy
     import tomllib
 
     from segue.storage.tables import decode
@@ -97,19 +180,19 @@ def parse(text: str) -> tuple[str, Strategy]:
         strategy = from_spec(spec)
         return _label(label, strategy), strategy
     except OSError as error:
-        raise SegueError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise SegueError(f"Cannot read {path}: {error.strerror}. Check the path.", "unreadable") from None
     except tomllib.TOMLDecodeError as error:
-        raise SegueError(f"{path} is not valid TOML: {error}.") from None
+        raise SegueError(f"{path} is not valid TOML: {error}.", "bad-spec") from None
     except SegueError as error:
-        raise SegueError(f"{path}: {error}") from None
+        raise SegueError(f"{path}: {error}", error.cause, **error.facts) from None
 
 
 def _label(name: str, strategy: Strategy) -> str:
     label = "-".join(name.lower().split())
     if not re.fullmatch(r"[\w-]{1,60}", label):
-        raise SegueError(f'{name!r} cannot be a label. Set name = "..." to letters, digits and hyphens.')
-    if label in STRATEGIES and label != strategy.name:
-        raise SegueError(f'{label} is the name of another strategy. Set name = "..." to something else.')
+        raise SegueError(f"{name!r} cannot be a label. Set name to letters, digits and hyphens.", "bad-label")
+    if label in STRATEGIES and label != name_of(strategy):
+        raise SegueError(f"{label} is the name of another strategy. Set name to something else.", "bad-label")
     return label
 
 

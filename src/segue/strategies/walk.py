@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
-from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.collaborative import Community, communities
 from segue.strategies.helpers.features import articles_around, liked_part
 from segue.strategies.helpers.reasons import path_through, strongest
-from segue.strategies.helpers.settings import Checked, Damping, Positive
+from segue.strategies.helpers.settings import Bounds, Positive
 from segue.strategies.helpers.sparse import reciprocal, sum_by
 
 HUBS = 2000  # the size of HITS's base set
@@ -22,11 +22,11 @@ HITS_STEPS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Walk(Checked):
+class Walk(Strategy):
     name = "walk"
 
     authority: Literal["pagerank", "hits"] = "pagerank"
-    damping: Damping = 0.85  # the chance of following an edge rather than starting again
+    damping: Annotated[float, Bounds(0.01, 0.99)] = 0.85  # the chance of following an edge, not restarting
     tolerance: Positive = 1e-6  # a node's PageRank is short by at most this much for each of its edges
 
     def fit(self, catalogue: Catalogue) -> Arrays:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 from segue.domains import Catalogue
 from segue.storage import Arrays
-from segue.strategies.base import Model
+from segue.strategies.base import Model, Strategy
 from segue.strategies.bridge.model import BridgeModel
-from segue.strategies.helpers.settings import Checked, Count, NonNegative, Positive
+from segue.strategies.helpers.settings import Count, NonNegative, Positive
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bridge(Checked):
+class Bridge(Strategy):
     name = "bridge"
 
     factors: Count = 56  # dimensions of a taste space

@@ -10,9 +10,8 @@ from typing import Generic, TypeVar
 from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Strings, prefixed, scoped
-from segue.strategies.base import Evidence, Model, Query
+from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.memory import TooLargeError
-from segue.strategies.helpers.settings import Checked
 
 M = TypeVar("M", bound=Model)
 
@@ -34,7 +33,7 @@ class Group:
         return " or ".join(domain.name for domain in self.domains)
 
 
-class Grouped(Checked):
+class Grouped(Strategy):
     """A group that cannot be fitted does not stop the others: its reason is stored, and told on request."""
 
     def groups(self, catalogue: Catalogue) -> list[Group]:

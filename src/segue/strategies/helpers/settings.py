@@ -1,98 +1,101 @@
 """Settings are declared once, as a dataclass's typed fields, and checked against those types.
 
-Values may come as text from a command line, as TOML or JSON, or from Python.
+Values may come as text from a command line, as TOML or JSON, or from Python. Every query opens a strategy,
+and importing Pydantic takes 50 ms, so the conversions are made here.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from types import UnionType
+from dataclasses import fields, is_dataclass
+from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from segue.errors import SegueError, UnknownNameError
-from segue.strategies.base import Strategy
 
 
-class _Range(NamedTuple):
-    low: float
-    high: float
-    words: str
+class Bounds(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+    def __str__(self) -> str:
+        if self.high < math.inf:
+            return f" from {self.low:,} to {self.high:,}"
+        return {-math.inf: "", math.ulp(0): " above 0"}.get(self.low, f", {self.low} or more")
 
 
-Count = Annotated[int, _Range(1, math.inf, "a whole number, 1 or more")]
-Whole = Annotated[int, _Range(0, math.inf, "a whole number, 0 or more")]
-Positive = Annotated[float, _Range(math.ulp(0), math.inf, "a number above 0")]
-NonNegative = Annotated[float, _Range(0, math.inf, "a number, 0 or more")]
-Share = Annotated[float, _Range(0, 1, "a number from 0 to 1")]
-Damping = Annotated[float, _Range(0.01, 0.99, "a number from 0.01 to 0.99")]
+Count = Annotated[int, Bounds(1)]
+Whole = Annotated[int, Bounds(0)]
+Positive = Annotated[float, Bounds(math.ulp(0))]
+NonNegative = Annotated[float, Bounds(0)]
+Share = Annotated[float, Bounds(0, 1)]
 
-_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+_WORDS = {int: "a whole number", float: "a number", bool: "true or false"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checked(Strategy):
-    """A strategy that checks its settings when it is made."""
+class Checked:
+    """A dataclass whose fields are checked, and converted to their declared types, when it is made."""
 
     def __post_init__(self) -> None:
-        for setting, value in check(type(self), vars(self)).items():
-            object.__setattr__(self, setting, value)
+        for setting, kind in declared(type(self)).items():
+            object.__setattr__(self, setting, checked(setting, kind, getattr(self, setting)))
 
 
-def declared(strategy: type[Any]) -> dict[str, Any]:
+def declared(owner: type[Any]) -> dict[str, Any]:
     """The type of each setting."""
-    hints = get_type_hints(strategy, include_extras=True)
-    return {field.name: hints[field.name] for field in fields(strategy)}
+    if not is_dataclass(owner):
+        return {}
+    hints = get_type_hints(owner, include_extras=True)
+    return {field.name: hints[field.name] for field in fields(owner) if field.init}
 
 
-def check(strategy: type[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, each converted to its declared type."""
-    kinds, checked = declared(strategy), {}
-    for key, value in settings.items():
-        setting = key.strip().lower().replace("-", "_")
-        if not kinds:
-            raise SegueError(f"{strategy.name} has no settings. Remove {key!r}.")
-        if setting not in kinds:
-            raise UnknownNameError.among(f"{strategy.name} setting", key, kinds)
-        try:
-            checked[setting] = _convert(kinds[setting], value)
-        except ValueError as wanted:
-            raise SegueError(f"{strategy.name}: {setting} is {value!r}, but it takes {wanted}.") from None
-    return checked
+def spelled(name: str, owner: type[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings under their declared names, given in any case and with hyphens or underscores."""
+    known = declared(owner)
+    settings = {key.strip().lower().replace("-", "_"): value for key, value in settings.items()}
+    for key in settings.keys() - known.keys():
+        if not known:
+            raise SegueError(f"{name} has no settings. Remove {key!r}.", "unknown-setting", name=key)
+        raise UnknownNameError.among(f"{name} setting", key, known)
+    return settings
+
+
+def checked(setting: str, kind: Any, value: Any) -> Any:
+    """The value as that type."""
+    try:
+        return _convert(kind, value)
+    except ValueError as wanted:
+        message = f"{setting} is {value!r}, but it takes {wanted}."
+        raise SegueError(message, "bad-setting", setting=setting) from None
 
 
 def _convert(kind: Any, value: Any) -> Any:
-    """The value as that type, or a ValueError that says what the type takes."""
+    """Raises a ValueError that says what the type takes. A value of any other type is left as it is."""
+    from segue.strategies import registry  # which imports this module
+
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):  # an optional setting
+    if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
         return None if value is None else _convert(arguments[0], value)
-    if origin is tuple:
+    if origin is tuple and arguments[1:] == (...,):
         values = value if isinstance(value, list | tuple) else str(value).split("+")
         return tuple(_convert(arguments[0], each) for each in values)
-    if kind is Strategy:
-        return _strategy(value)
-    text = str(value).strip()
     if origin is Literal:
-        if text.lower() not in arguments:
-            raise ValueError(" or ".join(arguments))
-        return text.lower()
-    kind, limits = arguments if origin is Annotated else (kind, _Range(-math.inf, math.inf, _WORDS[kind]))
+        choices = {str(choice).lower(): choice for choice in arguments}
+        if (text := str(value).strip().lower()) not in choices:
+            raise ValueError(" or ".join(choices))
+        return choices[text]
+    if origin is Annotated and isinstance(arguments[1], Bounds):
+        return _number(str(value), *arguments)
+    if kind in (int, float, bool):
+        return _number(str(value), kind, Bounds())
+    return registry.as_strategy(value) if kind is registry.Strategy else value
+
+
+def _number(text: str, kind: type, bounds: Bounds) -> Any:
     try:
-        converted = _TRUTH[text.lower()] if kind is bool else kind(text)
-        if kind is str or (math.isfinite(converted) and limits.low <= converted <= limits.high):
-            return converted
+        number = _TRUTH[text.strip().lower()] if kind is bool else kind(text)
+        if math.isfinite(number) and bounds.low <= number <= bounds.high:
+            return number
     except (ValueError, KeyError, OverflowError):
         pass
-    raise ValueError(limits.words)
-
-
-def _strategy(value: Any) -> Strategy:
-    from segue.strategies.registry import from_spec, from_text  # which import this module
-
-    if isinstance(value, str):
-        return from_text(value)
-    if isinstance(value, Mapping):
-        return from_spec(value)
-    if isinstance(value, Strategy):
-        return value
-    raise ValueError("a strategy's name, or a table of its settings")
+    raise ValueError(f"{_WORDS[kind]}{bounds}")

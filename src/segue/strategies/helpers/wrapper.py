@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from segue.domains import Catalogue
 from segue.storage import Arrays
 from segue.strategies.base import Strategy
-from segue.strategies.helpers.settings import Checked
 from segue.strategies.registry import DEFAULT, strategy_named
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wrapper(Checked):
+class Wrapper(Strategy):
     of: Strategy = field(default_factory=lambda: strategy_named(DEFAULT))
 
     def fit(self, catalogue: Catalogue) -> Arrays:
