@@ -48,7 +48,7 @@ def make_vocabulary(home, links, *, categories=(), redirects=(), disambiguation=
 def make_draft(name, members, *, items=(), scale="likes", community="", kind=""):
     """A domain from `{user: [article, ...]}` or `{user: {article: rating}}`, plus any further `items`."""
     members = {user: r if isinstance(r, dict) else dict.fromkeys(r, 1) for user, r in members.items()}
-    given = {item.article: item for item in (Item(i) if isinstance(i, str) else i for i in items)}
+    given = {item.name: item for item in (Item(i) if isinstance(i, str) else i for i in items)}
     names = sorted({article for rated in members.values() for article in rated} | set(given))
     place = {article: number for number, article in enumerate(names)}
     values = np.array([rated[a] for rated in members.values() for a in sorted(rated)], np.float32)

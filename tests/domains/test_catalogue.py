@@ -13,7 +13,7 @@ def weights(members, scale):
 
 def test_low_stars_are_dislikes_and_middling_ones_weak_likes():
     assert weights({"u": dict(zip("abcde", range(1, 6), strict=True))}, "stars") == pytest.approx(
-        [-1, -0.43, 0.29, 1, 1]
+        [-1, -0.33, 0.33, 1, 1]
     )
 
 
@@ -32,8 +32,8 @@ def test_an_unmatched_item_is_not_the_article_of_its_name(home):
     catalogue = catalogue_of(home, draft, links=[("Heat", "Physics"), ("Alien", "Ridley Scott")])
     films = catalogue.domain("Films")
     assert films.articles.lengths().tolist() == [1, 0, 0]
-    assert [catalogue.name(node) for node in films.nodes] == ["Alien", "Heat", "Obscure"]
-    assert films.items_at(np.array([catalogue.exact("Heat"), catalogue.exact("Physics")])).tolist() == [1, -1]
+    assert [catalogue.name(node) for node in films.nodes] == ["Alien", "Heat (films)", "Obscure"]
+    assert films.items_at(np.array([*catalogue.titled("Heat"), catalogue.exact("Heat")])).tolist() == [1, -1]
     with pytest.raises(SegueError, match="Did you mean 'films'"):
         catalogue.domain("film")
 
@@ -51,3 +51,21 @@ def test_an_unmatched_item_is_not_another_domains_item_of_its_name(home):
     ]
     assert catalogue.exact("Alien") == catalogue.vocabulary.exact("Alien")
     assert catalogue.domain("music").title(0) == "Alien"
+
+
+def test_items_that_share_an_article_keep_their_ids_and_nodes(home):
+    items = [
+        Item("Saga", "Dawn", ids=["7", "70"], identifiers=["isbn:1"]),
+        Item("Saga", "Dusk", ids=["8"], own_name="Dusk"),
+        Item("Dusk [9]", "Dusk", matched=False, ids=["9"]),
+    ]
+    catalogue = catalogue_of(home, make_draft("books", {}, items=items), links=[("Saga", "Fantasy")])
+    books, saga = catalogue.domain("books"), catalogue.vocabulary.exact("Saga")
+    assert list(books.ids) == ["8", "9", "7"]
+    assert [books.item_with_id(key) for key in ("7", "70", "8", "0", "99")] == [2, 2, 0, None, None]
+    assert books.own.tolist() == [saga, -1, saga]
+    assert [books.article(item) for item in range(3)] == ["Saga", "Dusk [9]", "Saga"]
+    assert [catalogue.label(books, item) for item in range(3)] == ["Dusk", "Dusk [9]", "Dawn"]
+    assert catalogue.with_identifier("isbn:1") == [saga]
+    assert catalogue.articles_of(books.nodes[:1])[1].tolist() == [saga]
+    assert all(catalogue.exact(catalogue.name(node)) == node for node in range(catalogue.size))

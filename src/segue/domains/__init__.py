@@ -1,6 +1,7 @@
 """Catalogues of items with their communities' ratings."""
 
-from segue.domains.catalogue import About, Catalogue, Domain, Draft, Item
+from segue.domains.catalogue import Catalogue
+from segue.domains.domain import About, Domain, Draft, Item
 from segue.domains.profile import Profile
 from segue.domains.ratings import Ratings, Scale, Shard, Shards
 

@@ -3,125 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import marisa_trie
 import numpy as np
 
-from segue.domains.ratings import Mapper, Ratings, Scale, Shard, Shards
+from segue.domains.domain import About, Domain, Draft, IdIndex, Item
+from segue.domains.ratings import Shard
 from segue.errors import UnknownNameError
 from segue.storage import Arrays, Ints, Part, PartWriter, Ragged, Strings, prefixed, scoped
-from segue.vocabulary import NameIndex, Vocabulary, clean_title
+from segue.vocabulary import NameIndex, Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.graph import open_trie
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """Something recommendable, after matching."""
-
-    article: str  # its article's title or, if it has no article of its own, its own name or URL
-    title: str = ""  # what to call it, where that is not `article`
-    matched: bool = True  # whether `article` is a Wikipedia title, even one that the vocabulary lacks
-    year: int = 0
-    creator: str = ""
-    tags: Sequence[str] = ()  # with repeats, where several people gave one tag
-    tag_articles: Sequence[int] = ()  # what its tags mean: these stand in for an article of its own
-    text: str = ""
-
-
-@dataclass(frozen=True)
-class Domain:
-    """A named list of items, known by their place in it. Fields from `names` to `likes` go by item."""
-
-    name: str
-    names: Strings  # `Item.article`
-    titles: Strings
-    years: Ints
-    creators: Strings
-    texts: Strings
-    tags: Ragged  # places in `tag_names`, with repeats
-    articles: Ragged  # the item's own article, or else those of its tags
-    nodes: Ints
-    likes: Ints
-    tag_names: Strings
-    about: About
-    # What follows is there to fit on, and is left out of a stored build.
-    ratings: Shards | None = None
-    attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by user id
-
-    def __len__(self) -> int:
-        return len(self.nodes)
-
-    def title(self, item: int) -> str:
-        return self.titles[item] or self.names[item]
-
-    def items_at(self, nodes: Ints) -> Ints:
-        """The item that each node is, or -1."""
-        return self._item_by_node.take(nodes, mode="clip")
-
-    @cached_property
-    def _item_by_node(self) -> Ints:
-        items = np.full(int(self.nodes.max(initial=0)) + 2, -1, np.int32)
-        items[self.nodes] = np.arange(len(self))
-        return items
-
-    def with_ratings(self, ratings: Ratings) -> Domain:
-        """The same items with another community, such as the training part of a split."""
-        return replace(self, ratings=Shards([ratings]), likes=ratings.likes())
-
-    def save(self) -> Arrays:
-        arrays: Arrays = {name: getattr(self, name) for name in ("years", "nodes", "likes")}
-        for name in (*_STRINGS, *_RAGGED):
-            arrays |= getattr(self, name).save(name)
-        return arrays
-
-    @classmethod
-    def load(cls, name: str, about: About, arrays: Arrays) -> Domain:
-        columns: dict[str, Any] = {key: arrays[key] for key in ("years", "nodes", "likes")}
-        columns |= {key: Strings.load(key, arrays) for key in _STRINGS}
-        columns |= {key: Ragged.load(key, arrays) for key in _RAGGED}
-        return cls(name, about=about, **columns)
-
-
-_STRINGS = ("names", "titles", "creators", "texts", "tag_names")
-_RAGGED = ("tags", "articles")
-
-
-@dataclass(frozen=True)
-class About:
-    """What a domain is and where it came from."""
-
-    kind: str = ""
-    community: str = ""  # user ids are joined only between domains that name the same one
-    scale: Scale = "likes"
-    members: int = 0
-    ratings: int = 0
-    credit: str = ""
-    terms: str = ""
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A matched domain that has not yet joined a catalogue. No two items have the same `article`."""
-
-    name: str
-    items: Sequence[Item]
-    about: About = About()
-    ratings: Shards | None = None
-    attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-
-    def run_by(self, mapper: Mapper) -> Draft:
-        """The same draft, with the work on its shards given to `mapper`."""
-        return replace(self, ratings=self.ratings and replace(self.ratings, mapper=mapper))
 
 
 class Catalogue:
     """Domains over one vocabulary.
 
     A *node* is anything that a profile can hold. The vocabulary's articles are the nodes below
-    `len(vocabulary)`; the items that have no article there follow, so that their ratings still count.
+    `len(vocabulary)`; the items that have no article there, or only share one, follow. Each node has a
+    name that no other has.
     """
 
     def __init__(self, vocabulary: Vocabulary, domains: Iterable[Domain], arrays: Arrays) -> None:
@@ -134,15 +35,16 @@ class Catalogue:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, drafts: Sequence[Draft]) -> Catalogue:
-        drafts = _tell_apart(drafts)
+        drafts = _tell_apart(drafts, vocabulary)
         found = [[vocabulary.exact(i.article) if i.matched else None for i in d.items] for d in drafts]
         others = marisa_trie.Trie(
-            item.article
+            item.name
             for draft, articles in zip(drafts, found, strict=True)
             for item, article in zip(draft.items, articles, strict=True)
-            if article is None
+            if article is None or item.own_name
         )
-        domains = [_number(d, own, others, len(vocabulary)) for d, own in zip(drafts, found, strict=True)]
+        node_of = {name: len(vocabulary) + number for name, number in others.iteritems()}
+        domains = [_lay_out(draft, own, node_of) for draft, own in zip(drafts, found, strict=True)]
         spellings = sorted(
             {
                 (name, node)
@@ -196,7 +98,7 @@ class Catalogue:
         return name
 
     def exact(self, name: str) -> int | None:
-        """The node with exactly this name or redirect. An item wins over an article that it is not."""
+        """The node with exactly this name or redirect. An item wins over a redirect of its name."""
         other: int | None = self._others.get(name)
         return self.vocabulary.exact(name) if other is None else self._articles + other
 
@@ -206,6 +108,24 @@ class Catalogue:
             if (node := self.exact(name)) is not None:
                 return node
         return self.vocabulary.find(text)
+
+    def titled(self, title: str) -> list[int]:
+        """The nodes of the items that have exactly this title."""
+        namesakes = dict.fromkeys(self.names.named(split_qualifier(title)[0]))
+        return [n for n in namesakes if any(domain.title(item) == title for domain, item in self.listings(n))]
+
+    def label(self, domain: Domain, item: int) -> str:
+        """What to print so that it can be typed back: the title, unless that means another item too."""
+        title, node = domain.title(item), int(domain.nodes[item])
+        meanings = {node, *self.titled(title)}
+        if (named := self.exact(title)) is not None and self.is_item[named]:
+            meanings.add(named)
+        return title if len(meanings) == 1 else domain.names[item]
+
+    def with_identifier(self, identifier: str) -> list[int]:
+        """The nodes of the items with this IMDb id, ISBN or the like, as `matching.identifier` spells it."""
+        found = ((domain, domain.by_identifier.get(identifier)) for domain in self.domains.values())
+        return [int(domain.nodes[item]) for domain, item in found if item is not None]
 
     @cached_property
     def is_item(self) -> np.typing.NDArray[np.bool_]:
@@ -234,44 +154,56 @@ class Catalogue:
         return np.concatenate(owners), np.concatenate(articles)
 
 
-def _tell_apart(drafts: Sequence[Draft]) -> list[Draft]:
-    """An unmatched band named like a film is not that film, so its name gains its kind: `Heat (music)`."""
+def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
+    """An unmatched band named like a film or an article is neither, so it gains its kind: `Heat (music)`."""
     meanings: dict[str, set[str | None]] = {}
     for draft in drafts:
         for item in draft.items:
-            meanings.setdefault(item.article, set()).add(None if item.matched else draft.about.kind)
+            meanings.setdefault(item.name, set()).add(None if item.is_article else draft.about.kind)
+
+    def names_article(name: str) -> bool:
+        article = vocabulary.exact(name)
+        return article is not None and vocabulary.title(article) == name
 
     def distinct(item: Item, draft: Draft) -> Item:
-        if item.matched or len(meanings[item.article]) == 1:
+        if item.is_article or (len(meanings[item.name]) == 1 and not names_article(item.name)):
             return item
-        name = f"{item.article} ({draft.about.kind or draft.name})"
-        return replace(item, article=name, title=item.title or item.article)
+        name = f"{item.name} ({draft.about.kind or draft.name})"
+        if name in meanings or vocabulary.exact(name) is not None:
+            name = f"{item.name} [{draft.name}]"  # no article's title has square brackets
+        return replace(item, own_name=name, title=item.title or item.name)
 
     return [replace(draft, items=[distinct(item, draft) for item in draft.items]) for draft in drafts]
 
 
-def _number(draft: Draft, found: Sequence[int | None], others: Any, first_other: int) -> Domain:
-    """Lay a draft out as arrays. `found` is each item's own article."""
-    pairs = list(zip(draft.items, found, strict=True))
-    tag_names = sorted({tag for item in draft.items for tag in item.tags})
+def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, int]) -> Domain:
+    """`found` is each item's own article, and `node_of` numbers the items that are not articles."""
+    items = draft.items
+    pairs = list(zip(items, found, strict=True))
+    ids = [item.ids or [item.name] for item in items]
+    tag_names = sorted({tag for item in items for tag in item.tags})
     tag_number = {tag: number for number, tag in enumerate(tag_names)}
-    likes: Ints = np.zeros(len(pairs), np.int64)
+    likes: Ints = np.zeros(len(items), np.int64)
     if draft.ratings is not None:
         likes = sum(draft.ratings.map(_count_likes), likes)
     return Domain(
         draft.name,
-        names=Strings.of(item.article for item in draft.items),
-        titles=Strings.of(item.title for item in draft.items),
-        years=np.array([item.year for item in draft.items], np.int32),
-        creators=Strings.of(item.creator for item in draft.items),
-        texts=Strings.of(item.text for item in draft.items),
-        tags=Ragged.of([[tag_number[tag] for tag in item.tags] for item in draft.items]),
-        articles=Ragged.of([sorted(set(i.tag_articles)) if own is None else [own] for i, own in pairs]),
-        nodes=np.array(
-            [first_other + others[i.article] if own is None else own for i, own in pairs], np.int32
-        ),
+        ids=Strings.of(own[0] for own in ids),
+        names=Strings.of(item.name for item in items),
+        titles=Strings.of(item.title for item in items),
+        aliases=Strings.of("\n".join(item.aliases) for item in items),
+        shared_articles=Strings.of(item.article if item.matched and item.own_name else "" for item in items),
+        years=np.array([item.year for item in items], np.int32),
+        creators=Strings.of(item.creator for item in items),
+        texts=Strings.of(item.text for item in items),
+        tags=Ragged.of([[tag_number[tag] for tag in item.tags] for item in items]),
+        own=np.array([-1 if own is None else own for own in found], np.int32),
+        articles=Ragged.of([sorted(set(item.tag_articles)) if own is None else [own] for item, own in pairs]),
+        nodes=np.array([node_of.get(item.name, own) for item, own in pairs], np.int32),
         likes=likes,
         tag_names=Strings.of(tag_names),
+        by_id=IdIndex.of(ids),
+        by_identifier=IdIndex.of(item.identifiers for item in items),
         about=draft.about,
         ratings=draft.ratings,
         attributes=draft.attributes,

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from segue.domains.catalogue import About, Draft
+from segue.domains.domain import About, Draft
 from segue.domains.importing.matches import match_items, merge_items
 from segue.domains.importing.shards import StoredShard
 from segue.domains.ratings import Shard, Shards

@@ -20,6 +20,7 @@ class Profile(NamedTuple):
     weights: Floats
     stars: Floats | None = None  # the ratings as given, for strategies that predict ratings
     times: Ints | None = None  # Unix seconds, 0 where unknown, for discounting old likes
+    ignored: Mapping[int, int] | None = None  # how often each node was lately shown, to no effect
 
     @classmethod
     def of(cls, weights: Mapping[int, float]) -> Profile:

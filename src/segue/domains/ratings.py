@@ -17,6 +17,34 @@ if TYPE_CHECKING:
 Scale = Literal["likes", "stars", "counts"]
 T = TypeVar("T")
 
+INDIFFERENT = 0.5
+"""The share of the top of a scale at which stars turn from dislike to like."""
+FULL_LIKE = 0.8
+"""The share from which they are a plain like: people differ more in how they use the top than in taste."""
+
+
+def star_weights(shares: Floats) -> Floats:
+    """Ratings, as shares of the top of their scale, as weights from -1 to 1. Three stars of five is 1/3."""
+    return np.clip((shares - INDIFFERENT) / (FULL_LIKE - INDIFFERENT), -1, 1)
+
+
+def weigh(values: Floats, offsets: Ints, scale: Scale, span: tuple[float, float]) -> Floats:
+    """Some people's ratings, laid end to end between `offsets`, as weights from -1 to 1.
+
+    Likes are 1, and anything at or below zero is a dislike. Play counts are logarithms relative to the
+    person's own favourite, so a heavy listener counts as one person.
+    """
+    if scale == "stars":
+        low, top = span
+        bottom = min(low, 0)
+        shares = (values - bottom) / (top - bottom) if top > bottom else np.ones_like(values)
+        return star_weights(shares).astype(np.float32)
+    if scale == "counts":
+        plays, lengths = np.log1p(np.maximum(values, 0)), np.diff(offsets)
+        most = np.maximum.reduceat(plays, offsets[:-1][lengths > 0])
+        return (plays / np.maximum(most, 1e-9).repeat(lengths[lengths > 0])).astype(np.float32)
+    return np.where(values > 0, np.float32(1), np.float32(-1))
+
 
 @dataclass(frozen=True)
 class Ratings:
@@ -28,7 +56,7 @@ class Ratings:
     times: Ints | None  # Unix seconds, likewise
     size: int  # items in the domain
     scale: Scale = "likes"
-    span: tuple[float, float] = (0.0, 1.0)  # the whole domain's lowest and highest value
+    span: tuple[float, float] = (0.0, 1.0)  # the ends of the whole domain's scale
 
     @classmethod
     def join(cls, shards: Sequence[Ratings]) -> Ratings:
@@ -52,21 +80,8 @@ class Ratings:
         return self
 
     def weights(self) -> Floats:
-        """Each rating as a signed weight from -1 to 1, on the same footing as a profile's.
-
-        Likes are 1, and anything at or below zero is a dislike. Stars turn from dislike to like at two
-        fifths of the scale, since people mostly rate what they chose to see. Play counts are logarithms
-        relative to the member's own favourite, so a heavy listener counts as one person.
-        """
-        if self.scale == "stars":
-            low, high = self.span
-            share = (self.values - low) / (high - low) if high > low else np.ones_like(self.values)
-            return np.clip((share - 0.4) / 0.35, -1, 1).astype(np.float32)
-        if self.scale == "counts":
-            plays, lengths = np.log1p(np.maximum(self.values, 0)), self.items.lengths()
-            most = np.maximum.reduceat(plays, self.items.offsets[:-1][lengths > 0])
-            return (plays / np.maximum(most, 1e-9).repeat(lengths[lengths > 0])).astype(np.float32)
-        return np.where(self.values > 0, np.float32(1), np.float32(-1))
+        """Each rating as a signed weight, on the same footing as a profile's."""
+        return weigh(self.values, self.items.offsets, self.scale, self.span)
 
     def matrix(self) -> csr_array[Any]:
         """Members × items, with the values as given."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from segue.domains.catalogue import About, Draft
+from segue.domains.domain import About, Draft
 from segue.domains.importing.adding import add_domain
 from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import NO_ARTICLE

@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 import polars as pl
 
-from segue.domains.catalogue import About
+from segue.domains.domain import About
 from segue.domains.importing.datasets import Dataset, open_dataset
 from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import add_tags, as_listed, read_items, read_users

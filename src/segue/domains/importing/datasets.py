@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from segue.domains.catalogue import About
+from segue.domains.domain import About
 from segue.domains.importing import netflix
 from segue.domains.importing.archives import Member, holds_files, members
 from segue.domains.importing.inputs import ITEM, TITLE, Input

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from segue.domains.catalogue import Item
+from segue.domains.domain import Item
 from segue.domains.importing.items import NO_ARTICLE, title_with_year
 from segue.domains.importing.report import MatchCounts
 from segue.matching import Match, Matcher, Query, parse_name
@@ -138,12 +138,14 @@ def merge_items(items: pl.DataFrame, matches: pl.DataFrame) -> tuple[list[Item],
             pl.col("year").drop_nulls().first().fill_null(0),
             pl.col("status").is_in(["matched", "unlinked"]).any(),
             pl.col("tags", "tag_articles").explode().drop_nulls(),
+            "item",
+            pl.col("ids").explode().drop_nulls(),
         )
         .sort("name")
     )
     drafted = [
-        Item(name, _display(title, name), matched, year, creator, tags, tag_articles, text)
-        for name, title, creator, text, year, matched, tags, tag_articles in merged.iter_rows()
+        Item(name, _display(title, name), matched, year, creator, tags, tag_articles, text, ids, others)
+        for name, title, creator, text, year, matched, tags, tag_articles, ids, others in merged.iter_rows()
     ]
     return drafted, rows["place"].cast(pl.Int32).to_numpy()
 

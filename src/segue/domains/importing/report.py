@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from segue.domains.catalogue import About
+from segue.domains.domain import About
 
 
 class LeftOut(NamedTuple):
