@@ -4,8 +4,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import make_vocabulary
+from support import make_draft, make_vocabulary
 
+from segue.domains import Catalogue, Item
 from segue.matching import Known, Matcher, Query
 
 CATEGORIES = {
@@ -87,7 +88,7 @@ def matcher(tmp_path_factory):
 )
 def test_matches(matcher, query, kind, article):
     match = matcher.match(query, kind)
-    assert (match.status, match.article, match.number) == (
+    assert (match.status, match.article, match.node) == (
         "matched",
         article,
         matcher.vocabulary.exact(article),
@@ -116,7 +117,7 @@ def test_matches(matcher, query, kind, article):
 )
 def test_a_wrong_match_is_worse_than_none(matcher, query, kind):
     match = matcher.match(query, kind)
-    assert (match.article, match.number) == ("", None)
+    assert (match.article, match.node) == ("", None)
     assert match.status != "matched" and match.reason
 
 
@@ -128,7 +129,7 @@ def test_a_close_call_lists_the_candidates(matcher):
 
 def test_a_given_article_is_kept_though_the_vocabulary_lacks_it(matcher):
     match = matcher.match(Query("x", article="https://en.wikipedia.org/wiki/New_Film"), "film")
-    assert (match.status, match.article, match.number) == ("matched", "New Film", None)
+    assert (match.status, match.article, match.node) == ("matched", "New Film", None)
 
 
 @given(st.lists(st.sampled_from([*CATEGORIES, *REDIRECTS]) | st.text(max_size=12), max_size=8))
@@ -138,8 +139,9 @@ def test_a_batch_answers_as_single_queries_do(matcher, names):
 
 def test_known_items_stand_in_for_categories(home):
     vocabulary = make_vocabulary(home, [("Jaws", "Sea"), ("Emma", "Jane Austen")])
-    known = [Known("Jaws", "films", 1975, "Steven Spielberg"), Known("Emma", "book", 1815, "Jane Austen")]
-    matcher = Matcher(vocabulary, known)
+    films = make_draft("films", {}, items=[Item("Jaws", year=1975)], kind="film")
+    books = make_draft("books", {}, items=[Item("Emma", year=1815, creator="Jane Austen")], kind="book")
+    matcher = Matcher(vocabulary, Known.of(Catalogue.of(vocabulary, [films, books])))
     assert matcher.match("Sea", "film").status == "doubtful"
     assert matcher.match("Jaws (1975)", "film").article == "Jaws"
     assert matcher.match("Jaws (2010)", "film").article == ""

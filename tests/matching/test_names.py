@@ -2,29 +2,30 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.matching import Name, Query, kind_name, likely_titles, parse_name
+from segue.matching import Query, kind_name, likely_titles, parse_name
 from segue.matching.kinds import announces
+from segue.matching.names import ParsedName
 
 
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("Matrix, The (1999)", Name(("The Matrix",), 1999)),
-        ("Dune (Dune, #1)", Name(("Dune",), series="Dune")),
-        ("Seven (a.k.a. Se7en) (1995)", Name(("Seven", "Se7en"), 1995)),
-        ("Visitors, The (Visiteurs, Les) (1993)", Name(("The Visitors", "Les Visiteurs"), 1993)),
-        ("Avventura, L' (1960)", Name(("L'Avventura",), 1960)),
-        ("Naked Gun, The: From the Files", Name(("The Naked Gun: From the Files",))),
-        ("Heat (1995 film)", Name(("Heat",), 1995, qualifier="1995 film")),
-        ("Fawlty Towers (1975-1979)", Name(("Fawlty Towers",), 1975)),
-        ("Abbey Road (Remastered) [Deluxe Edition]", Name(("Abbey Road",))),
-        ("Gilead: A Novel", Name(("Gilead",))),
-        ("  Dark:  Season 1: Secrets ", Name(("Dark",))),
-        ("(500) Days of Summer (2009)", Name(("(500) Days of Summer",), 2009)),
-        ("1917 (2019)", Name(("1917",), 2019)),
-        ("Blade Runner 2049", Name(("Blade Runner 2049",))),
-        ("Crosby, Stills & Nash", Name(("Crosby, Stills & Nash",))),
-        ("( )", Name(("( )",))),
+        ("Matrix, The (1999)", ParsedName(("The Matrix",), 1999)),
+        ("Dune (Dune, #1)", ParsedName(("Dune",), series="Dune")),
+        ("Seven (a.k.a. Se7en) (1995)", ParsedName(("Seven", "Se7en"), 1995)),
+        ("Visitors, The (Visiteurs, Les) (1993)", ParsedName(("The Visitors", "Les Visiteurs"), 1993)),
+        ("Avventura, L' (1960)", ParsedName(("L'Avventura",), 1960)),
+        ("Naked Gun, The: From the Files", ParsedName(("The Naked Gun: From the Files",))),
+        ("Heat (1995 film)", ParsedName(("Heat",), 1995, qualifier="1995 film")),
+        ("Fawlty Towers (1975-1979)", ParsedName(("Fawlty Towers",), 1975)),
+        ("Abbey Road (Remastered) [Deluxe Edition]", ParsedName(("Abbey Road",))),
+        ("Gilead: A Novel", ParsedName(("Gilead",))),
+        ("  Dark:  Season 1: Secrets ", ParsedName(("Dark",))),
+        ("(500) Days of Summer (2009)", ParsedName(("(500) Days of Summer",), 2009)),
+        ("1917 (2019)", ParsedName(("1917",), 2019)),
+        ("Blade Runner 2049", ParsedName(("Blade Runner 2049",))),
+        ("Crosby, Stills & Nash", ParsedName(("Crosby, Stills & Nash",))),
+        ("( )", ParsedName(("( )",))),
     ],
 )
 def test_parse_name(text, name):

@@ -93,6 +93,6 @@ def test_without_wordnet(vocabulary, tmp_path, monkeypatch, caplog):
     with pytest.raises(SegueError, match="does not hold WordNet"):
         Tagger(vocabulary, wordnet=tmp_path)
     monkeypatch.delenv("WNSEARCHDIR", raising=False)
-    monkeypatch.setattr("segue.matching.wordnet._DEBIAN_FOLDER", tmp_path)
+    monkeypatch.setattr("segue.matching.tags.wordnet._DEBIAN_FOLDER", tmp_path)
     assert articles(Tagger(vocabulary), "junkie", "blogs") == ["", "Blog"]
     assert "WordNet is absent" in caplog.text

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from support import make_draft, make_vocabulary
 
 from segue.domains import Catalogue, Item
+from segue.matching import Matcher
 from segue.recommender.search import Suggestion, TitleSearch
-from segue.recommender.typed import TitleReader
 
 PLACES = {"London": 30, "Long Island": 8, "Lonsdale": 1, "Dune": 2, "The Hague": 3}
 FILMS = [
@@ -31,7 +31,7 @@ def search(tmp_path_factory):
     films = make_draft("films", {"a": ["Dune (2021 film)"], "b": ["Dune (2021 film)"]}, items=FILMS)
     music = make_draft("music", {"a": ["Björk"]}, items=["Thelonious Monk"])
     catalogue = Catalogue.of(vocabulary, [films, music])
-    return TitleSearch(catalogue, TitleReader(catalogue))
+    return TitleSearch(Matcher.of(catalogue))
 
 
 @pytest.mark.parametrize(

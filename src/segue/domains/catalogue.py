@@ -12,6 +12,7 @@ import numpy as np
 from segue.domains.domain import About, Domain, Draft, IdIndex, Item
 from segue.domains.ratings import Shard
 from segue.errors import UnknownNameError
+from segue.matching.names import index_titles
 from segue.storage import Arrays, Ints, Part, PartWriter, Ragged, Strings, prefixed, scoped
 from segue.vocabulary import NameIndex, Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.graph import open_trie
@@ -49,9 +50,9 @@ class Catalogue:
             {
                 (name, node)
                 for domain in domains
-                for names in (domain.names, domain.titles)
-                for name, node in zip(names, domain.nodes.tolist(), strict=True)
-                if name
+                for item, node in enumerate(domain.nodes.tolist())
+                for title in {domain.names[item], *domain.spellings(item)}
+                for name in index_titles(title)
             }
         )
         index = NameIndex.of(name for name, _ in spellings)

@@ -49,7 +49,7 @@ def _by_name(vocabulary: Vocabulary, domain: Domain) -> Projection:
         # An item that was given only as an article has no name but its title, less the qualifier.
         name = domain.titles[item] or split_qualifier(domain.names[item])[0]
         match = matcher.match(Query(name, int(domain.years[item]), domain.creators[item]), domain.about.kind)
-        return [] if match.number is None else [match.number]
+        return [] if match.node is None else [match.node]
 
     return project
 

@@ -1,27 +1,27 @@
-"""What the vocabulary says for and against an article being the item that is sought.
+"""What speaks for and against a candidate being the thing that is sought.
 
-Evidence is counted in points. `ENOUGH` of them make a match; docs/matching.md has the table.
+Evidence is counted in points, and docs/matching.md has the table. Each method of `Scorer` weighs one sort
+of evidence, and `score` adds them up: a new sort is one more method.
 """
 
 import re
-from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-
-from segue.matching.kinds import YEAR, announces, is_built_in, kind_name, kind_of
-from segue.matching.records import Known
+from segue.matching.kinds import YEAR, announces, is_built_in, is_minor_form, kind_of
+from segue.matching.known import Articles, Entity, Listed
+from segue.matching.names import Spelling
+from segue.matching.records import Query
 from segue.matching.typical import TypicalLinks
-from segue.vocabulary import Vocabulary, fold, split_qualifier
+from segue.vocabulary import fold, split_qualifier
 
 ENOUGH = 3
 RULED_OUT = -4
-SAME_YEAR = 3
 _CREATORS = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
-_FEW_LINKS = 60
+_COUNTRIES = {"us": "american", "usa": "american", "uk": "british", "au": "australian"}
+_FEW_LINKS = 60  # fewer than a whole page has
 
 
 class Clue(NamedTuple):
@@ -30,18 +30,40 @@ class Clue(NamedTuple):
 
 
 NOTHING = Clue()
+_UNLISTED = Listed("", 0, "", (), 0)
 
 
-class Evidence:
-    """Weighs candidates by kind, year and creator."""
+class Sought(NamedTuple):
+    """All that is known of the thing, from the query and from its name."""
 
-    def __init__(self, vocabulary: Vocabulary, known: Iterable[Known]) -> None:
-        self._vocabulary = vocabulary
-        self._typical = TypicalLinks(vocabulary)
-        self._known: dict[str, dict[str, Known]] = {}
-        spelled = cache(kind_name)
-        for item in known:
-            self._known.setdefault(item.article, {})[spelled(item.kind)] = item
+    query: Query
+    kind: str
+    brackets: tuple[str, ...] = ()  # what the name has in brackets, other than a year or a kind
+    is_kind_given: bool = True  # by the caller, and not just read from the name
+
+
+class Candidate(NamedTuple):
+    entity: Entity
+    points: float
+    notes: tuple[str, ...]
+    penalty: float = 0  # for the spelling that found it
+    listed: Listed | None = None  # if it is an item of the kind sought
+    year: int = 0
+    dated: bool = False  # its year is exactly the one asked for
+    section: bool = False  # it was reached by a redirect to one of its sections
+
+    @property
+    def reason(self) -> str:
+        return ", ".join(filter(None, self.notes))
+
+
+class Scorer:
+    """Weighs candidates by kind, year, creator and what the name has in brackets."""
+
+    def __init__(self, known: Articles) -> None:
+        self._known = known
+        self._vocabulary = known.vocabulary
+        self._typical = TypicalLinks(known.vocabulary)
         self._announces = lru_cache(1 << 14)(announces)
         self._category = cache(self._read_category)
         self._telling = cache(self._is_telling)
@@ -50,12 +72,36 @@ class Evidence:
     @cached_property
     def is_silent(self) -> bool:
         """Whether nothing could show a plain title's kind, as in a small table of links alone."""
-        return not (self._known or len(self._vocabulary.category_names) or self._typical.has_examples)
+        return not (self._known.kinds or len(self._vocabulary.category_names) or self._typical.has_examples)
+
+    def score(self, entity: Entity, spelling: Spelling, sought: Sought, penalty: float = 0) -> Candidate:
+        """`penalty` is for any difference between the spelling and the entity's own title."""
+        query, kind = sought.query, sought.kind or spelling.kind
+        listed = next((one for one in entity.listed if one.kind == kind or not kind), None)
+        qualifier = split_qualifier(entity.name)[1]
+        of_kind = self._kind(entity, listed, kind, guess=sought.is_kind_given)
+        if of_kind.points <= RULED_OUT:  # nothing can save it: a soundtrack shares its film's year
+            return Candidate(entity, of_kind.points, (of_kind.note,))
+        facts = listed or (entity.listed[0] if entity.listed else _UNLISTED)
+        kind = kind or facts.kind or kind_of(qualifier)
+        wanted = query.year or spelling.year
+        year = self._year_of(entity, facts, kind, wanted) if kind != "music" else 0
+        clues = [of_kind, _year(year, wanted, query.latest, kind)]
+        if query.creator and kind != "music":
+            clues.append(self._creator(entity, facts, kind, query.creator))
+        if spelling.hint:
+            clues.append(self._borne_out(entity, facts, kind, spelling.hint) or Clue(2 * RULED_OUT))
+        if sought.brackets and not spelling.note.startswith("brackets"):
+            clues.append(self._brackets(entity, facts, kind, sought))
+        penalty += spelling.penalty
+        points = sum(clue.points for clue in clues) - penalty
+        notes = (spelling.note, *(clue.note for clue in clues))
+        return Candidate(entity, points, notes, penalty, listed, year, dated=0 != year == wanted)
 
     def _read_category(self, kind: str, category: int) -> int | None:
         """None unless a category announces this kind. Then the year that it gives, or else 0."""
         name = self._vocabulary.category_names[category]
-        if not announces(name, kind):
+        if not (announces(name, kind) if kind else kind_of(name)):
             return None
         return int(name[:4]) if YEAR.match(name) and not name.endswith("endings") else 0
 
@@ -64,38 +110,40 @@ class Evidence:
         name = self._vocabulary.category_names[category]
         return name.endswith((" births", " people")) or bool(kind_of(name))
 
-    def kind(self, article: int, title: str, kind: str) -> Clue:
+    def _kind(self, entity: Entity, listed: Listed | None, kind: str, *, guess: bool) -> Clue:
+        if listed:
+            return Clue(6, f"a known {listed.kind} item")
         if not kind:
             return Clue(ENOUGH + 1, "same name")
-        if known := self._known.get(title):
-            if kind in known:
-                return Clue(6, f"a known {kind} item")
-            if is_built_in(kind) and any(map(is_built_in, known)):  # but a `game` may be a `board game`
-                return Clue(RULED_OUT, f"a known {next(iter(known))} item")
-        name, qualifier = split_qualifier(title)
-        if qualifier:
-            if self._announces(qualifier, kind):
-                return Clue(5, "its qualifier fits")
-            if kind_of(qualifier) and is_built_in(kind):
-                return Clue(RULED_OUT, "its qualifier names another kind")
-        if categories := self._vocabulary.categories[article].tolist():
-            fits = Clue(5, "its categories fit")
-            if kind == "music" and any(self._category(kind, c) is not None for c in categories):
-                return fits  # whatever else they are: singers also act and write
-            others = [category for category in categories if self._category(kind, category) is None]
-            fitting = len(categories) - len(others)
-            if fitting >= len(others):
-                return fits
-            contrary = sum(map(self._telling, others))
-            if fitting and fitting >= contrary:
-                return fits
-            if contrary or len(categories) >= 3:
-                return Clue(RULED_OUT, "its categories do not fit")
+        others = [one.kind for one in entity.listed]
+        name, qualifier = split_qualifier(entity.name)
+        if qualifier and entity.article is not None and self._announces(qualifier, kind):
+            return Clue(5, "its qualifier fits")
+        if kind == "tv" and "film" in others:  # film catalogues list miniseries, which their year shows
+            return Clue(-0.5, "a known film item")
+        if is_built_in(kind) and any(map(is_built_in, others)):  # but a `game` may be a `board game`
+            return Clue(RULED_OUT, f"a known {others[0]} item")
+        if entity.article is None:
+            return Clue(RULED_OUT if any(map(is_built_in, others)) else ENOUGH, "an item of this name")
+        if is_built_in(kind) and qualifier and kind_of(qualifier):
+            return Clue(RULED_OUT, "its qualifier names another kind")
+        if labelled := self._kind_by_categories(entity.article, kind):
+            return labelled
         if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
             return Clue(RULED_OUT, "its qualifier names another kind")
-        return self._guess_kind(article, name, qualifier, kind)
+        if not guess:  # learning a kind's links takes longer than someone who is typing should wait
+            return Clue(ENOUGH - bool(qualifier), "nothing shows its kind")
+        return self._kind_by_links(entity.article, name, qualifier, kind)
 
-    def _guess_kind(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
+    def _kind_by_categories(self, article: int, kind: str) -> Clue | None:
+        categories = self._vocabulary.categories[article].tolist()
+        others = [category for category in categories if self._category(kind, category) is None]
+        fitting, contrary = len(categories) - len(others), sum(map(self._telling, others))
+        if fitting and (fitting >= contrary or kind == "music"):  # singers also act and write
+            return Clue(5, "its categories fit")
+        return Clue(RULED_OUT, "its categories do not fit") if contrary or len(categories) >= 3 else None
+
+    def _kind_by_links(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
         """With no label to go by: the article's links, and how likely its name is to mean something else."""
         points = _distinctiveness(name, kind) - 2 * bool(qualifier)
         leaning = self._typical.leaning(article, kind)
@@ -109,25 +157,15 @@ class Evidence:
                 return Clue(points + 0.5, "others of its kind link to it")
         return Clue(points - (len(sources) > _FEW_LINKS), "nothing shows its kind")
 
-    def year(self, article: int, title: str, kind: str, year: int) -> Clue:
-        if not year or kind == "music":
-            return NOTHING
-        known = self._known.get(title, {}).get(kind)
-        if known and known.year:
-            years = [known.year]
-        elif dated := YEAR.search(split_qualifier(title)[1]):
-            years = [int(dated[0])]
-        else:
-            categories = self._vocabulary.categories[article].tolist()
-            years = [given for category in categories if (given := self._category(kind, category))]
-        if not years:
-            return NOTHING
-        nearest = min(years, key=lambda other: abs(other - year))
-        gap = year - nearest
-        if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
-            return Clue(SAME_YEAR - 2 * abs(gap), f"dated {nearest}")
-        later_edition = gap > 0 and kind in ("book", "album", "tv")
-        return Clue(-1 if later_edition else -2.5 if abs(gap) == 2 else -6, f"dated {nearest}, not {year}")
+    def _year_of(self, entity: Entity, facts: Listed, kind: str, wanted: int) -> int:
+        """Its year as an item, or in its qualifier, or else its categories' nearest to the one wanted."""
+        if facts.year or entity.article is None:
+            return facts.year
+        if dated := YEAR.search(split_qualifier(entity.name)[1]):
+            return int(dated[0])
+        categories = self._vocabulary.categories[entity.article].tolist()
+        years = [year for category in categories if (year := self._category(kind, category))]
+        return min(years, key=lambda year: abs(year - wanted), default=0)
 
     def _read_creator(self, creator: str) -> tuple[list[str], list[int]]:
         """The folded names in a list of creators, and their articles."""
@@ -136,36 +174,72 @@ class Evidence:
         keys = list(dict.fromkeys(map(fold, names)))
         return keys, [article for key in keys for _, article in self._vocabulary.named(key)]
 
-    def creator(self, article: int, title: str, kind: str, creator: str) -> Clue:
-        if not creator or kind == "music":
-            return NOTHING
+    def _creator(self, entity: Entity, facts: Listed, kind: str, creator: str) -> Clue:
+        from segue.matching.names.slips import are_alike
+
         vocabulary, agrees = self._vocabulary, Clue(4, f"by {creator}")
         keys, people = self._people(creator)
-        known = self._known.get(title, {}).get(kind)
-        if known and known.creator:
-            same = _alike(keys, self._people(known.creator)[0])
-            return agrees if same else Clue(-4, f"by {known.creator}, not {creator}")
-        qualifier = split_qualifier(title)[1]
+        if facts.creator:
+            same = are_alike(keys, self._people(facts.creator)[0]) or _is_same_person(creator, facts.creator)
+            return agrees if same else Clue(-7, f"by {facts.creator}, not {creator}")
+        if entity.article is None:
+            return NOTHING
+        qualifier = split_qualifier(entity.name)[1]
         maker = qualifier.rpartition(" ")[0] if kind_of(qualifier) else qualifier
         if maker[:1].isupper():
             if any(key.endswith(fold(maker)) for key in keys):
                 return agrees
             if kind in ("book", "album", "song") and not _NATIONALITY.search(maker):
                 return Clue(-5, f"by {maker}, not {creator}")
-        if any(vocabulary.linked(article, person) for person in people):
+        if any(vocabulary.linked(entity.article, person) for person in people):
             return agrees
-        links = vocabulary.links_from[article]
-        if not len(links):
-            return NOTHING
-        if len(links) < _FEW_LINKS:  # with no redirects, Dostoyevsky does not lead to Dostoevsky
-            titles = map(vocabulary.title, links.tolist())
-            if _alike(keys, [fold(split_qualifier(title)[0]) for title in titles]):
-                return agrees
-        return Clue(-2.5, f"not linked with {creator}")
+        links = vocabulary.links_from[entity.article]
+        if len(links) >= _FEW_LINKS:
+            return Clue(-5, f"not linked with {creator}")
+        # With no redirects, Dostoyevsky does not lead to Dostoevsky.
+        if are_alike(keys, [fold(split_qualifier(vocabulary.title(link))[0]) for link in links.tolist()]):
+            return agrees
+        return Clue(-3.5, f"not linked with {creator}") if len(links) or is_minor_form(qualifier) else NOTHING
+
+    def _borne_out(self, entity: Entity, facts: Listed, kind: str, hint: str) -> Clue | None:
+        """Whether some words after a name are in the candidate's qualifier, or name its creator."""
+        words = {_COUNTRIES.get(word, word) for word in map(fold, hint.split())}
+        labels = [split_qualifier(title)[1] for title in (entity.name, *facts.titles)]
+        if words <= set(map(fold, " ".join([*labels, facts.creator]).split())):
+            return Clue(4, f"“{hint}” fits")
+        by = self._creator(entity, facts, kind, hint) if " " in hint and kind != "music" else NOTHING
+        return by if by.points > 0 else None
+
+    def _brackets(self, entity: Entity, facts: Listed, kind: str, sought: Sought) -> Clue:
+        """After a work's name they may hold another title. After an artist's, they tell namesakes apart."""
+        for text in sought.brackets:
+            if fits := self._borne_out(entity, facts, kind, text):
+                return fits
+        if kind in ("music", "") and not sought.query.year:
+            return Clue(-4.5, f"nothing shows “{sought.brackets[0]}”")
+        return NOTHING
 
 
-def _alike(names: list[str], others: list[str]) -> bool:
-    return any(process.extractOne(name, others, scorer=fuzz.ratio, score_cutoff=82) for name in names)
+def _year(year: int, wanted: int, latest: int, kind: str) -> Clue:
+    if not wanted:
+        return Clue(-6, f"dated {year}, after {latest}") if 0 < latest < year else NOTHING
+    if not year:
+        return NOTHING
+    gap = wanted - year
+    if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
+        return Clue(3 - 2 * abs(gap), f"dated {year}")
+    later_edition = gap > 0 and kind in ("book", "album")
+    return Clue(-2.5 if later_edition or abs(gap) == 2 else -6, f"dated {year}, not {wanted}")
+
+
+def _is_same_person(creator: str, creators: str) -> bool:
+    """By initial and surname, so that `J.R.R. Tolkien` is `John Ronald Reuel Tolkien`."""
+
+    def keys(text: str) -> set[tuple[str, str]]:
+        people = (name.split() for name in _CREATORS.split(text))
+        return {(fold(words[0])[:1], fold(words[-1])) for words in people if words}
+
+    return not keys(creator).isdisjoint(keys(creators))
 
 
 def _distinctiveness(name: str, kind: str) -> float:

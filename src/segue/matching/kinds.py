@@ -35,6 +35,7 @@ _USUAL_QUALIFIERS = {
 }
 _SYNONYMS = {
     "movie": "film", "cinema": "film", "artist": "music", "band": "music", "musician": "music",
+    "singer": "music",
     "novel": "book", "television": "tv", "tv series": "tv", "tv show": "tv", "series": "tv", "show": "tv",
     "record": "album", "track": "song",
 }  # fmt: skip
@@ -62,6 +63,11 @@ def usual_qualifiers(kind: str) -> tuple[str, ...]:
 
 def is_built_in(kind: str) -> bool:
     return kind in _NOUNS
+
+
+def is_minor_form(qualifier: str) -> bool:
+    """Whether a qualifier marks the sort of work that a list of books seldom means, beside a novel."""
+    return qualifier.endswith(("play", "poem", "essay", "short story", "comic", "manga"))
 
 
 @cache

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from segue.matching.phrases import STOP_WORDS
+from segue.matching.mentions.phrases import STOP_WORDS
 from segue.vocabulary import Vocabulary
 
 _SAMPLE = 400_000  # titles, which take under a second to read

@@ -11,6 +11,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError, SegueError, UnknownNameError
+from segue.matching import Matcher
 from segue.recommender.filters import Filters
 from segue.recommender.ranking import Ranked, best, freshest, rank_block
 from segue.recommender.results import Build, Reason, Recommendations, Result
@@ -144,7 +145,7 @@ class Recommender:
     def _search(self) -> TitleSearch:
         from segue.recommender.search import TitleSearch
 
-        return TitleSearch(self.catalogue, self.titles)
+        return TitleSearch(Matcher.of(self.catalogue))
 
     def narrow(self, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
         """The concepts that best split some results, each ready for `require` or `forbid`."""

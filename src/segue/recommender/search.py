@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.recommender.typed import TitleReader
+from segue.matching import Known, Matcher, Strictness
 from segue.storage import Floats, Ints, top_indices
 from segue.vocabulary import NameIndex, fold, split_qualifier
 
@@ -43,10 +43,11 @@ def describe(catalogue: Catalogue, node: int) -> Suggestion:
 
 
 class TitleSearch:
-    def __init__(self, catalogue: Catalogue, reader: TitleReader) -> None:
-        self._catalogue = catalogue
-        self._vocabulary = catalogue.vocabulary
-        self._reader = reader
+    def __init__(self, matcher: Matcher) -> None:
+        assert isinstance(matcher.known, Known), "type-ahead needs a catalogue"
+        self._catalogue = matcher.known.catalogue
+        self._vocabulary = matcher.vocabulary
+        self._matcher = matcher
         self._wide: dict[tuple[int, int], Ints] = {}  # few spans are this wide, so it stays small
 
     def find(self, text: str, *, top: int = 8) -> list[Suggestion]:
@@ -84,9 +85,10 @@ class TitleSearch:
 
     def _read(self, text: str) -> list[int]:
         """No name starts so: it may be a URL, a typo, or a name with hints such as `Dune 1984`."""
-        meaning = self._reader.read(text)
-        nodes = (meaning.node, *map(self._catalogue.exact, meaning.choices))
-        return [node for node in nodes if node is not None]
+        match = self._matcher.match(text, strictness=Strictness.FORGIVING)
+        if match.node is None and not match.same:  # a title that is only near would be taken for the answer
+            return []
+        return [node for node in map(self._catalogue.exact, match.candidates) if node is not None]
 
     def _articles(self, numbers: Ints) -> Ints:
         """The articles behind titles and redirects, less disambiguation pages."""

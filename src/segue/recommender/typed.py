@@ -10,7 +10,8 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.matching.kinds import YEAR
-from segue.matching.names import parse_name, renumbered
+from segue.matching.names import parse_name
+from segue.matching.names.spellings import _renumbered as renumbered
 from segue.recommender.results import Meaning
 from segue.vocabulary import NameIndex, clean_title, fold, split_qualifier
 from segue.vocabulary.titles import ARTICLE_URL

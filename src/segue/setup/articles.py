@@ -99,7 +99,7 @@ def _given_titles(
 def _judge(wikipedia: Wikipedia, items: Sequence[_Item]) -> Iterable[tuple[_Item, Match]]:
     """Match items against a throwaway vocabulary of what has been gathered so far."""
     if not len(wikipedia):
-        return [(item, Match("none")) for item in items]
+        return [(item, Match(item.query.name, "none")) for item in items]
     log.info("Matching %s items to %s articles", f"{len(items):,}", f"{len(wikipedia):,}")
     with tempfile.TemporaryDirectory(
         dir=wikipedia.home.folder("cache"), ignore_cleanup_errors=True

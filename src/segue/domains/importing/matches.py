@@ -55,12 +55,12 @@ def match_items(
     matches = [match or next(answers) for match in settled]
 
     tag_articles: list[list[int]] = [[]] * len(matches)
-    lacking = [place for place, match in enumerate(matches) if match.number is None and tagged[place]]
+    lacking = [place for place, match in enumerate(matches) if match.node is None and tagged[place]]
     if matcher:
         for place, tags in zip(lacking, items["tags"].gather(lacking).to_list(), strict=True):
             tag_articles[place] = matcher.tagger.articles(tags)
     columns = {
-        "status": ["unlinked" if m.article and m.number is None else m.status for m in matches],
+        "status": ["unlinked" if m.article and m.node is None else m.status for m in matches],
         "name": _names(items, kind, list(map(_article, queries, matches))),
         "reason": [match.reason for match in matches],
         "candidates": _lists([match.candidates for match in matches], pl.String()),
@@ -82,21 +82,23 @@ def _lists(rows: list[tuple[str, ...]] | list[list[int]], inner: pl.DataType) ->
 def _settle(query: Query, *, by_tags: bool) -> Match | None:
     """The answer for an item that is not to be looked up."""
     if query.article == NO_ARTICLE:
-        return Match("none", reason="corrected to have no article")
+        return Match(query.name, "none", reason="corrected to have no article")
     if query.article.startswith(("http://", "https://")) and not ARTICLE_URL.match(query.article):
-        return Match("none", reason="not a Wikipedia address")
-    return Match("none", reason="described by its tags") if by_tags and not query.article else None
+        return Match(query.name, "none", reason="not a Wikipedia address")
+    return (
+        Match(query.name, "none", reason="described by its tags") if by_tags and not query.article else None
+    )
 
 
 def _without_vocabulary(query: Query) -> Match:
     if query.article:
-        return Match("matched", clean_title(query.article), reason="given")
-    return Match("none", reason="there is no vocabulary")
+        return Match(query.name, "matched", clean_title(query.article), reason="given")
+    return Match(query.name, "none", reason="there is no vocabulary")
 
 
 def _article(query: Query, match: Match) -> str:
     """The item's article. One that was given, and that the vocabulary cannot improve on, stays as it was."""
-    if match.number is not None or query.article in ("", NO_ARTICLE):
+    if match.node is not None or query.article in ("", NO_ARTICLE):
         return match.article
     return clean_title(query.article) if ARTICLE_URL.match(query.article) else query.article
 

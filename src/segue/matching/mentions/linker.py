@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from segue.matching.lexicon import lexicon_of
-from segue.matching.phrases import CONNECTORS, STOP_WORDS, find_names, is_furniture
+from segue.matching.mentions.phrases import BOILERPLATE, CONNECTORS, STOP_WORDS, find_names
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
 _POSSESSIVE = re.compile(r"['’]s$")
@@ -110,7 +110,7 @@ class Linker:
     def _reading(self, words: list[str]) -> _Reading | None:
         text = " ".join(words)
         meanings = self._meanings(text) or self._meanings(text := _POSSESSIVE.sub("", text))
-        if not meanings or is_furniture(text) or all(map(_is_small, words)):
+        if not meanings or text in BOILERPLATE or all(map(_is_small, words)):
             return None
         lexicon = lexicon_of(self._vocabulary)
         plain = all(map(lexicon.is_common, text.split()))

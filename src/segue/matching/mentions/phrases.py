@@ -37,7 +37,7 @@ _AFTER_ACQUAINTANCE = re.compile(
 )
 _OPENING = re.compile(r"(?:\A|[.!?:\n])\W*\Z")
 # Capitalised in every mailbox and browser, and never an interest.
-_FURNITURE = frozenset(
+BOILERPLATE = frozenset(
     """I'm I'll I've I'd Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March
     April May June July August September October November December Christmas Easter Mum Mom Dad Grandma
     Grandpa Re Fwd OK Hi Hello Dear Thanks Please Best Regards
@@ -45,7 +45,7 @@ _FURNITURE = frozenset(
     LinkedIn Reddit GitHub Dropbox Amazon PayPal Android English Internet
     PDF URL HTML USB GPS DVD TV CEO ID PM AM UTC GMT""".split()  # noqa: SIM905
 ) | {"Google Search", "Google Maps", "Google Docs", "Google Meet", "Microsoft Teams", "Stack Overflow"}
-_UNREMARKABLE = _FURNITURE | {word.capitalize() for word in STOP_WORDS}
+_UNREMARKABLE = BOILERPLATE | {word.capitalize() for word in STOP_WORDS}
 
 
 def find_names(text: str) -> list[str]:
@@ -75,7 +75,3 @@ def _is_acquaintance(text: str, start: int, end: int) -> bool:
         or (before.endswith(("with", "you", "up")) and _MEETING.search(before) is not None)
         or _AFTER_ACQUAINTANCE.match(text, end) is not None
     )
-
-
-def is_furniture(name: str) -> bool:
-    return name in _FURNITURE

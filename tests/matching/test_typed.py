@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import make_draft, make_vocabulary
 
 from segue.domains import Catalogue, Item
-from segue.recommender.typed import TitleReader
+from segue.matching import Matcher, Strictness
 
 FILMS = [
     "The Matrix", "Amélie", "Dune (1984 film)", "Dune (2021 film)", "Crash (1996 film)", "Crash (2004 film)",
@@ -15,7 +15,7 @@ MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!"
 
 
 @pytest.fixture(scope="module")
-def reader(tmp_path_factory):
+def read(tmp_path_factory):
     plain = [
         "Nirvana",
         "Dune",
@@ -40,7 +40,8 @@ def reader(tmp_path_factory):
         make_draft("music", {"u": MUSIC}, kind="music"),
         make_draft("books", {"u": ["Trainspotting (novel)", "Unlinked Book"]}, kind="book"),
     ]
-    return TitleReader(Catalogue.of(vocabulary, drafts))
+    matcher = Matcher.of(Catalogue.of(vocabulary, drafts))
+    return lambda text: matcher.match(text, strictness=Strictness.FORGIVING)
 
 
 @pytest.mark.parametrize(
@@ -89,8 +90,8 @@ def reader(tmp_path_factory):
         ("", None),
     ],
 )
-def test_typed_titles(reader, typed, article):
-    assert reader.read(typed).article == article
+def test_typed_titles(read, typed, article):
+    assert read(typed).article == (article or "")
 
 
 @pytest.mark.parametrize(
@@ -101,22 +102,22 @@ def test_typed_titles(reader, typed, article):
         ("Mercury", ["Mercury (element)", "Mercury (planet)"]),
     ],
 )
-def test_a_real_tie_lists_the_choices(reader, typed, choices):
-    meaning = reader.read(typed)
-    assert (meaning.article, meaning.tied, list(meaning.choices)) == (None, True, choices)
+def test_a_real_tie_lists_the_choices(read, typed, choices):
+    meaning = read(typed)
+    assert (meaning.article, meaning.tied, list(meaning.choices)) == ("", True, choices)
 
 
-def test_a_book_and_its_film_are_no_tie_but_the_other_is_named(reader):
-    meaning = reader.read("Trainspotting")
+def test_a_book_and_its_film_are_no_tie_but_the_other_is_named(read):
+    meaning = read("Trainspotting")
     assert {meaning.article, *meaning.choices} == {"Trainspotting (film)", "Trainspotting (novel)"}
 
 
-def test_near_titles_are_offered(reader):
-    assert "Near titles: Pulp Fiction" in str(reader.read("pulp fic"))
-    assert reader.read("odyssey").choices[0] == "2001: A Space Odyssey"
+def test_near_titles_are_offered(read):
+    assert "Near titles: Pulp Fiction" in str(read("pulp fic"))
+    assert read("odyssey").choices[0] == "2001: A Space Odyssey"
 
 
 @given(st.text(st.characters(), max_size=30))
-def test_any_text_gives_a_known_node_or_none(reader, text):
-    meaning = reader.read(text)
-    assert (meaning.node is None) == (meaning.article is None)
+def test_any_text_gives_a_known_node_or_none(read, text):
+    meaning = read(text)
+    assert (meaning.node is None) == (meaning.article == "")

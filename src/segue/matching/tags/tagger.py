@@ -11,9 +11,9 @@ import snowballstemmer
 
 from segue.matching.kinds import kind_of
 from segue.matching.lexicon import lexicon_of
-from segue.matching.phrases import STOP_WORDS
+from segue.matching.mentions.phrases import STOP_WORDS
 from segue.matching.records import Match
-from segue.matching.wordnet import WordNet
+from segue.matching.tags.wordnet import WordNet
 from segue.storage import Ints
 from segue.vocabulary import Vocabulary, split_qualifier
 
@@ -65,16 +65,17 @@ class Tagger:
         """One match for each of an item's tags."""
         tags = list(tags)
         settled = self._settle(tags)
-        return [self._describe(self._senses(tag), settled[tag]) for tag in tags]
+        return [self._describe(tag, settled[tag]) for tag in tags]
 
-    def _describe(self, senses: _Senses, article: int | None) -> Match:
+    def _describe(self, tag: str, article: int | None) -> Match:
+        senses = self._senses(tag)
         titles = tuple(map(self._vocabulary.title, senses.articles))
         if article is not None:
             reason = senses.reason + ("" if article == senses.default else ", settled by the other tags")
-            return Match("matched", self._vocabulary.title(article), article, reason, titles)
+            return Match(tag, "matched", self._vocabulary.title(article), article, reason, titles)
         if titles:
-            return Match("doubtful", reason="the other tags do not show its meaning", candidates=titles)
-        return Match("none", reason=senses.reason)
+            return Match(tag, "doubtful", reason="the other tags do not show its meaning", candidates=titles)
+        return Match(tag, "none", reason=senses.reason)
 
     def _settle(self, tags: Iterable[str]) -> dict[str, int | None]:
         """Give each tag the meaning that is linked with clearly the most meanings of the other tags."""

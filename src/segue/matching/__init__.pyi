@@ -1,0 +1,17 @@
+from .identifiers import identifier as identifier
+from .kinds import kind_name as kind_name
+from .known import Known as Known
+from .matcher import Matcher as Matcher
+from .mentions.linker import Linker as Linker
+from .mentions.linker import Mention as Mention
+from .mentions.phrases import find_names as find_names
+from .names import likely_titles as likely_titles
+from .names import parse_name as parse_name
+from .places.gazetteer import Gazetteer as Gazetteer
+from .places.place import Place as Place
+from .places.place import distance_km as distance_km
+from .records import Match as Match
+from .records import Query as Query
+from .records import Strictness as Strictness
+from .tags.tagger import Tagger as Tagger
+from .wikidata import fetch_identifiers as fetch_identifiers

@@ -1,0 +1,1 @@
+"""The names in running text, and their articles."""

@@ -1,0 +1,132 @@
+"""Other spellings of a name, each with the points that a candidate loses for being found under it."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from segue.matching.kinds import YEAR, is_built_in, kind_name
+from segue.matching.names.parsing import ParsedName, parse_name
+
+PART_OF_TITLE = 5  # half of `Alien: Covenant` is another film, so a year or a creator has to make this good
+_LONGEST_HINT = 4  # words
+
+_SUBTITLE = re.compile(r":\s|\s[-–—/]\s|[,;]? or[,:]? (?=[A-Z(])")
+_EXPLANATION = re.compile(r"[,;]? or\b|: (?:An?|How|Why|What|Or,?)(?: \S+){3}")
+_COLLECTION = re.compile(r"(?i)(.+?),? (?:and|&) (?:other|selected) .+")
+_LEAD_ARTIST = re.compile(
+    r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
+    r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|with|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group))"
+)
+_STYLISED = re.compile(r"\s\+\s|\s'?n'?\s|\$|(?<=\w)!(?=\w)|\b[Vv]ol\b\.?")
+_PLAIN = {"$": "s", "!": "i", "vol": "Volume"}
+_ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
+_UNITS = """One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve Thirteen Fourteen Fifteen Sixteen
+    Seventeen Eighteen Nineteen""".split()  # noqa: SIM905
+_TENS = ["Twenty", "Thirty", "Forty", "Fifty", "Sixty", "Seventy", "Eighty", "Ninety"]
+_IN_WORDS = [*_UNITS, *(f"{tens} {unit}".strip() for tens in _TENS for unit in ["", *_UNITS[:9]])]
+_NUMERALS = [(str(n), words, *_ROMAN[n - 1 : n]) for n, words in enumerate(_IN_WORDS, 1)]
+SAME_NUMBER = {spelling.lower(): row for row in _NUMERALS for spelling in row if spelling != "I"}
+
+
+class Spelling(NamedTuple):
+    """A name to look up. The last three fields hold what was typed after it, as in `Dune 1984 film`."""
+
+    text: str
+    penalty: float = 0
+    note: str = ""
+    kind: str = ""
+    year: int = 0
+    hint: str = ""  # which the candidate's qualifier or creator has to bear out
+
+
+def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
+    """Other names under which the thing may be listed, to try when its main title settles nothing."""
+    title = name.title
+    if len(name.titles) > 1:
+        yield Spelling(" ".join(name.titles), 0, "brackets are part of the title")
+    yield from _rewritten(title)
+    if name.series:
+        yield Spelling(f"{name.series}: {title}", 0.5, "with its series")
+    if kind in ("music", "") and title.count(", ") == 1:
+        yield Spelling(" ".join(reversed(title.split(", "))), 1, "surname first")
+    if kind == "music" and (credit := _LEAD_ARTIST.fullmatch(title)):
+        yield Spelling(credit[1] or credit[2], 1, "its lead artist")
+    for shorter in shortenings(name, kind):
+        yield shorter
+        yield _other_article(shorter.text)._replace(penalty=shorter.penalty + 1, note=shorter.note)
+
+
+def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
+    """The titles within a name: its alternatives, and either side of its subtitle."""
+    if kind == "music":  # after an artist's name, brackets hold a place or a role
+        return
+    yield from (Spelling(other, 1, "an alternative title") for other in name.titles[1:])
+    title = name.title
+    if collection := _COLLECTION.fullmatch(title):
+        yield Spelling(collection[1], 2, "its title story")
+    main, *subtitles = _SUBTITLE.split(title)
+    if subtitles:
+        explained = _EXPLANATION.match(title, len(main)) and (kind == "book" or " or" in title)
+        yield Spelling(main, 1 if explained else PART_OF_TITLE, "without its subtitle")
+        distinctive = len(subtitles[-1].split()) > 3 and not explained
+        yield Spelling(subtitles[-1], 2 if distinctive else PART_OF_TITLE, "by its subtitle")
+
+
+def index_titles(title: str) -> list[str]:
+    """Every name under which a catalogue indexes an item's title."""
+    name = parse_name(title)
+    return [title, name.title, *(shorter.text for shorter in shortenings(name, "") if shorter.text)]
+
+
+def with_hints(title: str, kind: str) -> Iterator[Spelling]:
+    """Ways to part a text into a name and what follows it: `Dune 1984`, `Nirvana band`, `Emma by Austen`."""
+    words = title.split()
+    for cut in range(max(len(words) - _LONGEST_HINT, 1), len(words)):
+        tail = [word.strip(",") for word in words[cut:]]
+        years = [word for word in tail if YEAR.fullmatch(word) and int(word) <= time.gmtime().tm_year]
+        if kind and tail != years and tail[0] != "by":  # or `The Jungle Book` would be `The Jungle`
+            continue
+        kinds = [word for word in tail if is_built_in(kind_name(word))]
+        hint = " ".join(word for word in tail if word not in (*years, *kinds, "by", "-", "–", "—"))
+        if not (years or kinds or hint):
+            continue
+        # A number may be part of the title, as in `Dracula 2000`, unless the candidate bears it out.
+        penalty = 3.5 if years else 0.5
+        named, year = kind_name(kinds[0]) if kinds else "", int(years[0]) if years else 0
+        name = parse_name(" ".join(words[:cut])).title
+        for spelling in (Spelling(name), *_rewritten(name)):
+            yield Spelling(spelling.text, max(penalty, spelling.penalty), spelling.note, named, year, hint)
+
+
+def _rewritten(title: str) -> Iterator[Spelling]:
+    """The same words, written another way."""
+    yield _other_article(title)
+    plain = _STYLISED.sub(lambda sign: _PLAIN.get(sign[0].lower().rstrip("."), " and "), title)
+    if plain != title:
+        yield Spelling(plain, 0.5, "signs spelled out")
+    for text in _renumbered(title):
+        yield Spelling(text, 1, "number respelled")
+        yield _other_article(text)
+
+
+def _other_article(title: str) -> Spelling:
+    first, _, rest = title.partition(" ")
+    if rest and first.lower() in ("the", "a", "an"):
+        return Spelling(rest, 1.5, f"without “{first}”")
+    return Spelling(f"The {title}", 1.5, "with “The”")
+
+
+def _renumbered(title: str) -> Iterator[str]:
+    """The title with a number written another way: `Rocky 2` may be `Rocky II`, or `Rocky Part Two`."""
+    if YEAR.fullmatch(title) and int(title[2:]) >= 10:
+        yield f"{SAME_NUMBER[title[:2]][1]} {SAME_NUMBER[title[2:]][1]}"
+    words = title.split()
+    for place, word in enumerate(words[:20]):
+        written = word.rstrip(":").lower()
+        for number in SAME_NUMBER.get(written, ()):
+            before, after = words[:place], words[place + 1 :]
+            if number.lower() != written:
+                yield " ".join([*before, number, *after])
+            if before and not after and before[-1].lower() != "part":
+                yield " ".join([*before, "Part", number])

@@ -1,0 +1,128 @@
+"""From scored candidates to a match: which is best, whether it leads clearly, and which items it may be."""
+
+import math
+
+import numpy as np
+
+from segue.matching.evidence import Candidate
+from segue.matching.kinds import is_minor_form, usual_qualifiers
+from segue.matching.known import Entity
+from segue.matching.records import Match
+from segue.vocabulary import Vocabulary, fold, split_qualifier
+
+MOST_CANDIDATES = 6
+MAY_WELL_BE = 2  # the points from which an item is not recommended to someone who has named it
+_CLEAR_LEAD = 0.8  # in points
+_BETTER_KNOWN = 3  # times: the lead in fame that is worth a clear lead in points
+_FEW_LINKS = 100  # an article with fewer, linked with two works, ties them together
+
+
+def decide(text: str, found: list[Candidate], vocabulary: Vocabulary, kind: str, needed: float) -> Match:
+    """The best candidate is the match if it has the points `needed`, and no rival comes close."""
+    if not found:
+        return Match(text, "none", reason="no article has this name")
+    found.sort(key=lambda candidate: candidate.points)
+    plausible = list({c.entity.node: c for c in found if c.points >= 0}.values())
+    if not plausible:
+        return Match(text, "none", reason=f"not {found[-1].entity.name}: {found[-1].reason}")
+    ranks = _ranks(plausible, vocabulary, kind)
+    plausible.sort(key=lambda c: (c.points < needed, -ranks[c.entity.node], c.entity.name))
+    first = best = plausible[0]
+    passing = [candidate for candidate in plausible if candidate.points >= needed]
+    # With no kind to go by, an item's other namesakes are too many to be worth a mention.
+    shown = [c for c in passing if c.listed] if first.listed and not kind else []
+    titles = tuple(candidate.entity.name for candidate in shown or plausible)[:MOST_CANDIDATES]
+    same = _items_meant(plausible)
+    if not passing:
+        return Match(text, "doubtful", reason=best.reason, candidates=titles, same=_nodes(same))
+    for rival in passing[1:]:
+        if ranks[first.entity.node] - ranks[rival.entity.node] >= _CLEAR_LEAD:
+            break
+        if _is_renamed(best, rival, kind):
+            best = max(best, rival, key=lambda candidate: candidate.points)
+        elif not _is_adapted(best, rival, vocabulary):
+            return Match(text, "doubtful", "", None, "several articles fit", titles, _nodes(same))
+    if best.listed:  # someone who names a film has not named the novel
+        same = [best, *(c for c in same if c.listed and c.listed.kind == best.listed.kind)]
+    name, node = best.entity.name, best.entity.node
+    return Match(text, "matched", name, node, best.reason, titles, _nodes(same), best.points, best.section)
+
+
+def fame(entity: Entity, vocabulary: Vocabulary) -> tuple[float, int]:
+    """The share of its community that likes it, and its number of links."""
+    article = entity.article
+    links = 0 if article is None else len(vocabulary.links_from[article]) + len(vocabulary.links_to[article])
+    return max((listed.share for listed in entity.listed), default=0), links
+
+
+def _ranks(candidates: list[Candidate], vocabulary: Vocabulary, kind: str) -> dict[int, float]:
+    """By node: the points, and what else sets a candidate above namesakes that fit as well."""
+    if len(candidates) == 1:
+        return {candidates[0].entity.node: 0}
+    items = {c.entity.node: fame(c.entity, vocabulary) for c in candidates if c.listed}
+    rated = any(share for share, _ in items.values())
+    known = {node: share if rated else links + 1 for node, (share, links) in items.items()}
+    ranks = {}
+    for candidate in candidates:
+        node = candidate.entity.node
+        if node in known:
+            # An item stands above an article. Fame is capped, so that it never outweighs a year.
+            relative = max(known[node] / max(known.values()), _BETTER_KNOWN**-2)
+            ranks[node] = candidate.points + 5 + 1.001 * _CLEAR_LEAD * math.log(relative, _BETTER_KNOWN)
+        else:
+            ranks[node] = candidate.points + _standing(candidate, vocabulary, kind)
+    return ranks
+
+
+def _standing(candidate: Candidate, vocabulary: Vocabulary, kind: str) -> float:
+    article, qualifier = candidate.entity.article, split_qualifier(candidate.entity.name)[1]
+    if article is None:
+        return 0
+    links = fame(candidate.entity, vocabulary)[1]
+    # Wikipedia gives the shortest title to the subject that most readers mean.
+    primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
+    # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
+    whole = 1.5 * bool(kind and len(vocabulary.links_from[article]))
+    remake = 2 * (candidate.dated and links > 2)  # which has to beat an original of unknown year
+    adaptation = 1.5 * (kind == "book" and is_minor_form(qualifier))
+    return primary + whole + remake - adaptation + 0.3 * math.log1p(links)
+
+
+def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
+    """The items that fit, less those that another outdoes by its spelling or its year."""
+    items = [c for c in candidates if c.entity.listed and c.points >= MAY_WELL_BE]
+    if not items:
+        return []
+    best = max(items, key=lambda candidate: candidate.points)
+    return [
+        item
+        for item in items
+        if item.penalty <= best.penalty + 1 and not (best.dated and item.year not in (0, best.year))
+    ]
+
+
+def _nodes(candidates: list[Candidate]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(candidate.entity.node for candidate in candidates))
+
+
+def _is_renamed(first: Candidate, second: Candidate, kind: str) -> bool:
+    """Whether two candidates are one subject: without redirects, a renamed article is there twice."""
+    if first.listed and second.listed and 0 != first.year != second.year != 0:
+        return False
+    if fold(first.entity.name) == fold(second.entity.name):
+        return True
+    shorter, longer = sorted((split_qualifier(c.entity.name)[1] for c in (first, second)), key=len)
+    if not shorter and longer in usual_qualifiers(kind):  # two films would be told apart by their years
+        return True
+    return (first.dated or second.dated) and longer.endswith(shorter) and longer.count(" ") <= 1
+
+
+def _is_adapted(first: Candidate, second: Candidate, vocabulary: Vocabulary) -> bool:
+    """Whether two items are one work in two media, such as a novel and its film."""
+    one, other = first.entity.article, second.entity.article
+    if not (first.listed and second.listed) or first.listed.kind == second.listed.kind:
+        return False
+    if one is None or other is None:
+        return False
+    common = np.intersect1d(vocabulary.neighbours(one), vocabulary.neighbours(other))
+    return vocabulary.linked(one, other) or bool((vocabulary.degree(common) < _FEW_LINKS).any())
