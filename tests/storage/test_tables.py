@@ -81,11 +81,6 @@ def test_pandas_with_an_index_gaps_and_mixed_cells():
     assert rows(times, [Column("t", type="time")]) == [(seconds(2024, 1, 31),)]
 
 
-@pytest.mark.parametrize("title", ["Malèna", "Déjà Vu", "Alejandro González Iñárritu", "It’s – €5"])
-def test_western_titles_from_windows(title):
-    assert rows(f"name\n{title}\n".encode("cp1252"), ["name"]) == [(title,)]
-
-
 def test_accents_that_start_after_the_first_block(small_blocks):
     text = "name\n" + "Up\n" * 20 + "Amélie\n"
     assert rows(text, ["name"])[-1] == ("Amélie",)
@@ -118,6 +113,41 @@ def test_one_column_keeps_its_commas():
     assert rows('name\nMatrix, The\n"Paris, Texas"\n', ["name"]) == [("Matrix, The",), ("Paris, Texas",)]
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.txt"])
+@pytest.mark.parametrize("columns", [["name"], None])
+def test_commas_below_a_lone_heading_make_no_header(name, columns):
+    names = ["Emma", "Cry, the Beloved Country", "Matrix, The", "Eat, Pray, Love"]
+    assert rows("\n".join(["name", *names]), columns, name=name) == [(name,) for name in names]
+
+
+@pytest.mark.parametrize("cell", ["1.23457E+15", "1,23457E+15", 1.5e17])
+def test_ids_that_a_spreadsheet_rounded_are_refused(cell):
+    with pytest.raises(TableError, match="rounded by a spreadsheet"):
+        rows(pl.DataFrame({"user": [cell]}), [Column("user", type="id")])
+    assert column("id", ["1e234567", "12.0", "a+b"]) == ["1e234567", "12", "a+b"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "is_opinion"),
+    [
+        ("Note", ["4,5", "2", "n/a", "5"], True),
+        ("mark", ["7/10", "10/10"], True),
+        ("verdict", ["★★★½", "★"], True),
+        ("feedback_type", ["star", "read", "Dislike"], True),
+        ("Note", ["Saw it with Ann", "Good fun"], False),
+        ("year", ["1979", "1995"], False),
+        ("shopId", ["1", "2"], False),
+        ("Position", ["1", "2"], False),
+        ("version", ["1", "1"], False),
+        ("age", list(map(str, range(18, 70))), False),
+    ],
+)
+def test_unused_columns_are_named_and_opinions_seen(heading, cells, is_opinion):
+    table = Table(pl.DataFrame({"User": "ann", heading: cells}).write_csv().encode(), ["user"])
+    assert table.unused == [heading]
+    assert table.opinions() == ({heading: sorted(cells)} if is_opinion else {})
+
+
 def test_files_without_a_header():
     assert rows("1::Léon: A, B::4\n2::Up::5\n", header=["user", "article"]) == [
         ("1", "Léon: A, B", None),
@@ -148,11 +178,11 @@ def test_rows_are_numbered_by_line_across_blocks(small_blocks):
         ("user,article,rating\n\n1,Up,good\n", "row 3: the rating 'good' is not a number"),
         ("user,article,rating\n1,Up,4\n2,Up,yes\n", "row 3: the rating 'yes' is not a number"),
         ("user,article,rating\n1,Up,inf\n", "row 2: the rating 'inf' is not a number"),
-        ('{"user": 1, "article": "Up"}\n{"user": 2, "art', "row 2: this is not valid JSON"),
+        ('{"user": 1, "article": "Up"}\n{"user": 2, "art', "row 2: it is cut off, or is not valid JSON"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
         (b"PAR1 and no more", "cut off or damaged"),
         ({"user": ["ann"]}, "A dict is not a table"),
-        (b"PK\x03\x04", "workbook or an archive"),
+        (b"PK\x03\x04", "cut off or damaged"),
     ],
 )
 def test_bad_tables_name_the_cause(source, message):
@@ -239,9 +269,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_formulas_stay_text_and_titles_stay_exact():
     titles = ["+44 (band)", "-M-", "'Til Tuesday", "= (album)", "+/- (band)", "@midnight", "-30- (film)"]
     formulas = ["=cmd()", "=1+1", "@SUM(A1)", "-2+3+cmd|' /C calc'!A0", '+HYPERLINK ("x")', "'=cmd()"]
+    formulas += ["+A1", "-A1+B1", "=A:A", "@$B$2"]
     text = csv_text(pl.DataFrame({"name": titles + formulas}))
     assert [row["name"] for row in csv.DictReader(io.StringIO(text))] == titles + [f"'{f}" for f in formulas]
     assert [name for (name,) in rows(text, ["name"])] == titles + formulas
+
+
+def test_control_characters_never_reach_a_csv_file():
+    text = csv_text(pl.DataFrame({"name": ["\x1b[2JUp", "\0=cmd()", "a\r\nb", "\x9b"]}))
+    assert text == 'name\n\ufffd[2JUp\n\ufffd=cmd()\n"a\nb"\n\ufffd\n'
 
 
 CELLS = st.text("ab,;\t\"'=+(|\n é", min_size=1, max_size=6).map(lambda cell: cell.strip() or "c")

@@ -1,7 +1,8 @@
-"""The one reader and writer of users' tables. It loads Polars, so a query never imports it."""
+"""The one way to open a user's file, and the one reader and writer of tables."""
 
+from segue.storage.tables.archives import files_in, files_under, holds_files, unpacked
 from segue.storage.tables.columns import ROW, AmbiguousDatesError, Column, TableError
-from segue.storage.tables.files import Source, decode
+from segue.storage.tables.files import File, Source, decode
 from segue.storage.tables.reader import Table, read_table
 from segue.storage.tables.writer import csv_text, write_table
 
@@ -9,11 +10,16 @@ __all__ = [
     "ROW",
     "AmbiguousDatesError",
     "Column",
+    "File",
     "Source",
     "Table",
     "TableError",
     "csv_text",
     "decode",
+    "files_in",
+    "files_under",
+    "holds_files",
     "read_table",
+    "unpacked",
     "write_table",
 ]

@@ -12,11 +12,13 @@ ROW = "#row"
 
 
 class TableError(SegueError):
-    """A table that cannot be read as it stands."""
+    """A file that cannot be read as it stands. Its fact `problem`, if any, says why without naming it."""
 
     @classmethod
-    def at(cls, name: str, row: int, problem: str) -> Self:
-        return cls(f"{name}, row {row}: {problem}")
+    def at(cls, name: str, row: int | str, problem: str, cause: str = "") -> Self:
+        """A problem in a row, or at a place that is described."""
+        problem = f"{row if isinstance(row, str) else f'row {row}'}: {problem}"
+        return cls(f"{name}, {problem}", cause, problem=problem)
 
 
 class AmbiguousDatesError(TableError):

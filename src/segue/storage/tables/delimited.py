@@ -1,7 +1,9 @@
 """CSV and its relatives, as people save them.
 
 A block of text with one well-quoted row on each line goes to Polars. Any other block is split here,
-because Polars rejects stray quotes, and does not say which row it stopped at.
+because Polars rejects stray quotes, and does not say which row it stopped at. Nor will `csv` or CleverCSV
+do: both take an unclosed quote in a TSV file for the start of one cell that swallows the rows below, and
+their sniffers found the separator of 12 and 14 in 16 ordinary files, where the wanted headings find all.
 """
 
 import re
@@ -14,8 +16,9 @@ from typing import IO
 import polars as pl
 
 from segue.storage.tables.columns import ROW, Column, locate
-from segue.storage.tables.files import File, next_block
+from segue.storage.tables.files import File
 from segue.storage.tables.formulas import unguarded
+from segue.storage.tables.limits import MAX_CELL
 
 _SEPARATORS = ("\t", ",", ";", "|", "::")
 _UNIT = "\x1f"  # stands in for `::`, and is the separator of a one-column CSV file
@@ -64,14 +67,14 @@ class Delimited:
         self._file = file
         self._reject = reject  # is told of each damaged row, which is skipped unless it raises
         with file.text() as text:
-            lines = list(islice(text, _HEADER_LINES))
+            lines = [line[:MAX_CELL] for line in islice(text, _HEADER_LINES)]
         separators: Sequence[str] = _SEPARATORS
         declared = re.match(r'"?sep=(.)"?\W*$', lines[0], re.IGNORECASE)
         if declared:
             separators, lines[0] = [declared[1]], ""
         rows = {separator: list(map(_Splitter(separator).cells, lines)) for separator in separators}
         if header is None:
-            self.separator, place = _find_header(rows, columns)
+            self.separator, place = _find_header(lines, rows, columns)
             self.header, self._skipped = rows[self.separator][place], place + 1
         else:
             self.separator = max(rows, key=lambda s: sum(len(row) >= len(header) for row in rows[s]))
@@ -88,7 +91,7 @@ class Delimited:
         with self._file.text() as text:
             deque(islice(text, self._skipped), maxlen=0)
             row = self._skipped + 1
-            while block := next_block(text):
+            for block in text.blocks():
                 if self.separator == "::":
                     block = block.replace("::", _UNIT)
                 if self._fenced and block.rstrip().endswith(_FENCE):
@@ -186,7 +189,9 @@ class Delimited:
         return block.removesuffix(last) + "\n"
 
 
-def _find_header(rows: dict[str, list[list[str]]], columns: Sequence[Column]) -> tuple[str, int]:
+def _find_header(
+    lines: list[str], rows: dict[str, list[list[str]]], columns: Sequence[Column]
+) -> tuple[str, int]:
     """The separator and line that name most of the columns. Failing any, the first line of full width."""
 
     def merit(choice: tuple[str, int]) -> tuple[float, ...]:
@@ -199,7 +204,10 @@ def _find_header(rows: dict[str, list[list[str]]], columns: Sequence[Column]) ->
         below = [row for row in rows[separator][place:] if any(row)]
         filled = sum(map(bool, cells))
         # A title has fewer cells than the rows below it, or is padded with empty ones.
-        fits = filled > 1 and 2 * sum(len(row) <= len(cells) for row in below) > len(below)
+        fits = filled > 1 and 2 * sum(1 < len(row) <= len(cells) for row in below) > len(below)
+        # Below the heading of a lone column, `Eat, Pray, Love` is a name.
+        is_prose = place > 0 and lines[place].count(separator) == lines[place].count(f"{separator} ")
+        fits = fits and not is_prose
         return 0, fits, filled > 0, -place, filled
 
     return max(((separator, place) for separator in rows for place in range(len(rows[separator]))), key=merit)

@@ -1,33 +1,40 @@
-"""From a path, bytes or a file object to decompressed bytes and to text."""
+"""A user's file, wherever it lies: its decompressed bytes and its text. It is only ever read."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import re
+import tarfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path, PurePath
 from typing import IO, Any, Protocol, TypeAlias
+from zipfile import BadZipFile
 
 import chardet
 
-from segue.storage.tables.columns import TableError
+from segue.errors import Note
+from segue.storage.tables import limits
+from segue.storage.tables.columns import TableError, heading_key, shown
 
 BLOCK = 1 << 24
 """How much text is parsed at a time, and how much decides the encoding."""
 
+DAMAGED = "is cut off or damaged. Download or save it again."
+
+_START = 1 << 14  # bytes by which a format is known
+_HEADER_LINES = 12
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
-# With Central European and Cyrillic code pages allowed, Western titles are often mistaken for them.
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "iso8859-1", "cp932", "cp949", "gb18030"),
-]
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, BadZipFile, tarfile.TarError)
 
 
 class DataFrame(Protocol):
@@ -37,65 +44,213 @@ class DataFrame(Protocol):
     def dtypes(self) -> Any: ...
 
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | DataFrame
-
-
-def _encoding(data: bytes) -> str:
-    guess = chardet.detect(data, max_bytes=BLOCK, include_encodings=_ENCODINGS)
-    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")  # the rest of the file may not be ASCII
+def _guess_encoding(data: bytes) -> str:
+    # Of 564 short tables in 16 encodings, chardet reads 85%, cchardet 73% and charset-normalizer 56%.
+    # chardetng reads 93%, but no UTF-16, and it has no wheels for Windows or macOS on Python 3.14.
+    # With the code pages of DOS and the old Mac in play, 8% of Western tables are misread instead of 3%.
+    guess = chardet.detect(data, max_bytes=BLOCK, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return "utf-8" if guess in (None, "ascii") else str(guess)  # the rest of the file may not be ASCII
 
 
 def decode(data: bytes) -> str:
-    """The text of a user's file, whatever its encoding."""
-    return data.decode(_encoding(data), errors="replace")
+    """The text of some bytes, whatever their encoding."""
+    return data.decode(_guess_encoding(data), errors="replace")
+
+
+@dataclass
+class File:
+    """Bytes that can be read more than once. Compression is undone, and the content decides the format."""
+
+    content: Path | bytes | Callable[[], IO[bytes]]
+    name: str  # what messages call it
+    path: PurePath  # for an archive's member, the archive's path and then its own
+    size: int  # before decompression
+    _: KW_ONLY
+    given_encoding: str | None = None
+    chosen: bool = False  # named by the user, rather than found in a folder or an archive
+    side_files: dict[str, "File"] = field(default_factory=dict)  # in an archive, by suffix
+
+    @classmethod
+    def of(cls, source: "Source", *, name: str | None = None, encoding: str | None = None) -> "File":
+        """From a path, bytes or an open file. With no `encoding`, that is guessed."""
+        check_encoding(encoding)
+        if isinstance(source, File):
+            return replace(source, name=name or source.name, given_encoding=encoding or source.given_encoding)
+        content: Any = source
+        if isinstance(source, str | os.PathLike):
+            name, path = name or os.fspath(source), Path(source).expanduser().absolute()
+            if path.is_file():
+                return cls(path, name, path, path.stat().st_size, given_encoding=encoding, chosen=True)
+            if path.is_dir():
+                raise TableError(f"{name} is a folder. Name a table inside it.")
+            if not path.exists():
+                raise TableError(f"{name} does not exist. Check the path.")
+            content = path.read_bytes()  # a pipe gives its bytes only once
+        elif hasattr(source, "read"):
+            name, content = name or getattr(source, "name", None), source.read()
+            if isinstance(content, str):
+                content, encoding = content.encode(), "utf-8"
+        if not isinstance(content, bytes):
+            raise TableError(f"A {type(source).__name__} is not a table. Give a path or a data frame.")
+        name = str(name or "the table")
+        return cls(content, name, PurePath(name), len(content), given_encoding=encoding, chosen=True)
+
+    def error(self, problem: str, cause: str = "") -> TableError:
+        """The error for a problem that is worded to follow the file's name."""
+        return TableError(f"{self.name} {problem}", cause, problem=f"it {problem}")
+
+    @property
+    def room(self) -> int:
+        """The bytes to which it may expand."""
+        return max(limits.HARMLESS, limits.MAX_EXPANSION * self.size)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self._open_raw() as stream:
+                magic = stream.read(10)
+                stream.seek(0)
+                decompress = next(
+                    (one for sign, one in _DECOMPRESSORS.items() if re.match(sign, magic)), None
+                )
+                yield decompress(stream) if decompress else stream
+        except _DAMAGE as error:
+            raise self.error(DAMAGED) from error
+
+    def _open_raw(self) -> IO[bytes]:
+        if isinstance(self.content, Path):
+            return self.content.open("rb")
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content()
+
+    def read(self) -> bytes:
+        data = io.BytesIO()
+        with self.open() as stream:
+            while block := stream.read(BLOCK):
+                data.write(block)
+                if data.tell() > self.room:
+                    raise self.error(limits.BOMB)
+                if max(self.size, data.tell()) > limits.MAX_WHOLE:
+                    limit = f"{limits.MAX_WHOLE >> 30} GB"
+                    raise self.error(f"is larger than {limit}, the limit for its format. Split it.")
+        return data.getvalue()
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.given_encoding:
+            return self.given_encoding
+        with self.open() as stream:
+            return _guess_encoding(stream.read(BLOCK))
+
+    @contextmanager
+    def text(self, errors: str = "strict") -> Iterator["Lines"]:
+        """The text, with every kind of line end as a newline."""
+        with self.open() as stream:
+            try:
+                yield Lines(self, stream, errors)
+            except UnicodeError as error:
+                problem = f"is not {self.encoding} text throughout. Save it again as UTF-8."
+                raise self.error(problem, "encoding") from error
+
+    def read_text(self) -> str:
+        with replace(self, content=self.read(), given_encoding=self.encoding).text() as text:
+            return text.read()
+
+    def encoding_note(self) -> Note | None:
+        """Names the encoding unless it is UTF-8, with a line that would show a wrong guess."""
+        if re.match(r"(?i)utf.?8", self.encoding):
+            return None
+        with self.text("replace") as text:
+            line = next((line for line in text.read(BLOCK).split("\n") if not line.isascii()), "")
+        place = next((place for place, letter in enumerate(line) if not letter.isascii()), 0)
+        example = f", as in {shown(line[max(0, place - 30) :].strip())}" if line else ""
+        cause = "" if self.given_encoding else "encoding"
+        return Note(f"{self.name} was read as {self.encoding}{example}.", cause, encoding=self.encoding)
+
+    def beside(self, suffix: str) -> "File | None":
+        """The file whose name is this one's plus a suffix, such as a database's `-wal`."""
+        if self.content == self.path and (other := Path(f"{self.path}{suffix}")).is_file():
+            return File.of(other)
+        return self.side_files.get(suffix)
+
+    @cached_property
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(_START)
+
+    @cached_property
+    def head(self) -> str:
+        """The start as text, without leading blanks."""
+        text = (
+            self.start.decode(self.given_encoding, "replace") if self.given_encoding else decode(self.start)
+        )
+        return re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff").lstrip()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.head and len(self.start) < _START
+
+    def has_columns(self, *headings: str, others: int = 1000) -> bool:
+        """Whether one of the first lines is a header with all of these, and at most so many `others`."""
+        wanted = set(map(heading_key, headings))
+        return any(row >= wanted and len(row - wanted - {""}) <= others for row in self._first_rows)
+
+    def has_keys(self, *keys: str) -> bool:
+        """Whether it is JSON, with all of these keys near the start."""
+        return self.head.startswith(("[", "{")) and all(re.search(rf'"{key}"\s*:', self.head) for key in keys)
+
+    def release(self) -> None:
+        """Drop what was read to recognise it, since a mail folder can hold 100,000 files."""
+        for name in ("start", "head", "_first_rows"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _first_rows(self) -> list[set[str]]:
+        lines = self.head.splitlines()[:_HEADER_LINES]
+        return [
+            {heading_key(cell.strip('" ')) for cell in re.split(r"[,;\t|]", line[:1000])} for line in lines
+        ]
+
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | File | DataFrame
+
+
+class Lines(io.TextIOWrapper):
+    """A file's text, which refuses a line or an expansion that is past the limit."""
+
+    def __init__(self, file: File, stream: Any, errors: str) -> None:
+        # A byte-order mark is no part of the text, even where the user has named plain UTF-8.
+        super().__init__(stream, re.sub(r"(?i)^utf.?8$", "utf-8-sig", file.encoding), errors)
+        self._file = file
+        self._room = file.room
+
+    def read(self, size: int | None = -1) -> str:
+        return self._counted(super().read(size))
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        line = super().readline(limits.MAX_RECORD + 1)
+        if len(line) > limits.MAX_RECORD:
+            raise self._file.error(limits.LONG_RECORD)
+        return self._counted(line)
+
+    def blocks(self, size: int | None = None) -> Iterator[str]:
+        """Whole lines, about `size` or `BLOCK` characters at a time."""
+        return iter(lambda: self.read(size or BLOCK) + self.readline(), "")
+
+    def _counted(self, text: str) -> str:
+        self._room -= len(text)
+        if self._room < 0:
+            raise self._file.error(limits.BOMB)
+        return text
+
+
+def check_encoding(name: str | None) -> None:
+    try:
+        " ".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise TableError(f"There is no encoding named {name!r}. Name one such as utf-8 or cp1252.") from None
 
 
 def read_stream(stream: Any) -> bytes:
     """All of an open file, whether it gives bytes or text."""
     content: bytes | str = stream.read()
     return content.encode() if isinstance(content, str) else content
-
-
-class File:
-    """Bytes that can be read more than once."""
-
-    def __init__(self, content: Path | bytes, name: str) -> None:
-        if isinstance(content, Path) and not content.is_file():
-            if content.is_dir():
-                raise TableError(f"{name} is a folder. Name a table inside it.")
-            if not content.exists():
-                raise TableError(f"{name} does not exist. Check the path.")
-            content = content.read_bytes()  # a pipe gives its bytes only once
-        self.content = content
-        self.name = name
-        with self.binary() as file:
-            start = file.read(BLOCK)
-            self.compressed = not isinstance(file, io.BufferedReader | io.BytesIO)
-        self.magic = start[:4]
-        self._encoding = "" if self.magic == b"PAR1" else _encoding(start)
-
-    @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
-        with self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content) as file:
-            start = file.read(8)
-            file.seek(0)
-            decompress = next((d for magic, d in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-            try:
-                yield decompress(file) if decompress else file
-            except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-                raise TableError(f"{self.name} is cut off or damaged. Download or save it again.") from error
-
-    @contextmanager
-    def text(self) -> Iterator[IO[str]]:
-        """The text, with every kind of line end as a newline."""
-        with self.binary() as file:
-            try:
-                yield io.TextIOWrapper(file, self._encoding)
-            except UnicodeError as error:
-                problem = f"is not {self._encoding} text throughout"
-                raise TableError(f"{self.name} {problem}. Save it again as UTF-8.") from error
-
-
-def next_block(text: IO[str]) -> str:
-    """About `BLOCK` characters, in whole lines."""
-    return text.read(BLOCK) + text.readline()

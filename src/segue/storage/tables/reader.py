@@ -1,21 +1,29 @@
 """Reading any table by its columns' names."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from segue.errors import Note
+from segue.storage.tables.archives import is_archive, unpacked
 from segue.storage.tables.columns import ROW, Column, TableError, heading_key, locate, shown
 from segue.storage.tables.delimited import Delimited
-from segue.storage.tables.files import File, Source, read_stream
-from segue.storage.tables.structured import Frame, Json
-from segue.storage.tables.values import Converter, as_id, as_text
+from segue.storage.tables.files import File, Source
+from segue.storage.tables.opinions import looks_like_opinion
+from segue.storage.tables.structured import Frame, JsonTable
+from segue.storage.tables.values import Converter, as_text
 
 _TYPES = {"text": pl.String, "id": pl.String, "number": pl.Float64, "time": pl.Int64}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONVERSIONS = {
+    "text": Converter.texts,
+    "id": Converter.ids,
+    "number": Converter.numbers,
+    "time": Converter.times,
+}
+_MOST_UNUSED = 200  # columns that are searched for an opinion
 
 
 class Table:
@@ -24,7 +32,7 @@ class Table:
     With no `columns`, every column is read as text. `header` names the columns of a file that has no
     header row. `day_first` settles dates such as 01/02/2024, if nothing in their column does. When
     `lenient`, a ragged or cut-off row of a delimited file is skipped, a bad number or date is null,
-    and both are listed in `damaged`.
+    and both are listed in `damaged`. A workbook or an archive gives its table with most of the columns.
     """
 
     def __init__(
@@ -35,14 +43,23 @@ class Table:
         name: str | None = None,
         header: Sequence[str] | None = None,
         day_first: bool | None = None,
+        encoding: str | None = None,
         lenient: bool = False,
     ) -> None:
         self.damaged: dict[int, str] = {}  # the problem, by row
         self._lenient = lenient
-        self.name = name or _name(source)
+        self._left_out: list[Note] = []
         self._day_first = day_first
         self._columns = [Column(column) if isinstance(column, str) else column for column in columns or ()]
-        self._cells = self._open(source, header)
+        self._file: File | None = None
+        self._cells: Delimited | Frame | JsonTable
+        if isinstance(source, pl.LazyFrame) or hasattr(source, "dtypes"):
+            self.name = name or "the table"
+            self._cells = Frame(source, self.name)
+        else:
+            self._file = self._choose(File.of(source, name=name, encoding=encoding))
+            self.name = self._file.name
+            self._cells = self._open(self._file, header)
         self.header = list(self._cells.header)
         if columns is None:
             self._places = {heading: self.header.index(heading) for heading in self.header if heading}
@@ -54,6 +71,30 @@ class Table:
 
     def __contains__(self, column: str) -> bool:
         return column in self.found
+
+    @property
+    def notes(self) -> list[Note]:
+        """For a report: the encoding unless that is UTF-8, and any sheets that were left out."""
+        note = self._file.encoding_note() if self._file and not isinstance(self._cells, Frame) else None
+        return [note, *self._left_out] if note else self._left_out
+
+    @property
+    def unused(self) -> list[str]:
+        """The headings of the columns that are not read."""
+        used = set(map(heading_key, self.found.values()))
+        return [heading for heading in self.header if heading and heading_key(heading) not in used]
+
+    def opinions(self) -> dict[str, list[str]]:
+        """The unused columns that look like an opinion in the first batch, with their distinct values."""
+        places = {heading: self.header.index(heading) for heading in self.unused[:_MOST_UNUSED]}
+        if not places or (batch := next(self._cells.batches(list(places.values())), None)) is None:
+            return {}
+        opinions = {}
+        for heading, place in places.items():
+            cells = as_text(batch[str(place)]).drop_nulls().unique().sort()
+            if looks_like_opinion(heading, cells):
+                opinions[heading] = cells.to_list()
+        return opinions
 
     def batches(self, *, blanks: bool = False) -> Iterator[pl.DataFrame]:
         """The columns asked for, null where absent or blank, and `ROW`.
@@ -89,10 +130,14 @@ class Table:
     def error(self, row: int, problem: str) -> TableError:
         return TableError.at(self.name, row, problem)
 
-    def missing(self, what: str, remedy: str = "Add it, or rename a column to match.") -> TableError:
+    def missing(
+        self, what: str, remedy: str = "Add it, or rename a column to match.", cause: str = ""
+    ) -> TableError:
         """The error for a column that the header lacks."""
         header = ", ".join(shown(heading) for heading in self.header[:12] if heading)
-        return TableError(f"{self.name} has no column {what}: its header is {header or 'empty'}. {remedy}")
+        return TableError(
+            f"{self.name} has no column {what}: its header is {header or 'empty'}. {remedy}".rstrip(), cause
+        )
 
     def require(self, batch: pl.DataFrame, *columns: str) -> None:
         """Stop at the first blank cell in any of these columns."""
@@ -112,28 +157,33 @@ class Table:
             raise self.error(row, problem)
         self.damaged[row] = problem
 
-    def _open(self, source: Source, header: Sequence[str] | None) -> Delimited | Frame | Json:
+    def _choose(self, file: File) -> File:
+        """The file itself, or the table in it if it is an archive or a workbook."""
+        if not is_archive(file):
+            return file
+        with unpacked(file) as members:
+            keys = [column.headings for column in self._columns]
+            merits = [sum(any(map(member.has_columns, names)) for names in keys) for member in members]
+            most = max(merits, default=0)
+            best = [member for member, merit in zip(members, merits, strict=True) if merit == most]
+            if len(best) != 1:
+                held = f"several tables ({_listed(best)})" if best else "no table"
+                raise file.error(f"holds {held}. Save or unpack the one to read as a file of its own.")
+            (chosen,) = best
+            if others := [member for member in members if member is not chosen]:
+                self._left_out.append(Note(f"{chosen.name} was read, and not {_listed(others)}."))
+            return File.of(chosen.read(), name=chosen.name, encoding=chosen.given_encoding)
+
+    def _open(self, file: File, header: Sequence[str] | None) -> Delimited | Frame | JsonTable:
         """Tell the format from the content, since suffixes are often wrong."""
-        if isinstance(source, str | os.PathLike):
-            file = File(Path(source).expanduser(), self.name)
-        elif isinstance(source, bytes):
-            file = File(source, self.name)
-        elif hasattr(source, "read"):
-            file = File(read_stream(source), self.name)
-        elif isinstance(source, pl.LazyFrame) or hasattr(source, "dtypes"):
-            return Frame(source, self.name)
-        else:
-            raise TableError(f"A {type(source).__name__} is not a table. Give a path or a data frame.")
-        if file.magic == b"PAR1":
+        if file.start.startswith(b"PAR1"):
             return Frame.of_parquet(file)
-        if file.magic in _WORKBOOKS:
-            raise TableError(f"{self.name} is a workbook or an archive. Save or unpack the table as CSV.")
-        with file.text() as text:
-            start = text.read(4096).lstrip()
-        if not start:
-            raise TableError(f"{self.name} is empty. Export it again.")
-        if re.match(r'(?:\[\s*)?\{\s*"', start):
-            return Json(file, array=start.startswith("["))
+        if is_archive(file):
+            raise file.error("is an archive or a workbook inside an archive. Unpack the outer one.")
+        if file.is_empty:
+            raise file.error("is empty. Export it again.")
+        if re.match(r'(?:\[\s*)?\{\s*"', file.head):
+            return JsonTable(file)
         return Delimited(file, self._columns, header, self._reject)
 
     def _check_header(self) -> None:
@@ -142,7 +192,7 @@ class Table:
             place = self._places.get(column.name)
             if place is None and (column.required or column.heading):
                 raise self.missing(repr(column.heading or column.name))
-            if place is not None and keys.count(keys[place]) > 1 and not isinstance(self._cells, Json):
+            if place is not None and keys.count(keys[place]) > 1 and not isinstance(self._cells, JsonTable):
                 raise TableError(f"{self.name} has two columns named {self.header[place]!r}. Rename one.")
 
     def _column(self, place: int) -> Iterator[pl.Series]:
@@ -151,32 +201,16 @@ class Table:
     def _convert(self, column: Column, batch: pl.DataFrame, converters: dict[str, Converter]) -> pl.Series:
         if column.name not in self._places:
             return pl.Series(column.name, dtype=_TYPES[column.type]).clear(batch.height)
-        cells, converter = batch[str(self._places[column.name])], converters[column.name]
-        match column.type:
-            case "text":
-                cells = as_text(cells)
-            case "id":
-                cells = as_id(cells)
-            case "number":
-                cells = converter.numbers(batch.select(ROW, cells.name))
-            case "time":
-                cells = converter.times(batch.select(ROW, cells.name))
-        return cells.alias(column.name)
+        cells = batch.select(ROW, str(self._places[column.name]))
+        return _CONVERSIONS[column.type](converters[column.name], cells).alias(column.name)
 
 
 def read_table(
-    source: Source,
-    columns: Sequence[Column | str] | None = None,
-    *,
-    name: str | None = None,
-    header: Sequence[str] | None = None,
-    day_first: bool | None = None,
+    source: Source, columns: Sequence[Column | str] | None = None, **settings: Any
 ) -> pl.DataFrame:
     """A whole `Table` at once."""
-    return Table(source, columns, name=name, header=header, day_first=day_first).read()
+    return Table(source, columns, **settings).read()
 
 
-def _name(source: Source) -> str:
-    if isinstance(source, str | os.PathLike):
-        return os.fspath(source)
-    return str(getattr(source, "name", "the table")) if hasattr(source, "read") else "the table"
+def _listed(files: Sequence[File]) -> str:
+    return ", ".join([*(shown(file.path.name) for file in files[:5]), *["..."] * (len(files) > 5)])

@@ -1,17 +1,24 @@
 """Tables whose cells have types: data frames, Parquet and JSON."""
 
+import io
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
 
+from segue.storage.tables import records
 from segue.storage.tables.columns import ROW, TableError, heading_key
-from segue.storage.tables.files import File, next_block
+from segue.storage.tables.files import DAMAGED, File
+from segue.storage.tables.limits import MAX_DEPTH
 
 BATCH_ROWS = 1 << 20
+_JSON_ROWS = 1 << 17  # of an array
+_MANY_BRACKETS = rf"(?:[\[{{][^\[{{\n]*){{{MAX_DEPTH}}}"  # Polars' parser has no limit on depth
 
 
 class Frame:
@@ -29,10 +36,10 @@ class Frame:
 
     @classmethod
     def of_parquet(cls, file: File) -> "Frame":
-        if file.compressed:
-            with file.binary() as stream:
-                return cls(pl.scan_parquet(stream.read()), file.name)
-        return cls(pl.scan_parquet(file.content, glob=False), file.name)
+        with file.open() as stream:
+            in_place = isinstance(stream, io.BufferedReader | io.BytesIO)
+        source = file.content if in_place and isinstance(file.content, Path | bytes) else file.read()
+        return cls(pl.scan_parquet(source, glob=False), file.name)
 
     def batches(self, places: Sequence[int]) -> Iterator[pl.DataFrame]:
         cells = self._frame.select(pl.nth(place).alias(str(place)) for place in places)
@@ -44,7 +51,7 @@ class Frame:
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise TableError(f"{self._name} is cut off or damaged. Download or save it again.") from error
+            raise TableError(f"{self._name} {DAMAGED}") from error
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
@@ -75,59 +82,79 @@ def _as_text(cell: object) -> str | None:
     return str(cell).removesuffix(".0")
 
 
-class Json:
+class JsonTable:
     """JSON Lines, or one array of objects. The keys in the first block are the header."""
 
     separator = ""
 
-    def __init__(self, file: File, *, array: bool) -> None:
+    def __init__(self, file: File) -> None:
         self._file = file
-        self._array = array
-        self.header = [name for name in next(self._frames()).columns if name != ROW]
+        first = next(self._blocks(), ([], 0))
+        objects = self._objects(*first).values()
+        self.header = list(dict.fromkeys(chain.from_iterable(objects)))
+        nested = [cell for row in objects for cell in row.values() if type(cell) in (dict, list)]
+        for _ in range(MAX_DEPTH):
+            inner = chain.from_iterable(cell.values() if type(cell) is dict else cell for cell in nested)
+            nested = [cell for cell in inner if type(cell) in (dict, list)]
+        if nested:
+            raise file.error(f"is nested deeper than the limit of {MAX_DEPTH} levels. Export it flat.")
 
     def batches(self, places: Sequence[int]) -> Iterator[pl.DataFrame]:
-        for frame in self._frames():
-            yield frame.select(ROW, *(self._cells(frame, place) for place in places))
+        keys = {str(place): self.header[place] for place in places}
+        for block, first in self._blocks():
+            frame = _parse_flat(block, keys) if isinstance(block, str) else None
+            if frame is None:
+                yield _tabulate(self._objects(block, first), keys)
+            else:
+                yield frame.with_row_index(ROW, first)
 
-    def _cells(self, frame: pl.DataFrame, place: int) -> pl.Expr:
-        """One column, from every spelling of its key."""
-        key = heading_key(self.header[place])
-        same = [pl.nth(n) for n, name in enumerate(frame.columns) if name != ROW and heading_key(name) == key]
-        return pl.coalesce(same or [pl.lit(None)]).alias(str(place))
-
-    def _frames(self) -> Iterator[pl.DataFrame]:
+    def _blocks(self) -> Iterator[tuple[str | list[Any], int]]:
+        """Some lines, or some of an array's values, and the number of the first."""
+        first = 1
         with self._file.text() as text:
-            if self._array:
-                yield self._tabulate(dict(enumerate(self._parse(text.read(), 1), 1)))
-                return
-            row = 1
-            while block := next_block(text):
-                yield self._parse_lines(block, row)
-                row += block.count("\n")
+            if self._file.head.startswith("["):
+                values = records.array(self._file, text, self._reject)
+                while some := list(islice(values, _JSON_ROWS)):
+                    yield some, first
+                    first += len(some)
+            else:
+                for block in text.blocks():
+                    yield block, first
+                    first += block.count("\n")
 
-    def _parse_lines(self, block: str, first: int) -> pl.DataFrame:
-        try:
-            frame = pl.read_ndjson(block.encode(), infer_schema_length=None)
-            if frame.height == block.rstrip().count("\n") + 1:
-                return frame.with_row_index(ROW, first)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            pass  # Polars does not say which line is at fault
-        lines = enumerate(block.split("\n"), first)
-        return self._tabulate({row: self._parse(line, row) for row, line in lines if line.strip()})
-
-    def _parse(self, text: str, row: int) -> Any:
-        try:
-            return json.loads(text)
-        except (ValueError, RecursionError) as error:
-            remedy = "Put one whole object on each line or, if the file is cut off, save it again."
-            row += getattr(error, "lineno", 1) - 1
-            raise TableError.at(self._file.name, row, f"this is not valid JSON. {remedy}") from error
-
-    def _tabulate(self, records: dict[int, Any]) -> pl.DataFrame:
-        for row, record in records.items():
-            if not isinstance(record, dict):
+    def _objects(self, block: str | list[Any], first: int) -> dict[int, dict[str, Any]]:
+        rows = dict(
+            records.lines(block, first, self._reject) if isinstance(block, str) else enumerate(block, first)
+        )
+        for row, value in rows.items():
+            if not isinstance(value, dict):
                 raise TableError.at(self._file.name, row, 'this is not an object. Write {"column": value}.')
-        keys = dict.fromkeys(key for record in records.values() for key in record)
-        cells = {key: [_as_text(record.get(key)) for record in records.values()] for key in keys}
-        frame = pl.DataFrame(cells, dict.fromkeys(keys, pl.String))
-        return frame.with_columns(pl.Series(ROW, records.keys(), pl.UInt32))
+        return rows
+
+    def _reject(self, where: str, problem: str) -> NoReturn:
+        raise TableError.at(self._file.name, where, f"{problem} Save it again, with one object on each line.")
+
+
+def _parse_flat(block: str, keys: dict[str, str]) -> pl.DataFrame | None:
+    """The quick way, for lines that each give a plain value to each key."""
+    if pl.Series([block]).str.contains(_MANY_BRACKETS).item():
+        return None
+    with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        frame = pl.read_ndjson(block.encode(), schema=dict.fromkeys(keys.values(), pl.String))
+        plain = not any(cells.has_nulls() or cells.str.contains(r"^[\[{]").any() for cells in frame)
+        if plain and frame.height == block.rstrip().count("\n") + 1:
+            return pl.DataFrame({name: frame[key] for name, key in keys.items()})
+    return None
+
+
+def _tabulate(rows: dict[int, dict[str, Any]], keys: dict[str, str]) -> pl.DataFrame:
+    """Each column is taken from every spelling of its key."""
+    present = dict.fromkeys(chain.from_iterable(rows.values()))
+    columns = [pl.Series(ROW, rows.keys(), pl.UInt32)]
+    for name, key in keys.items():
+        column = pl.Series(name, dtype=pl.String).clear(len(rows))
+        for spelling in (other for other in present if heading_key(other) == heading_key(key)):
+            cells = [_as_text(row.get(spelling)) for row in rows.values()]
+            column = column.fill_null(pl.Series(cells, dtype=pl.String))
+        columns.append(column)
+    return pl.DataFrame(columns)

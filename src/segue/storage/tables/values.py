@@ -1,4 +1,8 @@
-"""From cells to text, numbers and times. A spelling is settled for a whole column, never cell by cell."""
+"""From cells to text, numbers and times. A spelling is settled for a whole column, never cell by cell.
+
+The patterns here only put a date's parts in order, for Polars to parse. Left to infer the format, Polars
+takes the first cell's and blanks the rest; dateutil decides for each cell, and takes five times as long.
+"""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -9,11 +13,13 @@ from typing import Literal
 import polars as pl
 
 from segue.storage.tables.columns import AmbiguousDatesError, TableError, shown
+from segue.storage.tables.limits import MAX_CELL
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
 _BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]  # only where a number or time is due
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "like": "1", "dislike": "-1"}
 
+_ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d\d$"
 _NOT_A_NUMBER = "is not a number like the others. Correct it, or leave it blank."
 _POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$"
 _COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
@@ -50,12 +56,6 @@ def _normalised(text: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
     return text.clone().scatter(places, text.gather(places).str.normalize(form)) if len(places) else text
 
 
-def as_id(cells: pl.Series) -> pl.Series:
-    """Text in which `12.0`, as pandas writes a column with gaps, is `12`."""
-    text = as_text(cells)
-    return text.str.replace(r"^(\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
-
-
 def _plain(cells: pl.Series) -> pl.Series:
     return _normalised(as_text(cells), "NFKC").str.to_lowercase().replace(_BLANKS, None)
 
@@ -75,6 +75,22 @@ class Converter:
     reject: Callable[[int, str], None]
     _decimal_comma: bool | None = None
     _day_first: bool | None = None
+
+    def texts(self, batch: pl.DataFrame) -> pl.Series:
+        cells = batch.to_series(1)
+        if cells.dtype == pl.String:
+            problem = f"is longer than the limit of {MAX_CELL >> 20} MB. Shorten it."
+            cells = self._blank_out(cells.str.len_bytes() > MAX_CELL, cells, batch, problem)
+        return as_text(cells)
+
+    def ids(self, batch: pl.DataFrame) -> pl.Series:
+        """Text in which `12.0`, as pandas writes a column with gaps, is `12`."""
+        text = self.texts(batch)
+        if batch.to_series(1).dtype.is_integer():
+            return text
+        problem = "has been rounded by a spreadsheet. Export the ids again, or save them as text."
+        text = self._blank_out(text.str.contains(_ROUNDED), text, batch, problem)
+        return text.str.replace(r"^(\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
 
     def numbers(self, batch: pl.DataFrame) -> pl.Series:
         cells = batch.to_series(1)
@@ -128,7 +144,7 @@ class Converter:
             if self._day_first is None and self.tie_day_first is None:
                 first, _, second = _date_parts(batch.to_series(1))
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
-                self._refuse(first != second, batch, problem, AmbiguousDatesError)
+                self._refuse(first != second, batch, problem, AmbiguousDatesError, "ambiguous-dates")
             elif self._day_first is None:
                 self._day_first = self.tie_day_first
         iso = (
@@ -162,11 +178,11 @@ class Converter:
         return values.set(wrong.fill_null(False), None)
 
     def _refuse(
-        self, doubtful: pl.Series, batch: pl.DataFrame, problem: str, error: type[TableError]
+        self, doubtful: pl.Series, batch: pl.DataFrame, problem: str, error: type[TableError], cause: str = ""
     ) -> None:
         """A spelling that is in doubt spoils the whole column, so even a lenient reader stops."""
         for row, message in self._complaints(doubtful, batch, problem):
-            raise error.at(self.table, row, message)
+            raise error.at(self.table, row, message, cause)
 
     def _complaints(self, which: pl.Series, batch: pl.DataFrame, problem: str) -> Iterator[tuple[int, str]]:
         for row, cell in batch.filter(which).iter_rows():
