@@ -24,6 +24,8 @@ class Outcome(NamedTuple):
 def make_vocabulary(home, links, *, categories=(), redirects=(), disambiguation=()):
     """Write a vocabulary into a home. Links, categories and redirects are pairs of titles."""
     links, categories, redirects = list(links), list(categories), dict(redirects)
+    sections = [place for place, target in enumerate(redirects.values()) if "#" in target]
+    redirects = {source: target.partition("#")[0] for source, target in redirects.items()}
     titles = {t for link in links for t in link} | {a for a, _ in categories}
     titles = sorted(titles | set(redirects.values()) | set(disambiguation))
     names = sorted({name for _, name in categories})
@@ -36,6 +38,7 @@ def make_vocabulary(home, links, *, categories=(), redirects=(), disambiguation=
         titles,
         redirects=list(redirects),
         redirect_targets=places(redirects.values()),
+        to_section=np.array(sections, np.int32),
         category_names=names,
         categories=(places(a for a, _ in categories), places((c for _, c in categories), names)),
         disambiguation=places(disambiguation),

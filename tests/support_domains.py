@@ -22,6 +22,6 @@ def ratings_of(draft):
     ratings = draft.ratings.whole()
     values = iter(ratings.values.tolist())
     return {
-        user: {draft.items[item].article: next(values) for item in ratings.items[member]}
+        user: {draft.items[item].name: next(values) for item in ratings.items[member]}
         for member, user in enumerate(ratings.users)
     }

@@ -208,6 +208,7 @@ def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, in
         about=draft.about,
         ratings=draft.ratings,
         attributes=draft.attributes,
+        taggers=[user for item in items for user in item.taggers or [""] * len(item.tags)],
     )
 
 

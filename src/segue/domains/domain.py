@@ -24,6 +24,7 @@ class Item:
     year: int = 0
     creator: str = ""
     tags: Sequence[str] = ()  # with repeats, where several people gave one tag
+    taggers: Sequence[str] = ()  # who gave each of `tags`, where that is known. The owner is ""
     tag_articles: Sequence[int] = ()  # what its tags mean: these stand in for an article of its own
     text: str = ""
     ids: Sequence[str] = ()  # the owner's, of each of its rows. Results carry the first, or else its name
@@ -117,6 +118,7 @@ class Domain:
     # What follows is there to fit on, and is left out of a stored build.
     ratings: Shards | None = None
     attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by user id
+    taggers: Sequence[str] = ()  # who gave each of `tags.values`. The owner is ""
 
     def __len__(self) -> int:
         return len(self.nodes)

@@ -20,7 +20,8 @@ import numpy as np
 import polars as pl
 
 from segue.domains.domain import About, Draft
-from segue.domains.importing.matches import match_items, merge_items
+from segue.domains.importing.items import as_listed
+from segue.domains.importing.matches import RULES, match_items, merge_items
 from segue.domains.importing.shards import StoredShard
 from segue.domains.ratings import Shard, Shards
 from segue.errors import DamagedError, SegueError, UnknownNameError
@@ -48,11 +49,12 @@ def vocabulary_in(snapshot: Snapshot) -> Vocabulary | None:
 
 
 def matched_against(items: pl.DataFrame, vocabulary: Vocabulary | None, home: Home) -> list[str | int]:
-    """What matches depend on: the vocabulary's file, and how many of the items' ids have been looked up."""
+    """What matches depend on: the rules, the vocabulary's file, and how many ids have been looked up."""
     if not vocabulary:
-        return []
+        return [RULES]
     cache, ids = IdentifierCache(home), items["ids"].explode().drop_nulls()
-    return [vocabulary.part.path.name, sum(bool(cache.title(key, vocabulary.language)) for key in ids)]
+    looked_up = sum(bool(cache.title(key, vocabulary.language)) for key in ids)
+    return [RULES, vocabulary.part.path.name, looked_up]
 
 
 def known_name(snapshot: Snapshot, name: str) -> str:
@@ -73,7 +75,7 @@ class StoredDomain:
 
     @cached_property
     def items(self) -> pl.DataFrame:
-        return _read_frame(self._part)
+        return as_listed(_read_frame(self._part))  # with the columns that were added since it was stored
 
     def replace_items(self, edit: Edit, items: pl.DataFrame) -> None:
         """Store the same items, in the same order, with other corrections."""
@@ -100,7 +102,7 @@ class StoredDomain:
         return matches
 
     def draft(self, vocabulary: Vocabulary | None) -> Draft:
-        items, places = merge_items(self.items, self.matches(vocabulary))
+        items, places = merge_items(self.items, self.matches(vocabulary), self.about.kind)
         numbers = sorted(self._snapshot.under(f"{self._key}/ratings"), key=int)
         parts = [self._snapshot.open(f"{self._key}/ratings/{number}") for number in numbers]
         if not parts:

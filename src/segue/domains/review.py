@@ -61,7 +61,7 @@ def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
         if count := int(changed.to_series().sum()):
             domain.replace_items(edit, domain.items.with_columns(correction=chosen))
         matches = domain.matches(vocabulary)
-    unknown = matches["name"].filter(
+    unknown = matches["found"].filter(
         changed.to_series() & (matches["status"] != "matched") & (chosen != NO_ARTICLE)
     )
     return Corrected(count, unknown.to_list(), count_matches(matches))
@@ -69,4 +69,4 @@ def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
 
 def _current_article() -> pl.Expr:
     refused = pl.when(pl.col("correction") == NO_ARTICLE).then("correction")
-    return pl.when(pl.col("status").is_in(["matched", "unlinked"])).then("name").otherwise(refused)
+    return pl.when(pl.col("status").is_in(["matched", "unlinked"])).then("found").otherwise(refused)

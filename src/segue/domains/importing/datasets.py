@@ -11,7 +11,7 @@ import polars as pl
 from segue.domains.domain import About
 from segue.domains.importing import netflix
 from segue.domains.importing.archives import Member, holds_files, members
-from segue.domains.importing.inputs import ITEM, TITLE, Input
+from segue.domains.importing.inputs import ITEM, TITLE, USER, Input
 from segue.errors import SegueError
 from segue.storage.tables import ROW, Column
 
@@ -144,7 +144,7 @@ def _hetrec_tags(files: _Files, uses: Input | None) -> Input | None:
         return None
     number = Column("number", ("tag id", "id"))
     tags = names.open([number, Column("tag", ("tag value", "value"))]).read().drop(ROW)
-    return _named(uses.open([ITEM, number]).read().join(tags, on="number", maintain_order="left"), uses)
+    return _named(uses.open([USER, ITEM, number]).read().join(tags, on="number", maintain_order="left"), uses)
 
 
 def _lastfm(files: _Files) -> Dataset:

@@ -26,15 +26,18 @@ _COLUMNS = [
     Column("creator", ("creators", "author", "authors", "director", "directors", "artist"), required=False),
     Column("tags", ("tag", "genres", "genre", "keywords"), required=False),
     Column("text", ("description", "summary", "overview", "plot", "synopsis"), required=False),
+    Column("alias", ("original title", "original name", "alternative title"), required=False),
+    Column("group", ("group id", "item group id"), type="id", required=False),
     *_IDS,
 ]
 _WORDS = pl.List(pl.String)
 LISTED = pl.Schema(
     {
         "item": pl.String(),  # distinct: the table's id or, without one, the item's name
-        **dict.fromkeys(("title", "article", "url", "creator", "text"), pl.String()),
+        **dict.fromkeys(("title", "article", "url", "creator", "text", "alias", "group"), pl.String()),
         "year": pl.Int32(),
         "tags": _WORDS,
+        "taggers": _WORDS,  # who gave each tag. The owner is ""
         "ids": _WORDS,
         "correction": pl.String(),  # the article that the user chose, or NO_ARTICLE
         "ratings": pl.Int64(),
@@ -61,6 +64,7 @@ def as_listed(items: pl.DataFrame) -> pl.DataFrame:
     url = pl.coalesce("url", *(pl.col(name).str.extract(r"^(https?://\S+)$") for name in ("item", "article")))
     return items.with_columns(
         pl.col("tags", "ids").fill_null([]),
+        pl.col("taggers").fill_null(pl.lit("").repeat_by(pl.col("tags").list.len().fill_null(0))),
         pl.col("ratings").fill_null(0),
         pl.col("year").fill_null(pl.col("title").str.extract(r"\((\d{4})\)$").cast(pl.Int32, strict=False)),
         pl.col("article").fill_null(pl.when(url.str.contains(f"(?i)^(?:{ARTICLE_URL.pattern})")).then(url)),
@@ -85,7 +89,7 @@ def read_items(source: Input) -> tuple[pl.DataFrame, int]:
         if rows["item"].has_nulls():
             raise table.error(rows.filter(pl.col("item").is_null())[ROW][0], "it has no title. Fill it in.")
     items = rows.select(
-        *("item", "title", "article", "url", "creator", "text", ROW),
+        *("item", "title", "article", "url", "creator", "text", "alias", "group", ROW),
         year=_year(pl.col("year")),
         tags=_split_tags(rows["tags"]),
         ids=_ids(table, rows),
@@ -136,11 +140,14 @@ def _ids(table: Table, rows: pl.DataFrame) -> pl.Series:
 def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
     """Add tags from a table with one on each row. Also counts the rows whose item is not listed."""
     item = replace(_COLUMNS[0], aliases=(*_COLUMNS[0].aliases, "article", "title", "url"), required=True)
-    rows = source.open([item, Column("tag", ("tags", "tag value", "tag name"))]).read().drop_nulls("tag")
-    tags = rows.group_by("item").agg("tag")
-    joined = items.join(tags, on="item", how="left", maintain_order="left")
-    unused = rows.height - int(joined["tag"].list.len().sum())
-    return joined.with_columns(pl.col("tags").list.concat(pl.col("tag").fill_null([]))).drop("tag"), unused
+    tag = Column("tag", ("tags", "tag value", "tag name"))
+    rows = source.open([item, tag, replace(USER, required=False)]).read().drop_nulls("tag")
+    given = rows.group_by("item").agg("tag", pl.col("user").fill_null(""))
+    joined = items.join(given, on="item", how="left", maintain_order="left").with_columns(
+        pl.col("tags").list.concat(pl.col("tag").fill_null([])),
+        pl.col("taggers").list.concat(pl.col("user").fill_null([])),
+    )
+    return joined.drop("tag", "user"), rows.height - int(joined["tag"].list.len().sum())
 
 
 def read_users(source: Input) -> pl.DataFrame:

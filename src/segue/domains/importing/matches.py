@@ -1,12 +1,14 @@
 """From listed items to the articles that they are, and on to the items of a draft."""
 
-from collections import Counter
+import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from segue.domains.domain import Item
+from segue.domains.importing.identity import Listing, contradict, identify
 from segue.domains.importing.items import NO_ARTICLE, title_with_year
 from segue.domains.importing.report import MatchCounts
 from segue.matching import Match, Matcher, Query, parse_name
@@ -14,11 +16,16 @@ from segue.storage import Home, Ints
 from segue.vocabulary import Vocabulary, clean_title
 from segue.vocabulary.titles import ARTICLE_URL
 
+RULES = 2
+"""Raise this when items would match or merge differently, so that stored matches are made again."""
+
 MATCHES = pl.Schema(
     {
         # `unlinked` is a given article that the vocabulary lacks.
         "status": pl.Enum(["matched", "unlinked", "doubtful", "none"]),
-        "name": pl.String(),  # `Item.article`: listed items with one name merge
+        "found": pl.String(),  # the article, or empty
+        "name": pl.String(),  # `Item.name`: the rows with one name are one item
+        "leads": pl.Boolean(),  # whether the row speaks for its item
         "reason": pl.String(),
         "candidates": pl.List(pl.String),
         "tag_articles": pl.List(pl.Int32),
@@ -34,8 +41,12 @@ def queries_of(items: pl.DataFrame) -> list[Query]:
         pl.col("creator").fill_null(""),
         pl.coalesce("correction", "article", pl.lit("")),
         "ids",
+        pl.col("alias").fill_null(""),
     )
-    return [Query(title, year, by, article, tuple(ids)) for title, year, by, article, ids in rows.iter_rows()]
+    return [
+        Query(title, year, creator, article, tuple(ids), alias)
+        for title, year, creator, article, ids, alias in rows.iter_rows()
+    ]
 
 
 def match_items(
@@ -54,19 +65,58 @@ def match_items(
     answers = iter(matcher.match_all(asked, kind) if matcher else map(_without_vocabulary, asked))
     matches = [match or next(answers) for match in settled]
 
+    listings = _listings(items, kind, queries, matches)
+    identify(listings)
+
     tag_articles: list[list[int]] = [[]] * len(matches)
+    for place, (listing, match) in enumerate(zip(listings, matches, strict=True)):
+        if rival := listing.rival:
+            # Another edition or credit of one work is still described by that work's article.
+            if match.node is not None and not contradict(listing, rival):
+                tag_articles[place] = [match.node]
+            reason = f"{rival.own_name} (item {rival.id}) fits {match.article} at least as well"
+            matches[place] = Match(match.text, "doubtful", reason=reason, candidates=match.candidates)
     lacking = [place for place, match in enumerate(matches) if match.node is None and tagged[place]]
     if matcher:
         for place, tags in zip(lacking, items["tags"].gather(lacking).to_list(), strict=True):
-            tag_articles[place] = matcher.tagger.articles(tags)
+            tag_articles[place] = tag_articles[place] or matcher.tagger.articles(tags)
     columns = {
         "status": ["unlinked" if m.article and m.node is None else m.status for m in matches],
-        "name": _names(items, kind, list(map(_article, queries, matches))),
+        "found": ["" if listing.rival else listing.article for listing in listings],
+        "name": [listing.name for listing in listings],
+        "leads": [listing.leads for listing in listings],
         "reason": [match.reason for match in matches],
         "candidates": _lists([match.candidates for match in matches], pl.String()),
         "tag_articles": _lists(tag_articles, pl.Int32()),
     }
     return pl.DataFrame(columns, MATCHES)
+
+
+def _listings(items: pl.DataFrame, kind: str, queries: list[Query], matches: list[Match]) -> list[Listing]:
+    address = pl.col("url") if kind in _TAGGED_KINDS else pl.when(pl.col("url") == pl.col("item")).then("url")
+    rows = items.select("item", "group", "ratings", "url", title_with_year(), address.alias("address"))
+    listings = []
+    for row, query, match in zip(rows.iter_rows(named=True), queries, matches, strict=True):
+        article = _article(query, match)
+        own_name = (
+            (row["title"] or clean_title(query.article)) if article else (row["address"] or row["title"])
+        )
+        listing = Listing(
+            id=row["item"],
+            title=query.name,
+            year=query.year,
+            creator=query.creator,
+            identifiers=query.ids,
+            group=row["group"],
+            address=row["address"],
+            ratings=row["ratings"],
+            own_name=own_name or row["url"] or row["item"],
+            article=article,
+            support=match.support,
+            section=match.section,
+        )
+        listings.append(listing)
+    return listings
 
 
 def _lists(rows: list[tuple[str, ...]] | list[list[int]], inner: pl.DataType) -> pl.Series:
@@ -85,14 +135,14 @@ def _settle(query: Query, *, by_tags: bool) -> Match | None:
         return Match(query.name, "none", reason="corrected to have no article")
     if query.article.startswith(("http://", "https://")) and not ARTICLE_URL.match(query.article):
         return Match(query.name, "none", reason="not a Wikipedia address")
-    return (
-        Match(query.name, "none", reason="described by its tags") if by_tags and not query.article else None
-    )
+    if by_tags and not query.article:
+        return Match(query.name, "none", reason="described by its tags")
+    return None
 
 
 def _without_vocabulary(query: Query) -> Match:
     if query.article:
-        return Match(query.name, "matched", clean_title(query.article), reason="given")
+        return Match(query.name, "matched", clean_title(query.article), reason="given", support=math.inf)
     return Match(query.name, "none", reason="there is no vocabulary")
 
 
@@ -101,19 +151,6 @@ def _article(query: Query, match: Match) -> str:
     if match.node is not None or query.article in ("", NO_ARTICLE):
         return match.article
     return clean_title(query.article) if ARTICLE_URL.match(query.article) else query.article
-
-
-def _names(items: pl.DataFrame, kind: str, articles: list[str]) -> list[str]:
-    """Name the items with no article so that they merge only if they have one address."""
-    address = pl.col("url") if kind in _TAGGED_KINDS else pl.when(pl.col("url") == pl.col("item")).then("url")
-    own = items.select("item", address.alias("address"), name=pl.coalesce(title_with_year(), "url", "item"))
-    names, taken = list(articles), set(articles)
-    lacking = [place for place, article in enumerate(articles) if not article]
-    rows = own[lacking].rows() if lacking else []
-    uses = Counter(name for _, _, name in rows)
-    for place, (item, url, name) in zip(lacking, rows, strict=True):
-        names[place] = url or (f"{name} [{item}]" if uses[name] > 1 or name in taken else name)
-    return names
 
 
 def count_matches(matches: pl.DataFrame) -> MatchCounts:
@@ -129,33 +166,52 @@ def count_matches(matches: pl.DataFrame) -> MatchCounts:
     )
 
 
-def merge_items(items: pl.DataFrame, matches: pl.DataFrame) -> tuple[list[Item], Ints]:
-    """The draft's items in order of name, and the place among them of each listed item."""
+def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[list[Item], Ints]:
+    """The draft's items in order of name, and the place among them of each listed row."""
     rows = items.hstack(matches).with_columns(place=pl.col("name").rank("dense") - 1)
     merged = (
-        rows.sort("ratings", descending=True, maintain_order=True)  # the most rated speaks for its group
+        rows.sort("leads", "ratings", descending=True, maintain_order=True)
         .group_by("name")
         .agg(
-            pl.col("title", "creator", "text").drop_nulls().first().fill_null(""),
+            pl.col("found", "title", "creator", "text").drop_nulls().first().fill_null(""),
             pl.col("year").drop_nulls().first().fill_null(0),
-            pl.col("status").is_in(["matched", "unlinked"]).any(),
-            pl.col("tags", "tag_articles").explode().drop_nulls(),
+            pl.col("tags", "taggers", "tag_articles", "ids").explode().drop_nulls(),
+            pl.concat_list("title", "alias").explode().drop_nulls().alias("titles"),
             "item",
-            pl.col("ids").explode().drop_nulls(),
         )
         .sort("name")
     )
-    drafted = [
-        Item(name, _display(title, name), matched, year, creator, tags, tag_articles, text, ids, others)
-        for name, title, creator, text, year, matched, tags, tag_articles, ids, others in merged.iter_rows()
-    ]
+    drafted = [_item(row, kind) for row in merged.iter_rows(named=True)]
     return drafted, rows["place"].cast(pl.Int32).to_numpy()
 
 
-def _display(title: str, name: str) -> str:
-    """The catalogue's own title, except that `Matrix, The (1999)` becomes `The Matrix (1999)`."""
-    if title != name and ", " in title:
+def _item(row: dict[str, Any], kind: str) -> Item:
+    name, article = row["name"], row["found"] or row["name"]
+    title = name if not row["title"] or ARTICLE_URL.match(row["title"]) else _clean(row["title"], kind)
+    return Item(
+        article,
+        title="" if title == name else title,
+        matched=bool(row["found"]),
+        year=row["year"],
+        creator=row["creator"],
+        tags=row["tags"],
+        taggers=row["taggers"],
+        tag_articles=row["tag_articles"],
+        text=row["text"],
+        ids=row["item"],
+        identifiers=row["ids"],
+        aliases=[other for other in dict.fromkeys(row["titles"]) if other != title],
+        own_name="" if name == article else name,
+    )
+
+
+def _clean(title: str, kind: str) -> str:
+    """`Postman, The (Postino, Il) (1994)` as people write it: `The Postman (1994)`."""
+    if kind == "film" and ") (" in title:
         parsed = parse_name(title)
-        if not title.startswith(parsed.title):
-            title = f"{parsed.title} ({parsed.year})" if parsed.year else parsed.title
-    return "" if title == name or ARTICLE_URL.match(title) else title
+        if parsed.year and len(parsed.titles) > 1:
+            return f"{parsed.title} ({parsed.year})"
+    main, bracket, rest = title.partition(" (")
+    if ", " in main and not main.startswith(restored := parse_name(main).title):
+        return restored + bracket + rest
+    return title

@@ -22,7 +22,7 @@ class MatchCounts:
     doubtful: int
     unmatched: int
     by_tags: int  # not matched, but linked through their tags
-    merged: int  # the same article as another item
+    merged: int  # one item with another
 
     @property
     def rate(self) -> float:
@@ -34,7 +34,7 @@ class MatchCounts:
             "doubtful": self.doubtful,
             "unmatched": self.unmatched,
             "of those linked through their tags": self.by_tags,
-            "merged with another item of the same article": self.merged,
+            "merged with another item, of one group or with nothing to tell them apart": self.merged,
         }
         lines = [f"Matched {self.matched:,} of {counted(self.items, 'item')} ({self.rate:.1%})."]
         return "\n".join(lines + [f"  {count:,} {what}" for what, count in others.items() if count])
