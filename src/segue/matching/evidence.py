@@ -64,7 +64,6 @@ class Scorer:
         self._known = known
         self._vocabulary = known.vocabulary
         self._typical = TypicalLinks(known.vocabulary)
-        self._announces = lru_cache(1 << 14)(announces)
         self._category = cache(self._read_category)
         self._telling = cache(self._is_telling)
         self._people = lru_cache(1 << 14)(self._read_creator)
@@ -117,7 +116,7 @@ class Scorer:
             return Clue(ENOUGH + 1, "same name")
         others = [one.kind for one in entity.listed]
         name, qualifier = split_qualifier(entity.name)
-        if qualifier and entity.article is not None and self._announces(qualifier, kind):
+        if qualifier and entity.article is not None and announces(qualifier, kind):
             return Clue(5, "its qualifier fits")
         if kind == "tv" and "film" in others:  # film catalogues list miniseries, which their year shows
             return Clue(-0.5, "a known film item")
@@ -147,15 +146,15 @@ class Scorer:
         """With no label to go by: the article's links, and how likely its name is to mean something else."""
         points = _distinctiveness(name, kind) - 2 * bool(qualifier)
         leaning = self._typical.leaning(article, kind)
-        if leaning is not None:
-            note = "its links fit" if leaning > 0.5 else "its links do not show its kind"
-            return Clue(min(max(points + 2 * leaning, RULED_OUT), 5), note)
-        sources = self._vocabulary.links_to[article]
-        if kind not in ("film", "book"):  # which link to the people and places that they are named after
-            leanings = (self._typical.leaning(source, kind) or 0 for source in sources[:8].tolist())
-            if any(leaning > 0.5 for leaning in leanings):
-                return Clue(points + 0.5, "others of its kind link to it")
-        return Clue(points - (len(sources) > _FEW_LINKS), "nothing shows its kind")
+        if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
+            points -= len(self._vocabulary.links_to[article]) > _FEW_LINKS
+        else:
+            points += 2 * leaning
+        # Films keep company with the people and places that they are named after, so it says nothing of them.
+        if kind != "film" and 1.5 <= points < ENOUGH:
+            points += 2.5 * self._typical.company(article, kind) - 0.15
+        note = "its links fit" if points >= ENOUGH else "nothing shows its kind"
+        return Clue(min(max(points, RULED_OUT), 5), note)
 
     def _year_of(self, entity: Entity, facts: Listed, kind: str, wanted: int) -> int:
         """Its year as an item, or in its qualifier, or else its categories' nearest to the one wanted."""
@@ -246,7 +245,7 @@ def _distinctiveness(name: str, kind: str) -> float:
     """Points for a name that is unlikely to be the name of anything else."""
     words = name.split()
     if len(words) == 1 or all(word.islower() for word in words[1:]):
-        return 2  # Wikipedia writes the names of plain things in sentence case
+        return 2 if kind == "music" else 2.4  # Wikipedia writes the names of plain things in sentence case
     if kind != "music" and (len(words) > 3 or _WORK_LIKE.match(name)):
         return 4 if len(words) > 3 else 3.5
     return 2.9  # it may be a person or a place

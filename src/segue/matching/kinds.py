@@ -76,12 +76,12 @@ def _nouns(kind: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{nouns})(?:e?s)?$")
 
 
-@lru_cache(1 << 16)
 def _head(label: str) -> str:
     """A label up to its head noun. Later capitals stay, since `The Sopranos` are no singers."""
     return _TAIL.sub("", label[:1].lower() + label[1:])
 
 
+@lru_cache(1 << 16)
 def announces(label: str, kind: str) -> bool:
     """Whether a qualifier or a category's name says that its article is of this kind."""
     head = _head(label)

@@ -5,7 +5,7 @@ with another qualifier is not. So this needs no list of studios or genres, and s
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from segue.matching.kinds import announces
 from segue.storage import Floats, Ints
 from segue.vocabulary import Vocabulary, split_qualifier
 
-_SAMPLE = 40_000  # titles read, of which about one in five has a qualifier
+_SAMPLE = 80_000  # titles read, of which about one in five has a qualifier
 _FEWEST_EXAMPLES = 30
+_MOST_SOURCES = 3
+_MOST_SIBLINGS = 60
 _MOST_AGAINST = -0.5  # or a long page would be judged by the newspapers that it cites
 
 
@@ -24,6 +26,7 @@ class TypicalLinks:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._weights: dict[str, Floats | None] = {}
+        self._affinity = lru_cache(1 << 16)(self._find_affinity)
 
     def leaning(self, article: int, kind: str) -> float | None:
         """Positive if the links point to the kind, negative if away, and None with nothing to go by."""
@@ -37,6 +40,20 @@ class TypicalLinks:
             return None
         # A page's links are far from independent, so their sum grows only with the root of their number.
         return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links))
+
+    def company(self, article: int, kind: str) -> float:
+        """From 0 to 1, how far the pages that link to an article are of this kind, or link to others of it."""
+        sources = self._vocabulary.links_to[article]
+        sample = sources[:: len(sources) // _MOST_SOURCES + 1].tolist()
+        return sum(self._affinity(source, kind) for source in sample) / max(len(sample), 1)
+
+    def _find_affinity(self, source: int, kind: str) -> float:
+        links = self._vocabulary.links_from[source]
+        titles = map(self._vocabulary.title, links[:: len(links) // _MOST_SIBLINGS + 1].tolist())
+        qualifiers = [split_qualifier(title)[1] for title in titles if title[-1] == ")"]
+        fitting = sum(announces(qualifier, kind) for qualifier in qualifiers) / (len(qualifiers) + 2)
+        is_alike = (self.leaning(source, kind) or 0) > 0.5
+        return (2 * math.sqrt(fitting) + is_alike) / 3
 
     @property
     def has_examples(self) -> bool:

@@ -39,9 +39,11 @@ def decide(text: str, found: list[Candidate], vocabulary: Vocabulary, kind: str,
         if ranks[first.entity.node] - ranks[rival.entity.node] >= _CLEAR_LEAD:
             break
         if _is_renamed(best, rival, kind):
-            best = max(best, rival, key=lambda candidate: candidate.points)
+            if fold(best.entity.name) != fold(rival.entity.name):
+                best = max(best, rival, key=lambda candidate: candidate.points)
         elif not _is_adapted(best, rival, vocabulary):
             return Match(text, "doubtful", "", None, "several articles fit", titles, _nodes(same))
+    best = next((other for other in passing if _is_fuller_copy(other, best, vocabulary, kind)), best)
     if best.listed:  # someone who names a film has not named the novel
         same = [best, *(c for c in same if c.listed and c.listed.kind == best.listed.kind)]
     name, node = best.entity.name, best.entity.node
@@ -82,7 +84,7 @@ def _standing(candidate: Candidate, vocabulary: Vocabulary, kind: str) -> float:
     # Wikipedia gives the shortest title to the subject that most readers mean.
     primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
     # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
-    whole = 1.5 * bool(kind and len(vocabulary.links_from[article]))
+    whole = 2 * bool(kind and len(vocabulary.links_from[article]))
     remake = 2 * (candidate.dated and links > 2)  # which has to beat an original of unknown year
     adaptation = 1.5 * (kind == "book" and is_minor_form(qualifier))
     return primary + whole + remake - adaptation + 0.3 * math.log1p(links)
@@ -115,6 +117,15 @@ def _is_renamed(first: Candidate, second: Candidate, kind: str) -> bool:
     if not shorter and longer in usual_qualifiers(kind):  # two films would be told apart by their years
         return True
     return (first.dated or second.dated) and longer.endswith(shorter) and longer.count(" ") <= 1
+
+
+def _is_fuller_copy(copy: Candidate, stub: Candidate, vocabulary: Vocabulary, kind: str) -> bool:
+    """Whether `Heat (film)` has the links that `Heat (1995 film)` lacks, to people who link to the latter."""
+    full, bare = copy.entity.article, stub.entity.article
+    if full is None or bare is None or stub.listed or len(vocabulary.links_from[bare]) or copy.year:
+        return False
+    is_usual = split_qualifier(copy.entity.name)[1] in usual_qualifiers(kind)
+    return is_usual and bool(np.isin(vocabulary.links_to[bare], vocabulary.links_from[full]).any())
 
 
 def _is_adapted(first: Candidate, second: Candidate, vocabulary: Vocabulary) -> bool:

@@ -45,7 +45,7 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     title = name.title
     if len(name.titles) > 1:
         yield Spelling(" ".join(name.titles), 0, "brackets are part of the title")
-    yield from _rewritten(title)
+    yield from _rewritten(title, kind)
     if name.series:
         yield Spelling(f"{name.series}: {title}", 0.5, "with its series")
     if kind in ("music", "") and title.count(", ") == 1:
@@ -54,7 +54,7 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
         yield Spelling(credit[1] or credit[2], 1, "its lead artist")
     for shorter in shortenings(name, kind):
         yield shorter
-        yield _other_article(shorter.text)._replace(penalty=shorter.penalty + 1, note=shorter.note)
+        yield _other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
 
 
 def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
@@ -95,25 +95,26 @@ def with_hints(title: str, kind: str) -> Iterator[Spelling]:
         penalty = 3.5 if years else 0.5
         named, year = kind_name(kinds[0]) if kinds else "", int(years[0]) if years else 0
         name = parse_name(" ".join(words[:cut])).title
-        for spelling in (Spelling(name), *_rewritten(name)):
+        for spelling in (Spelling(name), *_rewritten(name, kind)):
             yield Spelling(spelling.text, max(penalty, spelling.penalty), spelling.note, named, year, hint)
 
 
-def _rewritten(title: str) -> Iterator[Spelling]:
+def _rewritten(title: str, kind: str) -> Iterator[Spelling]:
     """The same words, written another way."""
-    yield _other_article(title)
+    yield _other_article(title, kind)
     plain = _STYLISED.sub(lambda sign: _PLAIN.get(sign[0].lower().rstrip("."), " and "), title)
     if plain != title:
         yield Spelling(plain, 0.5, "signs spelled out")
     for text in _renumbered(title):
         yield Spelling(text, 1, "number respelled")
-        yield _other_article(text)
+        yield _other_article(text, kind)
 
 
-def _other_article(title: str) -> Spelling:
+def _other_article(title: str, kind: str) -> Spelling:
     first, _, rest = title.partition(" ")
     if rest and first.lower() in ("the", "a", "an"):
-        return Spelling(rest, 1.5, f"without “{first}”")
+        # People drop a title's article far more often than they invent one.
+        return Spelling(rest, 1.5 if kind in ("", "music") else 2.2, f"without “{first}”")
     return Spelling(f"The {title}", 1.5, "with “The”")
 
 
