@@ -27,14 +27,14 @@ def everything(log, catalogue, exports):
     log.add(exports, catalogue, options=Options(profiles=["all"]))
     log.correct("Piranesi", "Neuromancer", catalogue)
     log.feedback("Inception", "dislike", catalogue)
-    log.record_shown(["Toy Story"])
+    log.record_shown(map(catalogue.exact, ["Toy Story"]), catalogue)
     log.set_visibility("bookmarks", "public")
     log.set_visibility("letterboxd", "friends")
 
 
 def test_forgetting_a_source_erases_what_was_recommended_from_it(add, log, catalogue):
     add("likes.txt", "Pulp Fiction")
-    log.record_shown(["Dick Dale"])
+    log.record_shown(map(catalogue.exact, ["Dick Dale"]), catalogue)
     log.forget(catalogue, source="list")
     assert b"dick dale" not in stored(log.home)
 
@@ -143,7 +143,7 @@ def test_forgetting_leaves_no_trace_in_the_files(what, traces, add, log, home, c
         scrobbles(("Radiohead", "2024-01-01"), ("Unheard Of", "2023-01-01"), ("Eminem", "2022-01-01")),
     )
     add("a.mbox", message("secret plan", "I will see Radiohead."))
-    log.record_shown(["Radiohead"])
+    log.record_shown(map(catalogue.exact, ["Radiohead"]), catalogue)
     assert all(trace in stored(home) for trace in traces)
     erased = log.forget(catalogue, **what)
     assert not [trace for trace in traces if trace in stored(home)]

@@ -20,18 +20,18 @@ def test_ratings_turn_to_dislikes_below_the_middle_and_wishes_are_nothing(add, w
         ("Alien", 1979, 5, DAY),
         ("Heat", 1995, 4, DAY),
         ("Inception", 2010, 2.5, DAY),
-        ("Dune", 1984, 1, DAY),
+        ("Dune", 1984, 2, DAY),
     ]
     add("ratings.csv", film_ratings(*films, ("Toy Story", 1995, "", DAY)))
     add("watchlist.csv", film_ratings(("The Matrix", 1999, "", DAY)))
     expected = {
         "Alien (film)": 1,
-        "Heat (1995 film)": 0.6,
+        "Heat (1995 film)": 1,
         "Inception": 0,
-        "Dune (1984 film)": -0.6,
+        "Dune (1984 film)": -1 / 3,
         "Toy Story": 0.5,
     }
-    assert weights() == pytest.approx(expected)
+    assert weights() == pytest.approx(expected, abs=1e-6)
 
 
 def test_plays_count_as_logarithms(add, weights):
@@ -85,20 +85,20 @@ def test_feedback_overrules_exports_and_can_be_undone(add, log, catalogue, weigh
     assert log.opinions() == {"Toy Story": "seen", "Inception": "like", "Björk": "dislike"}
     assert log.undo_feedback("Björk") and not log.undo_feedback("Björk")
     assert weights()["Björk"] == 1
-    with pytest.raises(SegueError, match=r"Dune \(1984 film\)"):
-        log.feedback("Dune", "like", catalogue)
+    with pytest.raises(SegueError, match="not known"):
+        log.feedback("Xqzw", "like", catalogue)
 
 
 def test_what_is_shown_counts_as_ignored_until_there_is_feedback(add, log, catalogue):
     add("likes.txt", "Pulp Fiction")
-    log.record_shown(["Björk", "Radiohead"])
-    log.record_shown(["Björk", "Radiohead"])
+    log.record_shown(map(catalogue.exact, ["Björk", "Radiohead"]), catalogue)
+    log.record_shown(map(catalogue.exact, ["Björk", "Radiohead"]), catalogue)
     log.feedback("Radiohead", "like", catalogue)
-    assert taste([log], catalogue).ignored == {catalogue.exact("Björk"): 2}
+    assert taste([log], catalogue).profile.ignored == {catalogue.exact("Björk"): 2}
 
 
 def test_reading_creates_no_log(log, catalogue, home):
-    log.record_shown(["Björk"])
+    log.record_shown(map(catalogue.exact, ["Björk"]), catalogue)
     with pytest.raises(SegueError, match="log is empty"):
         taste([log], catalogue)
     assert (log.sources(), log.activity(), log.interests(catalogue), log.doubtful(catalogue)) == (

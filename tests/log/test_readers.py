@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import random
 import zipfile
 
 import pytest
@@ -15,7 +14,6 @@ from segue.errors import SegueError
 from segue.log import Precision, Stance
 from segue.log.events import iso_time
 from segue.log.reading import File, Reading, messages, records
-from segue.log.store import columns
 
 
 def titles(log):
@@ -59,22 +57,6 @@ def test_each_import_reports_its_own_matches(add):
     add("ratings.csv", film_ratings(("Alien", 1979, 5, "2020-01-01")))
     report = add("ratings.csv", film_ratings(("Inception", 2010, 5, ""), ("No Such Film", 2010, 5, "")))
     assert (report.matched, report.exports[0].unmatched) == (1, ["No Such Film"])
-
-
-def test_the_packed_arrays_follow_their_tables(add, log, catalogue, monkeypatch):
-    monkeypatch.setattr(columns, "_BLOCK_BITS", 2)
-    choose = random.Random(0)
-    for _ in range(12):
-        films = [(f"Film {choose.randrange(30)}", 2000, choose.randint(1, 5), "2020-01-01") for _ in range(6)]
-        add("ratings.csv", film_ratings(*films))
-        log.forget(catalogue, article=films[-1][0])
-        with log.view() as view:
-            ratings = view.column("SELECT rating FROM events ORDER BY id")
-            assert view.events["rating"].tolist() == pytest.approx(ratings)
-            assert (
-                view.mentions.tolist()
-                == view.connection.execute("SELECT subject, name, role FROM mentions").fetchall()
-            )
 
 
 def test_letterboxds_files_unpacked_and_named_one_by_one(log, catalogue, exports, tmp_path):

@@ -108,7 +108,7 @@ def recommend(
     lists = recommender.recommend_each(names, like or (), dislike or (), history=history, **options)
     show(lists, as_json=as_json, as_csv=as_csv, output=output)
     if history is not None:
-        logs[0].record_shown(result.article for results in lists for result in results)
+        logs[0].record_shown([recommender.catalogue.exact(r.article) or 0 for rs in lists for r in rs], recommender.catalogue)
     return None
 
 

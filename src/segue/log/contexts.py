@@ -1,13 +1,13 @@
 """A context: a filter that picks part of a log, and how one is read from what a person types."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from math import isfinite
 
 from segue.errors import SegueError, UnknownNameError
-from segue.log import remedies
 
 Words = str | Iterable[str] | None
 
@@ -38,6 +38,13 @@ class Context:
     category: str = ""  # of calendar entries
     sparql: str = ""  # a SELECT query whose results are events
 
+    def __post_init__(self) -> None:
+        if self.since and self.until and clock_seconds(self.since) > clock_seconds(self.until):
+            interval = f"from {self.since.date()} to {self.until.date()}"
+            raise SegueError(f"The interval {interval} ends before it starts. Swap the two.")
+        if self.radius and not self.near:
+            raise SegueError("A radius needs a place.", "radius-without-place")
+
     @classmethod
     def parse(
         cls,
@@ -55,8 +62,8 @@ class Context:
         category: str | None = None,
         sparql: str | None = None,
     ) -> "Context":
-        """Read a context from a command line or a request. A year, month or day counts whole."""
-        context = cls(
+        """Read a context as people write one, in any interface. A year, month or day counts whole."""
+        return cls(
             sources=_words(source),
             kinds=_words(kind),
             without=_words(without),
@@ -70,11 +77,6 @@ class Context:
             category=(category or "").strip(),
             sparql=(sparql or "").strip(),
         )
-        if context.since and context.until and context.since > context.until:
-            raise SegueError(f"The interval from {since} to {until} ends before it starts. Swap the two.")
-        if context.radius and not context.near:
-            raise SegueError(f"A radius needs a place. {remedies.PLACE}")
-        return context
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -114,28 +116,24 @@ def _period(text: str) -> tuple[datetime, datetime]:
         elif date := _DATE.fullmatch(text):
             year, month, day = (int(part or 1) for part in date.groups())
             start = datetime(year, month, day)
-            if date[3]:
-                after = start + timedelta(days=1)
-            else:
-                after = (
-                    datetime(year + month // 12, month % 12 + 1, 1) if date[2] else datetime(year + 1, 1, 1)
-                )
-            return start, after - timedelta(seconds=1)
+            last_month = month if date[2] else 12
+            last_day = day if date[3] else monthrange(year, last_month)[1]
+            return start, datetime(year, last_month, last_day, 23, 59, 59)
         else:
-            start = on_local_clock(datetime.fromisoformat(text))
+            start = _on_local_clock(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         forms = "2024, 2024-06, 2024-06-30, 2024-06-30T18:00, or 30d for thirty days ago"
         raise SegueError(f"{text!r} is not a date. Write {forms}.") from None
     return start, start
 
 
-def on_local_clock(when: datetime) -> datetime:
+def _on_local_clock(when: datetime) -> datetime:
     return when.astimezone().replace(tzinfo=None) if when.tzinfo else when
 
 
 def clock_seconds(when: datetime) -> int:
     """A reading of the local clock, counted as `View.starts` counts."""
-    return int(on_local_clock(when).replace(tzinfo=UTC).timestamp())
+    return int(_on_local_clock(when).replace(tzinfo=UTC).timestamp())
 
 
 def _weekdays(word: str) -> Iterable[int]:

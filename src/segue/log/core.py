@@ -2,44 +2,47 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from sqlite3 import Connection
-from typing import IO, Literal
+from typing import IO, Literal, get_args
 
 import numpy as np
 
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
-from segue.log import linking, profiles, remedies, review, summaries
+from segue.log import linking, profiles, review, summaries
 from segue.log.contexts import WHOLE_LOG, Context
-from segue.log.events import DAY, FEEDBACK, Event, Stance
+from segue.log.events import FEEDBACK, Event, Stance
+from segue.log.forgetting import forget
 from segue.log.reading import Options
+from segue.log.references import Reference, node_meant
 from segue.log.reports import Progress, Report
-from segue.log.review import NameMatch
-from segue.log.selection import select, source_named
-from segue.log.store.database import DEFAULT_PERSON, VISIBILITIES, BusyError, Database, visibility_level
-from segue.log.store.view import View
+from segue.log.selection import check_sources, nothing_selected, select, source_named
+from segue.log.store import (
+    DEFAULT_PERSON,
+    BusyError,
+    Database,
+    NameMatch,
+    Transaction,
+    View,
+    visibility_named,
+)
 from segue.log.summaries import Interest, Period, SourceSummary
 from segue.storage import Home, HomeLike
 from segue.vocabulary import fold
 
 Opinion = Literal["like", "dislike", "seen"]
+Syntax = Literal["jsonl", "turtle", "ntriples"]
 PathLike = str | os.PathLike[str]
-MEMORY = 30 * DAY  # how long a result that was shown and ignored stays so
-
-_OPINIONS = {"like": Stance.LIKE, "dislike": Stance.DISLIKE, "seen": Stance.SEEN}
-_FEEDBACK_SUBJECTS = (
-    f"SELECT id FROM subjects WHERE source = (SELECT id FROM sources WHERE name = '{FEEDBACK}')"
-)
 
 
 class Log:
     """One person's events. With an `audience` of friends or public, only those shared so, read-only.
 
     Every method that takes a catalogue first matches the names again if that catalogue is a new one.
+    An `article` is a title as people type them.
     """
 
     def __init__(
@@ -47,27 +50,28 @@ class Log:
     ) -> None:
         self.home = Home(home)
         self._database = Database(self.home, person)
-        self._audience = visibility_level(audience)
         self.person = self._database.person
-        self.audience = VISIBILITIES[self._audience]
+        self.audience = visibility_named(audience)
+
+    def friend(self, person: str) -> "Log":
+        """A log as this person may see it: another's only as far as it is shared with friends."""
+        log = Log(self.home, person=person, audience="friends")
+        return self if log.person == self.person else log
+
+    def with_company(self, people: Iterable[str]) -> "list[Log]":
+        """This log and those of some friends, each once."""
+        return list({log.person: log for log in (self, *map(self.friend, people))}.values())
 
     def exists(self) -> bool:
         """Whether it holds any event."""
-        with self._database.read() as connection:
-            query = "SELECT 1 FROM sources WHERE visibility >= ?"
-            return bool(connection.execute(query, (self._audience,)).fetchone())
+        with self._read() as store:
+            return bool(store.sources())
 
     @contextmanager
     def view(self, catalogue: Catalogue | None = None) -> Iterator[View]:
         """The log at one moment, as arrays."""
-        with self._database.read() as connection:
-            if catalogue is None or linking.is_current(connection, catalogue):
-                yield View(connection, self._audience, self.person)
-                return
-        with self._database.write() as connection:
-            linking.match_names(connection, catalogue, self.home)
-        with self._database.read() as connection:
-            yield View(connection, self._audience, self.person)
+        with self._read(catalogue) as store:
+            yield View(store)
 
     # Adding
 
@@ -90,9 +94,14 @@ class Log:
 
         given = [_absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         return syncing.add(
-            self._owned(), given, catalogue, options or Options(),
-            remember=remember, can_ask=can_ask, progress=progress,
-        )  # fmt: skip
+            self._owned(),
+            given,
+            catalogue,
+            options or Options(),
+            remember=remember,
+            can_ask=can_ask,
+            progress=progress,
+        )
 
     def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> Report:
         """Read what is new in the remembered files and folders."""
@@ -101,23 +110,19 @@ class Log:
         return syncing.sync(self._owned(), catalogue, progress)
 
     def remembered(self) -> list[str]:
-        with self._owned().read() as connection:
-            return [path for (path,) in connection.execute("SELECT path FROM remembered ORDER BY path")]
+        with self._owned().read() as store:
+            return [synced.path for synced in store.synced.all()]
 
     def stop_syncing(self, path: PathLike) -> None:
-        with self._write() as connection:
-            if not connection.execute(
-                "DELETE FROM remembered WHERE path = ?", [str(_absolute(path))]
-            ).rowcount:
-                raise SegueError(f"{path} is not remembered. `segue log sources` lists what is.")
+        with self._owned().write() as store:
+            if not store.synced.remove(str(_absolute(path))):
+                raise SegueError(f"{path} is not remembered.", "not-remembered")
 
     # Looking
 
     def events(self) -> Iterator[Event]:
-        from segue.log.store.events import read_events
-
-        with self._database.read() as connection:
-            yield from (event for _, _, event in read_events(connection, self._audience))
+        with self._read() as store:
+            yield from (stored.event for stored in store.events())
 
     def sources(self) -> list[SourceSummary]:
         with self.view() as view:
@@ -133,6 +138,7 @@ class Log:
     ) -> dict[str, list[Interest]]:
         """Each source's strongest likes."""
         with self.view(catalogue) as view:
+            check_sources(context, view.source_ids)
             chosen = select(view, context, catalogue, self.home)
             if context and not chosen.any():
                 raise nothing_selected(context)
@@ -168,135 +174,135 @@ class Log:
     def matches(self, catalogue: Catalogue, text: str) -> list[NameMatch]:
         """The names that contain a text, or whose article does."""
         with self.view(catalogue) as view:
-            every = review.name_matches(view)
+            every = view.store.names.all(view.events_of_names())
         return [match for match in every if fold(text) in f"{fold(match.name)} {fold(match.article or '')}"]
 
     def correct(self, name: int | str, article: str | None, catalogue: Catalogue) -> list[NameMatch]:
         """Settle for good what a name, given by its id or its text, means. None means no article."""
-        title = None if article is None else review.title_of(catalogue, article)
-        with self._write() as connection:
-            return review.correct(View(connection, 0, self.person), name, title)
+        meaning = None
+        if article is not None:  # an exact title is taken at its word, even beside a better-known item
+            node = catalogue.exact(article)
+            meaning = Reference.to(node_meant(article, catalogue) if node is None else node, catalogue)
+        with self._write(catalogue) as store:
+            return review.correct(View(store), name, meaning)
 
     # Feedback
 
     def feedback(self, article: str, opinion: Opinion, catalogue: Catalogue) -> str:
-        """Record an opinion in place of any earlier one, and return the article's title."""
-        from segue.log.store.events import Writer
+        """Record an opinion in place of any earlier one, and return the name of what it is on."""
+        _check_choice("opinion", opinion, get_args(Opinion))
+        node = node_meant(article, catalogue)
+        name, item = Reference.to(node, catalogue)
+        stance, now = Stance[opinion.upper()], int(time.time())
+        event = Event(FEEDBACK, "item", item or name, name, identifier=item, stance=stance, time=now)
+        with self._write(catalogue) as store:
+            store.erase([given.event for given in store.opinions() if given.name == name], tidy=False)
+            store.add([event])
+            shown = [showing.result for showing in store.showings.all()]
+            store.showings.remove(result for result in shown if result.node(catalogue) == node)
+            linking.match_names(store, catalogue, self.home)
+        return name
 
-        if opinion not in _OPINIONS:
-            raise UnknownNameError.among("opinion", opinion, _OPINIONS)
-        title = review.title_of(catalogue, article)
-        event = Event(FEEDBACK, "item", title, title, stance=_OPINIONS[opinion], time=int(time.time()))
-        with self._write() as connection:
-            _withdraw(connection, title)
-            connection.execute("DELETE FROM shown WHERE article = ?", (title,))
-            Writer(connection).write([event])
-            linking.match_names(connection, catalogue, self.home)
-        return title
+    def undo_feedback(self, article: str, catalogue: Catalogue | None = None) -> bool:
+        """Withdraw an opinion, and return whether there was one. With no catalogue, give its exact name."""
+        if catalogue and article not in self.opinions(catalogue):
+            article = catalogue.name(node_meant(article, catalogue))
+        with self._owned().write() as store:
+            events = [given.event for given in store.opinions() if given.name == article]
+            store.erase(events)
+        return bool(events)
 
-    def undo_feedback(self, article: str) -> bool:
-        """Withdraw the opinion on an article, and return whether there was one."""
-        from segue.log.store.forgetting import sweep
+    def opinions(self, catalogue: Catalogue | None = None) -> dict[str, str]:
+        """The feedback given, by name, newest first."""
+        with self._read(catalogue) as store:
+            return {given.name: given.stance.name.lower() for given in store.opinions()}
 
-        with self._write() as connection:
-            withdrawn = _withdraw(connection, article)
-            sweep(connection)
-        return withdrawn
-
-    def opinions(self) -> dict[str, str]:
-        """The feedback given, by article, newest first."""
-        with self._database.read() as connection:
-            rows = connection.execute(
-                "SELECT key, stance FROM sources CROSS JOIN subjects ON source = sources.id"
-                " CROSS JOIN events ON subject = subjects.id WHERE name = ? AND visibility >= ?"
-                " ORDER BY events.id DESC",
-                (FEEDBACK, self._audience),
-            )
-            return {article: Stance(stance).name.lower() for article, stance in rows}
-
-    def record_shown(self, articles: Iterable[str]) -> None:
+    def record_shown(self, nodes: Iterable[int], catalogue: Catalogue) -> None:
         """Note that results were shown. It is not worth waiting for, so during an import it does nothing."""
-        if not self._database.path.exists():
-            return
-        now = int(time.time())
-        with suppress(BusyError), self._owned().write(patience=0.05) as connection:
-            connection.execute("DELETE FROM shown WHERE last < ?", (now - MEMORY,))
-            connection.executemany(
-                "INSERT INTO shown VALUES (?, 1, ?)"
-                " ON CONFLICT DO UPDATE SET times = times + 1, last = excluded.last",
-                [(article, now) for article in articles],
-            )
+        if self._database.path.exists():
+            with suppress(BusyError), self._owned().write(patience=0.05) as store:
+                store.showings.count({Reference.to(node, catalogue) for node in nodes}, int(time.time()))
 
     # Privacy and open data
 
     def set_visibility(self, source: str, visibility: str) -> None:
-        level = visibility_level(visibility)
-        with self._write() as connection:
-            name = source_named(View(connection, 0, self.person), source)
-            connection.execute("UPDATE sources SET visibility = ? WHERE name = ?", (level, name))
+        with self._owned().write() as store:
+            store.set_visibility(source_named(source, store.sources()), visibility_named(visibility))
 
     def forget(
         self,
         catalogue: Catalogue,
         *,
-        source: str | None = None,
+        source: str | Sequence[str] | None = None,
         since: str | None = None,
         until: str | None = None,
-        article: str | None = None,
+        article: str | Sequence[str] | None = None,
         everything: bool = False,
     ) -> int:
         """Erase the events that fit all that is given, from the file as well, and return how many."""
-        from segue.log.store.forgetting import forget
-
-        context, article = Context.parse(source=source, since=since, until=until), (article or "").strip()
-        if bool(context or article) == everything:
+        sources, articles = _listed(source), _listed(article)
+        given = [*sources, *articles, *_listed(since), *_listed(until)]
+        if not all(text.replace(",", "").strip() for text in given):
+            raise SegueError("One of the values is empty, and would erase more than was meant. Fill it in.")
+        if bool(given) == everything:
             raise SegueError("Say what to forget: a source, an interval or an article, or else everything.")
-        with self._owned().write(erase=True) as connection:
-            if not everything:
-                linking.match_names(connection, catalogue, self.home)
-            return forget(View(connection, 0, self.person), catalogue, context, article)
+        context = Context.parse(source=sources, since=since, until=until)
+        with self._write(catalogue if articles else None, erase=True) as store:
+            return forget(store, catalogue, context, articles)
 
     def export(self, file: IO[bytes], catalogue: Catalogue, *, format: str = "jsonl") -> None:
         """Write all that this log's audience may see, as `jsonl`, `turtle` or `ntriples`."""
-        if format not in ("jsonl", "turtle", "ntriples"):
-            raise UnknownNameError.among("format", format, ("jsonl", "turtle", "ntriples"))
-        with self.view(catalogue) as view:
+        _check_choice("format", format, get_args(Syntax))
+        with self._read(catalogue) as store:
             if format == "jsonl":
                 from segue.log.sharing.jsonlines import write_lines
 
-                write_lines(view, file)
+                write_lines(store, file)
             else:
-                from segue.log.sharing.rdf import Graph
+                from segue.log.sharing.rdf import LogGraph
 
-                Graph(view, catalogue).write(file, format)
+                LogGraph(store, catalogue).write(file, format)
 
     def query(self, sparql: str, catalogue: Catalogue) -> list[dict[str, str | None]]:
         """Run a SPARQL query on the log's RDF."""
         from segue.log.sharing.sparql import run
 
-        with self.view(catalogue) as view:
-            rows = run(view, catalogue, sparql)
+        with self._read(catalogue) as store:
+            rows = run(store, catalogue, sparql)
         return [{name: getattr(term, "value", term) for name, term in row.items()} for row in rows]
 
     def _owned(self) -> Database:
-        if self._audience:
-            raise SegueError(
-                f"{self.person}'s log is open for {self.audience} only, so it cannot be changed."
-            )
+        if self.audience != "private":
+            raise SegueError(f"{self.person}'s log is open to {self.audience} only and cannot be changed.")
         return self._database
 
-    def _write(self) -> AbstractContextManager[Connection]:
-        return self._owned().write()
+    @contextmanager
+    def _read(self, catalogue: Catalogue | None = None) -> Iterator[Transaction]:
+        with self._database.read(self.audience) as store:
+            if catalogue is None or linking.is_current(store, catalogue):
+                yield store
+                return
+        with self._database.write() as store:
+            linking.match_names(store, catalogue, self.home)
+        with self._database.read(self.audience) as store:
+            yield store
+
+    @contextmanager
+    def _write(self, catalogue: Catalogue | None, *, erase: bool = False) -> Iterator[Transaction]:
+        with self._owned().write(erase=erase) as store:
+            if catalogue is not None and not linking.is_current(store, catalogue):
+                linking.match_names(store, catalogue, self.home)
+            yield store
 
 
-def _withdraw(connection: Connection, title: str) -> bool:
-    query = f"DELETE FROM events WHERE subject IN ({_FEEDBACK_SUBJECTS} AND key = ?)"
-    return connection.execute(query, (title,)).rowcount > 0
+def _check_choice(what: str, given: str, choices: Sequence[str]) -> None:
+    if given not in choices:
+        raise UnknownNameError.among(what, given, choices)
+
+
+def _listed(given: str | Sequence[str] | None) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given or []
 
 
 def _absolute(path: PathLike) -> Path:
     return Path(path).expanduser().resolve()
-
-
-def nothing_selected(context: Context) -> SegueError:
-    return SegueError(f"This context selects nothing in the log: {context}. {remedies.WIDEN}")

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
@@ -22,11 +21,9 @@ from segue.log.linking import match_names
 from segue.log.names import Role
 from segue.log.reading import File, Format, JointFormat, Options, ProfileChoiceError, Reading
 from segue.log.reading.files import READ_ERRORS, is_litter, is_zip, members
-from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Restored, UnknownFormatError
+from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, UnknownFormatError
 from segue.log.reports import ExportReport, Progress, Report
-from segue.log.store import columns
-from segue.log.store.database import DEFAULT_PERSON, Database
-from segue.log.store.events import Writer, Written, digest
+from segue.log.store import DEFAULT_PERSON, Database, Restored, Transaction, Written, digest
 from segue.storage import Ints
 
 UNKNOWN = "not an export that Segue knows"
@@ -47,15 +44,14 @@ class Batch:
 
 class Importer:
     def __init__(
-        self, connection: Connection, database: Database, catalogue: Catalogue, progress: Progress | None
+        self, store: Transaction, database: Database, catalogue: Catalogue, progress: Progress | None
     ) -> None:
         self.report = Report()
         self.sources: dict[Path, set[str]] = {}  # by the file or folder that gave them
-        self._connection = connection
+        self._store = store
         self._database = database
         self._catalogue = catalogue
         self._progress = progress
-        self._writer = Writer(connection)
         self._subjects: list[Ints] = []  # for each export, the subject of each of its events
         self._other_files: dict[Path, int] = {}  # by zip
         self._records = 0
@@ -78,29 +74,21 @@ class Importer:
 
     def finish(self) -> Report:
         """Match the new names, and say for each export how that went."""
-        del self._writer  # its tables of keys and names are large, and so are the matchers
+        self._store.stop_adding()  # its tables of keys and names are large, and so are the matchers
         self._tell("matching names", 0)
-        match_names(self._connection, self._catalogue, self._database.home)
-        execute = self._connection.execute
-        found = np.zeros(columns.last_id(self._connection, "names") + 1, bool)
-        found[[number for (number,) in execute("SELECT id FROM names WHERE article IS NOT NULL")]] = True
-        doubted = {number for (number,) in execute("SELECT id FROM names WHERE status = 'doubtful'")}
-        matched = np.zeros(columns.last_id(self._connection, "subjects") + 1, bool)
-        misses = []
-        for block in columns.blocks(self._connection, "mentions"):
-            hit = found[block["name"]]
-            direct = block["role"] != Role.CREATOR  # an author is not the book
-            matched[block["subject"][hit & direct]] = True
-            misses.append(block[~hit & (block["role"] == Role.SUBJECT)])
-        missed = np.concatenate(misses)
+        match_names(self._store, self._catalogue, self._database.home)
+        (found, doubted), mentions = self._store.names.outcomes(), self._store.array("mentions")
+        hit = found[mentions["name"]]
+        matched = np.zeros(self._store.subjects.size(), bool)
+        matched[mentions["subject"][hit & (mentions["role"] != Role.CREATOR)]] = True  # an author is no book
+        missed = mentions[~hit & (mentions["role"] == Role.SUBJECT)]
         for export, subjects in zip(self.report.exports, self._subjects, strict=True):
             export.matched = int(matched[subjects].sum())
             events = np.bincount(
                 missed["name"], np.bincount(subjects, minlength=len(matched))[missed["subject"]]
             )
             worst = np.argsort(-events, kind="stable")[: np.count_nonzero(events)].tolist()
-            texts = (execute("SELECT text FROM names WHERE id = ?", [n]) for n in worst[:_UNMATCHED_SHOWN])
-            export.unmatched = list(dict.fromkeys(text.fetchone()[0] for text in texts))
+            export.unmatched = list(dict.fromkeys(map(self._store.names.text, worst[:_UNMATCHED_SHOWN])))
             export.doubtful = len(doubted.intersection(worst))
         return self.report
 
@@ -145,21 +133,17 @@ class Importer:
         reading = Reading(batch.options, self._knows, self._kinds, dict(batch.cursors))
         tell = partial(self._tell, file.path.name)
         tell(0)
-        self._connection.execute("SAVEPOINT export")
         try:
-            written = self._writer.write(_admit(read(reading), batch, reading), tell)
-            if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
-                raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
-            self._restore(reading.restored)
+            with self._store.savepoint():
+                written = self._store.add(_admit(read(reading), batch, reading), tell)
+                if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
+                    raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
+                self._restore(reading.restored)
         except (SegueError, *READ_ERRORS) as error:
             if batch.can_ask and isinstance(error, ProfileChoiceError):
                 raise
-            self._connection.execute("ROLLBACK TO export")
-            self._connection.execute("RELEASE export")
-            self._writer = Writer(self._connection)
             self._ignore(file.path, error)
             return None
-        self._connection.execute("RELEASE export")
         batch.cursors = reading.cursors
         if reading.unfinished:
             batch.again.add(Path(file.path))
@@ -177,15 +161,7 @@ class Importer:
             raise SegueError(
                 f"it was shared by someone, so it is kept out of your own log. {remedies.OTHER_LOG}"
             )
-        execute = self._connection.execute
-        for source, level in restored.visibilities.items():
-            # A source that was here already keeps its setting, so that an import never widens it.
-            if source in self._writer.created:
-                execute("UPDATE sources SET visibility = ? WHERE name = ?", (level, source))
-        for name, article in restored.corrections.items():
-            self._writer.correct(name, article)
-        self._connection.executemany("INSERT OR IGNORE INTO shown VALUES (?, ?, ?)", restored.shown)
-        self._writer.created.clear()
+        self._store.restore(restored)
 
     def _knows(self, title: str) -> bool:
         catalogue = self._catalogue

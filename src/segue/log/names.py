@@ -39,7 +39,7 @@ _ARTIST_PAGE = re.compile(r"https?://(?:www\.)?last\.fm/(?:\w\w/)?music/([^/?#+]
 
 def names_of(event: Event) -> Iterator[tuple[Name, Role]]:
     if event.source == FEEDBACK:
-        yield Name("article", event.key), Role.SUBJECT
+        yield Name("article", event.title or event.key, identifier=event.identifier), Role.SUBJECT
     elif event.kind in ("track", "album", "artist"):
         yield Name("music", event.creator, "", 0, event.identifier), Role.SUBJECT
         for artist in event.details.get("all_artists", ())[1:]:

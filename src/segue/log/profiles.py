@@ -6,30 +6,37 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.domains import Catalogue, Profile
+from segue.domains.ratings import star_weights
 from segue.log.events import DAY, FEEDBACK, Stance
 from segue.log.names import Role
-from segue.log.store.view import View
-from segue.storage import Floats, Ints, Mask, top_indices
+from segue.log.store import View
+from segue.storage import Floats, Ints, Mask
 
 STRENGTHS = {Role.SUBJECT: 1.0, Role.CREATOR: 0.3, Role.TAG: 0.6, Role.PLACE: 0.4, Role.MENTION: 0.4}
-HABIT = 3  # unrated plays that make a full like, in a source where nothing has more
+FULL_PLAYS = 3  # unrated plays that make a full like, in a source where nothing has more
 UNRATED = 0.5  # at least, for a film or book: one long series must not make every film negligible
+HEART = 0.2  # added to a rating's weight
 REPEAT_BONUS = 0.1  # to a good rating, for each doubling of its viewings
 ABANDONED = -0.6  # a book not finished, a banned track
-SOURCE_SAY = 50.0  # no source counts for more than this many likes
-LONGEST = 500  # likes a source keeps, and as many dislikes
+SOURCE_CAP = 50.0  # no source counts for more than this many likes
+KEPT = 500  # likes a source keeps, and as many dislikes
 
 _LONG_WORKS = [b"film", b"series", b"book"]
 
 
-class Weights(NamedTuple):
+class SourceWeights(NamedTuple):
     """What one source says about some nodes."""
 
     nodes: Ints
     weights: Floats
     strengths: Floats  # of each node's strongest role
     events: Ints
+    ratings: Floats  # their mean, as a share of the scale, or 0
     times: Ints  # of each node's latest event
+
+    def ranked(self) -> Ints:
+        """Strongest like first. Of equal weights the better rated comes first, and then the more recent."""
+        return np.lexsort((-self.times, -self.ratings, -self.weights))
 
 
 class Weigher:
@@ -37,7 +44,8 @@ class Weigher:
 
     def __init__(self, view: View, catalogue: Catalogue) -> None:
         self._view = view
-        nodes = view.nodes_of_names(catalogue)[view.mentions["name"]]
+        self._same_items = view.store.names.same_items(catalogue)
+        nodes = view.store.names.nodes(catalogue)[view.mentions["name"]]
         matched = nodes >= 0
         strengths = np.array([STRENGTHS[role] for role in Role])[view.mentions["role"][matched]]
         subjects, nodes = view.mentions["subject"][matched].astype(np.int64), nodes[matched]
@@ -48,10 +56,13 @@ class Weigher:
         self._subjects, self._nodes, self._strengths = subjects[order], nodes[order], strengths[order]
 
     def nodes(self, mask: Mask) -> Ints:
-        """The nodes that these events touch."""
-        return np.unique(self._nodes[self._view.tally(mask)[self._subjects] > 0])
+        """The nodes that these events are matched to, and every item that they may well be about."""
+        touched, mentions = self._view.tally(mask) > 0, self._view.mentions
+        names = np.intersect1d(list(self._same_items), mentions["name"][touched[mentions["subject"]]])
+        items = [item for name in names.tolist() for item in self._same_items[name]]
+        return np.union1d(self._nodes[touched[self._subjects]], np.array(items, np.int64))
 
-    def by_source(self, mask: Mask, half_life: float | None = None) -> dict[str, Weights]:
+    def by_source(self, mask: Mask, half_life: float | None = None) -> dict[str, SourceWeights]:
         totals = _Totals.of(self._view, mask, half_life)
         sources = np.where(totals.events[self._subjects] > 0, self._view.source_of[self._subjects], -1)
         chosen = {name: (sources == source).nonzero()[0] for name, source in self._view.source_ids.items()}
@@ -64,18 +75,16 @@ class Weigher:
         profile = _balance(list(sources.values()))
         if feedback is not None:  # what the person says outright overrules what their exports imply
             said = as_profile(feedback)
-            unsaid = ~np.isin(profile.nodes, said.nodes)
-            profile = add_up([said, profile._replace(weights=profile.weights * unsaid)])
+            implied = ~np.isin(profile.nodes, said.nodes)
+            profile = add_up([said, profile._replace(weights=profile.weights * implied)])
         return profile
 
     def disliked(self) -> Ints:
         """The nodes that the person has marked as disliked."""
         view = self._view
-        if FEEDBACK not in view.source_ids:
-            return np.empty(0, np.int64)
         return self.nodes(view.from_source(FEEDBACK) & (view.events["stance"] == Stance.DISLIKE))
 
-    def _weigh(self, totals: "_Totals", rows: Ints, source: str) -> Weights:
+    def _weigh(self, totals: "_Totals", rows: Ints, source: str) -> SourceWeights:
         nodes, place = np.unique(self._nodes[rows], return_inverse=True)
         subjects = self._subjects[rows]
 
@@ -86,14 +95,15 @@ class Weigher:
         np.maximum.at(strengths, place, self._strengths[rows])
         np.maximum.at(times, place, totals.latest[subjects])
 
-        plays, verdicts = total(totals.plays), total(totals.verdicts)
-        habit = np.log1p(plays) / np.log1p(max(plays.max(), HABIT))
-        habit = np.maximum(habit, UNRATED * np.minimum(total(totals.sittings), 1))
-        opinion = total(totals.opinions) / np.maximum(verdicts, 1)
+        plays, rated = total(totals.plays), total(totals.rated)
+        implicit = np.log1p(plays) / np.log1p(max(plays.max(), FULL_PLAYS))
+        implicit = np.maximum(implicit, UNRATED * np.minimum(total(totals.long_plays), 1))
+        opinion = total(totals.opinions) / np.maximum(rated, 1)
         opinion *= 1 + REPEAT_BONUS * (opinion > 0) * np.log2(np.maximum(total(totals.repeats), 1))
+        ratings = total(totals.ratings) / np.maximum(rated, 1)
         dislike = np.minimum(total(totals.dislikes), 1) * (1 if source == FEEDBACK else -ABANDONED)
-        weights = (np.where(verdicts > 0, opinion, habit) - dislike) * strengths
-        return Weights(nodes, weights, strengths, total(totals.events).astype(np.int64), times)
+        weights = (np.where(rated > 0, opinion, implicit) - dislike) * strengths
+        return SourceWeights(nodes, weights, strengths, total(totals.events).astype(np.int64), ratings, times)
 
 
 class _Totals(NamedTuple):
@@ -102,8 +112,9 @@ class _Totals(NamedTuple):
     events: Floats
     repeats: Floats
     plays: Floats  # with no rating
-    sittings: Floats  # the same, of films, series and books only
-    verdicts: Floats  # how many have a rating or a like
+    long_plays: Floats  # the same, of films, series and books only
+    rated: Floats  # how many have a rating or a like
+    ratings: Floats
     opinions: Floats
     dislikes: Floats
     latest: Ints
@@ -116,23 +127,24 @@ class _Totals(NamedTuple):
             view.events[column][rows] for column in ("stance", "rating", "repeats", "time")
         )
         fade = _fade(times, view.dated[rows], half_life)
-        judged = (~np.isnan(ratings) & (stances != Stance.DISLIKE)) | (stances == Stance.LIKE)
-        unrated = ~judged & (stances == Stance.DID)
+        explicit = (~np.isnan(ratings) & (stances != Stance.DISLIKE)) | (stances == Stance.LIKE)
+        unrated = ~explicit & (stances == Stance.DID)
 
         def total(where: Mask, values: Floats | Ints | None = None) -> Floats:
             return np.bincount(subjects[where], None if values is None else values[where], size).astype(float)
 
-        # The middle of the scale is indifference. A like lifts a rating, and alone is a full one.
-        opinions = np.where(stances == Stance.LIKE, np.fmin(2 * ratings - 0.8, 1), 2 * ratings - 1)
+        opinions = star_weights(ratings)  # a like lifts a rating, and with none is a full like
+        opinions = np.where(stances == Stance.LIKE, np.fmin(opinions + HEART, 1), opinions)
         latest = np.zeros(size, np.int64)
         np.maximum.at(latest, subjects, times)
         return cls(
             events=np.bincount(subjects, minlength=size).astype(np.float64),
-            repeats=total(judged, repeats),
+            repeats=total(explicit, repeats),
             plays=total(unrated, repeats * fade),
-            sittings=total(unrated, fade) * np.isin(view.kind_of, _LONG_WORKS),
-            verdicts=total(judged),
-            opinions=total(judged, opinions * fade),
+            long_plays=total(unrated, fade) * np.isin(view.kind_of, _LONG_WORKS),
+            rated=total(explicit),
+            ratings=total(explicit, np.nan_to_num(ratings)),
+            opinions=total(explicit, opinions * fade),
             dislikes=total(stances == Stance.DISLIKE, fade),
             latest=latest,
         )
@@ -147,20 +159,19 @@ def _fade(times: Ints, dated: Mask, half_life: float | None) -> Floats:
     return fade
 
 
-def as_profile(source: Weights) -> Profile:
-    """A source's strongest likes and dislikes. Of equal weights, the most recent are kept."""
-    order = np.argsort(-source.times, kind="stable")
-    weights = source.weights[order]
-    likes, dislikes = top_indices(weights, LONGEST), top_indices(-weights, LONGEST)
-    kept = order[np.concatenate([likes[weights[likes] > 0], dislikes[weights[dislikes] < 0]])]
+def as_profile(source: SourceWeights) -> Profile:
+    """A source's strongest likes and dislikes."""
+    likes = source.ranked()[:KEPT]
+    dislikes = np.lexsort((-source.times, source.ratings, source.weights))[:KEPT]
+    kept = np.concatenate([likes[source.weights[likes] > 0], dislikes[source.weights[dislikes] < 0]])
     return Profile(source.nodes[kept], source.weights[kept].astype(np.float32), times=source.times[kept])
 
 
-def _balance(sources: Sequence[Weights]) -> Profile:
-    """Shrink each source to its say, then scale all alike, so that the least shrunk is as it was."""
+def _balance(sources: Sequence[SourceWeights]) -> Profile:
+    """Shrink each source to its cap, then scale all alike, so that the least shrunk is as it was."""
     profiles = [as_profile(source) for source in sources]
     scales = [
-        min(1.0, SOURCE_SAY * source.strengths.max() / _mass(profile)) if len(profile.nodes) else 0.0
+        min(1.0, SOURCE_CAP * source.strengths.max() / _mass(profile)) if len(profile.nodes) else 0.0
         for source, profile in zip(sources, profiles, strict=True)
     ]
     largest = max(scales, default=0) or 1

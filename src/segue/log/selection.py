@@ -3,19 +3,17 @@
 A place, a person or a calendar entry stands for intervals of time, and picks whatever happened in them.
 """
 
-import json
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from segue import matching
 from segue.domains import Catalogue
-from segue.errors import UnknownNameError
+from segue.errors import SegueError, UnknownNameError
 from segue.log.contexts import Context, clock_seconds
-from segue.log.events import DAY, KINDS
-from segue.log.store.view import View
+from segue.log.events import DAY, KINDS, Person
+from segue.log.store import View
 from segue.storage import Home, Mask
 from segue.vocabulary import fold
 
@@ -32,27 +30,29 @@ _KIND_WORDS = {
 } | {kind: (kind,) for kind in KINDS}
 
 
-def select(view: View, context: Context, catalogue: Catalogue, home: Home, *, strict: bool = True) -> Mask:
-    """Unless `strict`, a source that the log lacks is not an error."""
-    if not strict:
-        present = set(map(fold, view.source_ids))
-        sources = tuple(word for word in context.sources if fold(word) in present)
-        if context.sources and not sources:
-            return np.zeros(len(view.events), bool)
-        without = tuple(word for word in context.without if fold(word) in present or _is_kind(word))
-        context = replace(context, sources=sources, without=without)
-    chosen = view.counted.copy()
-    for mask in (*plain_filters(view, context), *_situations(view, context, catalogue, home)):
-        chosen &= mask
+def select(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mask:
+    """The events that tell of taste and pass every filter. A source that this log lacks has none."""
+    masks = [view.counted, *plain_filters(view, context), *_situations(view, context, catalogue, home)]
+    chosen: Mask = np.logical_and.reduce(masks)
     return chosen
 
 
-def source_named(view: View, word: str) -> str:
-    """A source in the log, however it is spelled: `Last.fm` is `lastfm`."""
-    for name in view.source_ids:
+def check_sources(context: Context, known: Collection[str]) -> None:
+    """Refuse a context that names any other source."""
+    for word in (*context.sources, *(word for word in context.without if not _is_kind(word))):
+        source_named(word, known)
+
+
+def source_named(word: str, known: Collection[str]) -> str:
+    """One of these sources, however it is spelled: `Last.fm` is `lastfm`."""
+    for name in known:
         if fold(name) == fold(word):
             return name
-    raise UnknownNameError.among("source", word, view.source_ids)
+    raise UnknownNameError.among("source", word, known)
+
+
+def nothing_selected(context: Context) -> SegueError:
+    return SegueError(f"This context selects nothing in the log: {context}.", "empty-context")
 
 
 def _is_kind(word: str) -> bool:
@@ -67,11 +67,11 @@ def _kinds(word: str) -> tuple[str, ...]:
 
 def plain_filters(view: View, context: Context) -> Iterator[Mask]:
     if context.sources:
-        yield view.from_source(*(source_named(view, word) for word in context.sources))
+        yield view.from_source(*context.sources)
     if context.kinds:
         yield view.of_kind(*(kind for word in context.kinds for kind in _kinds(word)))
     for word in context.without:
-        yield ~(view.of_kind(*_kinds(word)) if _is_kind(word) else view.from_source(source_named(view, word)))
+        yield ~(view.of_kind(*_kinds(word)) if _is_kind(word) else view.from_source(word))
     if context.since:
         yield view.dated & (view.ends >= clock_seconds(context.since))
     if context.until:
@@ -86,22 +86,15 @@ def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) 
     if context.person:
         yield _with_person(view, context.person)
     if context.event:
-        entries = view.connection.execute("SELECT id, title FROM subjects WHERE kind = 'event'")
-        wanted = _phrase(context.event)
+        wanted, entries = _phrase(context.event), view.store.subjects.calendar_titles()
         yield _during(view, view.about([entry for entry, title in entries if wanted in _phrase(title)]))
     if context.category:
-        wanted = fold(context.category)
-        yield _during(view, view.about([entry for entry, tag in categories(view) if fold(tag) == wanted]))
+        wanted, entries = fold(context.category), view.store.subjects.calendar_categories()
+        yield _during(view, view.about([entry for entry, tag in entries if fold(tag) == wanted]))
     if context.sparql:
         from segue.log.sharing.sparql import select_events
 
         yield select_events(view, catalogue, context.sparql)
-
-
-def categories(view: View) -> list[tuple[int, str]]:
-    """Calendar entries' subjects, once for each of their categories."""
-    query = "SELECT subjects.id, value FROM subjects, json_each(about, '$.tags') WHERE kind = 'event'"
-    return view.connection.execute(query).fetchall()
 
 
 def _during(view: View, anchors: Mask, *, gap: int = 0) -> Mask:
@@ -129,7 +122,10 @@ def _near(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mas
         fixes[located] = distances <= (context.radius or DEFAULT_RADIUS)
     else:  # a venue that the gazetteer lacks can still be named in a calendar
         place, spellings = gazetteer.find(context.near or ""), {context.near or ""}
-        if place and context.radius:
+        if context.radius:
+            if not place:
+                remedy = "Give its coordinates, or leave the radius out."
+                raise SegueError(f"{context.near!r} is no known place, so a radius has no centre. {remedy}")
             distances = matching.distance_km(latitudes, longitudes, place.latitude, place.longitude)
             fixes[located] = distances <= context.radius
         elif place:
@@ -143,16 +139,7 @@ def _near(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mas
 
 def _naming_place(view: View, spellings: set[str]) -> Mask:
     """Mail, calendar entries, photos and waypoints that name a place, even one that has no article."""
-    names = view.column(
-        """SELECT id FROM names WHERE kind IN ('mention', 'tag') AND (
-               article IN (SELECT value FROM json_each(?1))
-               OR status != 'corrected' AND text COLLATE NOCASE IN (SELECT value FROM json_each(?1)))""",
-        json.dumps(sorted(spellings)),
-    )
-    venues = view.connection.execute(
-        "SELECT id, json_extract(about, '$.details.location') AS venue FROM subjects"
-        " WHERE kind = 'event' AND venue IS NOT NULL"
-    )
+    names, venues = view.store.names.of_places(spellings), view.store.subjects.calendar_venues()
     phrases = [_phrase(spelling) for spelling in spellings]
     there = [entry for entry, venue in venues if any(phrase in _phrase(venue) for phrase in phrases)]
     return view.about(there) | (view.naming(names) & view.of_kind("mail", "event", "photo", "place"))
@@ -160,23 +147,21 @@ def _naming_place(view: View, spellings: set[str]) -> Mask:
 
 def _with_person(view: View, person: str) -> Mask:
     """Mail says nothing of what one was doing at the time, so only calendar entries give intervals."""
-    wanted, by_address = set(_phrase(person).split()), "@" in person
-    everyone = view.connection.execute("SELECT DISTINCT name, address FROM people").fetchall()
+    people, by_address = view.store.subjects.people(), "@" in person
     if by_address:
-        addresses = {person.lower().rpartition("<")[2].removeprefix("mailto:").strip(" >")}
-        known = []
+        named, addresses = set(), {person.lower().rpartition("<")[2].removeprefix("mailto:").strip(" >")}
     else:
-        known = [
-            (name, address)
-            for name, address in everyone
-            if wanted and wanted <= set(_phrase(name or address.partition("@")[0]).split())
-        ]
-        addresses = {address for _, address in known if address}
-    query = "SELECT subject FROM people WHERE name = ? AND address = ?"
-    identities = {*known, *(pair for pair in everyone if pair[1] in addresses)}
-    involved = view.about([subject for pair in identities for subject in view.column(query, *pair)])
+        words = set(_phrase(person).split())
+        named = {one for one in people if words and words <= _name_words(one)}
+        addresses = {one.address for one in named if one.address}
+    meant = (one for one in people if one in named or one.address in addresses)
+    involved = view.about([subject for one in meant for subject in people[one]])
     mail = involved & view.of_kind("mail")
     return mail if by_address and mail.any() else mail | _during(view, involved & ~mail)
+
+
+def _name_words(person: Person) -> set[str]:
+    return set(_phrase(person.name or person.address.partition("@")[0]).split())
 
 
 def _phrase(text: str) -> str:

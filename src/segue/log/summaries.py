@@ -1,6 +1,7 @@
 """Overviews of a log."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -11,14 +12,12 @@ from segue.domains import Catalogue
 from segue.errors import UnknownNameError
 from segue.log.events import DAY
 from segue.log.profiles import Weigher
-from segue.log.selection import categories
-from segue.log.store.database import VISIBILITIES
-from segue.log.store.view import View
+from segue.log.store import View
 from segue.storage import Ints, Mask
 
 Period = Literal["day", "week", "month", "year"]
 _UNITS = {"day": "D", "week": "D", "month": "M", "year": "Y"}
-_VALUES = 100
+_VALUES = 100  # offered for each option of a context
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,12 @@ class Interest:
 
 
 def sources(view: View) -> list[SourceSummary]:
-    levels = dict(view.connection.execute("SELECT name, visibility FROM sources"))
     summaries = []
-    for name in view.source_ids:
+    for name, source in view.store.sources().items():
         own = view.from_source(name) & view.counted
         times = view.events["time"][own & view.dated]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
-        summaries.append(SourceSummary(name, VISIBILITIES[levels[name]], int(own.sum()), first, last))
+        summaries.append(SourceSummary(name, source.visibility, int(own.sum()), first, last))
     return summaries
 
 
@@ -73,33 +71,34 @@ def activity(view: View, period: Period) -> dict[str, dict[str, int]]:
 
 
 def interests(view: View, catalogue: Catalogue, mask: Mask, top: int) -> dict[str, list[Interest]]:
-    return {
-        name: [
-            Interest(
-                catalogue.name(int(source.nodes[n])),
-                round(float(source.weights[n]), 3),
-                int(source.events[n]),
-            )
-            for n in np.lexsort((-source.times, -source.weights))[:top]
-            if source.weights[n] > 0
+    found = {}
+    for name, source in Weigher(view, catalogue).by_source(mask).items():
+        strongest = source.ranked()[:top]
+        columns = (column[strongest].tolist() for column in (source.nodes, source.weights, source.events))
+        found[name] = [
+            Interest(catalogue.name(node), round(weight, 3), events)
+            for node, weight, events in zip(*columns, strict=True)
+            if weight > 0
         ]
-        for name, source in Weigher(view, catalogue).by_source(mask).items()
-    }
+    return found
 
 
 def context_values(view: View) -> dict[str, list[str]]:
-    events, named, execute = view.tally(view.counted), view.events_of_names(), view.connection.execute
-    pairs = {
-        "kind": ((subject, view.kind_of[subject].decode()) for subject in events.nonzero()[0]),
-        "person": execute("SELECT subject, iif(name = '', address, name) FROM people"),
-        "event": execute("SELECT id, title FROM subjects WHERE kind = 'event'"),
-        "category": categories(view),
-        "near": execute("SELECT id, reason FROM names WHERE kind = 'position'"),
+    events, subjects = view.tally(view.counted), view.store.subjects
+    kinds = ((subject, view.kind_of[subject].decode()) for subject in events.nonzero()[0].tolist())
+    people = ((subject, one.name or one.address) for one, ids in subjects.people().items() for subject in ids)
+    return {
+        "source": list(view.source_ids),
+        "kind": _commonest(kinds, events),
+        "person": _commonest(people, events),
+        "event": _commonest(subjects.calendar_titles(), events),
+        "category": _commonest(subjects.calendar_categories(), events),
+        "near": _commonest(view.store.names.towns(), view.events_of_names()),
     }
-    found = {"source": list(view.source_ids)}
-    for name, values in pairs.items():
-        counts, weights = Counter[str](), named if name == "near" else events
-        for number, value in values:
-            counts[value] += int(weights[number])
-        found[name] = [value for value, count in counts.most_common(_VALUES) if value and count]
-    return found
+
+
+def _commonest(values: Iterable[tuple[int, str]], events: Ints) -> list[str]:
+    counts = Counter[str]()
+    for number, value in values:
+        counts[value] += int(events[number])
+    return [value for value, count in counts.most_common(_VALUES) if value and count]

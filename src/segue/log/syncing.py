@@ -1,13 +1,11 @@
 """Adding exports, and remembering where they lie so that what is new in them can be read later."""
 
 import gc
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from sqlite3 import Connection
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
@@ -16,7 +14,7 @@ from segue.log.importing import Batch, Importer, refusal
 from segue.log.reading import Options
 from segue.log.reading.files import files_under
 from segue.log.reports import Progress, Report
-from segue.log.store.database import Database
+from segue.log.store import Database, SyncedPath, Transaction
 
 Stamps = dict[str, str]
 
@@ -35,50 +33,48 @@ def add(
     roots = {path: files_under(path) for path in paths}
     stamps = {root: _stamps(files) if remember else {} for root, files in roots.items()}  # before reading
     batch = Batch({file: root for root, files in roots.items() for file in files}, options, can_ask=can_ask)
-    with _rare_collections(), database.write() as connection:
-        importer = Importer(connection, database, catalogue, progress)
+    with _rare_collections(), database.write() as store:
+        importer = Importer(store, database, catalogue, progress)
         importer.add(batch)
         if not importer.report.exports:
             raise refusal(importer.report, paths)
         for root in roots if remember else ():
             if root in importer.sources or root.is_dir():
-                _remember(connection, root, batch, stamps[root], importer.sources.get(root, ()))
+                _remember(store, root, batch, stamps[root], importer.sources.get(root, ()))
         return importer.finish()
 
 
 def sync(database: Database, catalogue: Catalogue, progress: Progress | None) -> Report:
     """Read the remembered files that have changed. If none has, the log is not written to."""
-    with database.read() as connection:
-        remembered = connection.execute("SELECT path, state FROM remembered").fetchall()
+    with database.read() as store:
+        remembered = store.synced.all()
     if not remembered:
         raise SegueError("No source is remembered yet. Add one with `segue log add --remember PATH`.")
     missing, changed = {}, {}
-    for path, state in remembered:
+    for synced in remembered:
         try:
-            stamps = _stamps(files_under(Path(path)))
+            stamps = _stamps(files_under(Path(synced.path)))
         except SegueError:
-            missing[path] = "it is not there now"
+            missing[synced.path] = "it is not there now"
             continue
-        if _due(stamps, json.loads(state)["stamps"]):
-            changed[path] = stamps
+        if _due(stamps, synced.stamps):
+            changed[synced.path] = stamps
     if not changed:
         return Report(ignored=missing)
-    with _rare_collections(), database.write() as connection:
-        importer = Importer(connection, database, catalogue, progress)
+    with _rare_collections(), database.write() as store:
+        importer = Importer(store, database, catalogue, progress)
         importer.report.ignored |= missing
-        forgotten = frozenset(row[0] for row in connection.execute("SELECT digest FROM forgotten"))
-        for path, options, stored in connection.execute("SELECT * FROM remembered").fetchall():
-            if path in changed:
-                root, state = Path(path), json.loads(stored)
-                files = {Path(file): root for file in _due(changed[path], state["stamps"])}
-                batch = Batch(files, Options(**json.loads(options)), state["cursors"], forgotten)
+        forgotten = store.synced.forgotten()
+        for synced in store.synced.all():
+            if (path := synced.path) in changed:
+                root = Path(path)
+                files = {Path(file): root for file in _due(changed[path], synced.stamps)}
+                batch = Batch(files, Options(**synced.options), synced.cursors, forgotten)
                 importer.add(batch)
                 # Files that were not due keep their stamps, since those may say when they next are.
-                stamps = {file: state["stamps"].get(file, "") for file in changed[path]}
+                stamps = {file: synced.stamps.get(file, "") for file in changed[path]}
                 stamps |= {str(file): changed[path][str(file)] for file in files}
-                _remember(
-                    connection, root, batch, stamps, {*state["sources"], *importer.sources.get(root, ())}
-                )
+                _remember(store, root, batch, stamps, {*synced.sources, *importer.sources.get(root, ())})
         return importer.finish()
 
 
@@ -93,16 +89,12 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _remember(
-    connection: Connection, root: Path, batch: Batch, stamps: Stamps, sources: Iterable[str]
-) -> None:
+def _remember(store: Transaction, root: Path, batch: Batch, stamps: Stamps, sources: Iterable[str]) -> None:
     stamps = stamps | {str(file): stamps[str(file)] + _hour() for file in batch.again if str(file) in stamps}
     own = {key: cursor for key, cursor in batch.cursors.items() if key.startswith(str(root))}
     if "mail" in sources:
         own["addresses"] = batch.cursors.get("addresses")
-    state = {"stamps": stamps, "cursors": own, "sources": sorted(sources)}
-    row = (str(root), json.dumps(asdict(batch.options)), json.dumps(state))
-    connection.execute("REPLACE INTO remembered VALUES (?, ?, ?)", row)
+    store.synced.put(SyncedPath(str(root), asdict(batch.options), stamps, own, sorted(sources)))
 
 
 def _stamps(files: Iterable[Path]) -> Stamps:

@@ -6,15 +6,17 @@ import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from segue.errors import SegueError
 from segue.log import Log, ProfileChoiceError
 from segue.log.remedies import for_page
+from segue.recommender.builds import load_quietly
 from segue.storage import Home
 from segue.web.imports import Job
-from segue.web.service import load_quietly
+from segue.web.remedies import worded
 
 _REPORT_EVERY = 0.25  # seconds
 
@@ -24,12 +26,14 @@ def run(home: Home, person: str, folder: Path) -> None:
     with ThreadPoolExecutor(1) as pool:
         reading = pool.submit(_read, home, person, folder / "files", job)
         while wait([reading], _REPORT_EVERY).not_done:
-            job.write(folder)
+            with suppress(PermissionError):  # on Windows, readers can keep this report out. The next will do.
+                job.write(folder)
     shutil.rmtree(folder / "files")
     try:
         job.state, job.report = "done", _as_uploaded(reading.result(), folder)
     except (SegueError, OSError) as error:
-        job.state, job.detail = "failed", _as_uploaded(str(error), folder)
+        job.state, job.detail = "failed", _as_uploaded(worded(error), folder)
+        job.cause = error.cause if isinstance(error, SegueError) else ""
         job.choices = error.choices if isinstance(error, ProfileChoiceError) else []
     job.write(folder)
 

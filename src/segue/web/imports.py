@@ -20,11 +20,12 @@ from pydantic import BaseModel, ConfigDict
 
 from segue.log import Options
 from segue.storage import Home
-from segue.web.tokens import write_json
+from segue.storage.atomic import atomic_write
 
 KEPT = 3600  # seconds for which a finished job's report can be read
 SILENCE = 120  # seconds without a sign of life, after which a job is taken to have died
 STOPPED = "The import stopped before it finished. Try again. The server's terminal may say why."
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows ignores `process_group`
 
 
 class Job(BaseModel):
@@ -42,6 +43,8 @@ class Job(BaseModel):
     """As `segue log add --json` gives it."""
     detail: str = ""
     """Why it failed."""
+    cause: str = ""
+    """The same, for programs."""
     choices: list[str] = []
     """If it failed because several people share the export: send it again with one as `profiles`."""
 
@@ -50,7 +53,8 @@ class Job(BaseModel):
         return cls.model_validate_json((folder / "job.json").read_bytes())
 
     def write(self, folder: Path) -> None:
-        write_json(folder / "job.json", self.model_dump())
+        with atomic_write(folder / "job.json", private=True, durable=False) as draft:
+            draft.write_bytes(self.model_dump_json().encode())
 
 
 class Imports:
@@ -74,7 +78,9 @@ class Imports:
             arguments = (str(self._home.path), self._person, str(folder))
             command = [sys.executable, "-Pm", "segue.web.importer", *arguments]
             # In its own group, it finishes and deletes the upload even if the server is interrupted.
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, process_group=0, creationflags=_OWN_GROUP
+            )
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)
             raise

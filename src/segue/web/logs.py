@@ -1,31 +1,33 @@
 """The routes of the caller's log. `of` reads what someone else shares; nothing writes to another's log."""
 
 import tempfile
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, File, Form, HTTPException, Path, Query, UploadFile
+from fastapi import APIRouter, File, HTTPException, Path, Query
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
 from segue.log import Options, people
-from segue.web import answers, limits
-from segue.web.bodies import ContextBody, Correction, Feedback, Sharing, Shown, Text
+from segue.log.core import Syntax
+from segue.web import limits
+from segue.web import log_models as models
+from segue.web.bodies import ContextBody, Text
 from segue.web.imports import Imports, Job
 from segue.web.service import Caller
 
 router = APIRouter(prefix="/log", tags=["The log"])
 
 Of = Annotated[str | None, Query(max_length=100, description="Whose log. By default, the caller's own.")]
-Source = Annotated[str, Path(max_length=limits.TEXT)]
+Top = Annotated[int, Query(ge=1, le=limits.TOP)]
 _MEDIA_TYPES = {"jsonl": "application/jsonl", "turtle": "text/turtle", "ntriples": "application/n-triples"}
 
 
 @router.get("")
-def overview(visit: Caller, of: Of = None) -> answers.Overview:
+def overview(visit: Caller, of: Of = None) -> models.Overview:
     """A log's sources and activity, and who else shares something."""
     log = visit.log(of)
     others = [name for name in people(visit.home) if name != visit.person and visit.log(name).exists()]
-    return answers.Overview(person=log.person, sources=log.sources(), activity=log.activity(), others=others)
+    return models.Overview(person=log.person, sources=log.sources(), activity=log.activity(), others=others)
 
 
 @router.get("/contexts")
@@ -35,10 +37,10 @@ def context_values(visit: Caller, of: Of = None) -> dict[str, list[str]]:
 
 
 @router.post("/interests")
-def interests(context: ContextBody, visit: Caller, of: Of = None) -> answers.Interests:
+def interests(context: ContextBody, visit: Caller, of: Of = None, top: Top = 10) -> models.Interests:
     """The strongest articles of each source, within a context. It changes nothing."""
-    found = visit.log(of).interests(visit.recommender.catalogue, context=context.parse())
-    return answers.Interests(interests=found)
+    found = visit.log(of).interests(visit.recommender.catalogue, context=context.parse(), top=top)
+    return models.Interests(interests=found)
 
 
 @router.get(
@@ -46,9 +48,7 @@ def interests(context: ContextBody, visit: Caller, of: Of = None) -> answers.Int
     response_class=StreamingResponse,
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
-def export(
-    visit: Caller, of: Of = None, format: Literal["jsonl", "turtle", "ntriples"] = "jsonl"
-) -> StreamingResponse:
+def export(visit: Caller, of: Of = None, format: Syntax = "jsonl") -> StreamingResponse:
     """Every event that the caller may see."""
     # Written in full first, so that a failure is an error and not a short file.
     file = tempfile.TemporaryFile(dir=visit.home.folder("uploads"))  # noqa: SIM115
@@ -59,24 +59,10 @@ def export(
 
 
 @router.post("/imports", status_code=202)
-def start_import(
-    files: Annotated[list[UploadFile], File(description="Exports, under the names that they came with.")],
-    visit: Caller,
-    profiles: Annotated[
-        list[Text] | None, Form(description="Whose rows, in a shared account's export.")
-    ] = None,
-    addresses: Annotated[list[Text] | None, Form(description="The caller's own, for mail.")] = None,
-    kind: Annotated[
-        Literal["film", "tv", "book", "music"] | None, Form(description="What a plain list holds.")
-    ] = None,
-    day_first: Annotated[bool | None, Form(description="How to read 01/02/24, if in doubt.")] = None,
-) -> Job:
+def start_import(upload: Annotated[models.Upload, File()], visit: Caller) -> Job:
     """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
-    uploads = [(file.filename or "", file.file) for file in files]
-    options = Options(
-        profiles=profiles or (), addresses=addresses or (), kind=kind or "", day_first=day_first
-    )
-    return Imports(visit.home, visit.person).start(uploads, options)
+    files = [(file.filename or "", file.file) for file in upload.files]
+    return Imports(visit.home, visit.person).start(files, Options(**upload.model_dump(exclude={"files"})))
 
 
 @router.get("/imports")
@@ -95,60 +81,58 @@ def import_progress(job: str, visit: Caller) -> Job:
 
 
 @router.get("/matches")
-def doubtful_matches(
-    visit: Caller, unmatched: bool = False, top: Annotated[int, Query(ge=1, le=limits.TOP)] = 50
-) -> answers.Matches:
+def doubtful_matches(visit: Caller, unmatched: bool = False, top: Top = 50) -> models.Matches:
     """The names whose match is doubtful or, with `unmatched`, that have none."""
-    return answers.Matches(
-        matches=visit.log().doubtful(visit.recommender.catalogue, unmatched=unmatched, top=top)
-    )
+    found = visit.log().doubtful(visit.recommender.catalogue, unmatched=unmatched, top=top)
+    return models.Matches(matches=found)
 
 
 @router.put("/matches/{name}")
 def correct_match(
     name: Annotated[int, Path(ge=0, le=2**53, description="The `id` from `/log/matches`.")],
-    correction: Correction,
+    correction: models.Correction,
     visit: Caller,
-) -> answers.Matches:
+) -> models.Matches:
     """Say what a name means. The correction outlives a new vocabulary."""
-    return answers.Matches(matches=visit.log().correct(name, correction.article, visit.recommender.catalogue))
+    return models.Matches(matches=visit.log().correct(name, correction.article, visit.recommender.catalogue))
 
 
 @router.get("/feedback")
 def opinions(visit: Caller) -> dict[str, str]:
     """The caller's feedback, by article."""
-    return dict(visit.log().opinions())
+    return visit.log().opinions(visit.recommender.catalogue)
 
 
 @router.post("/feedback")
-def give_feedback(feedback: Feedback, visit: Caller) -> Feedback:
+def give_feedback(feedback: models.Feedback, visit: Caller) -> models.Feedback:
     """Record an opinion of an article, in place of any earlier one."""
-    title = visit.log().feedback(feedback.article, feedback.opinion, visit.recommender.catalogue)
-    return Feedback(article=title, opinion=feedback.opinion)
+    name = visit.log().feedback(feedback.article, feedback.opinion, visit.recommender.catalogue)
+    return models.Feedback(article=name, opinion=feedback.opinion)
 
 
 @router.delete("/feedback")
-def undo_feedback(article: Annotated[str, Query(max_length=limits.TEXT)], visit: Caller) -> answers.Forgotten:
+def undo_feedback(article: Text, visit: Caller) -> models.Forgotten:
     """Take back feedback."""
-    return answers.Forgotten(events=visit.log().undo_feedback(article))
+    return models.Forgotten(events=visit.log().undo_feedback(article, visit.recommender.catalogue))
 
 
 @router.post("/shown", status_code=204)
-def record_shown(shown: Shown, visit: Caller) -> None:
+def record_shown(shown: models.Shown, visit: Caller) -> None:
     """Note that the caller saw these results. Those that are ignored again and again give way to others."""
-    exact = visit.recommender.catalogue.exact
-    visit.log().record_shown(title for title in set(shown.articles) if exact(title) is not None)
+    catalogue = visit.recommender.catalogue
+    nodes = [node for node in map(catalogue.exact, shown.articles) if node is not None]
+    visit.log().record_shown(nodes, catalogue)
 
 
 @router.patch("/sources/{source}", status_code=204)
-def share_source(source: Source, sharing: Sharing, visit: Caller) -> None:
+def share_source(source: Text, sharing: models.Sharing, visit: Caller) -> None:
     """Choose who else may see a source."""
     visit.log().set_visibility(source, sharing.visibility)
 
 
 @router.delete("/sources/{source}")
-def forget_source(source: Source, visit: Caller) -> answers.Forgotten:
+def forget_source(source: Text, visit: Caller) -> models.Forgotten:
     """Erase a source's events, and the reports of recent imports."""
     events = visit.log().forget(visit.recommender.catalogue, source=source)
     Imports(visit.home, visit.person).clear()
-    return answers.Forgotten(events=events)
+    return models.Forgotten(events=events)

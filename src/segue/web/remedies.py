@@ -16,6 +16,17 @@ REMEDIES: Remedies = {
     # Requests.
     "no-taste": "Name a like, or add an export to your log.",
     # The log and its imports.
+    "empty-log": "Add an export, or name a like.",
+    "nothing-shared": "They can mark a source of their log for friends.",
+    "empty-context": "Widen it.",
+    "radius-without-place": "Name one, such as Lisbon.",
+    "nothing-matched": "Correct the names that have no match, or name a like.",
+    "not-in-log": "List the doubtful matches again.",
+    "ambiguous-dates": "Say which in the import options, and add the file again.",
+    "own-address": "If not, give yours in the import options.",
+    "unknown-export": "For a list of titles, say what they are in the import options.",
+    "shared-export": "Whoever runs this Segue can add it under their name, from a terminal.",
+    "several-profiles": "Say which is yours.",
 }
 
 

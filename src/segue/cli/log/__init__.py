@@ -1,7 +1,16 @@
 """`segue log`."""
 
+from segue.cli import contexts
 from segue.cli.common import new_app
 from segue.cli.log import adding, looking, privacy, tuning
+from segue.errors import Remedies
+
+REMEDIES: Remedies = {
+    **contexts.REMEDIES,
+    **getattr(adding, "REMEDIES", {}),  # TRANSITION
+    "not-in-log": "Look for it with `segue log matches TEXT`.",
+    "not-remembered": "`segue log sources` lists what is.",
+}
 
 app = new_app(
     """Keep a log of what you watch, read, hear and do, from your own exports.

@@ -5,32 +5,22 @@ from typing import Annotated
 
 import typer
 
-from segue.cli import contexts as options
 from segue.cli.common import JsonFlag, note, print_json, print_table, printable
-from segue.cli.contexts import Whose
+from segue.cli.contexts import Whose, takes_context
 from segue.cli.log.shared import open_log
 from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
 from segue.log.events import iso_time
 
+_VALUES_SHOWN = 15
 _EMPTY = "The log is empty. Fill it with `segue log add FILE`."
 
 
+@takes_context
 def show(
     ctx: typer.Context,
+    context: Context,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="Interests for each source.")] = 10,
-    source: options.Source = None,
-    kind: options.Kind = None,
-    without: options.Without = None,
-    since: options.Since = None,
-    until: options.Until = None,
-    weekday: options.Weekday = None,
-    near: options.Near = None,
-    radius: options.Radius = None,
-    person: options.Person = None,
-    event: options.Event = None,
-    category: options.Category = None,
-    sparql: options.Sparql = None,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
@@ -39,10 +29,6 @@ def show(
     \b
     segue log show --since 2024 --weekday weekend
     """
-    context = Context.parse(
-        source=source, kind=kind, without=without, since=since, until=until, weekday=weekday,
-        near=near, radius=radius, person=person, event=event, category=category, sparql=sparql,
-    )  # fmt: skip
     log, catalogue = open_log(ctx, whose)
     interests = log.interests(catalogue, context=context, top=top)
     summaries = [summary for summary in log.sources() if summary.name in interests or not context]
@@ -98,9 +84,8 @@ def contexts(ctx: typer.Context, whose: Whose = DEFAULT_PERSON, as_json: JsonFla
     if as_json:
         print_json(values)
     else:
-        print_table(
-            ["Option", "Commonest values"], ((f"--{o}", "; ".join(v[:15])) for o, v in values.items())
-        )
+        rows = ((f"--{option}", "; ".join(commonest[:_VALUES_SHOWN])) for option, commonest in values.items())
+        print_table(["Option", "Commonest values"], rows)
 
 
 def query(

@@ -1,7 +1,6 @@
 """The commands that share, export and erase."""
 
 import sys
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from segue.cli.log.shared import open_log
 from segue.domains.importing.report import counted
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, Log
+from segue.storage.atomic import atomic_write
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".ttl": "turtle", ".nt": "ntriples"}
 
@@ -64,21 +64,21 @@ def export(
         raise SegueError(f"{file} names no format. End it in .jsonl, .ttl or .nt, or give --format.")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise SegueError(f"{file} cannot be written. Name a file in a folder that exists.")
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:  # a failure leaves any older export whole
-        draft = Path(folder, "draft")
-        draft.touch(0o600)
-        with draft.open("wb") as stream:
-            log.export(stream, catalogue, format=syntax)
-        draft.replace(file)
+    with atomic_write(file, private=True) as draft, draft.open("wb") as stream:
+        log.export(stream, catalogue, format=syntax)
     note(f"Wrote {file}, with: {', '.join(summary.name for summary in log.sources())}.")
 
 
 def forget(
     ctx: typer.Context,
-    source: Annotated[str | None, typer.Option(metavar="NAME", help="The events of this source.")] = None,
+    source: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="The events of this source.")
+    ] = None,
     since: Since = None,
     until: Until = None,
-    article: Annotated[str | None, typer.Option(metavar="TITLE", help="The events that name this.")] = None,
+    article: Annotated[
+        list[str] | None, typer.Option(metavar="TITLE", help="The events that name this.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--everything", help="The whole log.")] = False,
     whose: Whose = DEFAULT_PERSON,
 ) -> None:

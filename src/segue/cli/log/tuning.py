@@ -11,7 +11,7 @@ from segue.cli.log.shared import open_log
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, NameMatch
 from segue.log.core import Opinion
-from segue.log.review import title_of
+from segue.log.references import read_title
 
 Titles = Annotated[list[str], typer.Argument(metavar="TITLE...")]
 Top = Annotated[int, typer.Option(metavar="N", min=1, help="How many to list.")]
@@ -106,15 +106,16 @@ def undo(ctx: typer.Context, title: str, whose: Whose = DEFAULT_PERSON) -> None:
     segue log undo "The Matrix"
     """
     log, catalogue = open_log(ctx, whose)
-    if not (log.undo_feedback(title) or log.undo_feedback(title_of(catalogue, title))):
+    if not log.undo_feedback(title, catalogue):
         raise SegueError(f"There is no feedback on {title!r}. For imported events, see `segue log forget`.")
     note(f"Withdrawn: {title}")
 
 
 def _feedback(ctx: typer.Context, whose: str, titles: list[str], opinion: Opinion) -> None:
     log, catalogue = open_log(ctx, whose)
-    for title in [title_of(catalogue, title) for title in titles]:  # a mistake in any changes nothing
-        note(f"{opinion.title()}: {log.feedback(title, opinion, catalogue)}")
+    for match in [read_title(title, catalogue) for title in titles]:  # a mistake in any changes nothing
+        name = log.feedback(match.text, opinion, catalogue)
+        note(f"{opinion.title()}: {match if match.choices else name}")
 
 
 def _print_matches(found: list[NameMatch], as_json: bool, if_none: str) -> None:

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from segue.errors import SegueError
 from segue.log import remedies
 from segue.log.events import Event
-from segue.log.names import Name
 from segue.log.reading.files import File
+from segue.log.store import Restored
 
 T = TypeVar("T")
 Outcome = Event | str
@@ -39,16 +39,6 @@ class ProfileChoiceError(SegueError):
     def __init__(self, file: str, choices: Sequence[str]) -> None:
         self.choices = list(choices)
         super().__init__(f"{file} holds the profiles {', '.join(choices)}. {remedies.PROFILE}")
-
-
-@dataclass
-class Restored:
-    """What an exported log holds besides events."""
-
-    shared_by: str = ""  # whose it is, if it was exported for friends or the public
-    visibilities: dict[str, int] = field(default_factory=dict)
-    corrections: dict[Name, str | None] = field(default_factory=dict)
-    shown: list[tuple[str, int, int]] = field(default_factory=list)
 
 
 @dataclass

@@ -6,43 +6,63 @@ from typing import IO, Any
 
 import orjson
 
+from segue.errors import SegueError
 from segue.log.events import KINDS, Event, Person, Precision, Stance, iso_time
 from segue.log.names import Name
 from segue.log.reading import values
-from segue.log.store.database import VISIBILITIES
-from segue.log.store.events import read_events
-from segue.log.store.view import View
+from segue.log.references import Reference
+from segue.log.store import Restored, Transaction, View, visibility_named
+from segue.log.store.showings import Showing
 
 VERSION = 1
 
 
-def write_lines(view: View, file: IO[bytes]) -> None:
-    file.writelines(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in _lines(view))
+def write_lines(store: Transaction, file: IO[bytes]) -> None:
+    file.writelines(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in _lines(store))
 
 
-def _lines(view: View) -> Iterator[dict[str, Any]]:
+def _lines(store: Transaction) -> Iterator[dict[str, Any]]:
     """A header, the events, the corrections and, in a private export, what has been shown."""
-    execute = view.connection.execute
-    levels = execute("SELECT name, visibility FROM sources WHERE visibility >= ?", (view.audience,))
-    yield {
-        "segue_log": VERSION,
-        "person": view.person,
-        "audience": VISIBILITIES[view.audience],
-        "sources": {name: VISIBILITIES[level] for name, level in levels},
-    }
-    articles = view.articles_of_subjects()
-    for _, subject, event in read_events(view.connection, view.audience):
-        yield record_of(event) | {"articles": articles.get(subject, [])}
-    visible = set(view.mentions["name"].tolist())
-    corrections = f"SELECT id, article, {', '.join(Name._fields)} FROM names WHERE status = 'corrected'"
-    for number, article, *name in execute(corrections):
+    sources = {name: source.visibility for name, source in store.sources().items()}
+    yield {"segue_log": VERSION, "person": store.person, "audience": store.audience, "sources": sources}
+    articles = store.subjects.articles()
+    for stored in store.events():
+        yield _record_of(stored.event) | {"articles": articles.get(stored.subject, [])}
+    visible = set(View(store).mentions["name"].tolist())
+    for number, (name, meaning) in store.names.corrections().items():
         if number in visible:
-            yield {"correction": Name(*name)._asdict(), "article": article}
-    for article, times, last in () if view.audience else execute("SELECT * FROM shown"):
-        yield {"shown": article, "times": times, "last": last}
+            article, item = meaning or (None, "")
+            yield {"correction": name._asdict(), "article": article, "item": item}
+    for result, times, last in store.showings.all() if store.audience == "private" else ():
+        yield {"shown": result.name, "item": result.item, "times": times, "last": last}
 
 
-def record_of(event: Event) -> dict[str, Any]:
+def read_line(line: Any, restored: Restored) -> Event | None:
+    """A line's event. Any other line goes into `restored`. It may be anyone's, so every field is checked."""
+    if "segue_log" in line:
+        if line["segue_log"] > VERSION:
+            raise SegueError("it was exported by a newer Segue. Upgrade Segue to add it.")
+        if line["audience"] != "private":
+            restored.shared_by = values.required(line["person"], "person")
+        restored.visibilities = {name: visibility_named(word) for name, word in line["sources"].items()}
+    elif "correction" in line:
+        given = line["correction"]
+        texts = {field: values.text(given[field]) for field in Name._fields if field != "year"}
+        name = Name(year=values.year(given["year"]) or 0, **texts)
+        restored.corrections[name] = _reference(line, "article") if line["article"] else None
+    elif "shown" in line:
+        times, last = values.whole(line["times"]), values.checked_time(line["last"])
+        restored.showings.append(Showing(_reference(line, "shown"), times, last))
+    else:
+        return _event_from(line)
+    return None
+
+
+def _reference(line: Any, name: str) -> Reference:
+    return Reference(values.text(line[name]), values.text(line.get("item")))
+
+
+def _record_of(event: Event) -> dict[str, Any]:
     """The fields that differ from their defaults."""
     record = {
         name: value for name, value in event._asdict().items() if value != Event._field_defaults.get(name)
@@ -53,11 +73,9 @@ def record_of(event: Event) -> dict[str, Any]:
     return record | ({"people": [person._asdict() for person in event.people]} if event.people else {})
 
 
-def event_from(record: Any) -> Event:
-    """The inverse of `record_of`. The record may be anyone's, so every field is checked."""
+def _event_from(record: Any) -> Event:
     if record["kind"] not in KINDS or not re.fullmatch(r"[\w-]{1,40}", record["source"]):
         raise ValueError("its kind or source is not one that Segue writes")
-    written = record.get("time", "Z")
     start, end = (None if name not in record else _seconds(record[name]) for name in ("time", "end"))
     if end is not None and (start is None or end < start):
         raise ValueError("it ends before it starts")
@@ -82,16 +100,18 @@ def event_from(record: Any) -> Event:
         slot=values.whole(record.get("slot", 0), least=-(2**62), most=2**62),
         time=start,
         end=end,
-        precision=Precision.SECOND
-        if "Z" in written
-        else Precision.LOCAL
-        if "T" in written
-        else Precision.DAY,
+        precision=_precision(record.get("time", "Z")),
         rating=values.rating(record.get("rating"), 1),
         repeats=values.whole(record.get("repeats", 1), least=0),
         private=bool(record.get("private")),
         **(values.position(record["latitude"], record["longitude"]) if "latitude" in record else {}),
     )
+
+
+def _precision(written: str) -> Precision:
+    if "Z" in written:
+        return Precision.SECOND
+    return Precision.LOCAL if "T" in written else Precision.DAY
 
 
 def _seconds(written: str) -> int:

@@ -1,6 +1,6 @@
 """The log as RDF, in schema.org, FOAF, iCal and WGS84 terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha1
 from typing import IO
 from urllib.parse import quote
@@ -8,8 +8,7 @@ from urllib.parse import quote
 from segue.domains import Catalogue
 from segue.errors import require
 from segue.log.events import Event, Person, Precision, Stance, iso_time
-from segue.log.store.events import read_events
-from segue.log.store.view import View
+from segue.log.store import Transaction
 
 require("pyoxigraph", extra="rdf")
 
@@ -48,16 +47,15 @@ _ACTIONS = {
 }
 
 Value = NamedNode | Literal | str | float | None
-Facts = Iterator[tuple[str, Value]]
+Facts = Iterable[tuple[str, Value]]
 
 
-class Graph:
+class LogGraph:
     """An event is a schema.org action, whose object is its subject."""
 
-    def __init__(self, view: View, catalogue: Catalogue) -> None:
-        self._view = view
-        self._person = view.person
-        self._base = f"urn:segue:{quote(view.person)}:"
+    def __init__(self, store: Transaction, catalogue: Catalogue) -> None:
+        self._store = store
+        self._base = f"urn:segue:{quote(store.person)}:"
         self._wiki = f"https://{catalogue.vocabulary.language}.wikipedia.org/wiki/"
         self._terms: dict[str, NamedNode] = {}
 
@@ -71,10 +69,10 @@ class Graph:
         serialize(self.quads(), file, chosen, prefixes=PREFIXES)
 
     def quads(self) -> Iterator[Quad]:
-        me, articles = NamedNode(f"{self._base}self"), self._view.articles_of_subjects()
-        yield from self._say(me, iter([("rdf:type", self._term("foaf:Person")), ("foaf:nick", self._person)]))
+        me, articles = NamedNode(f"{self._base}self"), self._store.subjects.articles()
+        yield from self._say(me, [("rdf:type", self._term("foaf:Person")), ("foaf:nick", self._store.person)])
         current, thing, met = None, me, set[Person]()
-        for number, subject, event in read_events(self._view.connection, self._view.audience):
+        for number, subject, event in self._store.events():
             if subject != current:
                 current, thing = subject, NamedNode(f"{self._base}subject:{subject}")
                 yield from self._say(thing, self._subject(event, articles.get(subject, [])))

@@ -7,8 +7,8 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
-from segue.log.sharing.rdf import PREFIXES, Graph
-from segue.log.store.view import View
+from segue.log.sharing.rdf import PREFIXES, LogGraph
+from segue.log.store import Transaction, View
 from segue.storage import Mask
 
 # After `rdf`, which names the extra if pyoxigraph is missing.
@@ -20,11 +20,11 @@ MAX_MARKS = 500  # brackets and operators. The engine recurses on them, and cras
 _ESCAPED_LETTER = re.compile(r"\\(?:u00|U000000)([4-7][0-9A-Fa-f])")
 
 
-def run(view: View, catalogue: Catalogue, query: str) -> list[dict[str, Any]]:
+def run(log: Transaction, catalogue: Catalogue, query: str) -> list[dict[str, Any]]:
     """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the one answer of an ASK."""
     query = _checked(query)
     store = Store()
-    store.bulk_extend(Graph(view, catalogue).quads())
+    store.bulk_extend(LogGraph(log, catalogue).quads())
     try:
         results = store.query(query, prefixes=PREFIXES)  # this runs no updates, so no LOAD
         if isinstance(results, QueryBoolean):
@@ -39,8 +39,8 @@ def run(view: View, catalogue: Catalogue, query: str) -> list[dict[str, Any]]:
 
 def select_events(view: View, catalogue: Catalogue, query: str) -> Mask:
     """The events among a query's results, and all those of any subject among them."""
-    graph = Graph(view, catalogue)
-    nodes = {node for row in run(view, catalogue, query) for node in row.values()}
+    graph = LogGraph(view.store, catalogue)
+    nodes = {node for row in run(view.store, catalogue, query) for node in row.values()}
     events, subjects = (
         [number for node in nodes if (number := graph.id_in(node, what))] for what in ("event", "subject")
     )

@@ -4,7 +4,8 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from itertools import islice
-from sqlite3 import Connection
+from operator import attrgetter
+from sqlite3 import Connection, Row
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,9 +19,10 @@ from segue.storage import Ints
 _BATCH = 2_000
 _ROWS = 100  # to a statement, which is several times faster than one
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
+_STORED_AS_GIVEN = ("slot", "time", "end", "rating", "repeats", "latitude", "longitude")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
-_AFTER_TIME = Event._fields.index("end")
-_PLAIN = Event("", "", "")[_AFTER_TIME:]
+_particulars = attrgetter("end", "precision", "rating", "repeats", "latitude", "longitude", "private")
+_PLAIN = _particulars(Event("", "", ""))
 
 # Exports come in any order, so the later telling of an event wins, not the later import. An entry
 # with an end can be moved either way.
@@ -55,6 +57,12 @@ class Written(NamedTuple):
     sources: set[str]
 
 
+class StoredEvent(NamedTuple):
+    id: int
+    subject: int
+    event: Event
+
+
 class _Rows:
     """Values that wait for one statement, row after row in a flat list."""
 
@@ -81,7 +89,7 @@ class Writer:
         self._connection = connection
         self._sources: dict[str, tuple[int, dict[str, int]]] = {}  # each one's id, and subjects by key
         names = connection.execute("SELECT id, kind, text, creator, year, identifier, alias FROM names")
-        self._name_ids: dict[Name, int] = {Name(*row[1:]): row[0] for row in names}
+        self._name_ids: dict[Name, int] = {Name(*fields): number for number, *fields in names}
         self._last_name = last_id(connection, "names")
         self._last_subject = last_id(connection, "subjects")
         self._subjects = _Rows(_PUT_SUBJECTS, "(?, ?, ?, ?, ?, ?)")
@@ -106,23 +114,21 @@ class Writer:
                     subject = subjects[event.key] = self._describe(event)
                 identity = (subject, int(event.stance), event.slot)
                 identities.extend(identity)
-                if event[_AFTER_TIME:] == _PLAIN:
+                if (particulars := _particulars(event)) == _PLAIN:
                     plays += identity
                     plays.append(event.time)
                 else:
-                    self._events.values += (*identity, event.time, *event[_AFTER_TIME:])
+                    self._events.values += (*identity, event.time, *particulars)
             self._flush()
             progress(len(batch))
         query = f"SELECT count(*) FROM events WHERE id > ? AND stance <= {Stance.SEEN:d}"
         (new,) = self._connection.execute(query, (before,)).fetchone()
         return Written(*_distinct(np.asarray(identities).reshape(-1, 3)), new, set(described))
 
-    def correct(self, name: Name, article: str | None) -> None:
+    def add_name(self, name: Name) -> int:
         number = self._name_id(name)
         self._flush()
-        self._connection.execute(
-            "UPDATE names SET status = 'corrected', article = ? WHERE id = ?", (article, number)
-        )
+        return number
 
     def _name_id(self, name: Name) -> int:
         if (number := self._name_ids.get(name)) is None:
@@ -145,7 +151,7 @@ class Writer:
             subject = subjects[event.key] = self._last_subject = self._last_subject + 1
         elif event.kind in _EDITABLE and event.title:
             self._edited.values.append(subject)
-        about = {field: value for field, value in zip(_ABOUT, event[4:12], strict=True) if value}
+        about = {field: value for field in _ABOUT if (value := getattr(event, field))}
         packed = orjson.dumps(about, default=tuple).decode()
         self._subjects.values += (subject, source, event.key, event.kind, event.title, packed)
         for name, role in names_of(event):
@@ -171,26 +177,32 @@ def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:
     return subjects[kept], stances[kept], int(duplicates)
 
 
-def read_events(connection: Connection, audience: int) -> Iterator[tuple[int, int, Event]]:
-    """Every event that an audience may see, subject by subject, after its own id and its subject's."""
-    rows = connection.execute(
-        """SELECT events.id, subject, sources.name, kind, key, title, about, stance, slot, time, end,
-                  precision, rating, repeats, latitude, longitude, private
+def read_events(connection: Connection, audience: int) -> Iterator[StoredEvent]:
+    """Every event that an audience may see, subject by subject."""
+    rows = connection.cursor()
+    rows.row_factory = Row
+    rows.execute(
+        """SELECT events.*, sources.name, kind, key, title, about
            FROM events CROSS JOIN subjects ON subjects.id = subject JOIN sources ON sources.id = source
            WHERE visibility >= :audience AND NOT (private AND :audience)
            ORDER BY subject, max(stance, 2), slot""",
         {"audience": audience},
     )
-    current, described = None, tuple[Any, ...]()
-    for number, subject, source, kind, key, title, about, stance, slot, time, end, precision, *rest in rows:
-        if subject != current:
-            fields = orjson.loads(about)
-            fields |= {name: tuple(fields.get(name, ())) for name in ("tags", "mentions")}
-            fields["people"] = tuple(Person(*person) for person in fields.get("people", ()))
-            current, described = subject, Event(source, kind, key, title, **fields)[:12]
-        precision = Precision.SECOND if time is None else precision
-        happening = (Stance(stance), slot, time, end, Precision(precision), *rest[:-1], bool(rest[-1]))
-        yield number, subject, Event._make((*described, *happening))
+    current, about = None, {}
+    for row in rows:
+        if row["subject"] != current:
+            current, about = row["subject"], orjson.loads(row["about"])
+            about |= {name: tuple(about.get(name, ())) for name in ("tags", "mentions")}
+            about["people"] = tuple(Person(*person) for person in about.get("people", ()))
+            about |= {"source": row["name"], "kind": row["kind"], "key": row["key"], "title": row["title"]}
+        event = Event(
+            **about,
+            **{name: row[name] for name in _STORED_AS_GIVEN},
+            stance=Stance(row["stance"]),
+            precision=Precision.SECOND if row["time"] is None else Precision(row["precision"]),
+            private=bool(row["private"]),
+        )
+        yield StoredEvent(row["id"], row["subject"], event)
 
 
 def digest(source: str, key: str, stance: int, slot: int) -> int:

@@ -3,34 +3,29 @@
 import time
 from collections.abc import Iterable
 from functools import cached_property
-from sqlite3 import Connection
-from typing import Any
 
 import numpy as np
 
-from segue.domains import Catalogue
 from segue.log.events import DAY, Precision, Stance
-from segue.log.store import columns
 from segue.log.store.columns import UNDATED, Rows
+from segue.log.store.transaction import Transaction
 from segue.storage import Ints, Mask
+from segue.vocabulary import fold
 
 
 class View:
     """Arrays named in the plural go by event. Those named `..._of` go by the id of a subject or name."""
 
-    def __init__(self, connection: Connection, audience: int, person: str) -> None:
-        self.connection = connection
-        self.audience = audience
-        self.person = person
-        visible = connection.execute("SELECT name, id FROM sources WHERE visibility >= ?", (audience,))
-        self.source_ids: dict[str, int] = dict(sorted(visible))
-        subjects = columns.load(connection, "subjects")
-        size = subjects["id"].max(initial=0) + 1
+    def __init__(self, store: Transaction) -> None:
+        self.store = store
+        self.source_ids = {name: source.id for name, source in store.sources().items()}
+        subjects = store.array("subjects")
+        size = store.subjects.size()
         self.source_of, self.kind_of = np.zeros(size, np.int32), np.zeros(size, subjects["kind"].dtype)
         self.source_of[subjects["id"]], self.kind_of[subjects["id"]] = subjects["source"], subjects["kind"]
-        self.events: Rows = columns.load(connection, "events")
-        self.mentions: Rows = columns.load(connection, "mentions")
-        if audience:
+        self.events: Rows = store.array("events")
+        self.mentions: Rows = store.array("mentions")
+        if store.audience != "private":
             shared = np.isin(self.source_of, list(self.source_ids.values()))
             self.events = self.events[shared[self.events["subject"]] & ~self.events["private"]]
             self.mentions = self.mentions[self.subject_mask(self.subjects)[self.mentions["subject"]]]
@@ -83,7 +78,10 @@ class View:
         return np.isin(self.kind_of, [kind.encode() for kind in kinds])[self.subjects]
 
     def from_source(self, *sources: str) -> Mask:
-        return np.isin(self.source_of, [self.source_ids[name] for name in sources])[self.subjects]
+        """The events of these sources, however they are spelled."""
+        wanted = set(map(fold, sources))
+        ids = [number for name, number in self.source_ids.items() if fold(name) in wanted]
+        return np.isin(self.source_of, ids)[self.subjects]
 
     def tally(self, mask: Mask) -> Ints:
         """How many of these events each subject has."""
@@ -91,30 +89,8 @@ class View:
 
     def events_of_names(self) -> Ints:
         """In how many events each name occurs."""
-        size = columns.last_id(self.connection, "names") + 1
         events = self.tally(self.events["stance"] != Stance.FIX)[self.mentions["subject"]]
-        return np.bincount(self.mentions["name"], events, size).astype(np.int64)
-
-    def nodes_of_names(self, catalogue: Catalogue) -> Ints:
-        """Each name's node, or -1."""
-        nodes = np.full(columns.last_id(self.connection, "names") + 1, -1, np.int64)
-        matched = self.connection.execute("SELECT id, article FROM names WHERE article IS NOT NULL")
-        for name, article in matched:
-            if (node := catalogue.exact(article)) is not None:
-                nodes[name] = node
-        return nodes
-
-    def articles_of_subjects(self) -> dict[int, list[str]]:
-        articles: dict[int, list[str]] = {}
-        for subject, article in self.connection.execute(
-            "SELECT DISTINCT subject, article FROM mentions JOIN names ON names.id = name"
-            " WHERE article IS NOT NULL ORDER BY subject, role, article"
-        ):
-            articles.setdefault(subject, []).append(article)
-        return articles
-
-    def column(self, query: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.connection.execute(query, parameters)]
+        return np.bincount(self.mentions["name"], events, self.store.names.size()).astype(np.int64)
 
 
 def wall_clock(times: Ints) -> Ints:

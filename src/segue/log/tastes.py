@@ -1,0 +1,78 @@
+"""What a recommendation needs from one or several logs."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.domains import Catalogue, Profile
+from segue.errors import Note, SegueError
+from segue.log.contexts import WHOLE_LOG, Context
+from segue.log.core import Log
+from segue.log.profiles import Weigher, add_up, together
+from segue.log.selection import check_sources, nothing_selected, select
+from segue.log.store import DEFAULT_PERSON, View
+from segue.log.store.showings import MEMORY
+
+
+class Taste(NamedTuple):
+    profile: Profile  # all that was ever seen is in it, at weight 0 if need be, so that it is left out
+    notes: Sequence[Note]
+
+    @property
+    def ignored(self):  # type: ignore[no-untyped-def]  # TRANSITION
+        return self.profile.ignored
+
+
+def taste(
+    logs: Sequence[Log], catalogue: Catalogue, *, context: Context = WHOLE_LOG, half_life: float | None = None
+) -> Taste:
+    """One profile in which each person has an equal say. An event's weight halves every `half_life` days."""
+    if half_life is not None and not half_life > 0:
+        raise SegueError(f"A half-life of {half_life:g} days is not possible. Give a positive number.")
+    profiles, seen, disliked, notes, events = [], [], [], [], 0
+    with ExitStack() as stack:
+        views = [stack.enter_context(log.view(catalogue)) for log in logs]
+        for view in views:
+            _require_events(view)
+        check_sources(context, {source for view in views for source in view.source_ids})
+        for log, view in zip(logs, views, strict=True):
+            chosen, weigher = select(view, context, catalogue, log.home), Weigher(view, catalogue)
+            events += int(chosen.sum())
+            profiles.append(weigher.profile(chosen, half_life))
+            seen.append(weigher.nodes(view.counted))
+            disliked.append(weigher.disliked())
+            if not len(profiles[-1].nodes):
+                notes.append(Note(f"Nothing in the log of {log.person} counts here."))
+        ignored = _ignored(views[0], catalogue)
+    if context and not events:
+        raise nothing_selected(context)
+    if not any(len(profile.nodes) for profile in profiles):
+        problem = f"None of the {events:,} events in {context} is a like or dislike of a known article."
+        raise SegueError(problem, "nothing-matched")
+    profile = add_up([together(profiles), *(Profile(nodes, np.zeros(len(nodes))) for nodes in seen)])
+    vetoed = np.isin(profile.nodes, np.concatenate(disliked))  # even where the context leaves that out
+    profile.weights[vetoed] = np.minimum(profile.weights[vetoed], 0)
+    return Taste(profile._replace(ignored=ignored), notes)
+
+
+def _ignored(view: View, catalogue: Catalogue) -> Counter[int]:
+    """What a person was shown is never shared."""
+    counts, oldest = Counter[int](), time.time() - MEMORY
+    for showing in view.store.showings.all() if view.store.audience == "private" else ():
+        if showing.last > oldest and (node := showing.result.node(catalogue)) is not None:
+            counts[node] += showing.times
+    return counts
+
+
+def _require_events(view: View) -> None:
+    if len(view.events):
+        return
+    person = view.store.person
+    if view.store.audience != "private":
+        raise SegueError(f"{person} has shared nothing here.", "nothing-shared", person=person)
+    whose = "The log" if person == DEFAULT_PERSON else f"The log of {person}"
+    raise SegueError(f"{whose} is empty.", "empty-log")
