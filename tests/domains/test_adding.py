@@ -190,7 +190,7 @@ def test_replacing_listing_and_removing(home):
 @pytest.mark.parametrize(
     ("ratings", "items", "message"),
     [
-        ("name,article\nann,Noir\n", None, "no column 'user'.*--column user="),
+        ("name,article\nann,Noir\n", None, "no column 'user'"),
         ("user,thing\nann,Noir\n", None, "no column 'article' or 'item'"),
         ("user,article\n", None, "a header but no rows"),
         ("user,article\nann,\n", None, "no row with both"),
@@ -200,8 +200,8 @@ def test_replacing_listing_and_removing(home):
             "row 3: the rating 'great' is not a number",
         ),
         ("user,article,rating\nann,Noir,1e40\n", None, "row 2: the rating is impossibly large"),
-        ("user,movie\nann,17\n", None, "holds ids.*--items"),
-        ("user,item\nann,17\n", None, "holds ids.*--items"),
+        ("user,movie\nann,17\n", None, "holds ids"),
+        ("user,item\nann,17\n", None, "holds ids"),
         ("user,item\nann,17\n", "item,title\n1,Up\n", "No item of the ratings is in the items"),
         ("user,item\nann,1\n", "item,title\n1,Up\n1,Heat\n", "row 3: the item '1' already belongs to 'Up'"),
         ("user,item\nann,1\n", "item,price\n1,3\n", "no column 'title' or 'article'"),

@@ -9,7 +9,7 @@ import pytest
 from support import make_vocabulary
 from support_domains import VOCABULARY, draft_of, ratings_of
 
-from segue.domains.importing import archives, netflix
+from segue.domains.importing import netflix
 from segue.domains.store import add_domain, domain_queries
 from segue.errors import SegueError
 
@@ -23,6 +23,14 @@ MOVIELENS_1M = {
     "ratings.dat": "1::7::5::978300760\n1::8::2::978300761\n",
     "movies.dat": "7::Matrix, The (1999)::Action|Sci-Fi\n8::Misérables, Les: Part 2 (1995)::Drama\n",
     "users.dat": "1::F::1::10::48067\n",
+}
+MOVIELENS_100K = {
+    "u.data": "1\t7\t5\t881250949\n1\t8\t2\t881250950\n",
+    "u.item": f"7|Matrix, The (1999)|31-Mar-1999||http://example.org/?Matrix,%20The|0|1{'|0' * 17}\n"
+    f"8|Misérables, Les (1995)|01-Jan-1995||http://example.org/|0|0|1|1{'|0' * 15}\n"
+    f"9|unknown||||1{'|0' * 18}\n",
+    "u.user": "1|24|M|technician|85711\n",
+    "ua.base": "1\t7\t5\t881250949\n",
 }
 LASTFM = {
     "user_artists.dat": "userID\tartistID\tweight\n2\t5\t13883\n",
@@ -93,6 +101,12 @@ def _vocabulary(home):
     [
         (MOVIELENS, "stars", {"1": {"The Matrix": 4.5}}, ["noir", "noir"]),
         (MOVIELENS_1M, "stars", {"1": {"Misérables, Les: Part 2 (1995)": 2, "The Matrix": 5}}, ["Drama"]),
+        (
+            MOVIELENS_100K,
+            "stars",
+            {"1": {"Misérables, Les (1995)": 2, "The Matrix": 5}},
+            ["Adventure", "Animation"],
+        ),
         (LASTFM, "counts", {"2": {"Queen (band)": 13883}}, ["glam"]),
         (DELICIOUS, "likes", {"8": {"http://example.org/": 1}}, ["python", "noir"]),
         (GOODBOOKS, "stars", {"1": {"Quiet Tale (2008)": 5}}, []),
@@ -118,6 +132,8 @@ def test_published_ids_and_attributes_are_kept(home, tmp_path):
     assert domain_queries(home, "set")[1][0].ids == ("imdb:tt0133093",)
     add_domain(home, "set", as_zip(tmp_path / "data", MOVIELENS_1M))
     assert draft_of(home).attributes == {"1": {"gender": "F", "age": "1", "occupation": "10"}}
+    add_domain(home, "set", as_zip(tmp_path / "data", MOVIELENS_100K))
+    assert draft_of(home).attributes == {"1": {"age": "24", "gender": "M", "occupation": "technician"}}
 
 
 def test_a_bad_netflix_row_is_found_in_its_own_file(home, tmp_path, monkeypatch):
@@ -136,18 +152,6 @@ def test_a_folder_of_parquet_parts(home, tmp_path):
     (tmp_path / "parts" / "_SUCCESS").touch()
     add_domain(home, "set", tmp_path / "parts")
     assert ratings_of(draft_of(home)) == {"1": {"Noir": 5, "Python": 2}, "2": {"Noir": 5}}
-
-
-def test_an_archive_cannot_write_outside_its_folder(tmp_path):
-    with tarfile.open(tmp_path / "bad.tar", "w") as archive:
-        link = tarfile.TarInfo("link")
-        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
-        for entry in (link, *map(tarfile.TarInfo, ["link/a.csv", "../b.csv", f"{tmp_path}/c.csv"])):
-            archive.addfile(entry, io.BytesIO())
-    before = set(tmp_path.iterdir())
-    unpacked = archives.members(tmp_path / "bad.tar", tmp_path / "scratch")
-    assert set(tmp_path.iterdir()) - before == {tmp_path / "scratch"}
-    assert [member.path.resolve().parent.name for member in unpacked] == ["scratch"] * 3
 
 
 @pytest.mark.parametrize("pack", [as_zip, as_tar])

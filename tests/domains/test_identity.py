@@ -127,3 +127,10 @@ def test_every_id_and_label_leads_back_to_its_item_in_any_order(home, vocabulary
         assert shelf.item_with_id(shelf.ids[item]) == item
         assert catalogue.exact(catalogue.name(node)) == node
         assert catalogue.exact(label) == node or catalogue.titled(label) == [node]
+
+
+def test_ratings_by_title_tell_namesakes_apart_by_their_creator(home):
+    ratings = b"user,title,author\nann,Home,Toni Morrison\nbob,Home,Harlan Coben\nbob,Emma,Jane Austen\n"
+    add_domain(home, "books", ratings)
+    assert ids(home) == [["Emma"], ["Home, Harlan Coben"], ["Home, Toni Morrison"]]
+    assert {item.creator for item in draft_of(home).items} == {"Toni Morrison", "Harlan Coben", "Jane Austen"}

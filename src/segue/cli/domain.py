@@ -3,17 +3,47 @@
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
+from segue.cli.common import (
+    Encoding,
+    JsonFlag,
+    Scheduler,
+    mapper_at,
+    new_app,
+    note,
+    print_json,
+    print_table,
+    printable,
+)
+from segue.cli.remedies import worded
 from segue.domains import Scale
 from segue.domains.importing.report import counted
-from segue.errors import SegueError
+from segue.errors import Remedies, SegueError
+
+if TYPE_CHECKING:
+    from segue.domains.store import Summary
 
 app = new_app("Add, list, correct and remove catalogues of items.")
+
+REMEDIES: Remedies = {
+    "nothing-to-add": "Give a table of ratings, --items or --category.",
+    "no-user-column": "Name the right one with --column user=NAME, or give a list with no ratings as "
+    "--items. If it has no header row, use --header.",
+    "no-item-column": "Name the right one with --column article=NAME.",
+    "no-title-column": "Name the right one with --items-column title=NAME.",
+    "ids-without-items": "Give their titles with --items. If they are titles: --column article={column}.",
+    "no-common-ids": "Check the files, or name the ids with --items-column item=NAME.",
+    "unused-opinion": 'Use it with --column "rating={column}", or ignore it with --column rating=',
+    "unknown-opinion": "To count every row as a like, add --column rating=",
+    "unrated-zeros": "If 0 is the lowest rating, add --keep-zeros.",
+    "guessed-counts": "If it holds stars, check its highest and use --scale stars.",
+    "ambiguous-dates": "Or add --day-first or --month-first.",
+    "no-category": 'Fetch it from Wikipedia with: segue vocab fetch --category "{name}"',
+}
 
 Name = Annotated[str, Argument(metavar="NAME")]
 _FILE = "FILE"
@@ -47,6 +77,7 @@ def add(
     kind: Annotated[str, _text("What the items are: film, music, book, tag or another word.", "WORD")] = "",
     community: Annotated[str, _text("Domains that name one community share user ids.", "NAME")] = "",
     scale: Annotated[Scale | None, Option(help="What the ratings are. Default: told from them.")] = None,
+    keep_zeros: Annotated[bool, Option("--keep-zeros", help="0 stars is a rating, not a blank.")] = False,
     column: Annotated[list[str] | None, _text("A column of the ratings: user=viewer.", "ROLE=NAME")] = None,
     header: Annotated[str | None, _text("For ratings with no header row: user,item,rating.", "ROLES")] = None,
     items_column: Annotated[list[str] | None, _text("As --column, for the items.", "ROLE=NAME")] = None,
@@ -54,6 +85,7 @@ def add(
     day_first: Annotated[
         bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024 if no date settles it.")
     ] = None,
+    encoding: Encoding = None,
     credit: Annotated[str, _text("Whose data this is.")] = "",
     terms: Annotated[str, _text("How it may be used.")] = "",
     wordnet: Annotated[
@@ -72,40 +104,42 @@ def add(
     """
     from segue.domains.importing.categories import category_items
     from segue.domains.store import Input, add_domain
-    from segue.storage.tables import AmbiguousDatesError
 
-    listed = Input(items, columns=_roles(items_column), header=_names(items_header)) if items else None
+    def table(path: Path | None, **settings: Any) -> Input | None:
+        return Input(path, encoding=encoding, **settings) if path else None
+
+    listed = table(items, columns=_roles(items_column), header=_names(items_header))
     if category is not None:
         if items:
             raise SegueError("--items and --category both list the items. Give only one.")
         listed = Input(category_items(ctx.obj, category, depth=depth), name=category)
         credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
-    try:
-        with mapper_at(scheduler) as mapper:
-            report = add_domain(
-                ctx.obj,
-                name,
-                [
-                    Input(p, columns=_roles(column), header=_names(header), day_first=day_first)
-                    for p in ratings or ()
-                ],
-                items=listed,
-                tags=tags,
-                users=users,
-                kind=kind,
-                community=community,
-                scale=scale,
-                credit=credit,
-                terms=terms,
-                wordnet=wordnet,
-                mapper=mapper,
-            )
-    except AmbiguousDatesError as error:
-        raise SegueError(f"{error} Or add --day-first or --month-first.") from error
+    rated = [
+        Input(path, columns=_roles(column), header=_names(header), day_first=day_first, encoding=encoding)
+        for path in ratings or ()
+    ]
+    with mapper_at(scheduler) as mapper:
+        report = add_domain(
+            ctx.obj,
+            name,
+            rated,
+            items=listed,
+            tags=table(tags),
+            users=table(users),
+            kind=kind,
+            community=community,
+            scale=scale,
+            keep_zeros=keep_zeros,
+            credit=credit,
+            terms=terms,
+            wordnet=wordnet,
+            mapper=mapper,
+        )
     if json:
-        print_json(asdict(report) | {"left_out": [rows._asdict() for rows in report.left_out]})
+        left_out = [rows._asdict() for rows in report.left_out]
+        print_json(asdict(report) | {"left_out": left_out, "notes": list(map(worded, report.notes))})
         return
-    print(printable(report))
+    print(*map(printable, report.lines()), sep="\n")
     if report.matches.matched and report.matches.doubtful + report.matches.unmatched:
         note(f"To correct the matches: segue domain review {shlex.quote(report.name)} --output review.csv")
     note(_BUILD)
@@ -134,15 +168,16 @@ def list_(ctx: typer.Context, json: JsonFlag = False) -> None:
         note("There are no domains yet, so the starter catalogue answers. Add one with `segue domain add`.")
     else:
         columns = ["Domain", "Kind", "Items", "Matched", "Users", "Ratings", "Scale", "Community"]
-        rows = [
-            (name, about.kind, found.items - found.merged, f"{found.rate:.0%}", about.members, about.ratings,
-             about.scale if about.ratings else "", about.community)
-            for name, about, found in ((d.name, d.about, d.matches) for d in domains)
-        ]  # fmt: skip
-        print_table(columns, rows)
+        print_table(columns, map(_row, domains))
         for domain in domains:
             if source := ". ".join(filter(None, (domain.about.credit, domain.about.terms))):
                 print(printable(f"{domain.name}: {source}"))
+
+
+def _row(domain: "Summary") -> list[object]:
+    about, found = domain.about, domain.matches
+    sizes = [found.items - found.merged, f"{found.rate:.0%}", about.members, about.ratings]
+    return [domain.name, about.kind, *sizes, about.scale if about.ratings else "", about.community]
 
 
 @app.command()

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Scale = Literal["likes", "stars", "counts"]
 T = TypeVar("T")
 
+NO_VERDICT = 0.25
+"""Among likes, the value of a view or a purchase: a like, unless the person has said otherwise."""
 INDIFFERENT = 0.5
 """The share of the top of a scale at which stars turn from dislike to like."""
 FULL_LIKE = 0.8

@@ -1,33 +1,37 @@
 """The domains in a home: adding, listing, correcting and removing them, and loading them for a build."""
 
-from dataclasses import dataclass
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
 
 import polars as pl
 
 from segue.domains.domain import About, Draft
-from segue.domains.importing.adding import add_domain
-from segue.domains.importing.inputs import Input
+from segue.domains.importing.adding import DomainImport
+from segue.domains.importing.datasets import open_dataset
+from segue.domains.importing.inputs import Input as Input  # callers import it from here
 from segue.domains.importing.items import NO_ARTICLE
 from segue.domains.importing.matches import count_matches, queries_of
-from segue.domains.importing.report import MatchCounts, Report
+from segue.domains.importing.report import DomainReport, MatchCounts
 from segue.domains.layout import StoredDomain, known_name, vocabulary_in
-from segue.domains.review import correct_domain, review_domain
-from segue.matching import Query
+from segue.domains.ratings import Mapper, Scale
+from segue.errors import SegueError, UnknownNameError
+from segue.matching import Query, kind_name
 from segue.storage import Home, HomeLike, Snapshot
+from segue.storage.tables import ROW, Column, Source, Table
+from segue.storage.tables.columns import shown
 from segue.vocabulary import Vocabulary
 
-__all__ = [
-    "Input",
-    "Report",
-    "Summary",
-    "add_domain",
-    "correct_domain",
-    "domain_queries",
-    "list_domains",
-    "load_drafts",
-    "remove_domain",
-    "review_domain",
-]
+Given = Input | Source
+
+_NAME = re.compile(r"\w(?:[\w .-]{0,38}\w)?")
+_KINDS_IN_NAMES = ("film", "music", "book", "tv", "album", "song", "bookmark")
+_CORRECTIONS = [Column("item", type="id"), Column("article"), Column("status", required=False)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,78 @@ class Summary:
     matches: MatchCounts
 
 
-def load_drafts(snapshot: Snapshot, vocabulary: Vocabulary) -> list[Draft]:
+class Corrected(NamedTuple):
+    changed: int
+    unknown: list[str]  # articles that the vocabulary lacks: perhaps misspelled
+    matches: MatchCounts
+
+
+def add_domain(
+    home: HomeLike,
+    name: str,
+    ratings: Given | Sequence[Given] | None = None,
+    *,
+    items: Given | None = None,
+    tags: Given | None = None,
+    users: Given | None = None,
+    kind: str = "",
+    community: str = "",
+    scale: Scale | None = None,
+    keep_zeros: bool = False,
+    credit: str = "",
+    terms: str = "",
+    wordnet: str | os.PathLike[str] | None = None,
+    mapper: Mapper = map,
+) -> DomainReport:
+    """Import a domain, wholly or not at all, replacing any of that name. It takes effect at the next build.
+
+    `ratings` is one or more tables, a folder of Parquet files, or the folder or archive of a known data
+    set. With `keep_zeros`, 0 stars is the lowest rating, and not the lack of one. `mapper` runs the work
+    on each table and each shard, so that a cluster can share it.
+    """
+    home, name = Home(home), name.strip().lower()
+    if not _NAME.fullmatch(name):
+        raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
+    if scale not in (None, *get_args(Scale)):
+        raise UnknownNameError.among("scale", str(scale), get_args(Scale))
+    sources: Sequence[Any] = ratings if isinstance(ratings, list | tuple) else [ratings]
+    tables = [Input.of(source) for source in sources if source is not None]
+    if not tables and items is None:
+        raise SegueError("There is nothing to add.", "nothing-to-add")
+
+    with home.edit() as edit, _scratch(home) as scratch:
+        found = open_dataset(tables, scratch)
+        given = {"items": items, "tags": tags, "users": users}
+        inputs: dict[str, Any] = {
+            role: Input.of(table).named(f"the {role}") for role, table in given.items() if table is not None
+        }
+        about = About(
+            kind=kind_name(kind) or found.about.kind or _kind_in(name),
+            community=community.strip(),
+            credit=credit or found.about.credit,
+            terms=terms or found.about.terms,
+        )
+        synonyms = Path(wordnet).absolute() if wordnet else None
+        job = DomainImport(home, edit, name, scratch, mapper, synonyms, keep_zeros)
+        scale = scale or (found.about.scale if found.about.kind else None)
+        return job.run(replace(found, **inputs), about, scale)
+
+
+def _kind_in(name: str) -> str:
+    return kind_name(name) if kind_name(name) in _KINDS_IN_NAMES else ""
+
+
+@contextmanager
+def _scratch(home: Home) -> Iterator[Path]:
+    """Imports take turns, so whatever is in this folder was left by a killed one."""
+    shutil.rmtree(home.path / "importing", ignore_errors=True)
+    try:
+        yield home.folder("importing")
+    finally:
+        shutil.rmtree(home.path / "importing", ignore_errors=True)
+
+
+def load_drafts(snapshot: Snapshot, vocabulary: Vocabulary | None) -> list[Draft]:
     """Every domain, matched to this vocabulary. The ratings stay on disk until a shard is loaded."""
     return [StoredDomain(snapshot, name).draft(vocabulary) for name in snapshot.under("domain")]
 
@@ -61,3 +136,53 @@ def domain_queries(home: HomeLike, name: str) -> tuple[str, list[Query]]:
     domain = Home(home).read(lambda snapshot: StoredDomain(snapshot, name))
     items = domain.items.filter(pl.col("correction").ne_missing(NO_ARTICLE))
     return domain.about.kind, queries_of(items.sort("ratings", descending=True, maintain_order=True))
+
+
+def review_domain(home: HomeLike, name: str, *, everything: bool = False) -> pl.DataFrame:
+    """The items that need a person's eye, most rated first, with an `article` column to fill in."""
+
+    def read(snapshot: Snapshot) -> pl.DataFrame:
+        domain = StoredDomain(snapshot, name)
+        return domain.items.hstack(domain.matches(vocabulary_in(snapshot)))
+
+    rows = Home(home).read(read)
+    if not everything:
+        rows = rows.filter(pl.col("status") != "matched", pl.col("correction").is_null())
+    return rows.sort("ratings", descending=True, maintain_order=True).select(
+        *("item", "title", "year", "creator", "ratings"),
+        pl.col("status").cast(pl.String),
+        _current_article().alias("article"),
+        pl.col("candidates").list.join(" | "),
+        "reason",
+    )
+
+
+def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
+    """Give items the articles in a table of `item` and `article`. `-` means that an item has none."""
+    table = Table(corrections, _CORRECTIONS)
+    rows = table.read()
+    table.require(rows, "item")
+    emptied = pl.when(pl.col("status") == "matched").then(pl.lit(NO_ARTICLE))
+    rows = rows.select("item", ROW, chosen=pl.col("article").fill_null(emptied)).drop_nulls("chosen")
+    with Home(home).edit() as edit:
+        domain, vocabulary = StoredDomain(edit, name), vocabulary_in(edit)
+        for item, row, _ in rows.join(domain.items, on="item", how="anti").sort(ROW).head(1).rows():
+            raise table.error(row, f"{domain.name} has no item {shown(item)}. Keep the ids of the review.")
+        listed = domain.items.hstack(domain.matches(vocabulary))
+        both = listed.join(rows.unique("item", keep="last"), on="item", how="left", maintain_order="left")
+        changed = both.select(
+            pl.col("chosen").is_not_null() & pl.col("chosen").ne_missing(_current_article())
+        )
+        chosen = both["chosen"].zip_with(changed.to_series(), both["correction"])
+        if count := int(changed.to_series().sum()):
+            domain.replace_items(edit, domain.items.with_columns(correction=chosen))
+        matches = domain.matches(vocabulary)
+    unknown = matches["found"].filter(
+        changed.to_series() & (matches["status"] != "matched") & (chosen != NO_ARTICLE)
+    )
+    return Corrected(count, unknown.to_list(), count_matches(matches))
+
+
+def _current_article() -> pl.Expr:
+    refused = pl.when(pl.col("correction") == NO_ARTICLE).then("correction")
+    return pl.when(pl.col("status").is_in(["matched", "unlinked"])).then("found").otherwise(refused)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from segue.domains.importing.report import DomainReport
 from segue.domains.layout import StoredDomain
-from segue.domains.store import Report, add_domain
+from segue.domains.store import add_domain
 from segue.errors import DamagedError, SegueError
 from segue.recommender import build
 from segue.setup.articles import ITEMS, fetch_for_domains
@@ -32,7 +33,7 @@ def set_up(
     movielens: str = "small",
     limit: int = ITEMS,
     addresses: Addresses = _USUAL,
-) -> list[Report]:
+) -> list[DomainReport]:
     """Make the domains `films`, `music` and `books`, or those named, from open rating sets, and build.
 
     Until every download has finished only the home's caches change, so a run that is interrupted leaves
@@ -83,7 +84,7 @@ def _refuse_to_replace(snapshot: Snapshot, sets: Sequence[RatingSet]) -> None:
             )
 
 
-def _add(home: Home, ratings: RatingSet, path: Path) -> Report:
+def _add(home: Home, ratings: RatingSet, path: Path) -> DomainReport:
     try:
         return add_domain(home, ratings.domain, path, credit=ratings.about.credit, terms=ratings.about.terms)
     except DamagedError:

@@ -1,182 +1,125 @@
-"""Adding a domain to a home, wholly or not at all."""
+"""One import, from its tables to the parts of a domain."""
 
 import logging
-import os
-import re
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_args
 
 import polars as pl
 
 from segue.domains.domain import About
-from segue.domains.importing.datasets import Dataset, open_dataset
+from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import add_tags, as_listed, read_items, read_users
 from segue.domains.importing.joining import join_rated
 from segue.domains.importing.matches import count_matches, match_items
-from segue.domains.importing.partitions import Columns, Tally, partitions_of, spill_partition, write_scratch
-from segue.domains.importing.report import LeftOut, Report, counted
-from segue.domains.importing.scales import Spread, names_counts
+from segue.domains.importing.partitions import ZERO, Columns, Partition, Tally, spill_partition, write_scratch
+from segue.domains.importing.report import DomainReport, LeftOut, counted
 from segue.domains.importing.shards import ShardJob, Spilled, shard_count, write_shard
 from segue.domains.layout import StoredDomain, matched_against, vocabulary_in, write_frame
-from segue.domains.ratings import Mapper, Scale
-from segue.errors import DamagedError, SegueError, UnknownNameError
-from segue.matching import kind_name
+from segue.domains.opinions import names_counts
+from segue.domains.ratings import NO_VERDICT, Mapper, Scale
+from segue.errors import DamagedError, Note, SegueError, UnknownNameError
 from segue.progress import progress_bar
-from segue.storage import Edit, Home, HomeLike
-from segue.storage.tables import Source
-from segue.storage.tables.columns import shown
+from segue.storage import Edit, Home
 
-Given = Input | Source
-
-_NAME = re.compile(r"\w(?:[\w .-]{0,38}\w)?")
-_KINDS_IN_NAMES = ("film", "music", "book", "tv", "album", "song", "bookmark")
-
-
-def add_domain(
-    home: HomeLike,
-    name: str,
-    ratings: Given | Sequence[Given] | None = None,
-    *,
-    items: Given | None = None,
-    tags: Given | None = None,
-    users: Given | None = None,
-    kind: str = "",
-    community: str = "",
-    scale: Scale | None = None,
-    credit: str = "",
-    terms: str = "",
-    wordnet: str | os.PathLike[str] | None = None,
-    mapper: Mapper = map,
-) -> Report:
-    """Import a domain, replacing any of that name. It takes effect at the next build.
-
-    `ratings` is one or more tables, a folder of Parquet files, or the folder or archive of a known data
-    set. `mapper` runs the work on each table and each shard, so that a cluster can share it.
-    """
-    home, name = Home(home), name.strip().lower()
-    if not _NAME.fullmatch(name):
-        raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
-    if scale not in (None, *get_args(Scale)):
-        raise UnknownNameError.among("scale", str(scale), get_args(Scale))
-    sources: list[Any] = (
-        list(ratings) if isinstance(ratings, list | tuple) else [ratings] * (ratings is not None)
-    )
-    if not sources and items is None:
-        raise SegueError("There is nothing to add. Give a table of ratings, --items or --category.")
-
-    with home.edit() as edit, _scratch(home) as scratch:
-        found = open_dataset([Input.of(source, "the ratings") for source in sources], scratch)
-        given = {"items": items, "tags": tags, "users": users}
-        inputs: dict[str, Any] = {k: Input.of(v, f"the {k}") for k, v in given.items() if v is not None}
-        dataset = replace(found, **inputs)
-        about = About(
-            kind=kind_name(kind) or found.about.kind or _kind_in(name),
-            community=community.strip(),
-            credit=credit or found.about.credit,
-            terms=terms or found.about.terms,
-        )
-        job = _Import(edit, name, scratch, mapper, Path(wordnet).absolute() if wordnet else None)
-        return job.run(dataset, about, scale or (found.about.scale if found.about.kind else None))
-
-
-def _kind_in(name: str) -> str:
-    return kind_name(name) if kind_name(name) in _KINDS_IN_NAMES else ""
-
-
-@contextmanager
-def _scratch(home: Home) -> Iterator[Path]:
-    """Imports take turns, so whatever is in this folder was left by a killed one."""
-    shutil.rmtree(home.path / "importing", ignore_errors=True)
-    try:
-        yield home.folder("importing")
-    finally:
-        shutil.rmtree(home.path / "importing", ignore_errors=True)
+_NOTED_TABLES = 10  # a folder may hold thousands of parts, all alike
 
 
 @dataclass
-class _Import:
+class DomainImport:
+    home: Home
     edit: Edit
     name: str
     scratch: Path
     mapper: Mapper
     wordnet: Path | None
+    keep_zeros: bool
     notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
-    def run(self, dataset: Dataset, about: About, scale: Scale | None) -> Report:
-        key, tally = f"domain/{self.name}", Tally()
-        items = self._read_items(dataset.items)
-        users = read_users(dataset.users) if dataset.users else None
+    def run(self, dataset: Dataset, about: About, scale: Scale | None) -> DomainReport:
+        key, tally, heading = f"domain/{self.name}", Tally(), ""
+        items = self._noted(*read_items(dataset.items)) if dataset.items else as_listed(pl.DataFrame())
+        users = self._noted(*read_users(dataset.users)) if dataset.users else None
         if dataset.ratings:
             columns = Columns.of(dataset.ratings[0], with_items=dataset.items is not None)
-            tally = self._spill(dataset.ratings, columns)
-            items, keys, unlisted = join_rated(items, tally, columns, dataset)
+            tally, heading = self._spill(dataset.ratings, columns), columns.headings.get("rating", "")
+            about = replace(about, scale=scale or self._detect_scale(tally, heading))
+            kept, rated = self._counted_rows(tally, about.scale)
+            items, keys, unlisted = join_rated(items, rated, columns, dataset)
             self.left_out += unlisted
-            about = replace(
-                about, scale=scale or self._detect_scale(tally.spread, columns.headings.get("rating", ""))
-            )
         if dataset.tags:
-            items, unused = add_tags(items, dataset.tags)
-            if unused:
-                self.notes.append(f"Left out {counted(unused, 'tag')} of items that are not listed.")
+            items = self._noted(*add_tags(items, dataset.tags))
         items, matches = self._match(self._keep_corrections(items), about.kind)
 
         replaced = key in self.edit
         self.edit.drop(key)
         if dataset.ratings:
-            about = self._write_shards(items, keys, tally, about)
+            about = self._write_shards(items, keys, tally, kept, about)
         if users is not None:
             write_frame(self.edit, f"{key}/users", users)
-        against = matched_against(items, vocabulary_in(self.edit), Home(self.edit.folder.parent))
+        against = matched_against(items, vocabulary_in(self.edit), self.home)
         write_frame(self.edit, f"{key}/matches", matches, against=against)
-        wordnet, span = str(self.wordnet or ""), tally.spread.span(about.scale)
-        write_frame(self.edit, key, items, about=vars(about), span=span, wordnet=wordnet)
-        return Report(
+        spread = tally.spread
+        span = spread.span(about.scale, heading)
+        write_frame(self.edit, key, items, about=vars(about), span=span, wordnet=str(self.wordnet or ""))
+        low = min(spread.low, 0) if spread.zeros and not self._drops_zeros(tally, about.scale) else spread.low
+        return DomainReport(
             self.name,
             about,
             count_matches(matches),
             replaced=replaced,
             rows=tally.rows,
-            span=(tally.spread.low, tally.spread.high) if tally.spread.count else None,
+            column=heading,
+            span=(low, spread.high) if spread.count and low != NO_VERDICT else None,
+            top=span[1] if about.scale == "stars" else None,
             repeated=int(items["ratings"].sum()) - about.ratings,
             left_out=self.left_out,
             notes=self.notes,
         )
 
-    def _read_items(self, source: Input | None) -> pl.DataFrame:
-        if source is None:
-            return as_listed(pl.DataFrame())
-        items, repeats = read_items(source)
-        if repeats:
-            self.notes.append(f"Merged {counted(repeats, 'row')} that listed an item again.")
-        return items
+    def _noted(self, table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+        self.notes += notes
+        return table
 
     def _spill(self, ratings: Sequence[Input], columns: Columns) -> Tally:
-        tally = Tally()
+        partitions = [Partition(table, columns, self.scratch / str(n)) for n, table in enumerate(ratings)]
+        tally, noted = Tally(), []
         with progress_bar("Reading ratings", len(ratings)) as advance:
-            for part in self.mapper(spill_partition, partitions_of(ratings, columns, self.scratch)):
+            for part, notes in self.mapper(spill_partition, partitions):
                 tally.add(part)
+                noted += [notes] if notes else []
                 advance(1)
         if tally.keys.is_empty():
             problem = "no row with both a user and an item" if tally.rows else "a header but no rows"
-            raise SegueError(f"{ratings[0].label} has {problem}. Export it again.")
-        self.left_out += [
-            out for column, out in tally.blanks.items() if column != "rating" or tally.spread.count
-        ]
+            raise SegueError(f"{ratings[0].name} has {problem}. Export it again.")
+        self.notes += [note for notes in noted[:_NOTED_TABLES] for note in notes]
+        if more := len(noted[_NOTED_TABLES:]):
+            self.notes.append(f"There are such notes on {counted(more, 'more table')}.")
         return tally
 
-    def _detect_scale(self, spread: Spread, heading: str) -> Scale:
-        scale = spread.scale(heading)
+    def _detect_scale(self, tally: Tally, heading: str) -> Scale:
+        scale = tally.spread.scale(heading)
         if scale == "counts" and not names_counts(heading):
-            self.notes.append(
-                f"If the {heading} column holds stars, check its highest and use --scale stars."
-            )
+            self.notes.append(Note(f"The {heading} column looks like counts.", "guessed-counts"))
         return scale
+
+    def _drops_zeros(self, tally: Tally, scale: Scale) -> bool:
+        return tally.spread.zero_is_unrated(scale) and not self.keep_zeros
+
+    def _counted_rows(self, tally: Tally, scale: Scale) -> tuple[pl.Expr, pl.DataFrame]:
+        """Which of the spilled rows count as ratings, and how many each key has."""
+        if not tally.spread.count:
+            kept, ratings, spared = pl.lit(True), pl.col("rows"), {"rating"}
+        elif self._drops_zeros(tally, scale):
+            kept, ratings, spared = pl.col("rating") != 0, pl.col("valued") - pl.col("zeros"), set()
+            self.notes.append(Note("Among stars, 0 was read as not rated.", "unrated-zeros"))
+        else:
+            kept, ratings, spared = pl.col("rating").is_not_null(), pl.col("valued"), {ZERO}
+        self.left_out += [rows for column, rows in tally.blanks.items() if column not in spared]
+        return kept, tally.keys.select("key", "first", ratings=ratings)
 
     def _keep_corrections(self, items: pl.DataFrame) -> pl.DataFrame:
         """Corrections outlive a new import, for items that still have their id and title."""
@@ -193,22 +136,20 @@ class _Import:
         """The items and their matches in a draft's order, so that loading a shard need not sort it."""
         vocabulary = vocabulary_in(self.edit)
         if vocabulary is None:
-            advice = "Import one with `segue vocab`, and `segue build` will match the items to it."
-            self.notes.append(f"There is no vocabulary yet. {advice}")
+            note = "There is no vocabulary yet. The next build with one will match the items."
+            self.notes.append(Note(note, "no-vocabulary"))
         elif items.height > 10_000:
             logging.getLogger(__name__).info("Matching %s", counted(items.height, "item"))
-        matches = match_items(
-            items, kind, vocabulary, home=Home(self.edit.folder.parent), wordnet=self.wordnet
-        )
-        order = (
-            pl.DataFrame([matches["name"], items["item"]]).select(pl.arg_sort_by("name", "item")).to_series()
-        )
+        matches = match_items(items, kind, vocabulary, home=self.home, wordnet=self.wordnet)
+        order = items.select(pl.arg_sort_by(matches["name"], "item")).to_series()
         return items[order], matches[order]
 
-    def _write_shards(self, items: pl.DataFrame, keys: pl.DataFrame, tally: Tally, about: About) -> About:
+    def _write_shards(
+        self, items: pl.DataFrame, keys: pl.DataFrame, tally: Tally, kept: pl.Expr, about: About
+    ) -> About:
         numbers = keys.join(items.select("item").with_row_index("number"), on="item").drop("item")
         write_scratch(numbers, path := self.scratch / "keys.parquet")
-        spilled = Spilled(tally.files, path, about.scale, tally.spread.count > 0, shard_count(tally.rows))
+        spilled = Spilled(tally.files, path, about.scale, kept, shard_count(tally.rows))
         paths = (self.edit.reserve(f"domain/{self.name}/ratings/{n}") for n in range(spilled.shards))
         jobs = [ShardJob(spilled, number, path) for number, path in enumerate(paths)]
         with progress_bar("Sorting ratings", len(jobs)) as advance:

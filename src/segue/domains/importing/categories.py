@@ -17,10 +17,9 @@ def category_items(home: HomeLike, category: str, *, depth: int = DEPTH) -> pl.D
 
     Lists, disambiguation pages and the article on the category's own subject are left out.
     """
-    fetch = f'Fetch it from Wikipedia with: segue vocab fetch --category "{category}"'
     vocabulary = Home(home).read(vocabulary_in)
     if vocabulary is None or (root := vocabulary.category(category)) is None:
-        raise SegueError(f"The vocabulary has no category {category!r}. {fetch}")
+        raise SegueError(f"The vocabulary has no category {category!r}.", "no-category", name=category)
     categories = level = np.array([root])
     for _ in range(depth):
         level = np.setdiff1d(vocabulary.subcategories.pairs(level)[1], categories)
@@ -32,5 +31,5 @@ def category_items(home: HomeLike, category: str, *, depth: int = DEPTH) -> pl.D
     titles = map(vocabulary.title, articles[~vocabulary.generic[articles]].tolist())
     kept = [title for title in titles if subject not in (fold(title), f"{fold(title)}s")]
     if not kept:
-        raise SegueError(f"The vocabulary has no articles in the category {category!r}. {fetch}")
+        raise SegueError(f"The vocabulary's category {category!r} is empty.", "no-category", name=category)
     return pl.DataFrame({"article": kept})

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,10 +11,9 @@ import polars as pl
 
 from segue.domains.domain import About
 from segue.domains.importing import netflix
-from segue.domains.importing.archives import Member, holds_files, members
 from segue.domains.importing.inputs import ITEM, TITLE, USER, Input
 from segue.errors import SegueError
-from segue.storage.tables import ROW, Column
+from segue.storage.tables import ROW, Column, File, Source, files_in, holds_files, unpacked
 
 _HETREC = "HetRec 2011 (Cantador, Brusilovsky and Kuflik, 2011)"
 MOVIELENS = About(
@@ -34,7 +34,11 @@ NETFLIX = About(
     terms="Non-commercial use only; no redistribution.",
 )
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-_TABLES = (".csv", ".tsv", ".dat", ".jsonl", ".parquet", ".gz")
+_TABLES = ("*.csv", "*.tsv", "*.dat", "*.jsonl", "*.parquet", "*.gz", "*.xlsx")
+_GENRES_100K = (
+    "Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror Musical "
+    "Mystery Romance Sci-Fi Thriller War Western"
+)
 
 
 @dataclass(frozen=True)
@@ -49,23 +53,26 @@ class Dataset:
 class _Files:
     """The files of one folder or archive, found by their last name."""
 
-    def __init__(self, root: Path, scratch: Path) -> None:
+    def __init__(self, root: Path, given: Input, scratch: Path) -> None:
         self.root = root
         self.scratch = scratch
-        self.members = members(root, scratch / "files")
+        self._encoding = given.encoding
+        self._files = files_in(root, scratch / "files")
 
-    def matching(self, pattern: str) -> list[Member]:
-        return [member for member in self.members if Path(member.name.name.lower()).match(pattern)]
-
-    def input(self, member: Member, header: str = "") -> Input:
-        return Input(member.path, name=f"{self.root}/{member.name}", header=header.split() or None)
+    def matching(self, *patterns: str) -> list[File]:
+        return [
+            File.of(file, encoding=self._encoding)
+            for file in self._files
+            if any(fnmatchcase(file.path.name.lower(), pattern) for pattern in patterns)
+        ]
 
     def find(self, pattern: str, header: str = "") -> Input | None:
         found = self.matching(pattern)
         if len(found) > 1:
-            both = f"{found[0].name} and {found[1].name}"
-            raise SegueError(f"{self.root} holds both {both}. Name one data set's own folder.")
-        return self.input(found[0], header) if found else None
+            raise SegueError(
+                f"There are both {found[0].name} and {found[1].name}. Name one data set's folder."
+            )
+        return Input(found[0], name=found[0].name, header=header.split() or None) if found else None
 
     def need(self, pattern: str, header: str = "") -> Input:
         if found := self.find(pattern, header):
@@ -76,42 +83,40 @@ class _Files:
 def open_dataset(sources: Sequence[Input], scratch: Path) -> Dataset:
     """Look inside any folders and archives. Files that need unpacking go to `scratch`."""
     ratings = []
-    for number, source in enumerate(sources):
-        path = Path(source.source).expanduser() if isinstance(source.source, str | os.PathLike) else None
+    for number, given in enumerate(sources):
+        path = Path(given.source).expanduser() if isinstance(given.source, str | os.PathLike) else None
         if path is None or not holds_files(path):
-            ratings.append(source)
+            ratings.append(given.named("the ratings"))
             continue
         (folder := scratch / f"source-{number}").mkdir()
-        files = _Files(path, folder)
+        files = _Files(path, given, folder)
         read = next((read for marks, read in _LAYOUTS.items() if all(map(files.matching, marks))), None)
         if read and len(sources) > 1:
             raise SegueError(f"{path} is a whole data set. Add it as a domain of its own.")
         if read:
             return read(files)
-        ratings += [replace(source, source=part.source, name=part.name) for part in _parts(files)]
+        ratings += [replace(given, source=_with_folder_columns(p, path), name=p.name) for p in _parts(files)]
     return Dataset(ratings)
 
 
-def _parts(files: _Files) -> list[Input]:
-    tables = [member for member in files.members if member.name.name.lower().endswith(_TABLES)]
-    parts = (
-        files.matching("*.parquet") or files.matching("part[-_.]*") or (tables if len(tables) == 1 else [])
+def _parts(files: _Files) -> list[File]:
+    tables = files.matching(*_TABLES)
+    if parts := files.matching("*.parquet") or files.matching("part[-_.]*") or (len(tables) == 1 and tables):
+        return parts
+    raise SegueError(
+        f"{files.root} holds neither Parquet files nor MovieLens, Last.fm, goodbooks, Delicious or the "
+        "Netflix Prize. Name the table of ratings inside it."
     )
-    if not parts:
-        raise SegueError(
-            f"{files.root} holds neither Parquet files nor MovieLens, Last.fm, goodbooks, Delicious or the "
-            "Netflix Prize. Name the table of ratings inside it."
-        )
-    return [_with_folder_columns(files.input(part), part) for part in parts]
 
 
-def _with_folder_columns(table: Input, part: Member) -> Input:
+def _with_folder_columns(part: File, root: Path) -> Source:
     """In `rating=5/part-0.parquet`, as Hive and Spark write it, the folder's name is a column."""
-    named = dict(folder.split("=", 1) for folder in part.name.parts[:-1] if "=" in folder)
-    if not named or part.name.suffix != ".parquet":
-        return table
+    folders = part.path.parent.relative_to(root).parts
+    named = dict(folder.split("=", 1) for folder in folders if "=" in folder)
+    if not named or part.path.suffix != ".parquet":
+        return part
     columns = {name: pl.lit(unquote(value)).replace(_HIVE_NULL, None) for name, value in named.items()}
-    return replace(table, source=pl.scan_parquet(part.path, glob=False).with_columns(**columns))
+    return pl.scan_parquet(str(part.content), glob=False).with_columns(**columns)
 
 
 def _named(table: pl.DataFrame, source: Input) -> Input:
@@ -135,6 +140,20 @@ def _movielens_dat(files: _Files) -> Dataset:
         files.find("tags.dat", "user item tag"),
         files.find("users.dat", "user gender age occupation"),
         MOVIELENS,
+    )
+
+
+def _movielens_100k(files: _Files) -> Dataset:
+    """It has a column of 0 and 1 for each genre."""
+    items = files.need("u.item", f"item title released video imdb unknown {_GENRES_100K}")
+    genres = _GENRES_100K.split()
+    rows = items.open([ITEM, TITLE, *map(Column, genres)]).read()
+    tags = pl.concat_list(pl.when(pl.col(genre) == "1").then(pl.lit(genre)) for genre in genres)
+    return Dataset(
+        [files.need("u.data", "user item rating timestamp")],
+        _named(rows.select("item", "title", tags=tags.list.drop_nulls()), items),
+        users=files.find("u.user", "user age gender occupation"),
+        about=MOVIELENS,
     )
 
 
@@ -165,20 +184,18 @@ def _goodbooks(files: _Files) -> Dataset:
 def _netflix(files: _Files) -> Dataset:
     """The original, with a file for each film, perhaps still in its inner archive; or four joined files."""
     titles = files.need("movie_titles.*")
-    tables = [
-        files.input(member) for member in files.matching("mv_*.txt") or files.matching("combined_data_*.txt")
-    ]
+    tables = files.matching("mv_*.txt") or files.matching("combined_data_*.txt")
     if not tables:
-        inner = files.need("training_set.tar")
-        unpacked = members(Path(str(inner.source)), files.scratch / "training_set")
-        tables = [Input(member.path, name=f"{inner.name}/{member.name}") for member in unpacked]
-    items = _named(netflix.read_titles(titles), titles)
+        with unpacked(File.of(files.need("training_set.tar").source), files.scratch / "inner") as members:
+            tables = members
+    items = _named(netflix.read_titles(File.of(titles.source)), titles)
     return Dataset(netflix.convert_ratings(tables, files.scratch), items, about=NETFLIX)
 
 
 _LAYOUTS: dict[tuple[str, ...], Callable[[_Files], Dataset]] = {
     ("movies.csv", "ratings.csv"): _movielens,
     ("movies.dat", "ratings.dat"): _movielens_dat,
+    ("u.data", "u.item"): _movielens_100k,
     ("user_artists.dat",): _lastfm,
     ("user_taggedbookmarks*.dat",): _delicious,
     ("books.csv", "ratings*.csv"): _goodbooks,

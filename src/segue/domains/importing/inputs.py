@@ -5,24 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from pathlib import Path
+
+import polars as pl
 
 from segue.errors import UnknownNameError
-from segue.storage.tables import Column, Source, Table
-from segue.storage.tables.files import read_stream
+from segue.storage.tables import Column, File, Source, Table
 
 THINGS = ("movie", "film", "artist", "book", "bookmark", "product", "game", "show", "anime", "album", "song")
-COUNT_HEADINGS = (
-    "weight",
-    "plays",
-    "play count",
-    "count",
-    "listens",
-    "scrobbles",
-    "clicks",
-    "views",
-    "hours",
-)
 
 USER = Column(
     "user", ("user id", "uid", "username", "customer id", "customer", "member id", "member"), type="id"
@@ -48,13 +37,10 @@ YEAR = Column(
     ("release year", "original publication year", "publication year", "year of publication", "release date"),
     required=False,
 )
-URL = Column("url", ("uri", "link", "href"), required=False)
-RATING = Column(
-    "rating",
-    ("stars", "score", "book rating", "user rating", "like", "liked", *COUNT_HEADINGS, "value", "label"),
-    type="number",
-    required=False,
+CREATOR = Column(
+    "creator", ("creators", "author", "authors", "director", "directors", "artist"), required=False
 )
+URL = Column("url", ("uri", "link", "href"), required=False)
 TIME = Column("timestamp", ("time", "date", "datetime", "ts", "rated at"), type="time", required=False)
 
 
@@ -67,30 +53,43 @@ class Input:
     columns: Mapping[str, str] = field(default_factory=dict)  # the table's own names: {"user": "viewer"}
     header: Sequence[str] | None = None  # the names of its columns, if it has no header row
     day_first: bool | None = None  # how to read 01/02/2024, if no other date settles it
+    encoding: str | None = None  # of its text, where that would be guessed wrongly
     name: str | None = None  # what messages call it
 
     @classmethod
-    def of(cls, table: Input | Source, role: str) -> Input:
-        """Describe a table by its role. Streams are read into memory, since a table is opened twice."""
-        given = table if isinstance(table, Input) else cls(table)
-        source = given.source
-        if isinstance(source, str | os.PathLike):
-            path = Path(source)
-            # A cluster's workers have another working folder, and cannot read a pipe.
-            return replace(
-                given, source=path.read_bytes() if path.is_fifo() else path.absolute(), name=given.label
-            )
-        return replace(
-            given, source=read_stream(source) if hasattr(source, "read") else source, name=given.name or role
-        )
+    def of(cls, table: Input | Source) -> Input:
+        return table if isinstance(table, Input) else cls(table)
 
-    @property
-    def label(self) -> str:
-        return self.name or str(self.source)
+    def named(self, role: str) -> Input:
+        """The same table, to be read twice or on any worker. If it has no path, messages call it `role`."""
+        source, name = self.source, self.name
+        if not isinstance(source, File | str | os.PathLike):
+            name = name or role
+        if isinstance(source, pl.LazyFrame) or hasattr(source, "dtypes"):
+            return replace(self, name=name)
+        file = File.of(source, name=name, encoding=self.encoding)
+        return replace(self, source=file, name=file.name, encoding=None)
 
     def open(self, columns: Sequence[Column]) -> Table:
-        names = [column.name for column in columns]
-        for name in self.columns.keys() - set(names):
-            raise UnknownNameError.among("column", name, names)
-        chosen = [replace(column, heading=self.columns.get(column.name)) for column in columns]
-        return Table(self.source, chosen, name=self.name, header=self.header, day_first=self.day_first)
+        """Each column has its usual headings, unless the user has chosen one."""
+        chosen = [
+            replace(column, heading=self.columns.get(column.name, column.heading)) for column in columns
+        ]
+        return Table(
+            self.source,
+            chosen,
+            name=self.name,
+            header=self.header,
+            day_first=self.day_first,
+            encoding=self.encoding,
+        )
+
+    def check_roles(self, roles: Sequence[str]) -> None:
+        for role in self.columns.keys() - set(roles):
+            raise UnknownNameError.among("column", role, roles)
+
+
+def notes_on(table: Table) -> list[str]:
+    """What a report says of a table: how it was decoded, and which of its columns were not used."""
+    unused = f"Columns of {table.name} that were not used: {', '.join(table.unused)}."
+    return [*table.notes, unused] if table.unused else [*table.notes]

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from segue.domains.importing.inputs import ARTICLE, ITEM, TITLE, URL, USER, YEAR, Input
+from segue.domains.importing.inputs import ARTICLE, CREATOR, ITEM, TITLE, URL, USER, YEAR, Input, notes_on
+from segue.domains.importing.report import counted
 from segue.errors import SegueError
 from segue.matching import identifier
 from segue.storage.tables import ROW, Column, Table
@@ -14,7 +15,7 @@ from segue.vocabulary.titles import ARTICLE_URL
 _IDS = [
     Column("imdb", ("imdb id", "const", "tconst"), type="id", required=False),
     Column("musicbrainz", ("mbid", "musicbrainz id"), required=False),
-    Column("isbn", ("isbn10", "isbn13"), type="id", required=False),
+    Column("isbn", ("isbn10", "isbn13"), required=False),
     Column("wikidata", ("wikidata id", "qid"), required=False),
 ]
 _COLUMNS = [
@@ -23,7 +24,7 @@ _COLUMNS = [
     ARTICLE,
     YEAR,
     URL,
-    Column("creator", ("creators", "author", "authors", "director", "directors", "artist"), required=False),
+    CREATOR,
     Column("tags", ("tag", "genres", "genre", "keywords"), required=False),
     Column("text", ("description", "summary", "overview", "plot", "synopsis"), required=False),
     Column("alias", ("original title", "original name", "alternative title"), required=False),
@@ -72,20 +73,21 @@ def as_listed(items: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def read_items(source: Input) -> tuple[pl.DataFrame, int]:
-    """The items, and how many rows repeated an earlier one."""
+def read_items(source: Input) -> tuple[pl.DataFrame, list[str]]:
+    """The items, and notes for the report."""
+    source.check_roles([column.name for column in _COLUMNS])
     table = source.open(_COLUMNS)
     named = any(name in table for name in ("title", "article", "url"))
     described = any(name in table for name in ("tags", *(column.name for column in _IDS)))
     if not named and not ("item" in table and described):
-        raise table.missing("'title' or 'article'", "Name the right one with --items-column title=NAME.")
+        raise table.missing("'title' or 'article'", "", "no-title-column")
     rows = table.read()
     if rows.is_empty():
         raise SegueError(f"{table.name} has a header but no rows. Export it again.")
     if "item" in table:
         table.require(rows, "item")
     else:
-        rows = rows.with_columns(item=_name_as_id())
+        rows = rows.with_columns(item=name_as_id())
         if rows["item"].has_nulls():
             raise table.error(rows.filter(pl.col("item").is_null())[ROW][0], "it has no title. Fill it in.")
     items = rows.select(
@@ -95,10 +97,13 @@ def read_items(source: Input) -> tuple[pl.DataFrame, int]:
         ids=_ids(table, rows),
     )
     distinct = items if items["item"].is_unique().all() else _merge_repeats(table, items)
-    return as_listed(distinct), items.height - distinct.height
+    notes = notes_on(table)
+    if repeats := items.height - distinct.height:
+        notes.append(f"Merged {counted(repeats, 'row')} that listed an item again.")
+    return as_listed(distinct), notes
 
 
-def _name_as_id() -> pl.Expr:
+def name_as_id() -> pl.Expr:
     title = title_with_year()
     shared = pl.col("creator").n_unique().over(title) > 1
     by_creator = pl.when(shared).then(pl.format("{}, {}", title, "creator"))
@@ -137,28 +142,33 @@ def _ids(table: Table, rows: pl.DataFrame) -> pl.Series:
     return pl.Series([list(filter(None, ids)) for ids in spelled], dtype=_WORDS)
 
 
-def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
-    """Add tags from a table with one on each row. Also counts the rows whose item is not listed."""
+def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, list[str]]:
+    """The items with the tags of a table that has one on each row, and notes for the report."""
+    source.check_roles(["item", "tag", "user"])
     item = replace(_COLUMNS[0], aliases=(*_COLUMNS[0].aliases, "article", "title", "url"), required=True)
     tag = Column("tag", ("tags", "tag value", "tag name"))
-    rows = source.open([item, tag, replace(USER, required=False)]).read().drop_nulls("tag")
+    table = source.open([item, tag, replace(USER, required=False)])
+    rows = table.read().drop_nulls("tag")
     given = rows.group_by("item").agg("tag", pl.col("user").fill_null(""))
     joined = items.join(given, on="item", how="left", maintain_order="left").with_columns(
         pl.col("tags").list.concat(pl.col("tag").fill_null([])),
         pl.col("taggers").list.concat(pl.col("user").fill_null([])),
     )
-    return joined.drop("tag", "user"), rows.height - int(joined["tag"].list.len().sum())
+    notes = notes_on(table)
+    if unlisted := rows.height - int(joined["tag"].list.len().sum()):
+        notes.append(f"Left out {counted(unlisted, 'tag')} of items that are not listed.")
+    return joined.drop("tag", "user"), notes
 
 
-def read_users(source: Input) -> pl.DataFrame:
-    """The `user` column, and every other as an attribute."""
+def read_users(source: Input) -> tuple[pl.DataFrame, list[str]]:
+    """The `user` column with every other as an attribute, and notes for the report."""
+    source.check_roles(["user"])
     user = replace(USER, aliases=(*USER.aliases, "id"))
     table = source.open([user])
-    others = [heading for heading in table.header if heading and heading != table.found["user"]]
-    attributes = [Column(name.lower(), type="id") for name in others if name.lower() != "user"]
+    attributes = [Column(name.lower()) for name in table.unused if name.lower() != "user"]
     if not attributes:
         raise table.missing("but the users' ids", "Add their attributes, such as age or country.")
     table = source.open([user, *attributes])
     rows = table.read()
     table.require(rows, "user")
-    return rows.drop(ROW).unique("user", keep="last", maintain_order=True)
+    return rows.drop(ROW).unique("user", keep="last", maintain_order=True), notes_on(table)

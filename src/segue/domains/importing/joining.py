@@ -6,8 +6,8 @@ import polars as pl
 
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import THINGS
-from segue.domains.importing.items import as_listed, title_with_year
-from segue.domains.importing.partitions import Columns, Tally
+from segue.domains.importing.items import as_listed, name_as_id, title_with_year
+from segue.domains.importing.partitions import BY, Columns
 from segue.domains.importing.report import LeftOut, counted
 from segue.errors import SegueError
 from segue.storage.tables.columns import shown
@@ -19,30 +19,41 @@ class Joined(NamedTuple):
     left_out: list[LeftOut]
 
 
-def join_rated(items: pl.DataFrame, tally: Tally, columns: Columns, dataset: Dataset) -> Joined:
-    """A title or article that is not listed becomes an item. An id that is not listed is left out."""
-    rated = tally.keys.select("key", "first", ratings="valued" if tally.spread.count else "rows")
+def join_rated(items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, dataset: Dataset) -> Joined:
+    """A title or article that is not listed becomes an item. An id that is not listed is left out.
+
+    `rated` has each `key` of the ratings, its `first` row and its number of `ratings`.
+    """
     keys = _keys_of(items, rated["key"], by_id=columns.key == "item")
     unlisted = rated.join(keys, on="key", how="anti").sort("first", "key")
-    source, heading, left_out = dataset.ratings[0].label, columns.headings[columns.key], []
+    source, heading, left_out = dataset.ratings[0].name, columns.headings[columns.key], []
     if not _are_ids(rated["key"], columns, listed=dataset.items is not None):
-        named = {"title" if columns.key == "item" else columns.key: "key"}
-        added = unlisted.select(item="key", **named).join(items, on="item", how="anti")
-        items = pl.concat([items, as_listed(added)])
-        keys = pl.concat([keys, unlisted.select("key", item="key")])
+        added = _as_items(unlisted, columns)
+        items = pl.concat(
+            [items, as_listed(added.join(items, on="item", how="anti").unique("item", keep="first"))]
+        )
+        keys = pl.concat([keys, added.select("key", "item")])
     elif dataset.items is None:
-        remedy = f"Give their titles with --items or, if they are titles, use --column article={heading}."
-        raise SegueError(f"The {heading} column of {source} holds ids. {remedy}")
+        raise SegueError(f"The {heading} column of {source} holds ids.", "ids-without-items", column=heading)
     elif unlisted.height:
         first = f"{heading} {shown(unlisted['key'][0])}, row {unlisted['first'][0]}"
         if unlisted.height == rated.height:
-            problem = f"No {heading} of {source} is in {dataset.items.label} (first: {first})."
-            raise SegueError(f"{problem} Check the files, or name the ids with --items-column item=NAME.")
-        reason = f"{counted(unlisted.height, 'item')} not in {dataset.items.label}"
+            problem = f"No {heading} of {source} is in {dataset.items.name} (first: {first})."
+            raise SegueError(problem, "no-common-ids")
+        reason = f"{counted(unlisted.height, 'item')} not in {dataset.items.name}"
         left_out.append(LeftOut(reason, int(unlisted["ratings"].sum()), first))
     counts = keys.join(rated, on="key").group_by("item").agg(pl.sum("ratings"))
     items = items.drop("ratings").join(counts, on="item", how="left", maintain_order="left")
     return Joined(as_listed(items), keys, left_out)
+
+
+def _as_items(keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:
+    if "creator" not in columns.headings:
+        named = "title" if columns.key == "item" else columns.key
+        return keys.select("key", pl.col("key").alias(named), item="key")
+    parts = pl.col("key").str.splitn(BY, 2).struct.rename_fields(["title", "creator"]).struct.unnest()
+    rows = keys.select("key", parts, year=None, article=None, url=None)
+    return rows.with_columns(item=name_as_id())
 
 
 def _keys_of(items: pl.DataFrame, used: pl.Series, *, by_id: bool) -> pl.DataFrame:

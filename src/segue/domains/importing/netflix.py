@@ -5,21 +5,21 @@ from pathlib import Path
 
 import polars as pl
 
-from segue.domains.importing.inputs import RATING, TIME, USER, Input
+from segue.domains.importing.inputs import TIME, USER, Input
 from segue.domains.importing.partitions import write_scratch
-from segue.storage.tables import ROW, Table, TableError, decode
+from segue.storage.tables import ROW, Column, File, Table, TableError
 
 _GROUP = 100  # there is a small file for each of 17,770 films, so they are parsed together
 
 
-def read_titles(titles: Input) -> pl.DataFrame:
+def read_titles(titles: File) -> pl.DataFrame:
     """Lines of `id,year,title`, where the title may hold commas and is never quoted."""
-    lines = decode(Path(str(titles.source)).read_bytes()).split("\n")
+    lines = titles.read_text().split("\n")
     cells = pl.Series([line for line in lines if line.strip()], dtype=pl.String).str.splitn(",", 3)
     return cells.struct.rename_fields(["item", "year", "title"]).struct.unnest()
 
 
-def convert_ratings(files: Sequence[Input], scratch: Path) -> list[Input]:
+def convert_ratings(files: Sequence[File], scratch: Path) -> list[Input]:
     """Rewrite as Parquet the files in which a line `id:` heads each film's `user,rating,date` lines."""
     size = _GROUP if len(files) > _GROUP else 1
     parts: list[Input] = []
@@ -32,21 +32,21 @@ def convert_ratings(files: Sequence[Input], scratch: Path) -> list[Input]:
     return parts
 
 
-def _read_together(files: Sequence[Input]) -> Iterator[pl.DataFrame]:
+def _read_together(files: Sequence[File]) -> Iterator[pl.DataFrame]:
     if len(files) == 1:
         yield from _read(files[0])
         return
-    joined = b"\n".join(Path(str(file.source)).read_bytes() for file in files)
+    joined = b"\n".join(file.read() for file in files)
     try:
-        yield from _read(Input(joined, name=f"{files[0].name} and the files after it"))
+        yield from _read(File.of(joined, name=f"{files[0].name} and the files after it"))
     except TableError:
         for file in files:  # one at a time, so that the message has the right file and row
             list(_read(file))
         raise
 
 
-def _read(file: Input) -> Iterator[pl.DataFrame]:
-    table = Table(file.source, [USER, RATING, TIME], name=file.name, header=["user", "rating", "timestamp"])
+def _read(file: File) -> Iterator[pl.DataFrame]:
+    table = Table(file, [USER, Column("rating", type="number"), TIME], header=["user", "rating", "timestamp"])
     heads = pl.col("user").str.ends_with(":")
     film = None
     for batch in table.batches():

@@ -5,27 +5,36 @@ it anywhere that shares the folder, and again if a worker dies. It holds one bat
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from segue.domains.importing.inputs import ARTICLE, ITEM, RATING, TIME, TITLE, URL, USER, YEAR, Input
+from segue.domains.importing.inputs import (
+    ARTICLE,
+    CREATOR,
+    ITEM,
+    TIME,
+    TITLE,
+    URL,
+    USER,
+    YEAR,
+    Input,
+    notes_on,
+)
 from segue.domains.importing.items import title_with_year
 from segue.domains.importing.report import LeftOut
-from segue.domains.importing.scales import Spread
+from segue.domains.opinions import Spread, rating_column, rating_values
 from segue.errors import SegueError
 from segue.storage.atomic import atomic_write
 from segue.storage.tables import ROW, Table
 from segue.storage.tables.writer import disk_errors
 
-Key = Literal["item", "article", "title", "url"]
-"""The column by which ratings name their items."""
-
 BUCKETS = 4096
+ZERO = "zero"
+BY = "\x1f"  # between the title and the creator in a key
 _LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 _KEYS = {"article": ARTICLE, "item": ITEM, "title": TITLE, "url": URL}
 # A member's shard is the low bits of a hash. With those bits reversed, every shard is one run of
@@ -39,35 +48,38 @@ def buckets_of(shard: int, shards: int) -> range:
 
 
 class Columns(NamedTuple):
-    """Which columns the ratings have, under their own headings."""
+    """Which columns the first table of ratings has, under its own headings. The others need the same."""
 
-    key: Key
+    key: str  # the one by which it names items: `item`, `article`, `title` or `url`
     headings: dict[str, str]
 
     @classmethod
     def of(cls, ratings: Input, *, with_items: bool) -> "Columns":
-        table = ratings.open([replace(USER, required=False), *_KEYS.values(), RATING, TIME, YEAR])
+        table = ratings.open([replace(USER, required=False), *_KEYS.values(), TIME, YEAR, CREATOR])
         if "user" not in table:
-            remedy = "Name the right one with --column user=NAME, or give a list with no ratings as --items."
-            raise table.missing("'user'", f"{remedy} If it has no header row, use --header.")
+            raise table.missing("'user'", "", "no-user-column")
         order = [*ratings.columns, *(["item"] if with_items else []), *_KEYS]
         key = next((name for name in order if name in _KEYS and name in table), None)
         if key is None:
-            raise table.missing("'article' or 'item'", "Name the right one with --column article=NAME.")
-        kept = ("user", key, "rating", "timestamp", *(["year"] if key == "title" else []))
-        return cls(key, {name: table.found[name] for name in kept if name in table})  # type: ignore[arg-type]
+            raise table.missing("'article' or 'item'", "", "no-item-column")
+        kept = ["user", key, "timestamp"]
+        if key == "title":  # a table of items tells its own namesakes apart
+            kept += ["year"] if with_items else ["year", "creator"]
+        headings = {name: table.found[name] for name in kept if name in table}
+        if heading := rating_column(table, ratings.columns.get("rating")).heading:
+            headings["rating"] = heading
+        return cls(key, headings)
 
     def open(self, ratings: Input) -> Table:
-        """Every partition must have the columns of the first."""
-        columns = [USER, _KEYS[self.key], RATING, TIME, *([YEAR] if self.key == "title" else [])]
+        ratings.check_roles(["user", *_KEYS, "rating", "timestamp", "year", "creator"])
+        columns = [USER, _KEYS[self.key], TIME, *([YEAR] if self.key == "title" else [])]
+        columns += [CREATOR] if "creator" in self.headings else []
         needed = [replace(column, required=column.name in self.headings) for column in columns]
-        chosen = {c.name: ratings.columns[c.name] for c in columns if c.name in ratings.columns}
-        table = replace(ratings, columns=chosen).open(needed)
-        if "rating" in table and "rating" not in self.headings:
-            raise SegueError(
-                f"{table.name} has ratings, but the first table has none. Give all or none of them."
-            )
-        return table
+        rating = rating_column(ratings.open(needed), ratings.columns.get("rating"))
+        if bool(rating.heading) != ("rating" in self.headings):
+            has, other = ("ratings", "none") if rating.heading else ("no ratings", "some")
+            raise SegueError(f"{ratings.name} has {has}, but the first table has {other}. Give all or none.")
+        return ratings.open([*needed, rating])
 
 
 class Partition(NamedTuple):
@@ -76,8 +88,8 @@ class Partition(NamedTuple):
     stem: Path  # its files are this path plus a number
 
 
-def _no_keys() -> pl.DataFrame:
-    return pl.DataFrame(schema={"key": pl.String, "rows": pl.Int64, "valued": pl.Int64, "first": pl.UInt32})
+_COUNTS = ("rows", "valued", "zeros")  # an item's rows, those with a rating, and those where that is 0
+_KEY_COUNTS = pl.Schema({"key": pl.String(), **dict.fromkeys(_COUNTS, pl.Int64()), "first": pl.UInt32()})
 
 
 @dataclass
@@ -86,42 +98,52 @@ class Tally:
 
     rows: int = 0
     spread: Spread = field(default_factory=Spread)
-    keys: pl.DataFrame = field(default_factory=_no_keys)  # each item's rows, those with a value, the first
-    blanks: dict[str, LeftOut] = field(default_factory=dict)  # by column
+    keys: pl.DataFrame = field(default_factory=_KEY_COUNTS.to_frame)
+    blanks: dict[str, LeftOut] = field(default_factory=dict)  # by column, and ZERO for ratings of 0
     files: list[Path] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.rows += other.rows
         self.spread += other.spread
         self.files += other.files
-        both = pl.concat([self.keys, other.keys])
-        self.keys = both.group_by("key").agg(pl.sum("rows", "valued"), pl.first("first"))
+        both = pl.concat([self.keys, other.keys], how="vertical_relaxed")
+        self.keys = both.group_by("key").agg(pl.sum(*_COUNTS), pl.first("first"))
         for column, blank in other.blanks.items():
             earlier = self.blanks.get(column, blank._replace(rows=0))
             self.blanks[column] = earlier._replace(rows=earlier.rows + blank.rows)
 
 
-def spill_partition(partition: Partition) -> Tally:
+def spill_partition(partition: Partition) -> tuple[Tally, list[str]]:
+    """Its tally, and notes for the report."""
     table, key = partition.columns.open(partition.ratings), partition.columns.key
     tally = Tally()
     for number, batch in enumerate(table.batches()):
         path = partition.stem.with_name(f"{partition.stem.name}.{number}.parquet")
+        batch = batch.with_columns(rating=rating_values(table, batch))
         for row in batch[ROW].filter(batch["rating"].abs() > _LARGEST_RATING).head(1):
             raise table.error(row, f"the {table.found['rating']} is impossibly large. Correct it.")
         rows, blanks = batch.height, {}
         for column in ("user", key, "rating"):
-            if column in table and (count := batch[column].null_count()):
-                where = f"{table.name}, row {batch[ROW].filter(batch[column].is_null())[0]}"
-                blanks[column] = LeftOut(f"no {table.found[column]}", count, where)
+            if column in table and batch[column].has_nulls():
+                blanks[column] = _left_out(f"no {table.found[column]}", table, batch, batch[column].is_null())
                 if column != "rating":  # if all ratings are blank, the rows are plain likes
                     batch = batch.drop_nulls(column)
+        if (zero := batch["rating"] == 0).any():
+            blanks[ZERO] = _left_out(f"{table.found['rating']} is 0", table, batch, zero)
         batch = batch.with_columns(key=title_with_year() if key == "title" else key)
+        if "creator" in table:
+            batch = batch.with_columns(key=pl.concat_str("key", "creator", separator=BY, ignore_nulls=True))
         _write_by_bucket(batch, path)
         keys = batch.group_by("key").agg(
-            rows=pl.len().cast(pl.Int64), valued=pl.count("rating").cast(pl.Int64), first=pl.first(ROW)
+            rows=pl.len(), valued=pl.count("rating"), zeros=pl.col("rating").eq(0).sum(), first=pl.first(ROW)
         )
         tally.add(Tally(rows, Spread.of(batch["rating"]), keys, blanks, [path]))
-    return tally
+    return tally, notes_on(table)
+
+
+def _left_out(reason: str, table: Table, batch: pl.DataFrame, where: pl.Series) -> LeftOut:
+    rows = batch[ROW].filter(where)
+    return LeftOut(reason, len(rows), f"{table.name}, row {rows[0]}")
 
 
 def _write_by_bucket(batch: pl.DataFrame, path: Path) -> None:
@@ -134,7 +156,7 @@ def _write_by_bucket(batch: pl.DataFrame, path: Path) -> None:
 
 def write_scratch(rows: pl.DataFrame, path: Path) -> None:
     """Write Parquet in row groups small enough that a shard reads little of the others' rows."""
-    with atomic_write(path) as draft, disk_errors(path):
+    with atomic_write(path, durable=False) as draft, disk_errors(path):
         rows.write_parquet(draft, compression="lz4", row_group_size=1 << 14)
 
 
@@ -142,7 +164,3 @@ def positions(values: pl.Series, among: pl.Series) -> np.typing.NDArray[np.int32
     """The place of each value among distinct ones, or -1."""
     places = values.cast(pl.Enum(among), strict=False).to_physical()
     return places.cast(pl.Int32).fill_null(-1).to_numpy()
-
-
-def partitions_of(ratings: Sequence[Input], columns: Columns, folder: Path) -> list[Partition]:
-    return [Partition(table, columns, folder / str(number)) for number, table in enumerate(ratings)]

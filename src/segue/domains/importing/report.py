@@ -41,25 +41,33 @@ class MatchCounts:
 
 
 @dataclass(frozen=True)
-class Report:
+class DomainReport:
     name: str
     about: About
     matches: MatchCounts
     replaced: bool = False
     rows: int = 0  # of ratings, as read
+    column: str = ""  # the heading of the ratings, if they have values
     span: tuple[float, float] | None = None  # the lowest and highest value given
+    top: float | None = None  # of a scale of stars
     repeated: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
+        """Those that are a `Note` have a cause, for a shell to add its remedy."""
         about, items = self.about, counted(self.matches.items - self.matches.merged, "item")
         held = f"{counted(about.ratings, 'rating')} by {counted(about.members, 'user')}"
         verb = "Replaced" if self.replaced else "Added"
         lines = [f"{verb} {self.name}: {items}, {held if about.ratings else 'no ratings'}."]
         if self.rows:
             span = " from {:,.10g} to {:,.10g}".format(*self.span) if self.span else ""
-            lines.append(f"Read {counted(self.rows, 'row')} as {about.scale}{span}.")
+            top = f" out of {self.top:g}" if self.top and self.span and self.top > self.span[1] else ""
+            column = f", by their {self.column}" if self.column.lower() not in ("", "rating") else ""
+            lines.append(f"Read {counted(self.rows, 'row')} as {about.scale}{span}{top}{column}.")
         if self.repeated:
             rule = "were added up" if about.scale == "counts" else "the latest was kept"
             lines.append(f"  {self.repeated:,} repeated a user and item, and {rule}")
@@ -68,7 +76,7 @@ class Report:
         lines += [
             f"{label}: {text}" for label, text in (("Credit", about.credit), ("Terms", about.terms)) if text
         ]
-        return "\n".join(lines)
+        return lines
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from segue.domains.importing.partitions import BUCKETS, buckets_of, positions
-from segue.domains.ratings import Ratings, Scale
+from segue.domains.ratings import NO_VERDICT, Ratings, Scale
 from segue.storage import Floats, Ints, Part, PartWriter, Ragged, Strings
 from segue.storage.atomic import atomic_write
 
@@ -27,7 +27,7 @@ class Spilled(NamedTuple):
     files: Sequence[Path]
     keys: Path  # a table of each `key` that the ratings may use, and its item's `number`
     scale: Scale
-    valued: bool  # whether the ratings have values, or each row is a plain like
+    kept: pl.Expr  # which rows count
     shards: int
 
 
@@ -48,7 +48,7 @@ def write_shard(job: ShardJob) -> ShardSize:
     rows = (
         pl.scan_parquet(list(spilled.files), glob=False, hive_partitioning=False)
         .filter(pl.col("bucket").is_between(buckets[0], buckets[-1]))
-        .drop_nulls("rating" if spilled.valued else "user")
+        .filter(spilled.kept)
         .join(pl.scan_parquet(spilled.keys, glob=False), on="key", maintain_order="left")
         .select("user", "number", pl.col("rating").fill_null(1), "timestamp")
         .collect()
@@ -104,7 +104,7 @@ class _Rows(NamedTuple):
 
 
 def _one_per_pair(rows: _Rows, members: int, scale: Scale) -> tuple[Ragged, Floats, Ints | None]:
-    """Sort by member and item. Repeated counts add up; of other repeats the latest, then the last, wins."""
+    """Sort by member and item. Repeated counts add up, and else the latest verdict, then the last, wins."""
     pairs = rows.members.astype(np.int64) << 32 | rows.items
     values, times = rows.values, rows.times
     if (pairs[1:] < pairs[:-1]).any():
@@ -114,10 +114,12 @@ def _one_per_pair(rows: _Rows, members: int, scale: Scale) -> tuple[Ragged, Floa
     if not firsts.all():
         starts = firsts.nonzero()[0]
         candidates = np.arange(len(pairs))
+        rank = np.zeros(len(pairs), np.int64) if times is None else times
+        if scale == "likes":
+            rank = np.where(values == NO_VERDICT, np.iinfo(np.int64).min, rank)
+        candidates[rank < np.maximum.reduceat(rank, starts)[firsts.cumsum() - 1]] = 0
         if times is not None:
-            latest = np.maximum.reduceat(times, starts)
-            candidates[times < latest[firsts.cumsum() - 1]] = 0
-            times = latest
+            times = np.maximum.reduceat(times, starts)
         if scale == "counts":
             values = np.add.reduceat(values, starts)
         else:
