@@ -19,6 +19,8 @@ def gazetteer(folder):
     ("text", "place"),
     [
         ("lisboa", ("Lisbon", "Portugal", "")),
+        ("München", ("Munich", "Germany", "")),
+        ("Москва", ("Moscow", "Russia", "")),
         ("Paris", ("Paris", "France", "")),
         ("Paris, TX", ("Paris", "United States", "Texas")),
         ("London, Ontario, Canada", ("London", "Canada", "Ontario")),
@@ -34,12 +36,17 @@ def gazetteer(folder):
 )
 def test_find(gazetteer, text, place):
     found = gazetteer.find(text)
-    assert (found and found[:3]) == place
+    assert (found and (found.name, found.country, found.region)) == place
 
 
 def test_a_fix_belongs_to_its_city_and_not_to_a_district(gazetteer):
     fixes = {(38.7139, -9.1394): "Lisbon", (48.8584, 2.2945): "Paris", (38.8, -9.38): "Sintra"}
     assert {fix: gazetteer.at(*fix).name for fix in fixes} == fixes
+
+
+def test_a_place_has_its_time_zone(gazetteer):
+    zones = {"Lisbon": "Europe/Lisbon", "El Paso, Texas": "America/Denver", "Japan": "Asia/Tokyo"}
+    assert {name: gazetteer.find(name).time_zone for name in zones} == zones
 
 
 def test_fixes_that_are_nowhere(gazetteer):
@@ -83,6 +90,6 @@ def test_a_places_article(gazetteer, home):
 
 
 def test_a_damaged_copy_is_made_again(home):
-    (home.folder("gazetteer") / "places-1.part").write_bytes(b"damaged")
+    (home.folder("gazetteer") / "places-2.part").write_bytes(b"damaged")
     assert Gazetteer.open(home).find("Porto").country == "Portugal"
-    assert [path.name for path in home.folder("gazetteer").iterdir()] == ["places-1.part"]
+    assert [path.name for path in home.folder("gazetteer").iterdir()] == ["places-2.part"]

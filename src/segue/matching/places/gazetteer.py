@@ -16,7 +16,7 @@ from segue.storage import Floats, Home, HomeLike, Ints, Part, PartWriter, String
 from segue.storage.atomic import atomic_write
 from segue.vocabulary import NameIndex, fold
 
-_FILE = "places-1.part"  # the number is the format's version
+_FILE = "places-2.part"  # the number is the format's version
 _DENSITY = 4_000  # people a square kilometre, which turns a population into an extent
 _OUTSKIRTS_KM = 8
 _REACH_KM = 25  # a fix further than this from the edge of every town is nowhere
@@ -30,10 +30,12 @@ class Gazetteer:
 
     def __init__(self, part: Part) -> None:
         arrays = part.arrays
-        self._latitudes: Floats = arrays["latitudes"]  # sorted
-        self._longitudes: Floats = arrays["longitudes"]
-        self._populations: Ints = arrays["populations"]
-        self._area_of: Ints = arrays["areas"]
+        self._latitudes: Floats = arrays["latitude"]  # sorted
+        self._longitudes: Floats = arrays["longitude"]
+        self._populations: Ints = arrays["population"]
+        self._area_of: Ints = arrays["area"]
+        self._zone_of: Ints = arrays["time_zone"]
+        self._zones: list[str] = part.meta["time_zones"]
         self._areas: list[dict[str, list[str]]] = part.meta["areas"]
         self._names = Strings.load("names", arrays)
         self._index = NameIndex.load("index", arrays)
@@ -41,7 +43,7 @@ class Gazetteer:
 
     @classmethod
     def open(cls, home: HomeLike = None) -> Gazetteer:
-        """Map the home's copy of the places, which the first call takes a few seconds to make."""
+        """Map the home's copy of the places, which the first call takes a second to make."""
         path = Home(home).folder("gazetteer") / _FILE
         with suppress(FileNotFoundError, DamagedError):
             return cls(Part(path))
@@ -61,6 +63,7 @@ class Gazetteer:
             float(self._longitudes[number]),
             float(self._extents[number]) + _OUTSKIRTS_KM,
             int(self._populations[number]),
+            self._zones[self._zone_of[number]],
             foremost=self._towns(name)[:1] == [number],
         )
 
@@ -141,7 +144,9 @@ class Gazetteer:
             return None
         towns = np.isin(self._area_of, areas).nonzero()[0]
         centre = self.place(int(towns[self._populations[towns].argmax()]))
-        spread = distance_km(self._latitudes[towns], self._longitudes[towns], *centre[3:5])
+        spread = distance_km(
+            self._latitudes[towns], self._longitudes[towns], centre.latitude, centre.longitude
+        )
         return centre._replace(
             name=self._areas[areas[0]][level][0],
             region=centre.region if level == "region" else "",

@@ -21,7 +21,8 @@ class Place(NamedTuple):
     latitude: float
     longitude: float
     radius_km: float  # how far away still counts as being there
-    population: int
+    population: int  # a town's is to two digits
+    time_zone: str  # such as Europe/Lisbon; a region or a country has its largest town's
     level: Literal["town", "region", "country"] = "town"
     foremost: bool = True  # no larger town has its name
 
