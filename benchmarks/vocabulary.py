@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import processes
-from isal import igzip
+from zlib_ng import gzip_ng
 
 from segue.storage import Ints
 from segue.vocabulary import Vocabulary
@@ -72,7 +72,7 @@ class Generator:
         for table, (count, rows) in sizes.items():
             columns = ",\n".join("  `{}` {}".format(*column.split()) for column in COLUMNS[table].split(", "))
             path = folder / f"enwiki-20260901-{table}.sql.gz"
-            with igzip.open(path, "wb", compresslevel=1) as file:  # type: ignore[no-untyped-call]
+            with gzip_ng.open(path, "wb", compresslevel=1) as file:  # type: ignore[no-untyped-call]
                 file.write(f"CREATE TABLE `{table}` (\n{columns}\n) ENGINE=InnoDB;\n".encode())
                 for start in range(0, count, CHUNK):
                     values = rows(np.arange(start, min(start + CHUNK, count)))

@@ -57,7 +57,7 @@ def text(data):
     """Everything that parses one typed or written line."""
     from segue import Context, Matcher, matching
     from segue.strategies import registry
-    from segue.vocabulary.api.wikitext import _link_targets
+    from segue.vocabulary.api.wikitext import Site
 
     line = data.decode(errors="replace")
     options = ("since", "until", "radius", "near", "weekday", "kind")
@@ -68,7 +68,7 @@ def text(data):
         registry.from_text,
         lambda line: Matcher(recommender().catalogue.vocabulary).match(line, "film"),
         lambda line: [matching.identifier(scheme, line) for scheme in ("imdb", "isbn", "musicbrainz")],
-        lambda line: list(_link_targets(line)),
+        Site("en", frozenset({"talk"}), frozenset({"category"})).read,
         *(
             lambda line, option=option: Context.parse(**{"near": "Lisbon", option: line})
             for option in options

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
-import httpx
+import httpx2
 import pytest
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
@@ -40,7 +40,7 @@ class Server(ThreadingHTTPServer):
         self.files, self.faults, self.requests = {}, {}, []
         self.wiki = None
         self.ranges = True
-        self.onward = httpx.Client(timeout=60)
+        self.onward = httpx2.Client(timeout=60)
 
     def titles_asked(self):
         return [t for request in self.requests for t in request.parameters.get("titles", "").split("|") if t]

@@ -142,6 +142,13 @@ def test_names_stand_in_when_wikidata_fails(cli, home, services):
     assert "Pulp Fiction" in articles_of(home, "films")
 
 
+def test_a_set_that_cannot_be_had_does_not_hold_back_the_others(cli, home, services):
+    outcome = cli("setup", "--only", "music", "--only", "films")
+    assert outcome.code == 1 and "Later, run `segue setup --only music`" in outcome.err
+    assert cli("recommend", "films", "--like", "Pulp Fiction", "--json").json["results"]
+    assert not list(home.folder("cache").rglob("*.part"))
+
+
 def test_a_wrong_checksum_or_a_broken_archive_is_fetched_again(cli, home, services):
     services.files[f"{FILMS}.md5"] = b"0" * 32
     assert "does not match its published checksum" in cli("setup", "--only", "films").err

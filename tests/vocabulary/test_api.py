@@ -3,6 +3,8 @@
 import json
 import lzma
 import re
+import time
+from types import SimpleNamespace
 
 import pytest
 from support import make_vocabulary
@@ -10,7 +12,7 @@ from support_dumps import tables, write_dump
 from support_servers import dead_address, mediawiki
 
 from segue.vocabulary import Vocabulary
-from segue.vocabulary.api import Wikipedia
+from segue.vocabulary.api import Wikipedia, cache
 from segue.vocabulary.article import describe
 from segue.vocabulary.dump import import_dump
 from segue.vocabulary.http import Client, NetworkError
@@ -20,7 +22,7 @@ PAGES = {
     "Catan": """{{Infobox game|designer=[[Teuber]]}} A [[board_game#Kinds|game]] with [[dice&#x20;cup]]s.
         [[Red link]] [[Catan]] [[#Rules]] [[{{PAGENAME}} (film)]] [[:Category:Games]] [[Talk:Catan]]
         [[wikt:hex]] [[File:Box.png|thumb|From [[Caf%C3%A9]] ''Kosmos]] <nowiki>[[Not a link]]</nowiki>
-        <!-- [[Comment]] --><ref name="a/b" /> [[Trade: A History]] <ref>[[Newspaper]]</ref>
+        <math>[[Comment]]</math> <!-- [[Comment]] --><ref name="a/b" /> [[Trade: A History]] <ref>[[Newspaper]]</ref>
         {{Navigation}} [[category: Board_games|Sort key]]""",
     "Klaus Teuber": "He made [[Settlers of Catan]].",
     "Teuber": "#REDIRECT [[Klaus Teuber]]",
@@ -36,7 +38,7 @@ PAGES = {
     "Elsewhere": "#REDIRECT [[Talk:Catan]]",
     "Talk:Catan": "Talk.",
     "Go": "[[Go (game)]] or [[Chess]] {{Disambiguation}}",
-    "Chess": "[[Board game]] [[Category:Abstract games]]",
+    "Chess": "{{Italic disambiguation}} [[Board game]] [[Category:Abstract games]]",
     "Shogi": "[[Chess]] [[Category:Chess variants]]",
     "Category:Abstract games": "[[Category:Board games]]",
     "Category:Chess variants": "[[Category:Abstract games]]",
@@ -121,6 +123,14 @@ def test_a_later_run_asks_only_for_what_is_new(cli, home, wikipedia, server):
     assert cli("vocab", "fetch", "Catan", "Nope", "Shogi").code == 0
     assert server.titles_asked() == ["Shogi", "Chess"]
     assert describe(Vocabulary.open(home), "Catan").categories == ["Board games"]
+
+
+def test_replies_are_asked_for_again_after_a_month(cli, wikipedia, server, monkeypatch):
+    assert cli("vocab", "fetch", "Shogi").code == 0
+    server.requests.clear()
+    monkeypatch.setattr(cache, "time", SimpleNamespace(time=lambda: time.time() + 31 * 86_400))
+    assert cli("vocab", "fetch", "Shogi").code == 0
+    assert server.titles_asked() == ["Shogi", "Chess"]
 
 
 def test_an_interrupted_run_keeps_the_vocabulary_and_resumes(cli, home, wikipedia, server):

@@ -1,4 +1,5 @@
 import getpass
+import gzip
 import hashlib
 import os
 import shutil
@@ -160,7 +161,7 @@ def flip_middle_byte(data):
         ("pagelinks", lambda text: text.replace(b"(4,", b"(4"), "do not fit"),
         ("pagelinks", lambda text: text[: text.rindex(b"INSERT")], "cut off"),
         ("pagelinks", lambda _: sql("pagelinks", {"pl_from": NUMBER, "pl_target_id": NUMBER}, []), "no link"),
-        ("pagelinks", lambda text: flip_middle_byte(reader.igzip.compress(text)), "corrupt|cut off"),
+        ("pagelinks", lambda text: flip_middle_byte(gzip.compress(text)), "corrupt|cut off"),
     ],
 )
 def test_a_bad_dump_names_its_file_and_changes_nothing(home, tmp_path, table, damage, cause):
@@ -215,10 +216,13 @@ def test_a_wrong_checksum_leaves_no_file(cli, server, published, tmp_path):
     assert not list((tmp_path / "got").iterdir())
 
 
-def test_an_unfinished_dump_is_refused(cli, server, published, tmp_path):
+@pytest.mark.parametrize("table", ["pagelinks", "linktarget"])
+def test_an_unfinished_dump_is_refused_before_any_download(cli, server, published, tmp_path, table):
     listing = "/dewiki/latest/dewiki-latest-sha1sums.txt"
-    server.files[listing] = server.files[listing].replace(b"pagelinks", b"imagelinks")
-    assert "does not list pagelinks" in cli("vocab", "download-dump", "de", tmp_path / "got").err
+    server.files[listing] = server.files[listing].replace(table.encode(), b"imagelinks")
+    message = cli("vocab", "download-dump", "de", tmp_path / "got").err
+    assert f"does not list {table}" in message and "earlier --date" in message
+    assert len(server.requests) == 1
 
 
 def test_with_no_network_a_download_says_what_works_offline(cli, tmp_path):

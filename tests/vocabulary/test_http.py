@@ -1,10 +1,15 @@
-import time
+import os
+import socket
+import socketserver
+import threading
 from email.utils import formatdate
-from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
+from support_servers import dead_address
 
 from segue import SegueError
+from segue.vocabulary import http
 from segue.vocabulary.http import Client, NetworkError
 
 
@@ -23,29 +28,111 @@ def test_the_user_agent_carries_the_contact_and_stays_one_header(server):
     assert "X-Other" not in headers
 
 
-def test_the_rate_is_wikimedias_published_one(monkeypatch):
+@pytest.fixture
+def pauses(monkeypatch):
+    """The client's pauses, on a clock that only they move."""
+    taken = []
+    clock = SimpleNamespace(monotonic=lambda: sum(taken), sleep=taken.append, time=lambda: 1000)
+    monkeypatch.setattr(http, "time", clock)
+    return taken
+
+
+@pytest.mark.parametrize(
+    ("contact", "rate"),
+    [
+        ("jane@wikimail.org", 200),
+        ("https://jane.dev/", 200),
+        ("wikipedia:en; User:Jane", 200),
+        ("[[User:Jane]]", 200),
+        ("", 10),
+        ("Jane Doe", 10),
+        ("User:Jane", 10),
+        ("you@example.org", 10),
+    ],
+)
+def test_the_rate_is_what_wikimedia_allows_the_contact(monkeypatch, contact, rate):
     monkeypatch.delenv("SEGUE_RATE")
     monkeypatch.delenv("SEGUE_CONTACT")
-    wikipedia = "https://en.wikipedia.org/w/api.php"
-    with Client(contact="me@example.org") as named, Client() as anonymous:
-        assert (named.rate(wikipedia), anonymous.rate(wikipedia)) == (200, 10)
-        assert anonymous.rate("http://127.0.0.1/api.php") == 200
+    with Client(contact=contact) as client:
+        assert client.rate(http.SERVICES["api"]) == rate
+        assert client.rate("http://127.0.0.1/api.php") == 200
 
 
-def test_requests_are_paced(server):
+def test_a_contact_that_wikimedia_would_ignore_for_its_length_is_refused():
+    with pytest.raises(SegueError, match="too long"):
+        Client(contact="x" * 500 + "@wikimail.org")
+
+
+def test_requests_are_paced(server, pauses):
     server.files["/x"] = b"{}"
     with Client(rate=600) as client:
-        began = time.monotonic()
-        for _ in range(4):
+        for _ in range(3):
             client.json(f"{server.url}/x")
-    assert server.requests[-1].time - began >= 0.3
+    assert pauses == pytest.approx([0, 0.1, 0.1])
 
 
-def test_retry_after_is_obeyed_in_seconds_and_as_a_date(server, client):
-    server.files["/x"], server.faults["/x"] = b"[1]", [(429, 1), (503, formatdate(0, usegmt=True))]
+def test_a_wiki_is_rested_after_a_slow_reply(server, pauses, monkeypatch):
+    monkeypatch.delenv("SEGUE_RATE")
+    monkeypatch.setattr(http, "_SLOW_REPLY", 0)
+    server.files["/api.php"] = server.files["/sparql"] = b"{}"
+    with Client() as client:
+        for service in ("wikidata", "api", "api"):
+            client.json(client.addresses[service])
+    assert pauses == pytest.approx([0, 0.3, 5])
+
+
+def test_retry_after_is_obeyed_in_seconds_and_as_a_date(server, client, pauses):
+    server.files["/x"], server.faults["/x"] = b"[1]", [(429, 7), (503, formatdate(1020, usegmt=True))]
     assert client.json(f"{server.url}/x") == [1]
-    assert next(later.time - earlier.time for earlier, later in pairwise(server.requests)) >= 1
-    assert client.requests == 3
+    assert pauses == pytest.approx([0, 7, 20])
+
+
+@pytest.mark.parametrize(("code", "times"), [("maxlag", 24), ("internal_api_error_DBConnectionError", 3)])
+def test_a_wiki_that_lags_or_loses_its_database_is_waited_for(server, client, pauses, code, times):
+    replies = iter([b'{"error": {"code": "%s"}}' % code.encode()] * times + [b"[1]"])
+    server.files["/x"] = lambda _: next(replies)
+    assert client.json(f"{server.url}/x") == [1]
+    assert sum(pauses) == pytest.approx(120 if code == "maxlag" else 0.5 + 1 + 2)
+
+
+class SocksProxy(socketserver.StreamRequestHandler):
+    """Passes one request on to the test's server, whatever its address."""
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(b"\5\0")
+        self.rfile.read(10)
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        with socket.create_connection(self.server.onward) as onward:
+            onward.sendall(self.rfile.read1())
+            self.wfile.write(onward.makefile("rb").read())
+
+
+@pytest.fixture
+def use_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda address: monkeypatch.setenv("ALL_PROXY", address)
+
+
+def test_a_socks_proxy_is_used(server, use_proxy):
+    server.files["/x"] = b"[1]"
+    with socketserver.TCPServer(("127.0.0.1", 0), SocksProxy) as proxy, dead_address() as url:
+        proxy.onward = server.server_address
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        use_proxy(f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        with Client() as client:
+            assert client.json(f"{url}/x") == [1]
+
+
+def test_a_proxy_that_is_down_or_of_no_known_kind_is_one_message(server, use_proxy):
+    with dead_address() as url:
+        use_proxy(url.replace("http", "socks5"))
+        with Client() as client, pytest.raises(NetworkError, match="Cannot reach"):
+            client.text(server.url)
+        use_proxy(url.replace("http", "gopher"))
+        with pytest.raises(SegueError, match="ALL_PROXY"):
+            Client()
 
 
 @pytest.mark.parametrize(
@@ -53,7 +140,7 @@ def test_retry_after_is_obeyed_in_seconds_and_as_a_date(server, client):
     [
         (b"{}", [503] * 7, "failed 7 times .*503"),
         (b"{}", [(429, 3600)], "pause of 60 minutes"),
-        (b"{}", [403], "403 Forbidden.*--contact"),
+        (b"{}", [403], "403 Forbidden"),
         (None, [], "404"),
         (b"<html>", [], "did not answer in JSON"),
         (b'{"error": {"code": "toomanyvalues", "info": "Too many."}}', [], "refused a request: Too many"),

@@ -1,4 +1,4 @@
-"""Options of the commands that download."""
+"""Options and remedies of the commands that download."""
 
 import os
 import sys
@@ -8,6 +8,16 @@ import typer
 
 if TYPE_CHECKING:
     from segue.vocabulary.http import Client
+
+REMEDIES = {
+    "offline": "Offline, `segue recommend` still works, and `segue vocab import`, `segue vocab import-dump` "
+    "and `segue domain add` read local files.",
+    "try-later": "Run the command again later: it carries on where it stopped.",
+    "forbidden": "Give your email address with --contact.",
+    "no-contact": "Give yours with --contact or SEGUE_CONTACT.",
+    "over-limit": "Raise --limit for more.",
+    "other-language": "Name the right wiki with --api-url, or use another --home.",
+}
 
 
 def url_option(what: str, variable: str) -> Any:
@@ -25,11 +35,12 @@ ApiUrl = Annotated[str | None, url_option("the wiki's api.php", "SEGUE_API_URL")
 WikidataUrl = Annotated[str | None, url_option("Wikidata's SPARQL service", "SEGUE_WIKIDATA_URL")]
 
 
-def connect(contact: str | None, rate: float | None) -> "Client":
-    """A client, after asking for a contact if there is none and someone is there to ask."""
-    from segue.vocabulary.http import Client
+def connect(contact: str | None, rate: float | None, **addresses: str | None) -> "Client":
+    """A client, after asking for a contact if there is no usable one and someone is there to ask."""
+    from segue.vocabulary.http import Client, identifies
 
-    if not (contact or os.environ.get("SEGUE_CONTACT")) and sys.stdin.isatty() and sys.stderr.isatty():
+    contact = contact or os.environ.get("SEGUE_CONTACT", "")
+    if not identifies(contact) and sys.stdin.isatty() and sys.stderr.isatty():
         question = "Your email address, to send with each request (without one, Wikimedia is 20 times slower)"
-        contact = typer.prompt(question, default="", show_default=False, err=True)
-    return Client(contact=contact, rate=rate)
+        contact = typer.prompt(question, default="", show_default=False, err=True) or contact
+    return Client(contact=contact, rate=rate, addresses=addresses)

@@ -4,10 +4,17 @@ from typing import Annotated
 
 import typer
 
+from segue.cli import network
 from segue.cli.common import new_app, note
 from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
+from segue.errors import SegueError
 
 app = new_app()
+
+REMEDIES = network.REMEDIES | {
+    "own-domain": "Name the others with --only, or run `segue domain remove {domain}` first.",
+    "set-left-out": "Later, run `segue setup --only {domain}`.",
+}
 
 
 @app.command()
@@ -29,18 +36,20 @@ def setup(
 ) -> None:
     """Download open ratings of films, music and books, fetch their articles, and build.
 
-    Allow about ten minutes. If it is interrupted, run it again: it carries on where it stopped.
+    Allow ten minutes at least. If it is interrupted, run it again: it carries on where it stopped.
 
     \b
-    segue setup --contact you@example.org
+    segue setup --only music --only books
     """
-    from segue.setup import Addresses, set_up
+    from segue.setup import set_up
+    from segue.setup.sources import rating_sets
 
-    addresses = Addresses(grouplens_url, goodbooks_url, api_url, wikidata_url)
-    with connect(contact, rate) as client:
-        reports = set_up(
-            ctx.obj, client, domains=only or (), movielens=movielens, limit=limit, addresses=addresses
-        )
+    mirrors = {"grouplens": grouplens_url, "goodbooks": goodbooks_url}
+    with connect(contact, rate, api=api_url, wikidata=wikidata_url, **mirrors) as client:
+        reports = set_up(ctx.obj, client, domains=only or (), movielens=movielens, limit=limit)
     for report in reports:
         note(f"\n{report}")
     note(f'\nReady. Try: segue recommend {reports[-1].name} --like "Pulp Fiction"')
+    wanted = {each.domain for each in rating_sets(only or (), movielens)}
+    if missing := sorted(wanted - {report.name for report in reports}):
+        raise SegueError(f"Not set up, for the reason above: {', '.join(missing)}.", "try-later")

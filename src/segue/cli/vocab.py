@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from segue.cli import network
 from segue.cli.common import JsonFlag, new_app, note, print_json, printable
 from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
 from segue.errors import SegueError
@@ -12,6 +13,13 @@ from segue.storage import Home
 from segue.vocabulary import Vocabulary
 
 app = new_app("Get Wikipedia's articles and links, and look at them.")
+
+REMEDIES = network.REMEDIES | {
+    "bad-dump": "`segue vocab download-dump` gets a whole, checked dump.",
+    "unfinished-dump": "Choose an earlier --date.",
+    "too-shallow": "Raise --depth.",
+    "nothing-to-fetch": "Give titles or --category, or run `segue setup`.",
+}
 
 
 @app.command("import")
@@ -64,12 +72,12 @@ def download_dump(
     """Download the tables of a Wikipedia's SQL dump. If interrupted, run it again to resume.
 
     \b
-    segue vocab download-dump simplewiki --contact you@example.org
+    segue vocab download-dump simplewiki
     """
     from segue.vocabulary import dump
 
-    with connect(contact, None) as client:
-        paths = dump.download_dump(client, folder or wiki, wiki=wiki, date=date, url=dumps_url)
+    with connect(contact, None, dumps=dumps_url) as client:
+        paths = dump.download_dump(client, folder or wiki, wiki=wiki, date=date)
     note(f"Downloaded and checked {len(paths)} tables. Next: segue vocab import-dump {paths[0].parent}")
 
 
@@ -92,15 +100,16 @@ def fetch(
     """Download articles and add them to the vocabulary: by default, those that your domains need.
 
     \b
-    segue vocab fetch --contact you@example.org
+    segue vocab fetch
     segue vocab fetch "Pulp Fiction" --category "Board games"
     """
     from segue.setup import fetch_for_domains
     from segue.vocabulary.api import Wikipedia
 
-    with connect(contact, rate) as client, Wikipedia(ctx.obj, client, url=api_url) as wikipedia:
+    client = connect(contact, rate, api=api_url, wikidata=wikidata_url)
+    with client, Wikipedia(ctx.obj, client) as wikipedia:
         if not titles and not category:
-            fetch_for_domains(wikipedia, limit=limit, wikidata=wikidata_url)
+            fetch_for_domains(wikipedia, limit=limit)
         for name in category or ():
             wikipedia.fetch_category(name, depth=depth, limit=limit)
         if missing := [title for title, article in wikipedia.fetch(titles or ()).items() if not article]:

@@ -7,12 +7,14 @@ articles link to, and the next round asks for its candidates or, if it has none,
 """
 
 import logging
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from filelock import FileLock
+
 from segue.domains.store import domain_queries
-from segue.errors import SegueError
+from segue.errors import Note, SegueError
 from segue.matching import Match, Matcher, Query, fetch_identifiers, likely_titles, parse_name
 from segue.matching.identifiers import IdentifierCache
 from segue.storage import Home
@@ -35,17 +37,15 @@ class _Item(NamedTuple):
     query: Query
 
 
-def fetch_for_domains(
-    wikipedia: Wikipedia, *, home: Home | None = None, limit: int = ITEMS, wikidata: str | None = None
-) -> None:
+def fetch_for_domains(wikipedia: Wikipedia, *, home: Home | None = None, limit: int = ITEMS) -> None:
     """Gather the articles for each domain's `limit` most rated items. Call `wikipedia.save` afterwards.
 
     The domains are those of `home`, by default the one that `wikipedia` saves to.
     """
     items = list(dict.fromkeys(_items(home or wikipedia.home, limit)))
     if not items:
-        raise SegueError("No domain has items to look for. Give titles or --category, or run `segue setup`.")
-    given = _given_titles(wikipedia, items, wikidata)
+        raise SegueError("No domain has items to look for.", "nothing-to-fetch")
+    given = _given_titles(wikipedia, items)
     asked: dict[str, str] = {}
     wanted = {title for item in items for title in given.get(item) or _plain_titles(item)}
     items = [item for item in items if item not in given]
@@ -61,23 +61,39 @@ def fetch_for_domains(
             return
 
 
+@contextmanager
+def scratch_home(home: Home, name: str) -> Iterator[Home]:
+    """An empty home inside another's cache.
+
+    Windows cannot delete a folder with a mapped file in it. A home deletes such a part when it next can.
+    """
+    scratch = Home(home.folder("cache") / name)
+
+    def empty() -> None:
+        with scratch.edit() as edit:
+            edit.files.clear()
+
+    with FileLock(scratch.path.with_suffix(".lock")):
+        empty()
+        try:
+            yield scratch
+        finally:
+            empty()
+
+
 def _items(home: Home, limit: int) -> Iterator[_Item]:
     for name in home.snapshot().under("domain"):
         kind, queries = domain_queries(home, name)
         if kind == "bookmark":  # web pages' titles name no articles
             queries = [query for query in queries if query.article]
         if len(queries) > limit:
-            log.warning(
-                "%s: looking for the %s most rated items. Raise --limit for more.", name, f"{limit:,}"
-            )
+            log.warning(Note(f"{name}: looking for the {limit:,} most rated items.", "over-limit"))
         yield from (_Item(kind, query) for query in queries[:limit])
 
 
-def _given_titles(
-    wikipedia: Wikipedia, items: Sequence[_Item], wikidata: str | None
-) -> dict[_Item, list[str]]:
+def _given_titles(wikipedia: Wikipedia, items: Sequence[_Item]) -> dict[_Item, list[str]]:
     """The titles that need no guessing: those in the catalogue, and those that Wikidata has for an id."""
-    language = wikipedia.site.language
+    client, language = wikipedia.client, wikipedia.site.language
     ids = [
         key
         for _, query in items
@@ -86,9 +102,9 @@ def _given_titles(
         if not query.article and not (query.name and key.startswith("isbn:"))
     ]
     try:
-        fetch_identifiers(ids, wikipedia.home, wikipedia.client, url=wikidata, language=language)
+        fetch_identifiers(ids, wikipedia.home, client, url=client.addresses["wikidata"], language=language)
     except NetworkError as error:
-        log.warning("Wikidata did not answer, so names will stand in for ids: %s", error.cause)
+        log.warning("Wikidata did not answer, so names will stand in for ids: %s", error)
     known = IdentifierCache(wikipedia.home)
     titles = {
         item: [item.query.article, *(known.title(key, language) for key in item.query.ids)] for item in items
@@ -101,10 +117,8 @@ def _judge(wikipedia: Wikipedia, items: Sequence[_Item]) -> Iterable[tuple[_Item
     if not len(wikipedia):
         return [(item, Match(item.query.name, "none")) for item in items]
     log.info("Matching %s items to %s articles", f"{len(items):,}", f"{len(wikipedia):,}")
-    with tempfile.TemporaryDirectory(
-        dir=wikipedia.home.folder("cache"), ignore_cleanup_errors=True
-    ) as folder:
-        matcher = Matcher(wikipedia.write(Home(folder)))
+    with scratch_home(wikipedia.home, "gathered") as scratch:
+        matcher = Matcher(wikipedia.write(scratch))
         return [(item, matcher.match(item.query, item.kind)) for item in items]
 
 

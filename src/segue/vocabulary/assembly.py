@@ -2,18 +2,19 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from segue.errors import SegueError
-from segue.storage import Ints, PartWriter, Ragged
+from segue.storage import Ints
 from segue.vocabulary.columns import column
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.numbering import Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.titles import clean_category, clean_title
-from segue.vocabulary.writer import Pages, write_vocabulary
+from segue.vocabulary.writer import Pages
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ _ROWS_AT_ONCE = 50_000
 
 
 class Assembly:
-    """Numbers each title as it arrives, and works out what is an article only when asked to `write`.
+    """Numbers each title as it arrives, and works out what is an article only when asked to `finish`.
 
     An article is a title that is added as one, or is in a link, or ends a chain of redirects, unless it
     is a redirect or a category. A link to `Category:X`, as DBpedia has them, is a membership of X.
@@ -32,7 +33,6 @@ class Assembly:
 
     def __init__(self, language: str = "en") -> None:
         self._language = language
-        self._complete = False
         self._known = pl.Categories.random()
         # Polars forgets the numbers when no column uses them.
         self._keeper = pl.Series(dtype=pl.Categorical(self._known))
@@ -43,7 +43,6 @@ class Assembly:
         self._redirects: list[Pairs] = []
         self._to_section: list[NDArray[np.bool_]] = [np.empty(0, bool)]  # a flag for each of `_redirects`
         self._memberships: list[Pairs] = []
-        self._stored_links: list[tuple[Ragged, Ints]] = []
 
     def add_articles(
         self, titles: Iterable[str], *, disambiguation: NDArray[np.bool_], wikidata: Ints
@@ -69,14 +68,12 @@ class Assembly:
     def add_subcategories(self, parents: Iterable[str], children: Iterable[str]) -> None:
         self._memberships.append((self._number_categories(children), self._number_categories(parents)))
 
-    def add_vocabulary(self, stored: Vocabulary) -> None:
-        """Take in all of an older vocabulary. Call this last, so that what is newer wins."""
-        self._complete = stored.complete
+    def _add_older(self, stored: Vocabulary) -> Ints:
+        """Take in all of a vocabulary but its links, and return its articles' numbers here."""
         spellings = column(stored.spellings())
         articles = self.add_articles(
             spellings[: len(stored)], disambiguation=stored.disambiguation, wikidata=stored.wikidata
         )
-        self._stored_links.append((stored.links_from, articles))
         sources, targets = self._number(spellings[len(stored) :]), articles[stored.redirect_targets]
         settled = np.concatenate([*self._articles, joined(self._redirects)[0]])
         still = ~np.isin(sources, settled)
@@ -85,8 +82,11 @@ class Assembly:
         categories = self._number_categories(stored.category_names)
         for members, owners in ((stored.members, articles), (stored.subcategories, categories)):
             self._memberships.append((owners[members.values], categories.repeat(members.lengths())))
+        return articles
 
-    def write(self, part: PartWriter) -> None:
+    def finish(self, older: Vocabulary | None = None) -> tuple[Pages, Iterator[Pairs]]:
+        """What to write: all that was added and, where that does not contradict it, an `older` vocabulary."""
+        older_links = () if older is None else _links_of(older, self._add_older(older))
         titles, spelled = self._cleaned_titles()
         step, to_section = self._redirect_steps(titles, spelled)
         ends = follow(step)
@@ -119,10 +119,10 @@ class Assembly:
             disambiguation=flagged[flagged >= 0],
             wikidata=resolved(itself[owners], ids),
             language=self._language,
-            complete=self._complete,
+            complete=older is not None and older.complete,
         )
         self._file_in_categories(pages, titles, article, np.where(is_category[page], page, -1))
-        write_vocabulary(part, pages, (resolved(article[s], article[t]) for s, t in self._all_links()))
+        return pages, (resolved(article[s], article[t]) for s, t in chain(self._links, older_links))
 
     def _number(self, titles: Iterable[str]) -> Ints:
         return column(titles).cast(self._keeper.dtype).to_physical().cast(pl.Int32).to_numpy()
@@ -170,13 +170,12 @@ class Assembly:
         pages.categories = resolved(article[members], place[parents])
         pages.subcategories = resolved(place[parents], place[category[members]])
 
-    def _all_links(self) -> Iterator[Pairs]:
-        yield from self._links
-        for links, numbers in self._stored_links:
-            for start in range(0, len(links), _ROWS_AT_ONCE):
-                rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(links)))
-                places, targets = links.pairs(rows)
-                yield numbers[rows[places]], numbers[targets]
+
+def _links_of(stored: Vocabulary, numbers: Ints) -> Iterator[Pairs]:
+    for start in range(0, len(stored), _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(stored)))
+        places, targets = stored.links_from.pairs(rows)
+        yield numbers[rows[places]], numbers[targets]
 
 
 def _report(what: str, titles: pl.Series) -> None:

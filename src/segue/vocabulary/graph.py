@@ -57,7 +57,7 @@ class Vocabulary:
 
         def read(snapshot: Snapshot) -> Vocabulary:
             if "vocabulary" not in snapshot:
-                raise SegueError("There is no vocabulary yet. Run `segue setup` or `segue vocab import`.")
+                raise SegueError("There is no vocabulary yet.", "no-vocabulary")
             return cls(snapshot.open("vocabulary"))
 
         return Home(home).read(read)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from segue.errors import SegueError
-from segue.storage import Home, HomeLike
+from segue.storage import HomeLike
 from segue.storage.tables import Column, Source, Table
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.background import read_ahead
 from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.writer import replace_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +46,7 @@ def import_links(
         rows += len(sources)
     if not rows:
         raise SegueError(f"{table.name} holds no links. Give it a row for each, with a source and a target.")
-    with Home(home).edit() as edit:
-        with edit.write("vocabulary") as part:
-            assembly.write(part)
-        vocabulary = Vocabulary(edit.open("vocabulary"))
+    vocabulary = replace_vocabulary(home, lambda _: assembly.finish())
     if lost := rows - len(vocabulary.links_from.values):
         log.info("Left out repeated links, self-links and links to no article: %s.", f"{lost:,}")
     return vocabulary

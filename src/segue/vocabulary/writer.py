@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
@@ -12,8 +12,9 @@ import marisa_trie
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.storage import Ints, PartWriter, Ragged
+from segue.storage import Home, HomeLike, Ints, PartWriter, Ragged, Snapshot
 from segue.vocabulary.generic import find_generic
+from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.names import NameIndex
 from segue.vocabulary.numbering import Pairs, none
 
@@ -38,6 +39,17 @@ class Pages:
     wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
     language: str = "en"
     complete: bool = False  # a whole Wikipedia, so there is nothing to fetch
+
+
+def replace_vocabulary(
+    home: HomeLike, read: Callable[[Snapshot], tuple[Pages, Iterable[Pairs]]]
+) -> Vocabulary:
+    """The way into a home for every source. `read` runs while no other command can change the home."""
+    with Home(home).edit() as edit:
+        pages, links = read(edit)
+        with edit.write("vocabulary") as part:
+            write_vocabulary(part, pages, links)
+        return Vocabulary(edit.open("vocabulary"))
 
 
 def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> None:

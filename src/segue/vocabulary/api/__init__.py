@@ -1,5 +1,5 @@
 """Chosen articles from a MediaWiki's Action API, cached on disk and added to a vocabulary."""
 
-from segue.vocabulary.api.wikipedia import API_URL, Wikipedia
+from segue.vocabulary.api.wikipedia import Wikipedia
 
-__all__ = ["API_URL", "Wikipedia"]
+__all__ = ["Wikipedia"]

@@ -1,10 +1,9 @@
 """The Action API's queries and the shape of their replies (format version 2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
-from segue.vocabulary.api.cache import Page
 from segue.vocabulary.api.wikitext import Site
 from segue.vocabulary.http import Client, NetworkError
 
@@ -21,6 +20,19 @@ _CONTENT = _IDENTITY | {
     "rdnamespace": "0",
     "rdlimit": "max",
 }
+
+
+class Page(NamedTuple):
+    """What a title is. To save memory, lists are titles joined by `|`, which no title can contain."""
+
+    title: str
+    article: str = ""  # the title itself, or where its redirects end; empty if there is no such article
+    section: str = ""  # of that article, if the title redirects to one
+    disambiguation: bool = False
+    wikidata: int = 0
+    links: str | None = None  # None until its text has been read
+    categories: str = ""
+    redirects: Mapping[str, str] = {}  # to this article, each with its section
 
 
 class Queries:
@@ -97,7 +109,10 @@ def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
     properties = page.get("pageprops", {})
     item = properties.get("wikibase_item", "").removeprefix("Q")
     article = Page(
-        page["title"], page["title"], "disambiguation" in properties, int(item) if item.isdecimal() else 0
+        page["title"],
+        page["title"],
+        disambiguation="disambiguation" in properties,
+        wikidata=int(item) if item.isdecimal() else 0,
     )
     if not text:
         return article
@@ -107,8 +122,5 @@ def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
         disambiguation=article.disambiguation or content.disambiguation,
         links="|".join(content.links),
         categories="|".join(content.categories),
-        redirects="|".join(
-            r["title"] + ("#" + r["fragment"].replace("|", " ") if r.get("fragment") else "")
-            for r in page["redirects"]
-        ),
+        redirects={redirect["title"]: redirect.get("fragment", "") for redirect in page["redirects"]},
     )

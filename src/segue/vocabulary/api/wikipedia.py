@@ -1,43 +1,38 @@
 """Gathering articles from a wiki, and adding them to a home's vocabulary."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from segue.errors import SegueError
+from segue.errors import Note, SegueError
 from segue.progress import duration, progress_bar
 from segue.storage import Home, HomeLike, Snapshot
-from segue.vocabulary.api.cache import Cache, Page
-from segue.vocabulary.api.queries import TITLES_AT_ONCE, Queries
+from segue.vocabulary.api.cache import Cache
+from segue.vocabulary.api.queries import TITLES_AT_ONCE, Page, Queries
 from segue.vocabulary.api.wikitext import Site, stored_title
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.http import ANONYMOUS_RATE, RATE, Client, address
+from segue.vocabulary.http import ANONYMOUS_RATE, RATE, Client, identifies
 from segue.vocabulary.titles import clean_category, clean_title
+from segue.vocabulary.writer import replace_vocabulary
 
 log = logging.getLogger(__name__)
 
-API_URL = "https://en.wikipedia.org/w/api.php"
-_CONNECTIONS = 3  # the most that Wikimedia allows
 _CHECKED_TARGETS = 15_000  # 300 requests
 
 
 class Wikipedia:
-    """Articles gathered from one wiki. The vocabulary changes only on `save`.
+    """Articles gathered from the wiki at the client's `api` address. The vocabulary changes only on `save`.
 
-    Replies are cached in the home, so nothing is asked twice, even by a later run. `url` is the address
-    of `api.php` (default: `SEGUE_API_URL`, else English Wikipedia's).
+    Replies are cached in the home for a month, so nothing is asked twice, even by a later run.
     """
 
-    def __init__(self, home: HomeLike, client: Client, *, url: str | None = None) -> None:
-        self.home = Home(home)
-        self.url = address(url, "SEGUE_API_URL", API_URL)
-        self.client = client
+    def __init__(self, home: HomeLike, client: Client) -> None:
+        self.home, self.client, self.url = Home(home), client, client.addresses["api"]
         self._queries = Queries(client, self.url)
         self._cache = Cache(self.home, self.url)
         self._read: dict[str, Page] = {}
@@ -56,17 +51,11 @@ class Wikipedia:
 
     @cached_property
     def site(self) -> Site:
-        if (siteinfo := self._cache.reply("siteinfo")) is None:
-            self._cache.add_reply("siteinfo", siteinfo := self._queries.siteinfo())
-        site = Site.of(siteinfo)
+        site = Site.of(self._cached("siteinfo", self._queries.siteinfo))
         self.home.read(partial(self._stored, language=site.language))  # better to refuse now than on saving
-        if self.client.rate(self.url) == ANONYMOUS_RATE and not self.client.contact:
-            log.warning(
-                "With no contact, Wikimedia allows %d requests a minute instead of %d. "
-                "Give your email address with --contact or SEGUE_CONTACT.",
-                ANONYMOUS_RATE,
-                RATE,
-            )
+        if self.client.rate(self.url) == ANONYMOUS_RATE and not identifies(self.client.contact):
+            allowance = f"Wikimedia allows {ANONYMOUS_RATE} requests a minute instead of {RATE}"
+            log.warning(Note(f"Without an email or web address of your own, {allowance}.", "no-contact"))
         return site
 
     def fetch(self, titles: Iterable[str], *, label: str = "Articles") -> dict[str, str]:
@@ -90,28 +79,27 @@ class Wikipedia:
         with progress_bar("Categories", None) as advance:
             for category in queue:
                 if len(articles) >= limit:
-                    log.warning("Stopped after %s articles. Raise --limit for more.", f"{len(articles):,}")
+                    log.warning(Note(f"Stopped after {len(articles):,} articles.", "over-limit"))
                     break
-                members = self._members[category] = self._category(category)
+                members = self._cached(f"Category:{category}", partial(self._queries.members, category))
+                self._members[category] = members
                 articles.update(members["articles"])
                 for child in members["subcategories"] if levels[category] < depth else ():
                     if child not in levels:
                         levels[child] = levels[category] + 1
                         queue.append(child)
                 advance(1)
-        if not articles:
-            remedy = (
-                "Raise --depth." if root and self._members[root]["subcategories"] else "Check its exact name."
-            )
-            raise SegueError(f"The category {name!r} has no articles at {self.url}. {remedy}")
-        return sorted(set(self.fetch(articles).values()) - {""})
+        if articles:
+            return sorted(set(self.fetch(articles).values()) - {""})
+        problem = f"The category {name!r} has no articles at {self.url}"
+        if root and self._members[root]["subcategories"]:
+            raise SegueError(f"{problem} within {depth} levels of subcategories.", "too-shallow")
+        raise SegueError(f"{problem}. Check its exact name.")
 
     def save(self) -> Vocabulary:
         """Add what has been gathered to the home's vocabulary, keeping all that is there already."""
         if not self._read:
-            raise SegueError(
-                f"None of the articles was found at {self.url}. Check that it is the right wiki."
-            )
+            raise SegueError(f"None of the articles is at {self.url}. Check that it is the right wiki.")
         targets = _exploded(self._read.values(), "links")["links"].value_counts(name="count")
         commonest = targets.sort("count", "links", descending=True)["links"].head(_CHECKED_TARGETS)
         self._look_up(set(commonest), "Link targets", text=False)
@@ -119,60 +107,47 @@ class Wikipedia:
 
     def write(self, home: Home) -> Vocabulary:
         """Add what has been gathered to any home's vocabulary, with no further request."""
-        assembly = self._assembly()
-        with home.edit() as edit:
-            if (stored := self._stored(edit, language=self.site.language)) is not None:
-                assembly.add_vocabulary(stored)
-            with edit.write("vocabulary") as part:
-                assembly.write(part)
-            return Vocabulary(edit.open("vocabulary"))
+        assembly, language = self._assembly(), self.site.language
+        return replace_vocabulary(home, lambda now: assembly.finish(self._stored(now, language=language)))
 
     def _stored(self, snapshot: Snapshot, *, language: str) -> Vocabulary | None:
         stored = Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None
         if stored is not None and stored.language != language:
-            raise SegueError(
-                f"The vocabulary's language is {stored.language!r}, but that of {self.url} is {language!r}. "
-                "Name the right wiki with --api-url, or use another --home."
+            problem = (
+                f"The vocabulary's language is {stored.language!r}, but that of {self.url} is {language!r}."
             )
+            raise SegueError(problem, "other-language")
         return stored
 
-    def _category(self, name: str) -> dict[str, list[str]]:
-        members: dict[str, list[str]] | None = self._cache.reply(f"Category:{name}")
-        if members is None:
-            self._cache.add_reply(f"Category:{name}", members := self._queries.members(name))
-        return members
+    def _cached(self, question: str, ask: Callable[[], Any]) -> Any:
+        key = f"|{question}"  # pages are kept under their titles, and none has a bar
+        if not (answer := self._cache.get([key])):
+            self._cache.put(answer := {key: ask()})
+        return answer[key]
 
     def _known(self, titles: Iterable[str]) -> dict[str, Page]:
         """What the cache has on these titles, and on the articles that they lead to."""
-        pages = self._cache.pages(titles)
-        return pages | self._cache.pages({page.article for page in pages.values()} - pages.keys())
+        pages = {title: Page(*fields) for title, fields in self._cache.get(titles).items()}
+        ends = self._cache.get({page.article for page in pages.values()} - pages.keys())
+        return pages | {title: Page(*fields) for title, fields in ends.items()}
 
     def _look_up(self, titles: set[str], label: str, *, text: bool) -> dict[str, Page]:
+        """Ask about the titles that the cache cannot answer for. With `text`, their articles are read."""
         known = self._known(titles)
-
-        def answered(title: str) -> bool:
-            page = known.get(title)
-            return page is not None and not (text and page.article and known[page.article].links is None)
-
-        self._ask(sorted(title for title in titles if not answered(title)), label, text=text)
-        return self._known(titles)
-
-    def _ask(self, titles: Sequence[str], label: str, *, text: bool) -> None:
-        batches = [titles[start : start + TITLES_AT_ONCE] for start in range(0, len(titles), TITLES_AT_ONCE)]
-        if not batches:
-            return
+        enough = {"", *(title for title, page in known.items() if not text or page.links is not None)}
+        wanted = sorted(title for title in titles if title not in known or known[title].article not in enough)
+        if not wanted:
+            return known
+        batches = [wanted[start : start + TITLES_AT_ONCE] for start in range(0, len(wanted), TITLES_AT_ONCE)]
         least = duration(60 * len(batches) / self.client.rate(self.url))
-        log.info("%s: asking about %s (at least %s)", label, f"{len(titles):,}", least)
-        connections = ThreadPoolExecutor(_CONNECTIONS)
-        try:
-            with progress_bar(label, len(batches)) as advance:
-                for pages in connections.map(
-                    partial(self._queries.pages, site=self.site, text=text), batches
-                ):
-                    self._cache.add(pages)
-                    advance(1)
-        finally:
-            connections.shutdown(wait=False, cancel_futures=True)
+        log.info("%s: asking about %s (at least %s)", label, f"{len(wanted):,}", least)
+        with progress_bar(label, len(batches)) as advance:
+            for batch in batches:
+                pages = {page.title: page for page in self._queries.pages(batch, self.site, text=text)}
+                kept = {} if text else self._cache.get(pages)  # these may have been read
+                self._cache.put({title: page for title, page in pages.items() if title not in kept})
+                advance(1)
+        return self._known(titles)
 
     def _assembly(self) -> Assembly:
         read = self._read.values()
@@ -189,14 +164,11 @@ class Wikipedia:
             wikidata=np.array([page.wikidata for page in articles], np.uint32),
         )
         assembly.add_links(*links.filter(~pl.col("links").is_in(red_links.implode())))
-        targets = (f"{page.article}#{page.section}".rstrip("#") for page in leading)
-        assembly.add_redirects((page.title for page in leading), targets)
-        redirect = pl.col("redirects")
-        assembly.add_redirects(
-            *_exploded(read, "redirects").select(
-                redirect.str.replace("#.*", ""), pl.col("title") + redirect.str.replace("^[^#]*", "")
-            )
-        )
+        redirects = {
+            title: (page.title, section) for page in read for title, section in page.redirects.items()
+        }
+        redirects |= {page.title: (page.article, page.section) for page in leading}
+        assembly.add_redirects(redirects, ("#".join(filter(None, target)) for target in redirects.values()))
         assembly.add_categories(*_exploded(read, "categories"))
         for category, members in self._members.items():
             filed = [title for title in members["articles"] if title in self._read]

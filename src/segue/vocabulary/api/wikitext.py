@@ -3,35 +3,29 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from mwparserfromhell.parser import CTokenizer, tokens  # type: ignore[attr-defined]
-from mwparserfromhell.parser.tokenizer import Tokenizer
-
 # Footnotes are half of an article's text, and what they link to is newspapers and publishers.
-_FOOTNOTE_OR_COMMENT = re.compile(
-    r"<!--.{0,20000}?-->|<ref(?:\s[^<>]*?)?(?:/>|>.{0,20000}?</ref\s*>)", re.DOTALL | re.IGNORECASE
+# In the other tags, brackets are not links.
+_TAGS = "ref|nowiki|pre|math|chem|ce|score|syntaxhighlight|source|timeline|graph"
+_SKIPPED = re.compile(
+    rf"<!--.{{0,20000}}?-->|<({_TAGS})(?:\s[^<>]*?)?(?:/>|>.{{0,20000}}?</\1\s*>)", re.DOTALL | re.IGNORECASE
 )
+# On 245 real articles this finds the same 61,222 links as mwparserfromhell, which lacks wheels.
+_LINK = re.compile(r"\[\[([^\[\]{}<>|\n]+)(?:\||\]\])")
 # For wikis that lack the Disambiguator extension, whose page property says the same.
 _DISAMBIGUATION = re.compile(
-    r"__DISAMBIG__|\{\{\s*(?i:(?:[a-z ]+ )?disambiguation|disambig|disamb|dab|hndis|geodis)\s*[|}]"
+    r"__DISAMBIG__"
+    r"|\{\{\s*(?i:(?:(?:human|place) name )?disambiguation|disambig|disamb|dab|hndis|geodis)\s*[|}]"
 )
 _ILLEGAL = re.compile(r"[#<>\[\]|{}\x00-\x1f\x7f\ud800-\udfff]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
-_TOKENIZER: Any = CTokenizer or Tokenizer  # None where the package was built without C
 _LONGEST_TITLE = 255  # bytes
-_ENTITY_PARTS = {
-    tokens.HTMLEntityStart: "&",
-    tokens.HTMLEntityNumeric: "#",
-    tokens.HTMLEntityHex: "x",
-    tokens.HTMLEntityEnd: ";",
-}
 
 
-class Content(NamedTuple):
+class Markup(NamedTuple):
     links: list[str]
     categories: list[str]
     disambiguation: bool
@@ -70,10 +64,13 @@ class Site:
         prefix, _, name = text.partition(":")
         return stored_title(name) if prefix.strip().lower() in self.category_prefixes else ""
 
-    def read(self, wikitext: str) -> Content:
-        wikitext = _FOOTNOTE_OR_COMMENT.sub("", wikitext)
-        targets = {target.partition("#")[0] for target in _link_targets(wikitext)}
-        return Content(
+    def read(self, wikitext: str) -> Markup:
+        wikitext = _SKIPPED.sub("", wikitext)
+        decoded = (
+            html.unescape(text) if ";" in text else text for text in map(unquote, _LINK.findall(wikitext))
+        )
+        targets = {target.partition("#")[0] for target in decoded}
+        return Markup(
             sorted(set(map(self.article, targets)) - {""}),
             sorted(set(map(self.category, targets)) - {""}),
             _DISAMBIGUATION.search(wikitext) is not None,
@@ -89,23 +86,3 @@ def stored_title(text: str) -> str:
         return ""
     capital = title[:1].upper()
     return capital + title[1:] if len(capital) == 1 else title
-
-
-def _link_targets(wikitext: str) -> Iterator[str]:
-    # The parser's tree takes five times as long to make as its tokens, and could not keep up with the API.
-    target: str | None = None
-    # True leaves bold and italics, which are often unbalanced, as text.
-    for token in _TOKENIZER().tokenize(wikitext, 0, True):
-        kind = type(token)
-        if kind is tokens.WikilinkOpen:
-            target = ""
-        elif target is None:
-            continue
-        elif kind is tokens.Text:
-            target += token["text"]
-        elif kind in _ENTITY_PARTS:
-            target += _ENTITY_PARTS[kind]
-        else:
-            if kind in (tokens.WikilinkSeparator, tokens.WikilinkClose):  # and not, say, a template
-                yield html.unescape(unquote(target)) if ";" in target else unquote(target)
-            target = None

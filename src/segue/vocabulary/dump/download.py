@@ -5,26 +5,21 @@ import os
 import re
 from pathlib import Path
 
-from segue.errors import SegueError
-from segue.vocabulary.dump.files import FILE_NAME, REQUIRED, TABLES
-from segue.vocabulary.http import Client, NetworkError, address
+from segue.errors import Note, SegueError
+from segue.vocabulary.dump.files import FILE_NAME, REQUIRED
+from segue.vocabulary.http import Client, NetworkError
 
 log = logging.getLogger(__name__)
 
-DUMPS_URL = "https://dumps.wikimedia.org"
+_LINK_TARGETS_SINCE = "20240701"  # from then on, links mean nothing without the table linktarget
 
 
 def download_dump(
-    client: Client,
-    folder: str | os.PathLike[str],
-    *,
-    wiki: str = "enwiki",
-    date: str = "latest",
-    url: str | None = None,
+    client: Client, folder: str | os.PathLike[str], *, wiki: str = "enwiki", date: str = "latest"
 ) -> list[Path]:
     """Fetch the tables that `import_dump` reads, each checked against its published SHA-1.
 
-    `wiki` is a name such as `dewiki`, or just `de`. `url` defaults to `SEGUE_DUMPS_URL`, then to Wikimedia's.
+    `wiki` is a name such as `dewiki`, or just `de`.
     """
     wiki = wiki.strip().lower().replace("-", "_").removesuffix("wiki") + "wiki"
     date = date.strip().lower().replace("-", "")
@@ -32,25 +27,24 @@ def download_dump(
         raise SegueError(f"{wiki!r} is not the name of a wiki. Give one such as enwiki, simplewiki or de.")
     if not re.fullmatch(r"latest|\d{8}", date):
         raise SegueError(f"{date!r} is not a dump's date. Give `latest`, or one such as 20260901.")
-    base = f"{address(url, 'SEGUE_DUMPS_URL', DUMPS_URL).rstrip('/')}/{wiki}"
+    base = f"{client.addresses['dumps']}/{wiki}"
     listing = f"{base}/{date}/{wiki}-{date}-sha1sums.txt"
     # The sums name dated files even under `latest`, which pins every table to one run.
     listed = re.findall(
         rf"^([0-9a-f]{{40}})\s+\*?({wiki}-(\d{{8}})-[\w.]+)\s*$", client.text(listing), re.MULTILINE
     )
-    files = {
-        found["table"]: (name, day, sha1)
-        for sha1, name, day in listed
-        if (found := FILE_NAME.fullmatch(name))
-    }
-    if missing := [table for table in REQUIRED if table not in files]:
-        raise NetworkError(
-            f"{listing} does not list {', '.join(missing)}, so that dump is unfinished.",
-            "Choose an earlier --date.",
-        )
+    tables = {found["table"] for _, name, _ in listed if (found := FILE_NAME.fullmatch(name))}
+    is_recent = any(day >= _LINK_TARGETS_SINCE for _, _, day in listed)
+    needed = (*REQUIRED, "linktarget") if is_recent else REQUIRED
+    if missing := [table for table in needed if table not in tables]:
+        problem = f"{listing} does not list {', '.join(missing)}, so that dump is unfinished."
+        raise NetworkError(problem, "unfinished-dump")
+    if "categorylinks" not in tables:
+        log.warning(Note("That dump has no categories, so it may be unfinished.", "unfinished-dump"))
     paths = []
-    for name, day, sha1 in (files[table] for table in TABLES if table in files):
-        log.info("Fetching %s", name)
-        paths.append(Path(folder).expanduser() / name)
-        client.download(f"{base}/{day}/{name}", paths[-1], checksum=sha1)
+    for sha1, name, day in listed:
+        if FILE_NAME.fullmatch(name):
+            log.info("Fetching %s", name)
+            paths.append(Path(folder).expanduser() / name)
+            client.download(f"{base}/{day}/{name}", paths[-1], checksum=sha1)
     return paths

@@ -42,6 +42,4 @@ class Dump:
     def require(self, *tables: str) -> None:
         prefix = f"{self._run}-" if self._run else ""
         if missing := [f"{prefix}{table}.sql.gz" for table in tables if table not in self._paths]:
-            raise DumpError(
-                f"{self.folder} lacks {', '.join(missing)}. Get it all with `segue vocab download-dump`."
-            )
+            raise DumpError(f"{self.folder} lacks {', '.join(missing)}.", "bad-dump")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
-from isal import igzip, isal_zlib
+from zlib_ng import gzip_ng, zlib_ng
 
 from segue.errors import SegueError
 from segue.progress import progress_bar
@@ -67,7 +67,7 @@ class SqlTable:
         self._windows_lines = created[0].endswith(b"\r\n")
 
     def error(self, problem: str) -> DumpError:
-        return DumpError(f"{self.path} {problem}. Download it again, with `segue vocab download-dump`.")
+        return DumpError(f"{self.path} {problem}.", "bad-dump")
 
     def batches(self, *names: str) -> Iterator[pl.DataFrame]:
         """These columns of every row. Integers may be null; other columns are text, and empty for NULL."""
@@ -91,11 +91,11 @@ class SqlTable:
         with self.path.open("rb") as file:
             try:
                 gzipped = file.peek(2).startswith(b"\x1f\x8b")
-                text = igzip.open(file) if gzipped else file  # type: ignore[no-untyped-call]
+                text = gzip_ng.open(file) if gzipped else file  # type: ignore[no-untyped-call]
                 yield text, file.tell
             except EOFError as error:
                 raise self.error("is cut off") from error
-            except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
+            except (gzip_ng.BadGzipFile, zlib_ng.error) as error:  # type: ignore[misc]
                 raise self.error(f"is corrupt ({error})") from error
 
     def _csv_blocks(self, text: BinaryIO) -> Iterator[bytes]:
