@@ -50,7 +50,7 @@ def test_a_link_from_elsewhere_opens_the_page_under_a_strict_policy(client):
 
 @pytest.mark.parametrize(("host", "names"), [("0.0.0.0", []), ("", []), ("127.0.0.1", ["segue.example"])])
 def test_serving_beyond_this_machine_requires_tokens(home, host, names):
-    with pytest.raises(SegueError, match="segue serve token add"):
+    with pytest.raises(SegueError, match="requires tokens"):
         choose_access(home, host, names=names, person="me")
     Tokens(home).add("robin")
     assert choose_access(home, host, names=names, person="me").person is None

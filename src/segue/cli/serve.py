@@ -16,6 +16,13 @@ app = new_app()
 token_app = new_app("Manage the tokens that serving beyond this machine requires.")
 app.add_typer(token_app, name="token")
 
+REMEDIES = {
+    "no-tokens": "Run `segue serve token add NAME` for each person.",
+    "port-in-use": "Choose another with --port.",
+    "cannot-listen": "Check --host and --port.",
+    "worker-failed": "Try `segue doctor`.",
+}
+
 
 @app.callback(invoke_without_command=True)
 def serve(

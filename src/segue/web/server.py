@@ -22,10 +22,10 @@ from uvicorn import Config, Server
 
 from segue.errors import SegueError
 from segue.log import Log
+from segue.recommender.builds import load_quietly
 from segue.storage import Home
 from segue.web.app import create_app
 from segue.web.guard import Access, is_loopback
-from segue.web.service import load_quietly
 from segue.web.tokens import Tokens
 
 _MOST_WORKERS = 4  # by default: each holds about 100 MB of its own
@@ -37,10 +37,7 @@ def choose_access(home: Home, host: str, *, names: Iterable[str] = (), person: s
     if is_loopback(host) and not hosts:
         return Access(Log(home, person=person).person)
     if not Tokens(home).grants():
-        raise SegueError(
-            "Serving beyond this machine requires tokens, and there are none. "
-            "Run `segue serve token add NAME` for each person."
-        )
+        raise SegueError("Serving beyond this machine requires tokens, and there are none.", "no-tokens")
     machine = socket.gethostname().lower()
     return Access(None, frozenset({*hosts, host.lower(), machine, f"{machine}.local"}))
 
@@ -56,10 +53,11 @@ def serve(
 ) -> None:
     """Serve until interrupted. `announce` is given the page's URL once connections are accepted."""
     load_quietly(home)  # a home that cannot answer is one message here, not a traceback from each worker
+    listeners = _listen(*address, count=workers or min(os.cpu_count() or 1, _MOST_WORKERS))
     config = Config(
         partial(_start_worker, home, access),
         factory=True,
-        workers=1,
+        workers=len(listeners),  # on Windows, this is what has uvicorn share the socket
         log_level="info" if access_log else "warning",
         access_log=access_log,
         proxy_headers=False,
@@ -67,7 +65,6 @@ def serve(
         ws="none",
         timeout_graceful_shutdown=5,
     )
-    listeners = _listen(*address, count=workers or min(os.cpu_count() or 1, _MOST_WORKERS))
     host, port = listeners[0].getsockname()[:2]
     host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     announce(f"http://{host}:{port}/")
@@ -78,21 +75,14 @@ def serve(
 
 
 def _listen(host: str, port: int, *, count: int) -> list[socket.socket]:
-    """A socket for each worker.
-
-    Of workers that share a socket, the first to wake often takes a whole burst of connections and keeps
-    them. Linux deals them out evenly among sockets with SO_REUSEPORT, which uvicorn's supervisor cannot
-    use. The plain bind comes first in any case, since only it notices another server on the port.
-    """
+    """A socket for each worker. The plain bind comes first, since only it notices another server's port."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listeners = [socket.create_server((host, port), family=family)] * count
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise SegueError(
-                f"Port {port} is in use, perhaps by Segue. Choose another with --port."
-            ) from None
-        raise SegueError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from None
+            raise SegueError(f"Port {port} is in use, perhaps by Segue.", "port-in-use") from None
+        raise SegueError(f"Cannot listen on {host}: {error.strerror}.", "cannot-listen") from None
     if count > 1 and sys.platform == "linux":
         with listeners[0] as plain:
             address = plain.getsockname()
@@ -103,7 +93,11 @@ def _listen(host: str, port: int, *, count: int) -> list[socket.socket]:
 
 
 def _supervise(config: Config, listeners: list[socket.socket]) -> None:
-    """Run a worker on each socket, and replace any that is killed, as for want of memory."""
+    """Run a worker on each socket, and replace any that is killed, as for want of memory.
+
+    uvicorn's supervisor has one socket for all, so the first worker to wake keeps a burst of connections:
+    with it, one of two workers held 15 or all of 16 in 4 of 12 bursts. With SO_REUSEPORT, it did in none.
+    """
     running: dict[int, tuple[BaseProcess, socket.socket]] = {}
 
     def start(listener: socket.socket) -> None:
@@ -119,7 +113,7 @@ def _supervise(config: Config, listeners: list[socket.socket]) -> None:
             process, listener = running.pop(cast(int, wait(list(running))[0]))
             process.join()
             if (process.exitcode or 0) > 0:
-                raise SegueError("A worker failed, for the reason above. Try `segue doctor`.")
+                raise SegueError("A worker failed, for the reason above.", "worker-failed")
             start(listener)
     except KeyboardInterrupt:
         pass
