@@ -22,7 +22,8 @@ PAGES = {
     "Catan": """{{Infobox game|designer=[[Teuber]]}} A [[board_game#Kinds|game]] with [[dice&#x20;cup]]s.
         [[Red link]] [[Catan]] [[#Rules]] [[{{PAGENAME}} (film)]] [[:Category:Games]] [[Talk:Catan]]
         [[wikt:hex]] [[File:Box.png|thumb|From [[Caf%C3%A9]] ''Kosmos]] <nowiki>[[Not a link]]</nowiki>
-        <math>[[Comment]]</math> <!-- [[Comment]] --><ref name="a/b" /> [[Trade: A History]] <ref>[[Newspaper]]</ref>
+        <math>[[Comment]]</math>
+        <!-- [[Comment]] --><ref name="a/b" /> [[Trade: A History]] <ref>[[Newspaper]]</ref>
         {{Navigation}} [[category: Board_games|Sort key]]""",
     "Klaus Teuber": "He made [[Settlers of Catan]].",
     "Teuber": "#REDIRECT [[Klaus Teuber]]",

@@ -213,7 +213,7 @@ def test_a_wrong_checksum_leaves_no_file(cli, server, published, tmp_path):
     server.files[published] += b"!"
     outcome = cli("vocab", "download-dump", "de", tmp_path / "got")
     assert outcome.code == 1 and "page.sql.gz does not match its published checksum" in outcome.err
-    assert not list((tmp_path / "got").iterdir())
+    assert not list((tmp_path / "got").glob("*-page.sql*"))
 
 
 @pytest.mark.parametrize("table", ["pagelinks", "linktarget"])

@@ -39,7 +39,15 @@ def test_import_info_and_show(cli, tmp_path):
         "Categories (1)\n  1965 novels",
         "Redirects (1)\n  Arrakis\n",
     ]
-    assert "Did you mean: Frank Herbert?" in cli("vocab", "show", "Frank Herbret").err
+    assert "Near titles: Frank Herbert." in cli("vocab", "show", "Frank Herbret").err
+
+
+def test_an_encoding_is_named_when_guessed_and_can_be_given(cli, home, tmp_path):
+    (tmp_path / "links.csv").write_text("source,target\nСолярис,Андрей Тарковский\n", encoding="cp1251")
+    assert "--encoding" in cli("vocab", "import", tmp_path / "links.csv").err
+    (tmp_path / "links.csv").write_text("source,target\nŁódź,Poland\n", encoding="cp852")
+    assert cli("vocab", "import", tmp_path / "links.csv", "--encoding", "cp852").code == 0
+    assert links_of(Vocabulary.open(home)) == {("Łódź", "Poland")}
 
 
 def test_redirects_that_reach_a_section_are_known(home):

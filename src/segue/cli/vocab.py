@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from segue.cli import network
-from segue.cli.common import JsonFlag, new_app, note, print_json, printable
+from segue.cli.common import Encoding, JsonFlag, new_app, note, print_json, printable
 from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
 from segue.errors import SegueError
 from segue.storage import Home
@@ -35,6 +35,7 @@ def import_tables(
     language: Annotated[
         str, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from.")
     ] = "en",
+    encoding: Encoding = None,
 ) -> None:
     """Replace the vocabulary with one read from tables.
 
@@ -43,7 +44,8 @@ def import_tables(
     """
     from segue.vocabulary.tables import import_links
 
-    _announce(ctx.obj, import_links(ctx.obj, links, categories, redirects, language=language))
+    vocabulary = import_links(ctx.obj, links, categories, redirects, language=language, encoding=encoding)
+    _announce(ctx.obj, vocabulary)
 
 
 @app.command()
@@ -152,9 +154,11 @@ def show(
     """
     from dataclasses import asdict
 
+    from segue.matching import Matcher
     from segue.vocabulary.article import describe
 
-    article = describe(_current(ctx.obj), title)
+    vocabulary = _current(ctx.obj)
+    article = describe(vocabulary, Matcher(vocabulary, home=ctx.obj).require(title).article)
     if json:
         print_json(asdict(article))
         return

@@ -26,21 +26,22 @@ def import_links(
     redirects: Source | None = None,
     *,
     language: str = "en",
+    encoding: str | None = None,
 ) -> Vocabulary:
     """Replace a home's vocabulary with one read from files or data frames.
 
     `links` and `redirects` have the columns `source` and `target`; `categories`, `article` and `category`.
-    Cells are titles or URLs. Rows that are left out are logged as warnings.
+    Cells are titles or URLs. Rows that are left out are logged as warnings, and so is a guessed `encoding`.
     """
     assembly = Assembly(language)
     # The small tables go first, so that a mistake in one shows at once.
     if categories is not None:
-        for articles, names in _pairs(Table(categories, _MEMBERSHIP), _MEMBERSHIP):
+        for articles, names in _pairs(Table(categories, _MEMBERSHIP, encoding=encoding), _MEMBERSHIP):
             assembly.add_categories(articles, names)
     if redirects is not None:
-        for sources, targets in _pairs(Table(redirects, _LINK), _LINK):
+        for sources, targets in _pairs(Table(redirects, _LINK, encoding=encoding), _LINK):
             assembly.add_redirects(sources, targets)
-    table, rows = Table(links, _LINK), 0
+    table, rows = Table(links, _LINK, encoding=encoding), 0
     for sources, targets in _pairs(table, _LINK):
         assembly.add_links(sources, targets)
         rows += len(sources)
@@ -57,3 +58,5 @@ def _pairs(table: Table, columns: tuple[Column, Column]) -> Iterator[tuple[pl.Se
     for batch in read_ahead(table.batches()):
         table.require(batch, first, second)
         yield batch[first], batch[second]
+    for note in table.notes:
+        log.warning(note)
