@@ -87,7 +87,7 @@ def _read(path: Path) -> "list[Query]":
     from segue.domains.importing.matches import queries_of
     from segue.storage.tables import ROW, Column, Table
 
-    source = Input.of(path, "names").source
+    source = Input(path).named("names").source
     name = Table(source, [Column("name", ("title", "artist", "tag"))], name=str(path)).found["name"]
     rows = Table(source, name=str(path)).read(blanks=True)
     if rows.is_empty():

@@ -21,11 +21,12 @@ import polars as pl
 
 from segue.domains.domain import About, Draft
 from segue.domains.importing.items import as_listed
-from segue.domains.importing.matches import RULES, match_items, merge_items
+from segue.domains.importing.matches import match_items, merge_items
 from segue.domains.importing.shards import StoredShard
 from segue.domains.ratings import Shard, Shards
 from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.matching.identifiers import IdentifierCache
+from segue.matching.records import EDITION
 from segue.storage import Edit, Home, Part, Snapshot
 from segue.vocabulary import Vocabulary
 
@@ -51,10 +52,10 @@ def vocabulary_in(snapshot: Snapshot) -> Vocabulary | None:
 def matched_against(items: pl.DataFrame, vocabulary: Vocabulary | None, home: Home) -> list[str | int]:
     """What matches depend on: the rules, the vocabulary's file, and how many ids have been looked up."""
     if not vocabulary:
-        return [RULES]
+        return [EDITION]
     cache, ids = IdentifierCache(home), items["ids"].explode().drop_nulls()
     looked_up = sum(bool(cache.title(key, vocabulary.language)) for key in ids)
-    return [RULES, vocabulary.part.path.name, looked_up]
+    return [EDITION, vocabulary.part.path.name, looked_up]
 
 
 def known_name(snapshot: Snapshot, name: str) -> str:

@@ -16,9 +16,6 @@ from segue.storage import Home, Ints
 from segue.vocabulary import Vocabulary, clean_title
 from segue.vocabulary.titles import ARTICLE_URL
 
-RULES = 2
-"""Raise this when items would match or merge differently, so that stored matches are made again."""
-
 MATCHES = pl.Schema(
     {
         # `unlinked` is a given article that the vocabulary lacks.
