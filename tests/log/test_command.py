@@ -1,9 +1,14 @@
+import inspect
+import re
 import stat
 import subprocess
 import sys
 import zipfile
 
 from log_exports import scrobbles
+
+from segue.log import Context
+from segue.web.bodies import ContextBody
 
 
 def test_an_unrelated_zip_is_left_out_and_named(cli, exports, tmp_path):
@@ -68,3 +73,19 @@ taste([Log(sys.argv[1])], segue.load(sys.argv[1]).catalogue, context=Context.par
 print(*{"polars", "scipy", "icalendar", "pyoxigraph", "rapidfuzz"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script, home.path], text=True).strip() == ""
+
+
+def test_forgetting_takes_every_value_and_refuses_an_empty_one(cli, write):
+    cli("log", "add", write("a.csv", scrobbles(("Björk", "2024-01-01"), ("Eminem", "2024-01-02"))))
+    cli("log", "like", "Inception", "Toy Story", "Radiohead")
+    for empty in (["--source", ""], ["--source", ","], ["--article", " "], ["--since", ""]):
+        assert "empty" in cli("log", "forget", *empty, "--until", "2024").err
+    assert "2 events" in cli("log", "forget", "--article", "Inception", "--article", "Eminem").out
+    assert "3 events" in cli("log", "forget", "--source", "lastfm", "--source", "feedback").out
+
+
+def test_every_interface_has_the_same_context_options(cli):
+    options = set(inspect.signature(Context.parse).parameters)
+    assert set(ContextBody.model_fields) == options - {"sparql"}  # whose cost has no bound
+    for command in (["recommend"], ["log", "show"]):
+        assert options <= set(re.findall(r"--(\w+)", cli(*command, "--help").out))

@@ -6,7 +6,7 @@ from support import make_draft, make_vocabulary
 
 from segue.domains import Catalogue, Item
 from segue.errors import SegueError
-from segue.log import Log, taste
+from segue.log import Context, Log, taste
 
 DAY = "2024-01-01"
 
@@ -152,3 +152,23 @@ def test_by_source_and_by_period(add, log, catalogue):
         date(2024, 2, 26): {"Radiohead"},
     }
     assert log.activity() == {"lastfm": {"2024-01-01": 2, "2024-03-01": 1}, "list": {}}
+
+
+def test_of_two_full_likes_the_better_rated_is_listed_first(add, log, catalogue):
+    add("ratings.csv", film_ratings(("Alien", 1979, 5, "2020-01-01"), ("Inception", 2010, 4, DAY)))
+    assert [one.article for one in log.interests(catalogue)["letterboxd"]] == ["Alien (film)", "Inception"]
+
+
+def test_a_context_over_two_logs_may_name_a_source_of_either_and_no_other(add, log, catalogue, write):
+    add("likes.txt", "Pulp Fiction")
+    robin = Log(log.home, person="robin")
+    robin.add(write("r.csv", scrobbles(*plays("Björk", 3))), catalogue)
+    robin.set_visibility("lastfm", "friends")
+    logs = log.with_company(["Robin", "robin", "me"])
+    found = taste(logs, catalogue, context=Context.parse(source="Last.fm"))
+    assert (len(logs), found.notes) == (2, ["Nothing in the log of me counts here."])
+    for mistake in ({"source": "lastfm,lastfn"}, {"without": "lastfn"}):
+        with pytest.raises(SegueError, match="no source named 'lastfn'"):
+            taste(logs, catalogue, context=Context.parse(**mistake))
+    with pytest.raises(SegueError, match="radius has no centre"):
+        taste(logs, catalogue, context=Context.parse(near="Xqzw", radius=5))

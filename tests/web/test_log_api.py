@@ -139,3 +139,8 @@ def test_feedback_counts_until_it_is_undone(client):
     assert liked(client) == {"Amélie"}
     assert client.delete("/log/feedback", params={"article": "Amélie"}).json() == {"events": 1}
     assert client.get("/log/feedback").json() == {}
+
+
+def test_an_import_takes_an_interval_and_refuses_an_unknown_option(client):
+    assert imported(client, LETTERBOXD, until="2021")["report"]["events"] == 2
+    assert client.post("/log/imports", files={"files": LETTERBOXD}, data={"knd": "film"}).status_code == 422
