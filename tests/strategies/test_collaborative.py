@@ -8,10 +8,9 @@ from asking import ask, catalogue_of, fitted, random_stars, ranked, reasons_for
 from support import make_draft, scenes_catalogue
 
 from segue.errors import CannotServeError
-from segue.strategies import ease, item_knn, strategy_named
+from segue.strategies import item_knn, strategy_named
 from segue.strategies.bayes import Bayes
-from segue.strategies.helpers import memory
-from segue.strategies.helpers.memory import TooLargeError
+from segue.strategies.helpers import memory, ridge
 from segue.strategies.plsi import Plsi
 from segue.strategies.svd import Svd
 from segue.strategies.user_knn import UserKnn
@@ -39,7 +38,7 @@ def test_item_knn_keeps_the_best_cosines(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("members", [8, 30])
 def test_ease_is_its_closed_form_with_few_members_or_many(tmp_path, monkeypatch, members):
-    monkeypatch.setattr(ease, "BLOCK", 5)
+    monkeypatch.setattr(ridge, "BLOCK", 5)
     catalogue, signed, query, taste = community(tmp_path, members)
     inverse = np.linalg.inv(signed.T @ signed + 3 * np.eye(16))
     weights = np.eye(16) - inverse / inverse.diagonal()
@@ -128,7 +127,7 @@ def test_quadratic_memory_is_refused_first(tmp_path, monkeypatch, caplog, name):
     assert sorted(ranked(model, ask(catalogue, "small", ["A"]))) == ["B", "C"]
     with pytest.raises(CannotServeError, match="601 items of large"):
         model.score(ask(catalogue, "large", ["hit"]))
-    with pytest.raises(TooLargeError, match="Use item-knn"):
+    with pytest.raises(CannotServeError, match="Use item-knn"):
         strategy_named(name).fit(catalogue.with_domains([catalogue.domain("large")]))
 
 

@@ -25,7 +25,7 @@ from segue.evaluation.settings import DEFAULTS, Settings
 from segue.recommender.ranking import best
 from segue.storage import Arrays, Floats, Ints, Mask
 from segue.strategies import Model, Query, Strategy
-from segue.strategies.helpers.features import liked_part
+from segue.strategies.helpers.ranking import liked_part
 from segue.strategies.user_knn import UserKnnModel
 
 HEAD = 100  # the long tail leaves out this many most liked items

@@ -6,15 +6,12 @@ The score is log P(r) + Σ log (P(u | r) / P(u)) over the likes u. Smoothing pul
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from segue.domains import Catalogue
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.base import Model
-from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
+from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.memory import require_memory
 from segue.strategies.helpers.settings import Positive
 from segue.strategies.helpers.sparse import Sparse
@@ -46,8 +43,8 @@ class Bayes(Collaborative):
         apart = -np.log1p(likers / smoothing)
         return Sparse.of(together).save("together") | {"apart": apart, "log_priors": np.log(priors)}
 
-    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(catalogue, arrays, partial(_Model, self))
+    def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:
+        return _Model(self, group, arrays)
 
 
 class _Model(CollaborativeModel):
@@ -57,11 +54,11 @@ class _Model(CollaborativeModel):
         self._apart: Floats = arrays["apart"]
         self._log_priors: Floats = arrays["log_priors"]
 
-    def score_span(self, taste: Taste, span: slice) -> Floats:
-        together = self._together.combine(taste.columns, taste.weights, self.group.width)[span]
+    def score_span(self, rated: Rated, span: slice) -> Floats:
+        together = self._together.combine(rated.columns, rated.weights, self.group.width)[span]
         if not together.any():
             return together  # no evidence: the prior alone would be the popular list
-        return self._log_priors[span] + together + float(taste.weights.sum()) * self._apart[span]
+        return self._log_priors[span] + together + float(rated.weights.sum()) * self._apart[span]
 
-    def terms(self, taste: Taste, columns: Ints) -> Floats:
-        return taste.weights[:, None] * (self._together.block(taste.columns, columns) + self._apart[columns])
+    def terms(self, rated: Rated, columns: Ints) -> Floats:
+        return rated.weights[:, None] * (self._together.block(rated.columns, columns) + self._apart[columns])

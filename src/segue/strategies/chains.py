@@ -12,7 +12,8 @@ from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings, prefixed, scoped, top_indices
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
-from segue.strategies.helpers.ranking import best, best_unseen, promote
+from segue.strategies.helpers.hybrid import H, Hybrid, HybridModel
+from segue.strategies.helpers.ranking import new_suggestions, promote, suggestions
 from segue.strategies.helpers.reasons import merged
 from segue.strategies.helpers.settings import Count, Share, Whole
 from segue.strategies.item_knn import ItemKnn
@@ -20,16 +21,12 @@ from segue.strategies.user_knn import UserKnn
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Chain(Strategy):
+class _Chain(Hybrid):
     first: Strategy = field(default_factory=Content)
     second: Strategy = field(default_factory=ItemKnn)
 
-    def fit(self, catalogue: Catalogue) -> Arrays:
-        return prefixed("first", self.first.fit(catalogue)) | prefixed("second", self.second.fit(catalogue))
-
-    def _models(self, catalogue: Catalogue, arrays: Arrays) -> tuple[Model, Model]:
-        first = self.first.open(catalogue, scoped("first", arrays))
-        return first, self.second.open(catalogue, scoped("second", arrays))
+    def components(self) -> Sequence[Strategy]:
+        return [self.first, self.second]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,25 +38,17 @@ class Cascade(_Chain):
     candidates: Count = 100
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _CascadeModel(*self._models(catalogue, arrays), self.candidates)
+        return _CascadeModel(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _CascadeModel(Model):
-    first: Model
-    second: Model
-    candidates: int
-
+class _CascadeModel(HybridModel[Cascade]):
     def score(self, query: Query) -> Floats:
-        scores = self.first.score(query)
-        chosen = best_unseen(scores, query, self.candidates)
+        first, second = self.parts
+        scores = first.score(query)
+        chosen = new_suggestions(scores, query, self.settings.candidates)
         with suppress(CannotServeError):
-            return promote(scores, chosen[top_indices(self.second.score(query)[chosen], len(chosen))])
+            return promote(scores, chosen[top_indices(second.score(query)[chosen], len(chosen))])
         return scores
-
-    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        """Why each item was a candidate."""
-        return self.first.explain(query, items)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +61,7 @@ class Augmented(_Chain):
     weight: Share = 0.5  # of a suggestion, where a like is 1
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _AugmentedModel(*self._models(catalogue, arrays), self)
+        return _AugmentedModel(self, catalogue, arrays)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +84,7 @@ class MetaLevel(_Chain):
         first = self.first.open(catalogue, arrays)
         modelled = catalogue.with_domains(self._modelled(first, d) for d in catalogue.domains.values())
         likes = {f"likes/{name}": domain.likes for name, domain in modelled.domains.items()}
-        return prefixed("first", arrays) | prefixed("second", self.second.fit(modelled)) | likes
+        return prefixed("0", arrays) | prefixed("1", self.second.fit(modelled)) | likes
 
     def _modelled(self, first: Model, domain: Domain) -> Domain:
         if domain.ratings is None:
@@ -106,40 +95,31 @@ class MetaLevel(_Chain):
             row = slice(*signed.indptr[member : member + 2])
             query = Query(domain, Profile(domain.nodes[signed.indices[row]], signed.data[row]))
             with suppress(CannotServeError):
-                models[ratings.users[member]] = np.sort(best(first.score(query), self.size)).tolist()
+                models[ratings.users[member]] = np.sort(suggestions(first.score(query), self.size)).tolist()
         items = Ragged.of(list(models.values()))
         values = np.ones(len(items.values), np.float32)
         return domain.with_ratings(Ratings(Strings.of(models), items, values, None, len(domain)))
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        modelled = catalogue.with_domains(
-            replace(domain, likes=arrays[f"likes/{name}"]) for name, domain in catalogue.domains.items()
-        )
-        first = self.first.open(catalogue, scoped("first", arrays))
-        return _MetaLevelModel(
-            first, self.second.open(modelled, scoped("second", arrays)), self.size, modelled
-        )
+        return _MetaLevelModel(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _Relay(Model):
+class _Relay(HybridModel[H]):
     """The second model answers a query that the first has rewritten."""
-
-    first: Model
-    second: Model
 
     @abstractmethod
     def _rewrite(self, query: Query) -> Query: ...
 
     def score(self, query: Query) -> Floats:
-        return self.second.score(self._rewrite(query))
+        return self.parts[1].score(self._rewrite(query))
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
         """The second's reasons. One that names a suggestion is traced back to the like behind that."""
-        explained = self.second.explain(self._rewrite(query), items)
+        first, second = self.parts
+        explained = second.explain(self._rewrite(query), items)
         liked = set(query.profile.nodes.tolist())
         suggested = sorted({reason.liked for reasons in explained for reason in reasons} - liked)
-        origins = self.first.explain(query, query.domain.items_at(np.array(suggested))) if suggested else []
+        origins = first.explain(query, query.domain.items_at(np.array(suggested))) if suggested else []
         behind = dict(zip(suggested, origins, strict=True))
 
         def traced(reason: Evidence) -> list[Evidence]:
@@ -157,27 +137,27 @@ def _joined(start: Sequence[int], end: Sequence[int]) -> list[int]:
     return [*start, *end[1:]] if start and end and start[-1] == end[0] else []
 
 
-@dataclass(frozen=True)
-class _AugmentedModel(_Relay):
-    settings: Augmented
-
+class _AugmentedModel(_Relay[Augmented]):
     def _rewrite(self, query: Query) -> Query:
         try:
-            scores = self.first.score(query)
+            scores = self.parts[0].score(query)
         except CannotServeError:
             return query
-        items = best_unseen(scores, query, self.settings.suggestions)
+        items = new_suggestions(scores, query, self.settings.suggestions)
         weights = np.full(len(items), self.settings.weight, np.float32)
         nodes = np.append(query.profile.nodes, query.domain.nodes[items])
         return query._replace(profile=Profile(nodes, np.append(query.profile.weights, weights)))
 
 
-@dataclass(frozen=True)
-class _MetaLevelModel(_Relay):
-    size: int
-    modelled: Catalogue
+class _MetaLevelModel(_Relay[MetaLevel]):
+    def __init__(self, settings: MetaLevel, catalogue: Catalogue, arrays: Arrays) -> None:
+        super().__init__(settings, catalogue, arrays)
+        self.modelled = catalogue.with_domains(
+            replace(domain, likes=arrays[f"likes/{name}"]) for name, domain in catalogue.domains.items()
+        )
+        self.parts[1] = settings.second.open(self.modelled, scoped("1", arrays))
 
     def _rewrite(self, query: Query) -> Query:
-        nodes = query.domain.nodes[best(self.first.score(query), self.size)]
+        nodes = query.domain.nodes[suggestions(self.parts[0].score(query), self.settings.size)]
         profile = Profile(nodes, np.ones(len(nodes), np.float32))
         return query._replace(domain=self.modelled.domains[query.domain.name], profile=profile)

@@ -4,17 +4,18 @@ It needs no ratings, and terms are the same in every domain, so it answers acros
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, Ragged
+from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
 from segue.strategies.base import Evidence, Model, Query, Strategy
-from segue.strategies.helpers.features import count_link_features, link_features
-from segue.strategies.helpers.reasons import path_through, strongest
-from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
+from segue.strategies.helpers.reasons import strongest, with_path
+from segue.strategies.helpers.sparse import Sparse, locate, sum_by
+from segue.vocabulary.features import Vectors, count_concepts, link_vectors
 
 _WORD = re.compile(r"\w\w+")
 
@@ -24,24 +25,20 @@ class Content(Strategy):
     name = "content"
 
     def fit(self, catalogue: Catalogue) -> Arrays:
+        from scipy.sparse import csr_array
+
         numbers: dict[str, int] = {}
-        first = count_link_features(catalogue)
-        words = {
-            name: Ragged.of(
-                [[first + numbers.setdefault(w, len(numbers)) for w in row] for row in _words(domain)]
-            )
-            for name, domain in catalogue.domains.items()
-        }
-        nodes = np.unique(np.concatenate([domain.nodes for domain in catalogue.domains.values()]))
-        terms, holders = np.unique(_count_terms(catalogue, words, nodes)[1], return_counts=True)
-        arrays: Arrays = {"terms": terms, "rarities": np.log2(len(nodes) / holders).astype(np.float32)}
-        for name, row in words.items():
-            arrays |= row.save(f"words/{name}")
-        vectors = _Vectors(catalogue, arrays)
+        arrays: Arrays = {}
         for name, domain in catalogue.domains.items():
-            arrays |= Sparse.of(vectors.of(domain.nodes).matrix(len(terms)).T.tocsr()).save(
-                f"postings/{name}"
-            )
+            words = [[numbers.setdefault(word, len(numbers)) for word in row] for row in _words(domain)]
+            arrays |= Ragged.of(words).save(f"words/{name}")
+        nodes = np.unique(np.concatenate([domain.nodes for domain in catalogue.domains.values()]))
+        terms, holders = np.unique(_count_terms(catalogue, arrays, nodes).concepts, return_counts=True)
+        arrays |= {"terms": terms, "rarities": np.log2(len(nodes) / holders).astype(np.float32)}
+        for name, domain in catalogue.domains.items():
+            items, columns, weights = _tf_idf(catalogue, arrays, domain.nodes)
+            postings = csr_array((weights, (columns, items.astype(np.int32))), (len(terms), len(domain)))
+            arrays |= Sparse.of(postings).save(f"postings/{name}")
         return arrays
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
@@ -58,76 +55,62 @@ def _words(domain: Domain) -> list[list[str]]:
     ]
 
 
-def _count_terms(catalogue: Catalogue, words: dict[str, Ragged], nodes: Ints) -> tuple[Ints, Ints, Ints]:
-    """Sorted triples of a place in `nodes`, a term and its frequency. A link each way counts twice."""
-    owners, terms = link_features(catalogue, nodes)
-    keys = [owners << 32 | terms]
+def _count_terms(catalogue: Catalogue, arrays: Arrays, nodes: Ints) -> Vectors:
+    """Term frequencies. Words are numbered on from the last concept, and a link each way counts twice."""
+    parts = [link_vectors(catalogue.vocabulary, *catalogue.articles_of(nodes))]
     for name, domain in catalogue.domains.items():
         items = domain.items_at(nodes)
         listed = (items >= 0).nonzero()[0]
-        owners, terms = words[name].pairs(items[listed])
-        keys.append(listed[owners] << 32 | terms)
-    distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
-    return distinct >> 32, distinct.astype(np.int32), counts
+        owners, words = Ragged.load(f"words/{name}", arrays).pairs(items[listed])
+        parts.append(Vectors.even(listed[owners], words + count_concepts(catalogue.vocabulary)))
+    return Vectors.join(parts).counted()
 
 
-class _Vectors:
-    """Unit TF-IDF vectors for any nodes, items or not. Columns are places in `terms`."""
-
-    def __init__(self, catalogue: Catalogue, arrays: Arrays) -> None:
-        self._catalogue = catalogue
-        self._words = {name: Ragged.load(f"words/{name}", arrays) for name in catalogue.domains}
-        self.terms: Ints = arrays["terms"]
-        self._rarities: Floats = arrays["rarities"]
-
-    def of(self, nodes: Ints) -> Sparse:
-        owners, terms, counts = _count_terms(self._catalogue, self._words, nodes)
-        known, columns = locate(self.terms, terms)
-        owners, weights = owners[known], counts[known] * self._rarities[columns]
-        weights *= reciprocal(np.sqrt(sum_by(owners, weights**2, len(nodes))))[owners]
-        return Sparse(Ragged(owners.searchsorted(np.arange(len(nodes) + 1)), columns), weights)
+def _tf_idf(catalogue: Catalogue, arrays: Arrays, nodes: Ints) -> Vectors:
+    """Unit vectors for any nodes, items or not, whose concepts are places in the model's `terms`."""
+    owners, terms, counts = _count_terms(catalogue, arrays, nodes)
+    known, columns = locate(arrays["terms"], terms)
+    return Vectors(owners[known], columns, counts[known] * arrays["rarities"][columns]).unit()
 
 
+@dataclass(frozen=True, eq=False)
 class _Model(Model):
-    def __init__(self, catalogue: Catalogue, arrays: Arrays) -> None:
-        self._catalogue = catalogue
-        self._vectors = _Vectors(catalogue, arrays)
-        self._postings = {name: Sparse.load(f"postings/{name}", arrays) for name in catalogue.domains}
+    catalogue: Catalogue
+    arrays: Arrays
 
-    def _entries(self, profile: Profile) -> tuple[Ints, Ints, Floats]:
-        """The profile's terms: the place of the node that has each, its column and its weight."""
-        likes, columns, weights = self._vectors.of(profile.nodes).entries(np.arange(len(profile.nodes)))
-        return likes, columns, weights * profile.weights[likes]
+    def _vectors(self, profile: Profile) -> Vectors:
+        vectors = _tf_idf(self.catalogue, self.arrays, profile.nodes)
+        return vectors.times(profile.weights[vectors.owners])
 
     def score(self, query: Query) -> Floats:
-        _, columns, weights = self._entries(query.profile)
+        _, columns, weights = self._vectors(query.profile)
         columns, places = np.unique(columns, return_inverse=True)
-        weights = sum_by(places, weights, len(columns))
-        scores = self._postings[query.domain.name].combine(columns, weights, len(query.domain))
+        postings = Sparse.load(f"postings/{query.domain.name}", self.arrays)
+        scores = postings.combine(columns, sum_by(places, weights, len(columns)), len(query.domain))
         if not (scores > 0).any():
             raise CannotServeError(
                 f"content found no link, category, tag or word that these likes share with "
-                f"{query.domain.name}. Add likes, or give the items articles, tags or text."
+                f"{query.domain.name}. Add likes, or give the items articles, tags or text.",
+                "no-evidence",
             )
         return scores
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        profile, articles = query.profile, len(self._catalogue.vocabulary)
-        likes, columns, weights = self._entries(profile)
-        vectors = self._vectors.of(query.domain.nodes[items])
+        profile, vocabulary = query.profile, self.catalogue.vocabulary
+        likes, columns, weights = self._vectors(profile)
+        results = _tf_idf(self.catalogue, self.arrays, query.domain.nodes[items])
 
-        def reasons(place: int, node: int) -> list[Evidence]:
-            _, own_columns, own_weights = vectors.entries(np.array([place]))
-            shared, own = locate(own_columns, columns)
-            shares = weights[shared] * own_weights[own]
-            order = shared[np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > 0)]]
-            explained = []
-            for reason in strongest(profile.nodes, sum_by(likes[shared], shares, len(profile.nodes))):
-                terms = self._vectors.terms[columns[order[profile.nodes[likes[order]] == reason.liked]]]
-                path = path_through(self._catalogue, reason.liked, node, terms[terms < articles])
-                categories = terms[(terms >= articles) & (terms < count_link_features(self._catalogue))]
-                category = int(categories[0]) - articles if len(categories) and not path else None
-                explained.append(reason._replace(path=path, category=category))
-            return explained
+        def reasons(place: int, node: int) -> Iterator[Evidence]:
+            own = (results.owners == place).nonzero()[0]
+            shared, places = locate(results.concepts[own], columns)
+            shares = weights[shared] * results.weights[own[places]]
+            order = shared[top_indices(shares, int(np.count_nonzero(shares > 0)))]
+            for found in strongest(profile.nodes, sum_by(likes[shared], shares, len(profile.nodes))):
+                terms = self.arrays["terms"][columns[order[profile.nodes[likes[order]] == found.liked]]]
+                reason = with_path(self.catalogue, found, node, terms[terms < len(vocabulary)])
+                categories = terms[(terms >= len(vocabulary)) & (terms < count_concepts(vocabulary))]
+                if len(categories) and not reason.path:
+                    reason = reason._replace(category=int(categories[0]) - len(vocabulary))
+                yield reason
 
-        return [reasons(place, node) for place, node in enumerate(query.domain.nodes[items].tolist())]
+        return [list(reasons(place, node)) for place, node in enumerate(query.domain.nodes[items].tolist())]

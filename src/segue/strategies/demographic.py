@@ -5,23 +5,21 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from segue.domains import Catalogue
 from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
-from segue.strategies.base import Model, Query
+from segue.strategies.base import Query
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.collaborative import (
     Collaborative,
     CollaborativeModel,
     Community,
-    Taste,
-    taste_in,
+    Rated,
+    rated_in,
 )
-from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, Positive, Whole
 from segue.strategies.helpers.sparse import unit_rows
 
@@ -44,30 +42,27 @@ class Demographic(Collaborative):
         if not described:
             raise CannotServeError(
                 f"demographic needs attributes of the people who rate {community.group}, such as "
-                "age or country. Add the domain again with a table of users."
+                "age or country. Add the domain again with a table of users.",
+                "no-attributes",
             )
         traits = _Traits.of(people)
         rows = Ragged.of([traits.encode(people[member]) for member in described]).matrix(len(traits))
         belongs = membership(k_means(rows, clusters=self.clusters, seed=self.seed))
         likes, sizes = community.likes(), belongs.sum(axis=1)
         average = likes.sum(axis=0) / likes.shape[0]
-        liking = ((belongs @ likes[described]).toarray() + self.smoothing * average).T / (
-            sizes + self.smoothing
-        )
+        smoothed = (belongs @ likes[described]).toarray() + self.smoothing * average
         return traits.save() | {
             "centres": unit_rows(belongs @ unit_rows(rows)).toarray().T,
-            "liking": liking.astype(np.float32),
+            "liking": (smoothed.T / (sizes + self.smoothing)).astype(np.float32),
             "sizes": sizes,
         }
 
-    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(catalogue, arrays, partial(_Model, self))
+    def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:
+        return _Model(self, group, arrays)
 
 
 def _attributes(group: Group, user: str) -> dict[str, str]:
-    return _tidy(
-        {key: value for domain in group.domains for key, value in domain.attributes.get(user, {}).items()}
-    )
+    return _tidy(dict(pair for domain in group.domains for pair in domain.attributes.get(user, {}).items()))
 
 
 def _tidy(attributes: Mapping[str, str]) -> dict[str, str]:
@@ -124,11 +119,13 @@ class _Traits:
             return self._numbers[key, min(bisect_left(tops, number), len(tops) - 1)]
         if (key, value) not in self._numbers:
             known = "a number" if tops else ", ".join(self.values[key][:SHOWN])
-            raise CannotServeError(f"demographic knows nobody whose {key} is {value!r}. Try {known}.")
+            raise CannotServeError(f"No member's {key} is {value!r}. Try {known}.", "unknown-attribute")
         return self._numbers[key, value]
 
 
 class _Model(CollaborativeModel):
+    reads = frozenset({"attributes"})
+
     def __init__(self, strategy: Demographic, group: Group, arrays: Arrays) -> None:
         super().__init__(strategy, group, arrays)
         self._traits = _Traits.load(arrays)
@@ -142,17 +139,18 @@ class _Model(CollaborativeModel):
             # Someone who gives only some attributes is about as near to several clusters, and gets them all.
             nearness = self._centres[self._traits.encode(person)].sum(axis=0)
             return self._blend(span, self._sizes * (nearness >= NEARLY * nearness.max()))
-        if not (taste_in(self.group, query.profile).weights > 0).any():
+        if not (rated_in(self.group, query.profile).weights > 0).any():
             raise CannotServeError(
                 f"demographic needs the person's {' or '.join(self._traits.values)}, "
-                f"or else likes in {self.group} to infer their cluster from."
+                f"or else likes in {self.group} to infer their cluster from.",
+                "no-evidence",
             )
         return super().score(query)
 
-    def score_span(self, taste: Taste, span: slice) -> Floats:
+    def score_span(self, rated: Rated, span: slice) -> Floats:
         """Without attributes, Bayes' rule gives the chance of each cluster from the likes."""
-        chances = self._liking[taste.columns] / self._liking.sum(axis=0)
-        evidence = np.log(self._sizes) + taste.weights @ np.log(chances)
+        chances = self._liking[rated.columns] / self._liking.sum(axis=0)
+        evidence = np.log(self._sizes) + rated.weights @ np.log(chances)
         return self._blend(span, np.exp(evidence - evidence.max()))
 
     def _blend(self, span: slice, clusters: Floats) -> Floats:

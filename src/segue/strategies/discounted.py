@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.domains import Catalogue, Profile
-from segue.errors import SegueError
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.helpers.settings import Positive
-from segue.strategies.helpers.wrapper import Wrapper
+from segue.strategies.helpers.hybrid import HybridModel, Wrapper
+from segue.strategies.helpers.settings import Positive, checked
 
 HALF_LIFE = 365.0
 DAY = 86_400
@@ -21,8 +20,7 @@ def discount(profile: Profile, *, half_life: float = HALF_LIFE) -> Profile:
 
     Age is counted back from the newest event, so an old export keeps its strength and its answers.
     """
-    if not half_life > 0:
-        raise SegueError(f"The half-life is {half_life}, but it takes a number of days above 0.")
+    half_life = checked("half_life", Positive, half_life)
     if profile.times is None or not profile.times.any():
         return profile
     dated = profile.times != 0
@@ -38,19 +36,15 @@ class Discounted(Wrapper):
     half_life: Positive = HALF_LIFE
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _Model(self.of.open(catalogue, arrays), self.half_life)
+        return _Model(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _Model(Model):
-    inner: Model
-    half_life: float
-
+class _Model(HybridModel[Discounted]):
     def _discounted(self, query: Query) -> Query:
-        return query._replace(profile=discount(query.profile, half_life=self.half_life))
+        return query._replace(profile=discount(query.profile, half_life=self.settings.half_life))
 
     def score(self, query: Query) -> Floats:
-        return self.inner.score(self._discounted(query))
+        return self.parts[0].score(self._discounted(query))
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        return self.inner.explain(self._discounted(query), items)
+        return self.parts[0].explain(self._discounted(query), items)

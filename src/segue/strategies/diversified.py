@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.domains import Catalogue, Domain
-from segue.errors import SegueError
-from segue.storage import Arrays, Floats, Ints, Ragged
-from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.helpers.features import count_link_features, link_features
-from segue.strategies.helpers.ranking import best_unseen, promote
-from segue.strategies.helpers.settings import Count, Share
-from segue.strategies.helpers.sparse import reciprocal, sum_by
-from segue.strategies.helpers.wrapper import Wrapper
+from segue.storage import Arrays, Floats, Ints
+from segue.strategies.base import Model, Query
+from segue.strategies.helpers.hybrid import HybridModel, Wrapper
+from segue.strategies.helpers.ranking import new_suggestions, promote
+from segue.strategies.helpers.settings import Count, Share, checked
+from segue.vocabulary.features import Vectors, count_concepts, link_vectors
 
 STRENGTH = 0.5
 POOL = 100
@@ -25,9 +23,8 @@ def diversify(
 
     `strength` runs from 0, the order as it was, to 1, variety alone. A score of -inf stays so.
     """
-    if not 0 <= strength <= 1:
-        raise SegueError(f"The strength of diversification is {strength}, but it takes a number from 0 to 1.")
-    items = best_unseen(scores, query, pool)
+    strength = checked("diversity", Share, strength)
+    items = new_suggestions(scores, query, pool)
     if not strength or len(items) < 3:
         return scores.copy()
     # Ranks, since strategies' scores share no scale. Likeness is scaled to the same range.
@@ -44,14 +41,11 @@ def diversify(
 
 def _cosines(catalogue: Catalogue, domain: Domain, items: Ints) -> Floats:
     """Between different items' links, categories and tags, each weighted by its rarity among these items."""
-    owners, features = link_features(catalogue, domain.nodes[items])
+    links = link_vectors(catalogue.vocabulary, *catalogue.articles_of(domain.nodes[items]))
     tagged, tags = domain.tags.pairs(items)
-    features = np.append(features, tags + count_link_features(catalogue))
-    rows = Ragged.from_pairs(np.append(owners, tagged), features, len(items))
-    owners, features = rows.pairs(np.arange(len(items)))
-    _, features, holders = np.unique(features, return_inverse=True, return_counts=True)
-    weights = np.log1p(len(items) / holders)[features]
-    weights *= reciprocal(np.sqrt(sum_by(owners, weights**2, len(items))))[owners]
+    held = Vectors.join([links, Vectors.even(tagged, tags + count_concepts(catalogue.vocabulary))]).counted()
+    _, features, holders = np.unique(held.concepts, return_inverse=True, return_counts=True)
+    owners, _, weights = Vectors(held.owners, features, np.log1p(len(items) / holders)[features]).unit()
     # Most features belong to one item, and add only to its length.
     shared, columns = holders[features] > 1, np.cumsum(holders > 1) - 1
     vectors = np.zeros((len(items), np.count_nonzero(holders > 1)), np.float32)
@@ -69,18 +63,10 @@ class Diversified(Wrapper):
     pool: Count = POOL
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _Model(self.of.open(catalogue, arrays), catalogue, self)
+        return _Model(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _Model(Model):
-    inner: Model
-    catalogue: Catalogue
-    settings: Diversified
-
+class _Model(HybridModel[Diversified]):
     def score(self, query: Query) -> Floats:
         strength, pool = self.settings.strength, self.settings.pool
-        return diversify(self.inner.score(query), query, self.catalogue, strength=strength, pool=pool)
-
-    def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        return self.inner.explain(query, items)
+        return diversify(self.parts[0].score(query), query, self.catalogue, strength=strength, pool=pool)

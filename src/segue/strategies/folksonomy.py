@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,9 @@ from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.reasons import strongest
 from segue.strategies.helpers.settings import Count, Whole
-from segue.strategies.helpers.sparse import Sparse, sum_by, unit_rows
+from segue.strategies.helpers.sparse import Matrix, Sparse, sum_by, unit_rows
 from segue.vocabulary import fold, split_qualifier
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.vocabulary.features import Vectors
 
 
 class Affinity(NamedTuple):
@@ -70,7 +68,7 @@ def _key(tag: str) -> str:
     return fold(tag) or tag
 
 
-def _counts(domain: Domain, tags: Sequence[str]) -> csr_array[Any]:
+def _counts(domain: Domain, tags: Sequence[str]) -> Matrix:
     """Items × tags: how many times each was given."""
     numbers = np.array([bisect_left(tags, _key(tag)) for tag in domain.tag_names], np.int32)
     counts = Ragged(domain.tags.offsets, numbers[domain.tags.values]).matrix(len(tags))
@@ -85,6 +83,8 @@ class _Tables(NamedTuple):
 
 
 class FolksonomyModel(Model):
+    reads = frozenset({"tags"})
+
     def __init__(self, catalogue: Catalogue, arrays: Arrays) -> None:
         self._catalogue = catalogue
         self._tags = Strings.load("tags", arrays)  # sorted
@@ -113,7 +113,7 @@ class FolksonomyModel(Model):
         domain = query.domain
         if domain.name not in self._tables:
             raise CannotServeError(
-                f"folksonomy needs tags, and {domain.name} has none. Add it with tags, or use content."
+                f"folksonomy needs tags, and {domain.name} has none. Add some, or use content.", "no-tags"
             )
         tables, strengths = self._tables[domain.name], self._strengths(query.profile)
         clusters = strengths.nonzero()[0]
@@ -127,7 +127,8 @@ class FolksonomyModel(Model):
             return scores
         if not (affinity > 0).any():
             raise CannotServeError(
-                f"folksonomy needs likes whose tags are also used in {domain.name}, or tags to look for."
+                f"folksonomy needs likes whose tags are also used in {domain.name}, or tags to look for.",
+                "no-evidence",
             )
         return affinity
 
@@ -141,21 +142,19 @@ class FolksonomyModel(Model):
         _, clusters, weights = self._topics(profile)
         return sum_by(clusters, weights, self._clusters)
 
-    def _topics(self, profile: Profile) -> tuple[Ints, Ints, Floats]:
-        """Triples of a place in the profile, a cluster and a weight. A liked *Jazz* counts as that tag."""
+    def _topics(self, profile: Profile) -> Vectors:
+        """A row of clusters for each node of the profile. A liked *Jazz* counts as that tag."""
         others = (~self._catalogue.is_item[profile.nodes]).nonzero()[0]
         names = (split_qualifier(self._catalogue.name(node))[0] for node in profile.nodes[others].tolist())
         tags = np.array([self._number(name) for name in names], np.intp)
-        parts: list[tuple[Ints, Ints, Floats]] = [
-            (others[tags >= 0], self._labels[tags[tags >= 0]], np.ones(np.count_nonzero(tags >= 0)))
-        ]
+        parts = [Vectors.even(others[tags >= 0], self._labels[tags[tags >= 0]])]
         for name, tables in self._tables.items():
             items = self._catalogue.domains[name].items_at(profile.nodes)
             listed = (items >= 0).nonzero()[0]
             owners, clusters, weights = tables.by_item.entries(items[listed])
-            parts.append((listed[owners], clusters, weights))
-        likes, clusters, weights = map(np.concatenate, zip(*parts, strict=True))
-        return likes, clusters, weights * profile.weights[likes]
+            parts.append(Vectors(listed[owners], clusters, weights))
+        topics = Vectors.join(parts)
+        return topics.times(profile.weights[topics.owners])
 
     def _number(self, tag: str) -> int:
         """The tag's place among those of all domains, or -1."""
@@ -167,5 +166,5 @@ class FolksonomyModel(Model):
         if number < 0 or not len(self._tables[domain.name].by_tag.rows[number]):
             near = get_close_matches(tag.casefold(), list(domain.tag_names), n=1)
             remedy = f"Did you mean {near[0]!r}?" if near else "Try another tag."
-            raise CannotServeError(f"No item of {domain.name} is tagged {tag!r}. {remedy}")
+            raise CannotServeError(f"No item of {domain.name} is tagged {tag!r}. {remedy}", "unknown-tag")
         return number

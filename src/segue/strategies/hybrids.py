@@ -10,38 +10,31 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import CannotServeError, SegueError
-from segue.storage import Arrays, Floats, Ints, prefixed, scoped
+from segue.storage import Arrays, Floats, Ints
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.content import Content
-from segue.strategies.helpers.ranking import best_unseen
+from segue.strategies.helpers.hybrid import Hybrid, HybridModel
+from segue.strategies.helpers.ranking import new_suggestions
 from segue.strategies.helpers.reasons import merged
 from segue.strategies.helpers.settings import Positive, Whole
 from segue.strategies.item_knn import ItemKnn
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Parallel(Strategy):
+class _Parallel(Hybrid):
     parts: tuple[Strategy, ...] = (ItemKnn(), Content())
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if len(self.parts) < 2:
-            raise SegueError(f"{self.name} needs two or more parts, as in parts=ease+content.")
+        if (count := len(self.parts)) < 2:
+            raise SegueError(f"{self.name} needs two or more parts, as in parts=ease+content.", "bad-setting")
+        for setting in ("weights", "min_likes"):
+            if (given := len(getattr(self, setting, ()))) not in (0, count):
+                message = f"{self.name} has {count} parts but {given} {setting}. Give one for each."
+                raise SegueError(message, "bad-setting")
 
-    def _one_for_each_part(self, setting: str) -> None:
-        if (given := len(getattr(self, setting))) not in (0, len(self.parts)):
-            raise SegueError(
-                f"{self.name} has {len(self.parts)} parts but {given} {setting}. Give one for each."
-            )
-
-    def fit(self, catalogue: Catalogue) -> Arrays:
-        arrays: Arrays = {}
-        for number, part in enumerate(self.parts):
-            arrays |= prefixed(str(number), part.fit(catalogue))
-        return arrays
-
-    def _models(self, catalogue: Catalogue, arrays: Arrays) -> list[Model]:
-        return [part.open(catalogue, scoped(str(number), arrays)) for number, part in enumerate(self.parts)]
+    def components(self) -> Sequence[Strategy]:
+        return self.parts
 
 
 def _served(models: Sequence[Model], query: Query) -> Iterator[tuple[int, Floats]]:
@@ -53,7 +46,8 @@ def _served(models: Sequence[Model], query: Query) -> Iterator[tuple[int, Floats
         except CannotServeError as lack:
             lacks.append(str(lack))
     if len(lacks) == len(models):
-        raise CannotServeError(" ".join(["No part of this hybrid can answer.", *dict.fromkeys(lacks)]))
+        reasons = " ".join(dict.fromkeys(lacks))
+        raise CannotServeError(f"No part of this hybrid can answer. {reasons}", "no-evidence")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,26 +58,15 @@ class Weighted(_Parallel):
 
     weights: tuple[Positive, ...] = ()  # equal, if none are given
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._one_for_each_part("weights")
-
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _WeightedModel(self._models(catalogue, arrays), self.weights or [1.0] * len(self.parts))
+        return _WeightedModel(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _WeightedModel(Model):
-    models: Sequence[Model]
-    weights: Sequence[float]
-
+class _WeightedModel(HybridModel[Weighted]):
     def _scaled(self, query: Query) -> Iterator[tuple[Model, float, Floats]]:
-        for number, scores in _served(self.models, query):
-            yield (
-                self.models[number],
-                self.weights[number] / (float(scores.std()) or 1),
-                scores - scores.mean(),
-            )
+        for number, scores in _served(self.parts, query):
+            weight = self.settings.weights[number] if self.settings.weights else 1
+            yield self.parts[number], weight / (float(scores.std()) or 1), scores - scores.mean()
 
     def score(self, query: Query) -> Floats:
         return sum((scale * scores for _, scale, scores in self._scaled(query)), np.zeros(len(query.domain)))
@@ -104,24 +87,16 @@ class Switching(_Parallel):
 
     min_likes: tuple[Whole, ...] = ()
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._one_for_each_part("min_likes")
-
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _SwitchingModel(self._models(catalogue, arrays), self.min_likes or [0] * len(self.parts))
+        return _SwitchingModel(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _SwitchingModel(Model):
-    models: Sequence[Model]
-    min_likes: Sequence[int]
-
+class _SwitchingModel(HybridModel[Switching]):
     def _choose(self, query: Query) -> tuple[Model, Floats]:
-        likes = np.count_nonzero(query.profile.weights > 0)
-        models = [model for model, least in zip(self.models, self.min_likes, strict=True) if likes >= least]
+        likes, needs = np.count_nonzero(query.profile.weights > 0), self.settings.min_likes
+        models = [model for number, model in enumerate(self.parts) if not needs or likes >= needs[number]]
         if not models:
-            raise CannotServeError(f"This hybrid needs {min(self.min_likes)} likes, and was given {likes}.")
+            raise CannotServeError(f"This hybrid needs {min(needs)} likes, and has {likes}.", "no-evidence")
         number, scores = next(_served(models, query))
         return models[number], scores
 
@@ -139,19 +114,16 @@ class Mixed(_Parallel):
     name = "mixed"
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return _MixedModel(self._models(catalogue, arrays))
+        return _MixedModel(self, catalogue, arrays)
 
 
-@dataclass(frozen=True)
-class _MixedModel(Model):
-    models: Sequence[Model]
-
+class _MixedModel(HybridModel[Mixed]):
     def _places(self, query: Query) -> Ints:
         """Each item's turn: its rank times the number of parts, plus the part that offers it."""
-        size, parts = len(query.domain), len(self.models)
+        size, parts = len(query.domain), len(self.parts)
         places = np.full(size, size * parts)
-        for number, scores in _served(self.models, query):
-            ranked = best_unseen(scores, query, size)
+        for number, scores in _served(self.parts, query):
+            ranked = new_suggestions(scores, query, size)
             places[ranked] = np.minimum(places[ranked], np.arange(len(ranked)) * parts + number)
         return places
 
@@ -160,9 +132,9 @@ class _MixedModel(Model):
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
         places = self._places(query)[items]
-        offered = places < len(query.domain) * len(self.models)
+        offered = places < len(query.domain) * len(self.parts)
         reasons: dict[int, list[Evidence]] = {}
-        for number, model in enumerate(self.models):
-            if len(own := items[offered & (places % len(self.models) == number)]):
+        for number, model in enumerate(self.parts):
+            if len(own := items[offered & (places % len(self.parts) == number)]):
                 reasons.update(zip(own.tolist(), model.explain(query, own), strict=True))
         return [reasons.get(item, []) for item in items.tolist()]

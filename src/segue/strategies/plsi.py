@@ -1,15 +1,12 @@
 """Probabilistic latent semantic indexing (thesis, section 2.5.2.2): a person is a mixture of topics."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from segue.domains import Catalogue
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.base import Model
-from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
+from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, Whole
 
 BLOCK = 2**13  # likes whose topics fit in the processor's cache
@@ -42,8 +39,8 @@ class Plsi(Collaborative):
             mixtures, topics = _normalised(mixtures, axis=1), _normalised(topics, axis=0)
         return {"topics": topics, "shares": _normalised(shares, axis=0)}
 
-    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(catalogue, arrays, partial(_Model, self))
+    def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:
+        return _Model(self, group, arrays)
 
 
 def _normalised(amounts: Floats, *, axis: int) -> Floats:
@@ -53,24 +50,22 @@ def _normalised(amounts: Floats, *, axis: int) -> Floats:
 
 
 class _Model(CollaborativeModel):
-    def __init__(self, strategy: Plsi, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group, arrays)
-        self._topics: Floats = arrays["topics"]  # P(item | topic)
-        self._shares: Floats = arrays["shares"]  # P(topic)
+    """Its `topics` are P(item | topic), and its `shares` P(topic)."""
 
-    def _fold_in(self, taste: Taste) -> Floats:
+    def _fold_in(self, rated: Rated) -> Floats:
         """Likes × topics, summing to the person's mixture: the same iteration, with the topics held still."""
-        weights = _normalised(taste.weights.astype(np.float64), axis=0)[:, None]
-        topics, mixture = self._topics[taste.columns], self._shares
+        weights = _normalised(rated.weights.astype(np.float64), axis=0)[:, None]
+        topics, mixture = self.arrays["topics"][rated.columns], self.arrays["shares"]
         for _ in range(FOLDING_STEPS):
             parts: Floats = topics * mixture
             parts *= weights / parts.sum(axis=1, keepdims=True)
             mixture = np.maximum(parts.sum(axis=0), FLOOR)
         return parts
 
-    def score_span(self, taste: Taste, span: slice) -> Floats:
-        scores: Floats = self._topics[span] @ self._fold_in(taste).sum(axis=0)
+    def score_span(self, rated: Rated, span: slice) -> Floats:
+        scores: Floats = self.arrays["topics"][span] @ self._fold_in(rated).sum(axis=0)
         return scores
 
-    def terms(self, taste: Taste, columns: Ints) -> Floats:
-        return self._fold_in(taste) @ self._topics[columns].T
+    def terms(self, rated: Rated, columns: Ints) -> Floats:
+        topics: Floats = self.arrays["topics"]
+        return self._fold_in(rated) @ topics[columns].T

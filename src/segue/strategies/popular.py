@@ -24,5 +24,7 @@ class Popular(Strategy):
 class _PopularModel(Model):
     def score(self, query: Query) -> Floats:
         if not query.domain.likes.any():
-            raise CannotServeError(f"popular needs ratings, and {query.domain.name} has none. Use bridge.")
+            raise CannotServeError(
+                f"popular needs ratings, and {query.domain.name} has none. Use bridge.", "no-ratings"
+            )
         return query.domain.likes.astype(np.float32)

@@ -1,16 +1,13 @@
 """Latent semantic indexing (thesis, section 2.5.1.2): a profile projected on singular vectors."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.base import Model
-from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
-from segue.strategies.helpers.grouped import Group, GroupedModel
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
+from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, Whole
 
 
@@ -25,23 +22,21 @@ class Svd(Collaborative):
         from scipy.sparse.linalg import svds
 
         if min(community.signed.shape) < 2:
-            raise CannotServeError(f"svd needs two members and two items in {community.group}.")
+            raise CannotServeError(f"svd needs two members and two items in {community.group}.", "no-ratings")
         # Near full rank a projection changes nothing, so it would only give the profile back.
         factors = min(self.factors, max(1, min(community.signed.shape) // 4))
         vectors: Floats = svds(community.signed, factors, rng=self.seed)[2]
         return {"vectors": np.ascontiguousarray(vectors.T, np.float32)}
 
-    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
-        return GroupedModel(catalogue, arrays, partial(_Model, self))
+    def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:
+        return _Model(self, group, arrays)
 
 
 class _Model(CollaborativeModel):
-    def __init__(self, strategy: Svd, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group, arrays)
-        self._vectors: Floats = arrays["vectors"]
+    def score_span(self, rated: Rated, span: slice) -> Floats:
+        vectors: Floats = self.arrays["vectors"]
+        return vectors[span] @ (rated.weights @ vectors[rated.columns])
 
-    def score_span(self, taste: Taste, span: slice) -> Floats:
-        return self._vectors[span] @ (taste.weights @ self._vectors[taste.columns])
-
-    def terms(self, taste: Taste, columns: Ints) -> Floats:
-        return taste.weights[:, None] * self._vectors[taste.columns] @ self._vectors[columns].T
+    def terms(self, rated: Rated, columns: Ints) -> Floats:
+        vectors: Floats = self.arrays["vectors"]
+        return rated.weights[:, None] * vectors[rated.columns] @ vectors[columns].T

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Strings, prefixed, scoped, top_indices
 from segue.strategies.base import Query
-from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Taste
+from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
 from segue.strategies.helpers.grouped import Group, GroupedModel
 from segue.strategies.helpers.settings import Count, NonNegative
 from segue.strategies.helpers.similarity import Measure, Raters, Similarity
@@ -45,8 +44,11 @@ class UserKnn(Collaborative):
                 arrays |= prefixed(f"stars/{domain.name}", stars)
         return arrays
 
+    def open_group(self, group: Group, arrays: Arrays) -> _Model:
+        return _Model(self, group, arrays)
+
     def open(self, catalogue: Catalogue, arrays: Arrays) -> UserKnnModel:
-        return UserKnnModel(catalogue, arrays, partial(_Model, self))
+        return UserKnnModel(catalogue, arrays, self.open_group)
 
 
 class _Stars(NamedTuple):
@@ -93,25 +95,26 @@ class _Model(CollaborativeModel):
             span.start: row for span, row in zip(group.spans.values(), arrays["active"], strict=True)
         }
 
-    def nearest(self, taste: Taste, span: slice) -> tuple[Ints, Floats]:
-        if self._settings.similarity == "pearson" and not np.ptp(taste.weights):
+    def nearest(self, rated: Rated, span: slice) -> tuple[Ints, Floats]:
+        if self._settings.similarity == "pearson" and not np.ptp(rated.weights):
             raise CannotServeError(
                 "user-knn's Pearson correlation needs ratings that differ, and this profile's are all equal. "
-                "Build it with similarity=cosine."
+                "Build it with similarity=cosine.",
+                "no-evidence",
             )
-        similarities = self._raters.similarities(taste.columns, taste.weights)
+        similarities = self._raters.similarities(rated.columns, rated.weights)
         members = ((similarities > 0) & self._active[span.start]).nonzero()[0]
         members = members[top_indices(similarities[members], self._settings.neighbours)]
         return members, similarities[members]
 
-    def score_span(self, taste: Taste, span: slice) -> Floats:
-        return self._members.combine(*self.nearest(taste, span), self.group.width)[span]
+    def score_span(self, rated: Rated, span: slice) -> Floats:
+        return self._members.combine(*self.nearest(rated, span), self.group.width)[span]
 
-    def terms(self, taste: Taste, columns: Ints) -> Floats:
+    def terms(self, rated: Rated, columns: Ints) -> Floats:
         """A neighbour's vote is shared among the likes in the measure that each made them a neighbour."""
         span = next(span for span in self.group.spans.values() if (columns < span.stop).all())
-        members, similarities = self.nearest(taste, span)
-        agreements = self._raters.agreements(taste.columns, taste.weights, members)
+        members, similarities = self.nearest(rated, span)
+        agreements = self._raters.agreements(rated.columns, rated.weights, members)
         shares = agreements * similarities * reciprocal(agreements.sum(axis=0))
         return shares @ self._members.block(members, columns)
 
@@ -122,10 +125,9 @@ class UserKnnModel(GroupedModel[_Model]):
     def neighbours(self, query: Query) -> list[Neighbour]:
         """The members whose ratings in the domain make this person's list, nearest first."""
         model = self.of(query.domain)
-        members, similarities = model.nearest(model.taste(query.profile), model.span(query.domain))
-        return [
-            Neighbour(model.users[m], s) for m, s in zip(members.tolist(), similarities.tolist(), strict=True)
-        ]
+        members, similarities = model.nearest(model.rated(query.profile), model.span(query.domain))
+        users = [model.users[member] for member in members.tolist()]
+        return list(map(Neighbour, users, similarities.tolist()))
 
     def predict(self, query: Query, items: Ints) -> Floats:
         """The stars that the person would give to items. Where no neighbour knows one, their own mean."""
@@ -136,7 +138,7 @@ class UserKnnModel(GroupedModel[_Model]):
         domain = queries[0].domain
         stars = self.of(domain).stars.get(domain.name)
         if stars is None:
-            raise CannotServeError(f"user-knn predicts star ratings, and {domain.name} has none.")
+            raise CannotServeError(f"user-knn predicts star ratings, and {domain.name} has none.", "no-stars")
         people, size = list(map(_own_stars, queries)), max(1, BLOCK // len(stars.raters.means))
         blocks = (slice(start, start + size) for start in range(0, len(people), size))
         return np.concatenate([stars.predict(people[block], items[block]) for block in blocks])
@@ -145,7 +147,5 @@ class UserKnnModel(GroupedModel[_Model]):
 def _own_stars(query: Query) -> tuple[Ints, Floats]:
     items, stars = query.domain.items_at(query.profile.nodes), query.profile.stars
     if stars is None or not (known := (items >= 0) & np.isfinite(stars)).any():
-        raise CannotServeError(
-            f"user-knn needs the person's own stars in {query.domain.name} to predict more."
-        )
+        raise CannotServeError(f"user-knn needs the person's own stars in {query.domain.name}.", "no-stars")
     return items[known], stars[known]

@@ -1,7 +1,5 @@
 """Personalised PageRank, or HITS, on one graph of links, items and members (thesis, section 2.5.3)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -12,10 +10,11 @@ from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.collaborative import Community, communities
-from segue.strategies.helpers.features import articles_around, liked_part
-from segue.strategies.helpers.reasons import path_through, strongest
+from segue.strategies.helpers.ranking import liked_part
+from segue.strategies.helpers.reasons import strongest, with_path
 from segue.strategies.helpers.settings import Bounds, Positive
 from segue.strategies.helpers.sparse import reciprocal, sum_by
+from segue.vocabulary.features import link_vectors
 
 HUBS = 2000  # the size of HITS's base set
 HITS_STEPS = 20
@@ -32,22 +31,20 @@ class Walk(Strategy):
     def fit(self, catalogue: Catalogue) -> Arrays:
         """The edges that the vocabulary lacks. Members are numbered on from the catalogue's last node."""
         others = np.arange(len(catalogue.vocabulary), catalogue.size)
-        places, tags = catalogue.articles_of(others)
-        edges: list[tuple[Ints, Ints]] = [(others[places], tags)]
+        places, described = catalogue.articles_of(others)
+        edges: list[tuple[Ints, Ints]] = [(others[places], described)]
         size = catalogue.size
         for group in communities(catalogue):
             if any(domain.likes.any() for domain in group.domains):
                 likes = Community.of(group).likes().tocoo()
-                edges.append(
-                    (likes.row + size, np.concatenate([domain.nodes for domain in group.domains])[likes.col])
-                )
+                nodes = np.concatenate([domain.nodes for domain in group.domains])
+                edges.append((likes.row + size, nodes[likes.col]))
                 size += likes.shape[0]
         sources, targets = map(np.concatenate, zip(*edges, strict=True))
         outward, inward = Ragged.from_pairs(sources, targets, size), Ragged.from_pairs(targets, sources, size)
         degrees = (outward.lengths() + inward.lengths()).astype(np.int32)
-        degrees[: len(catalogue.vocabulary)] += catalogue.vocabulary.degree(
-            np.arange(len(catalogue.vocabulary))
-        )
+        articles = np.arange(len(catalogue.vocabulary))
+        degrees[articles] += catalogue.vocabulary.degree(articles)
         return outward.save("outward") | inward.save("inward") | {"degrees": degrees}
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
@@ -69,7 +66,8 @@ class _Model(Model):
         scores = ranks[query.domain.nodes]
         if not scores.any():
             raise CannotServeError(
-                f"walk did not reach {query.domain.name} from these likes. Add likes, or use bridge."
+                f"walk did not reach {query.domain.name} from these likes. Add likes, or use bridge.",
+                "no-evidence",
             )
         return scores
 
@@ -82,18 +80,15 @@ class _Model(Model):
         def reasons(node: int) -> list[Evidence]:
             # Edges run both ways, so one walk back from the item gives its rank from every like.
             ranks, _ = self._pagerank(np.array([node]), np.ones(1))
-            return [
-                reason._replace(
-                    path=path_through(catalogue, reason.liked, node, self._between(reason.liked, node))
-                )
-                for reason in strongest(profile.nodes, weights * ranks[profile.nodes] * self._degrees[node])
-            ]
+            best = strongest(profile.nodes, weights * ranks[profile.nodes] * self._degrees[node])
+            return [with_path(catalogue, each, node, self._between(each.liked, node)) for each in best]
 
         return [reasons(node) for node in query.domain.nodes[items].tolist()]
 
     def _between(self, liked: int, node: int) -> Ints:
         """The articles next to both. The fewer edges one has, the more of the walk it passes on."""
-        sides, articles = articles_around(self._catalogue, np.array([liked, node]))
+        described = self._catalogue.articles_of(np.array([liked, node]))
+        sides, articles, _ = link_vectors(self._catalogue.vocabulary, *described, category=0)
         shared = np.intersect1d(articles[sides == 0], articles[sides == 1])
         return shared[np.argsort(self._degrees[shared], kind="stable")]
 

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from segue.domains import Domain, Shard
@@ -16,30 +15,30 @@ from segue.storage import Floats, Ints, top_indices
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.sums import add_up
 from segue.strategies.bridge.target import as_evidence
+from segue.strategies.helpers.ridge import gram_of, precision
 from segue.strategies.helpers.sparse import reciprocal
 
 SMALLEST_HEAD, LARGEST_HEAD = 2500, 6000
 NEIGHBOURS = 16
 PAIRS = 40_000_000  # of a tail item and another item, counted in one shard: its lightest members first
-BLOCK = 1024
 
 
-class Community(NamedTuple):
+class ItemModel(NamedTuple):
     head: Ints
     regression: Floats  # head × head: what a like of the row's item adds to the column's
     neighbours: Lists  # by cosine
 
 
-def learn_community(domain: Domain, *, penalty: float) -> Community:
+def learn_community(domain: Domain, *, penalty: float) -> ItemModel:
     likes = domain.likes
     size = int(np.clip(2 * np.sqrt(likes.sum()), SMALLEST_HEAD, LARGEST_HEAD))
     head = top_indices(likes, min(size, int(np.count_nonzero(likes))))
     if domain.ratings is None or not len(head):
-        return Community(
+        return ItemModel(
             head[:0], np.zeros((0, 0), np.float32), Lists.of(csr_array((len(domain), 1)), length=1)
         )
     gram, tail, squares = add_up(domain.ratings.map(partial(_count_pairs, head)))
-    return Community(head, _regress(gram, penalty), _neighbours(head, gram, tail, squares))
+    return ItemModel(head, _regress(gram, penalty), _neighbours(head, gram, tail, squares))
 
 
 def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floats]:
@@ -48,10 +47,7 @@ def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floa
     ratings.data = as_evidence(ratings.data)
     squares = np.bincount(ratings.indices, ratings.data**2, ratings.shape[1]).astype(np.float32)
     liked = ratings[:, head]
-    by_item = liked.T.tocsr()
-    gram = np.empty((len(head), len(head)), np.float32)
-    for start in range(0, len(head), BLOCK):
-        (by_item[start : start + BLOCK] @ liked).toarray(out=gram[start : start + BLOCK])
+    gram = gram_of(liked.T.tocsr())
 
     lengths = np.diff(ratings.indptr).astype(np.int64)
     pairs = lengths * (lengths - np.diff(liked.indptr))
@@ -70,12 +66,8 @@ def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floa
 
 def _regress(gram: Floats, penalty: float) -> Floats:
     size, counts = len(gram), gram.diagonal()
-    penalised = gram.copy()
-    penalised.flat[:: size + 1] += penalty + 0.4 * counts
-    factor = lapack.spotrf(penalised.T, lower=True, overwrite_a=True)[0]
-    inverse: Floats = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
+    inverse = precision(gram.copy(), penalty + 0.4 * counts)
     diagonal = inverse.diagonal().copy()
-    inverse += inverse.T.copy()  # LAPACK fills one triangle
     inverse.flat[:: size + 1] = 0
     # A like of a rare item says more than a like of what everyone knows.
     inverse *= (((counts + 5) / (counts.mean() + 5)) ** -0.12)[:, None]

@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 
 from segue.domains import Catalogue
 from segue.storage import Ints, Ragged, top_indices
-from segue.strategies.bridge.links import Entries, link_vectors, own_articles
+from segue.strategies.bridge.links import own_articles, unit_vectors
 from segue.vocabulary import fold
+from segue.vocabulary.features import Vectors, count_concepts
 
 LINK_BUDGET = 30_000_000
 MOST_CONCEPTS = 400_000  # besides the items' own articles
@@ -25,8 +26,8 @@ _WORD = re.compile(r"[^\W\d]{3,}|\d{3}(?=\d)")  # a year counts as its decade
 
 def concept_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array[Any], csr_array[Any]]:
     """The concepts that can join two items. Then, as nodes × those, link vectors and own articles."""
-    links, words = link_vectors(catalogue, nodes, budget=LINK_BUDGET), _Words(catalogue, nodes)
-    links = Entries.join([links, words.of_tags(), words.of_categories(links)]).unit(len(nodes))
+    links, words = unit_vectors(catalogue, nodes, budget=LINK_BUDGET), _Words(catalogue, nodes)
+    links = Vectors.join([links, words.of_tags(), words.of_categories(links)]).unit()
     own = own_articles(catalogue, nodes)
     uses = np.bincount(links.concepts)
     common = top_indices(uses, min(MOST_CONCEPTS, int((uses >= 2).sum())))
@@ -34,7 +35,7 @@ def concept_matrices(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, csr_array
     column = np.full(len(uses), -1, np.int32)
     column[concepts] = np.arange(len(concepts))
 
-    def matrix(entries: Entries) -> csr_array[Any]:
+    def matrix(entries: Vectors) -> csr_array[Any]:
         columns = column[entries.concepts]
         kept = columns >= 0
         places = (entries.owners[kept].astype(np.int32), columns[kept])
@@ -48,7 +49,7 @@ class _Words:
         self._catalogue, self._nodes = catalogue, nodes
         self._numbers: dict[str, int] = {}
 
-    def of_tags(self) -> Entries:
+    def of_tags(self) -> Vectors:
         owners, words = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for domain in self._catalogue.domains.values():
             items, tags = domain.tags.pairs(np.arange(len(domain)))
@@ -56,7 +57,7 @@ class _Words:
             words.append(np.array(self._number(domain.tag_names), np.int64)[tags])
         return self._weigh(np.concatenate(owners), np.concatenate(words), TAGS)
 
-    def of_categories(self, links: Entries) -> Entries:
+    def of_categories(self, links: Vectors) -> Vectors:
         vocabulary = self._catalogue.vocabulary
         entries = (links.concepts >= len(vocabulary)).nonzero()[0]
         categories, category = np.unique(links.concepts[entries] - len(vocabulary), return_inverse=True)
@@ -67,13 +68,9 @@ class _Words:
     def _number(self, words: Iterable[str]) -> list[int]:
         return [self._numbers.setdefault(fold(word), len(self._numbers)) for word in words]
 
-    def _weigh(self, owners: Ints, words: Ints, length: float) -> Entries:
+    def _weigh(self, owners: Ints, words: Ints, length: float) -> Vectors:
         """Rows of this length, in which a word weighs more for being repeated and for being rare."""
-        vocabulary, size = self._catalogue.vocabulary, len(self._nodes)
-        pairs, counts = np.unique(owners.astype(np.int64) << 32 | words, return_counts=True)
-        owners, words = pairs >> 32, pairs & 0xFFFFFFFF
-        weights = np.sqrt(counts) * np.log1p(size / np.bincount(words)[words])
-        entries = Entries(owners, words + len(vocabulary) + len(vocabulary.category_names), weights).unit(
-            size
-        )
-        return entries._replace(weights=length * entries.weights)
+        owners, words, counts = Vectors.even(owners, words).counted()
+        weights = np.sqrt(counts) * np.log1p(len(self._nodes) / np.bincount(words)[words])
+        first = count_concepts(self._catalogue.vocabulary)
+        return Vectors(owners, words + first, weights).unit().times(length)

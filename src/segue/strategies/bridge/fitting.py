@@ -15,11 +15,11 @@ from segue.domains import Catalogue, Domain, Shard
 from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
 from segue.storage.threads import on_threads
 from segue.strategies.bridge import shared
-from segue.strategies.bridge.community import Community, learn_community
+from segue.strategies.bridge.community import ItemModel, learn_community
 from segue.strategies.bridge.concepts import concept_matrices
 from segue.strategies.bridge.links import NEAR, saturate, share_out
 from segue.strategies.bridge.lists import Lists
-from segue.strategies.bridge.paths import fitness_as_reasons
+from segue.strategies.bridge.paths import reason_weights
 from segue.strategies.bridge.prior import log_prior, steepness
 from segue.strategies.bridge.spaces import Space, bridge, coverage, directions, learn_space
 from segue.strategies.helpers.sparse import Sparse, reciprocal
@@ -43,7 +43,7 @@ class _Side:
     rows: Ints  # of its items
     links: csr_array[Any]  # items × concepts
     space: Space
-    community: Community
+    community: ItemModel
     sample: csr_array[Any]  # profiles × items, to measure how large tastes come out
 
 
@@ -57,15 +57,17 @@ def fit(catalogue: Catalogue, *, factors: int, smoothing: float, penalty: float)
         listed = links[rows]
         # A concept that many of a domain's items share tells them apart less.
         spread = np.bincount(listed.indices, minlength=len(concepts))
-        telling = listed @ diags_array((spread + 2).astype(np.float32) ** -0.6)
-        space = learn_space(domain, telling, factors=factors, smoothing=smoothing)
-        return _Side(domain, rows, telling, space, learn_community(domain, penalty=penalty), _sample(domain))
+        idf_weighted = listed @ diags_array((spread + 2).astype(np.float32) ** -0.6)
+        space = learn_space(domain, idf_weighted, factors=factors, smoothing=smoothing)
+        return _Side(
+            domain, rows, idf_weighted, space, learn_community(domain, penalty=penalty), _sample(domain)
+        )
 
     sides = list(on_threads(learn, domains))
     arrays = {
         "nodes": nodes,
         "concepts": concepts,
-        "fitness": fitness_as_reasons(catalogue.vocabulary, concepts),
+        "fitness": reason_weights(catalogue.vocabulary, concepts),
     }
     arrays |= Sparse.of(links).save("links")
     targets = on_threads(partial(_fit_target, catalogue, sides, links, links + own), sides)
@@ -97,7 +99,7 @@ def _fit_target(
     domain, space = target.domain, target.space
     prior = log_prior(catalogue, domain, target.links)
     postings = _postings(with_own[target.rows], prior)
-    concept_tastes = space.concepts @ space.unwhiten
+    concept_tastes = space.concepts @ space.loadings
     lengths = np.linalg.norm(links[:: 1 + links.shape[0] // 5000] @ concept_tastes, axis=1)
     concept_tastes /= np.median(lengths[lengths > 0]) if lengths.any() else 1  # a usual item's is then 1 long
     direct = _direct(with_own, postings)
@@ -152,7 +154,7 @@ def _near(source: _Side, target: _Side, direct: csr_array[Any]) -> Lists:
     return share_out(Lists.of(near, length=NEAR, above=0.02))
 
 
-def _sureness(domain: Domain) -> float:
+def _reliability(domain: Domain) -> float:
     """How far to trust a space, since a small community places its items roughly."""
     likes = float(domain.likes.sum())
     return 1 - coverage(domain) * 0.5 * SMALL_COMMUNITY / (likes + SMALL_COMMUNITY)
@@ -166,17 +168,17 @@ def _tastes(source: _Side, target: _Side) -> Floats:
         scaled: Floats = tastes * reciprocal(spread).astype(np.float32)
         return scaled
 
-    unwhiten = target.space.unwhiten
-    by_links = typical(directions(source.links @ target.space.concepts) @ unwhiten)
+    loadings = target.space.loadings
+    by_links = typical(directions(source.links @ target.space.concepts) @ loadings)
     if source is target:
-        return TYPICAL_TASTE * typical(typical(source.space.plain @ unwhiten) + DIRECT_ENTRY * by_links)
+        return TYPICAL_TASTE * typical(typical(source.space.plain @ loadings) + DIRECT_ENTRY * by_links)
     crossing, evidence = bridge(source.space, target.space)
     rated = coverage(source.domain)
-    bridged = typical(source.space.plain @ crossing @ unwhiten)
+    bridged = typical(source.space.plain @ crossing @ loadings)
     tastes = (
         TYPICAL_TASTE
         * max(evidence, 0.25)
-        * _sureness(target.domain)
+        * _reliability(target.domain)
         * typical(rated * bridged + (1 + DIRECT_ENTRY - rated) * by_links)
     )
     first, second = source.domain, target.domain

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints, Ragged
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix
 
 
 class Lists(NamedTuple):
@@ -33,7 +31,7 @@ class Lists(NamedTuple):
         return lists
 
     @classmethod
-    def of(cls, matrix: csr_array[Any], *, length: int, above: float = 0.0) -> Lists:
+    def of(cls, matrix: Matrix, *, length: int, above: float = 0.0) -> Lists:
         """The largest values in each row of a matrix."""
         kept = (matrix.data > above).nonzero()[0]
         owners = np.arange(matrix.shape[0]).repeat(np.diff(kept.searchsorted(matrix.indptr)))
@@ -51,7 +49,7 @@ class Lists(NamedTuple):
     def take(self, rows: Ints) -> Lists:
         return Lists(self.items.take(rows, axis=0), self.values.take(rows, axis=0))
 
-    def matrix(self, width: int) -> csr_array[Any]:
+    def matrix(self, width: int) -> Matrix:
         used = self.values > 0
         offsets = np.concatenate([[0], used.sum(axis=1).cumsum()])
         return Ragged(offsets, self.items[used]).matrix(width, self.values[used])

@@ -1,10 +1,10 @@
 """Scoring with the bridge.
 
-    score = prior + (taste · place + nearness) × links' say + log(1 + community's answer)
+    score = prior + (taste · place + nearness) × shrinkage + log(1 + community's answer)
 
 The prior is the log of an item's likes. *Taste* sums a vector for each like, and moves whole regions of the
 target's space. *Nearness* sums a short list for each like, and lifts single items that links tie to it.
-Only likes in the target domain itself bring a community's answer, and lessen the links' say.
+Only likes in the target domain itself bring a community's answer, and shrink the links' terms.
 """
 
 from collections.abc import Sequence
@@ -17,20 +17,13 @@ from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, scoped
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.bridge.links import (
-    NEAR,
-    Entries,
-    link_vectors,
-    own_articles,
-    saturate,
-    share_out,
-    specificity,
-)
+from segue.strategies.bridge.links import NEAR, own_articles, saturate, share_out, specificity, unit_vectors
 from segue.strategies.bridge.lists import Lists
 from segue.strategies.bridge.paths import PathFinder
 from segue.strategies.bridge.target import Inside, Target
 from segue.strategies.helpers.reasons import strongest
 from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
+from segue.vocabulary.features import Vectors
 
 SIZE_POWER = 0.65
 STRONGEST = 1.6  # the spread that a taste tends to as its profile grows
@@ -53,6 +46,8 @@ class _Terms(NamedTuple):
 
 
 class BridgeModel(Model):
+    reads = frozenset({"adventure"})
+
     def __init__(self, catalogue: Catalogue, arrays: Arrays, *, taste: float, nearness: float) -> None:
         self._catalogue = catalogue
         self._nodes: Ints = arrays["nodes"]
@@ -70,7 +65,7 @@ class BridgeModel(Model):
         *_, total, near, inside = self._terms(target, query)
         reached = total.dot(target.places)
         if inside is not None:
-            reached *= target.links_say(inside)
+            reached *= target.shrinkage(inside)
         scores = target.with_prior(reached)
         np.add.at(scores, near.items.ravel(), near.values.ravel())
         if inside is not None:
@@ -109,7 +104,7 @@ class BridgeModel(Model):
         if inside is not None:
             parts = target.community_shares(inside, items, len(shares))
             totals = parts.sum(axis=0)
-            shares = shares * target.links_say(inside, items) + parts * (
+            shares = shares * target.shrinkage(inside, items) + parts * (
                 _signed_log(totals) * reciprocal(totals)
             )
         shares += near.block(items)
@@ -137,7 +132,9 @@ class BridgeModel(Model):
     def _terms(self, target: Target, query: Query) -> _Terms:
         nodes, weights = query.profile.nodes, query.profile.weights
         if not len(nodes):
-            raise CannotServeError("There is nothing to recommend from. Name something that you like.")
+            raise CannotServeError(
+                "There is nothing to recommend from. Name something that you like.", "no-evidence"
+            )
         rows = self._row_by_node.take(nodes)
         tastes, near, inside = target.tastes.take(rows, axis=0), target.near.take(rows), None
         if np.count_nonzero(target.outside.take(rows)) < len(rows):
@@ -154,11 +151,12 @@ class BridgeModel(Model):
         gain, nearness = self._strengths(target, query.adventure, variance)
         values = near.values * (weights * (scale * nearness))[:, None]
         if inside is not None:
-            values *= target.links_say(inside, near.items)
+            values *= target.shrinkage(inside, near.items)
         elif not variance and not values.any():
             raise CannotServeError(
                 f"Nothing links these likes to {target.domain.name}. Name more of them, "
-                "or choose the popular strategy for what most people like."
+                "or choose the popular strategy for what most people like.",
+                "no-evidence",
             )
         return _Terms(
             weights, scale * gain, tastes, total * (scale * gain), Lists(near.items, values), inside
@@ -167,8 +165,8 @@ class BridgeModel(Model):
     def _enter(self, target: Target, articles: Ints) -> tuple[Floats, Lists]:
         """The tastes and lists that are stored for items, for articles that are none, such as places."""
         catalogue, size, width = self._catalogue, len(articles), len(target.prior)
-        vectors = link_vectors(catalogue, articles, budget=QUERY_LINKS), own_articles(catalogue, articles)
-        owners, concepts, weights = Entries.join(vectors)
+        vectors = unit_vectors(catalogue, articles, budget=QUERY_LINKS), own_articles(catalogue, articles)
+        owners, concepts, weights = Vectors.join(vectors)
         found, columns = locate(self._concepts, concepts)
         order = owners[found].argsort(stable=True)
         owners, columns, weights = owners[found[order]], columns[order], weights[found[order]]
@@ -189,7 +187,7 @@ class BridgeModel(Model):
         if (row := self._row_by_node[node]) >= 0:
             span = slice(*self._links.rows.offsets[row : row + 2])
             return self._links.rows.values[span], self._links.values[span]
-        _, concepts, weights = link_vectors(self._catalogue, np.array([node]), budget=QUERY_LINKS)
+        _, concepts, weights = unit_vectors(self._catalogue, np.array([node]), budget=QUERY_LINKS)
         found, columns = locate(self._concepts, concepts)
         return columns, weights[found]
 

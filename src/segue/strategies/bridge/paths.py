@@ -13,18 +13,19 @@ from segue.domains import Catalogue
 from segue.storage import Floats, Ints
 from segue.strategies.base import Evidence
 from segue.strategies.bridge.links import specificity
-from segue.strategies.helpers.reasons import path_through
+from segue.strategies.helpers.reasons import with_path
 from segue.vocabulary import Vocabulary
+from segue.vocabulary.features import count_concepts
 
 LEAST_SPECIFIC = 0.6
 _DIRECT = 100  # more than any product of two weights
 _CATEGORY = 1e-3  # a path can be followed, so it comes before a category
 
 
-def fitness_as_reasons(vocabulary: Vocabulary, concepts: Ints) -> Floats:
+def reason_weights(vocabulary: Vocabulary, concepts: Ints) -> Floats:
     """How good a reason each concept makes. Hubs and words make none."""
     articles = concepts < len(vocabulary)
-    fitness = np.float32(_CATEGORY) * (concepts < len(vocabulary) + len(vocabulary.category_names))
+    fitness = np.float32(_CATEGORY) * (concepts < count_concepts(vocabulary))
     specific = specificity(vocabulary, concepts[articles])
     fitness[articles] = specific * (specific >= LEAST_SPECIFIC)
     return fitness
@@ -64,10 +65,8 @@ class PathFinder:
             return reason
         if concept >= self._articles:
             return Evidence(liked, reason.share, (), concept - self._articles)
-        if max(liked, result) >= self._articles:  # an item that stands on its tags
-            return Evidence(
-                liked, reason.share, path_through(self._catalogue, liked, result, np.array([concept]))
-            )
+        if max(liked, result) >= self._articles:  # an item that shares its article, or stands on its tags
+            return with_path(self._catalogue, reason, result, np.array([concept]))
         return Evidence(liked, reason.share, list(dict.fromkeys((liked, concept, result))))
 
     def _shared_concepts(self, liked: int) -> dict[int, int]:

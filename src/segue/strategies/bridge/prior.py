@@ -11,34 +11,34 @@ from segue.strategies.bridge.spaces import coverage
 
 PRIOR_LIKES = 4  # added to every item's likes
 MENTION_POWER = 0.35  # with no ratings to go by, an item's likes grow as its incoming links to this power
-DOUBT = 50  # rated items that it takes to move that belief
+RIDGE = 50  # rated items that it takes to move that belief
 
 
 def log_prior(catalogue: Catalogue, domain: Domain, links: csr_array[Any]) -> Floats:
     """The log of each item's likes or, where it has none, of those that its authority leads one to expect."""
     vocabulary = catalogue.vocabulary
     own = (domain.nodes < len(vocabulary)).nonzero()[0]
-    signs = np.zeros((len(domain), 4))
-    signs[own, 0] = vocabulary.links_to.lengths(domain.nodes[own])
-    signs[own, 1] = vocabulary.links_from.lengths(domain.nodes[own])
-    signs[own, 2] = 1
-    signs[:, 3] = domain.tags.lengths()
-    signs = np.column_stack([np.log1p(signs), *_company(domain, links)])
-    signs -= signs.mean(axis=0)
+    predictors = np.zeros((len(domain), 4))
+    predictors[own, 0] = vocabulary.links_to.lengths(domain.nodes[own])
+    predictors[own, 1] = vocabulary.links_from.lengths(domain.nodes[own])
+    predictors[own, 2] = 1
+    predictors[:, 3] = domain.tags.lengths()
+    predictors = np.column_stack([np.log1p(predictors), *_neighbourhood(domain, links)])
+    predictors -= predictors.mean(axis=0)
 
     rated = domain.likes > 0
-    powers = MENTION_POWER * np.eye(signs.shape[1])[0]
+    coefficients = MENTION_POWER * np.eye(predictors.shape[1])[0]
     if rated.any():
-        known = signs[rated] - signs[rated].mean(axis=0)
-        errors = np.log(domain.likes[rated]) - known @ powers
-        powers += np.linalg.solve(known.T @ known + DOUBT * np.eye(len(powers)), known.T @ errors)
+        known = predictors[rated] - predictors[rated].mean(axis=0)
+        errors = np.log(domain.likes[rated]) - known @ coefficients
+        coefficients += np.linalg.solve(known.T @ known + RIDGE * np.eye(len(coefficients)), known.T @ errors)
     # Among items with likes, the count is all the evidence needed.
-    authority = np.exp(signs @ powers * np.where(rated, 1 - coverage(domain), 1))
+    authority = np.exp(predictors @ coefficients * np.where(rated, 1 - coverage(domain), 1))
     prior: Floats = np.log(domain.likes + PRIOR_LIKES * authority).astype(np.float32)
     return prior
 
 
-def _company(domain: Domain, links: csr_array[Any]) -> tuple[Floats, Floats]:
+def _neighbourhood(domain: Domain, links: csr_array[Any]) -> tuple[Floats, Floats]:
     """How liked the other rated items around each item's concepts are, and how many there are."""
     rated = (domain.likes > 0).astype(np.float32)
     fame = np.log(np.maximum(domain.likes, 1))

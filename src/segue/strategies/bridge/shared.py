@@ -16,8 +16,8 @@ from segue.strategies.bridge.model import size_scale
 from segue.strategies.bridge.sums import add_up
 
 DAMPING = 0.55  # scores are logarithms, so the full first-order taste would overshoot
-LINEAR_DOUBT = 1500  # members that it takes to trust the linear correction halfway
-ITEM_DOUBT = 20  # likewise for one item's
+LINEAR_SHRINKAGE = 1500  # members that it takes to trust the linear correction halfway
+ITEM_SHRINKAGE = 20  # likewise for one item's
 
 
 def correct(source: Shards, target: Shards, tastes: Floats, places: Floats, target_places: Floats) -> Floats:
@@ -32,12 +32,12 @@ def correct(source: Shards, target: Shards, tastes: Floats, places: Floats, targ
     )
     if not members:
         return tastes
-    doubt = LINEAR_DOUBT * (np.trace(spread) / members / len(spread) + 1e-9)
-    tastes = tastes + places @ np.linalg.solve(spread + doubt * np.eye(len(spread)), errors).astype(
+    ridge = LINEAR_SHRINKAGE * (np.trace(spread) / members / len(spread) + 1e-9)
+    tastes = tastes + places @ np.linalg.solve(spread + ridge * np.eye(len(spread)), errors).astype(
         np.float32
     )
     errors, support = add_up(source.mapper(partial(_item_sums, tastes, target_places), pairs))
-    corrected: Floats = (tastes + errors / (support + ITEM_DOUBT)[:, None]).astype(np.float32)
+    corrected: Floats = (tastes + errors / (support + ITEM_SHRINKAGE)[:, None]).astype(np.float32)
     return corrected
 
 

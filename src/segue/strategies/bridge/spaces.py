@@ -22,7 +22,7 @@ FEW = 5  # likes: with this many, an item's ratings and its links count about eq
 class Space(NamedTuple):
     places: Floats  # items × factors. Weighted by likes, they have mean zero and unit covariance
     plain: Floats  # the same before whitening, as the bridge takes them
-    unwhiten: Floats  # a taste for `plain`, times this, is the same taste for `places`
+    loadings: Floats  # a taste for `plain`, times this, is the same taste for `places`
     concepts: Floats  # concepts × factors: the sum of the places of the items around each
     measured: Floats  # the leading columns of `concepts`, from places that owe nothing to smoothing
     chance: Floats  # the same with the items shuffled: what links would show if they said nothing
@@ -56,14 +56,14 @@ def learn_space(domain: Domain, links: csr_array[Any], *, factors: int, smoothin
     # Where the *other* items around an item's concepts lie is evidence too, the best there is of a rare one.
     others = links @ measured - weighted * links.power(2).sum(axis=1)[:, None]
     plain = found + (rated * smoothing * 2 * FEW / (likes + 2 * FEW))[:, None] * directions(others)
-    places, unwhiten = _whiten(plain, _shares(likes + 1))
+    places, loadings = _whiten(plain, _shares(likes + 1))
     concepts = links.T @ ((plain - weights @ plain) * weights[:, None])
-    return Space(places * placed, plain * placed, unwhiten, concepts, measured[:, :TESTED].copy(), chance)
+    return Space(places * placed, plain * placed, loadings, concepts, measured[:, :TESTED].copy(), chance)
 
 
 def bridge(source: Space, target: Space) -> tuple[Floats, float]:
     """The map from one space's places to tastes in another, and how far above chance it is, from 0 to 1."""
-    overlap = source.concepts.T @ target.concepts
+    cross_covariance = source.concepts.T @ target.concepts
     signal, *noise = (
         float(np.square(first.T @ second).sum())
         for first, second in (
@@ -72,9 +72,9 @@ def bridge(source: Space, target: Space) -> tuple[Floats, float]:
             (source.chance, target.measured),
         )
     )
-    if not signal or not overlap.any():
-        return overlap, 0.0
-    left, strengths, right = np.linalg.svd(overlap, full_matrices=False)
+    if not signal or not cross_covariance.any():
+        return cross_covariance, 0.0
+    left, strengths, right = np.linalg.svd(cross_covariance, full_matrices=False)
     # The square root keeps the weaker correspondences, which carry the smaller tastes.
     return left * np.sqrt(strengths / strengths[0]) @ right, max(1 - sum(noise) / 2 / signal, 0) ** 0.25
 
@@ -113,14 +113,13 @@ def _embed(gram: Callable[[Floats], Any], counts: Floats, factors: int) -> Float
     for _ in range(passes):
         basis = _orthonormal(block)
         product = gram(basis)
-        variances, turn = np.linalg.eigh(basis.T @ product)
-        block = (
-            product - 0.5 * variances[0] * basis
-        )  # centres the unwanted spectrum on zero, so it fades faster
+        variances, rotation = np.linalg.eigh(basis.T @ product)
+        # This centres the unwanted spectrum on zero, so that it fades faster.
+        block = product - 0.5 * variances[0] * basis
     # The first vector is what everyone likes, which is the prior's business.
-    variances, turn = np.maximum(variances[-2::-1], 0), turn[:, -2::-1]
+    variances, rotation = np.maximum(variances[-2::-1], 0), rotation[:, -2::-1]
     floor = variances[factors] if len(variances) > factors else 0
-    places = basis @ turn[:, :factors] * (variances[:factors] - floor) ** 0.4
+    places = basis @ rotation[:, :factors] * (variances[:factors] - floor) ** 0.4
     # Between each item's bare direction and its lift, which is noisy for rare items.
     lengths = np.linalg.norm(places, axis=1)
     scaled: Floats = places * reciprocal((lengths + 1e-3 * lengths.max()) ** 0.65 * counts**0.19)[:, None]
@@ -130,17 +129,17 @@ def _embed(gram: Callable[[Floats], Any], counts: Floats, factors: int) -> Float
 def _orthonormal(block: Floats) -> Floats:
     """A basis for the columns. Several times faster than QR on a tall block; spare columns become zero."""
     wide = block.astype(np.float64)
-    variances, turn = np.linalg.eigh(wide.T @ wide)
+    variances, rotation = np.linalg.eigh(wide.T @ wide)
     variances[variances < 1e-10 * variances[-1]] = 0
-    basis: Floats = wide @ (turn * reciprocal(np.sqrt(variances)))
+    basis: Floats = wide @ (rotation * reciprocal(np.sqrt(variances)))
     return basis.astype(np.float32)
 
 
 def _whiten(places: Floats, shares: Floats) -> tuple[Floats, Floats]:
     centred = places - shares @ places
-    variances, turn = np.linalg.eigh((centred.T * shares) @ centred)
+    variances, rotation = np.linalg.eigh((centred.T * shares) @ centred)
     spreads = np.sqrt(np.maximum(variances, 1e-3 * variances[-1]))
-    white = centred @ (turn * reciprocal(spreads))
+    white = centred @ (rotation * reciprocal(spreads))
     # A tight clique lies far out, where a little taste would lift all of it over everything else.
     white *= 1.15 / np.sqrt(1 + np.square(white).mean(axis=1, keepdims=True) / FARTHEST**2)
-    return white, turn * spreads
+    return white, rotation * spreads

@@ -13,7 +13,7 @@ from segue.strategies.helpers.sparse import Sparse
 ANYONE = 0.05  # the community's answer counts once it passes this share of an item's popularity
 OUTSIDE = 10  # how much each like from elsewhere raises that bar, so that it is heard too
 NEIGHBOUR = 0.05  # turns a cosine with a like outside the head into the regression's units
-LINKS_KEEP = 0.07  # of their say over a well-rated item, when a short profile is all inside the domain
+LINKS_SHARE = 0.07  # of their weight for a well-rated item, when a short profile is all inside the domain
 SHORT = 20  # likes
 
 
@@ -31,7 +31,7 @@ class Inside(NamedTuple):
     weights: Floats  # theirs
     in_tail: Ints  # places in the profile
     neighbours: Lists  # theirs, weighted
-    given_way: float  # the share of taste and nearness that a well-rated item loses
+    discount: float  # the share of taste and nearness that a well-rated item loses
 
 
 class Target:
@@ -59,9 +59,9 @@ class Target:
         scores[..., self.reach] += reached
         return scores
 
-    def links_say(self, inside: Inside, items: Ints | None = None) -> Floats:
+    def shrinkage(self, inside: Inside, items: Ints | None = None) -> Floats:
         """The share of taste and nearness that is kept for some items: by default, those within reach."""
-        return 1 - inside.given_way * (self._known_in_reach if items is None else self._known.take(items))
+        return 1 - inside.discount * (self._known_in_reach if items is None else self._known.take(items))
 
     @cached_property
     def outside(self) -> np.typing.NDArray[np.bool_]:
@@ -74,7 +74,7 @@ class Target:
         return np.append(self.domain.likes > 0, False)
 
     def inside(self, profile: Profile, adventure: float) -> Inside | None:
-        """Links give way to the community as far as it knows the profile and the item."""
+        """The links' terms shrink as far as the community knows the profile and the item."""
         items = self.domain.items_at(profile.nodes)
         rated, rows = self._rated.take(items), self._row_by_item.take(items)
         sizes = np.abs(profile.weights)
@@ -86,9 +86,9 @@ class Target:
         weights = as_evidence(profile.weights) / max(inside + OUTSIDE * outside, 1)
         neighbours = self._neighbours.take(items[in_tail])
         neighbours.values[:] *= NEIGHBOUR * weights[in_tail, None]
-        kept = LINKS_KEEP * SHORT / (SHORT + inside)
-        given_way = inside / (inside + outside) * (1 - kept) * (1 - adventure**6 / 2)
-        return Inside(in_head, rows[in_head], weights[in_head], in_tail, neighbours, given_way)
+        kept = LINKS_SHARE * SHORT / (SHORT + inside)
+        discount = inside / (inside + outside) * (1 - kept) * (1 - adventure**6 / 2)
+        return Inside(in_head, rows[in_head], weights[in_head], in_tail, neighbours, discount)
 
     def community(self, inside: Inside) -> tuple[Ints, Floats]:
         """The items that the community speaks of, and its answer for each over what anyone would give."""

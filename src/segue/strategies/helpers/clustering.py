@@ -1,24 +1,18 @@
 """k-means by cosine (thesis, section 2.5.1.1), on sparse rows."""
 
-from __future__ import annotations
-
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from segue.storage import Ints, Ragged
-from segue.strategies.helpers.sparse import unit_rows
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix, unit_rows
 
 ATTEMPTS = 5  # from different seeds, as each finds only a local optimum
 ITERATIONS = 20
 SAME = 1e-5  # rows this close in cosine differ only by rounding
 
 
-def k_means(rows: csr_array[Any], *, clusters: int, seed: int) -> Ints:
+def k_means(rows: Matrix, *, clusters: int, seed: int) -> Ints:
     """Each row's cluster, numbered without gaps. No row is empty. Fewer distinct rows give fewer clusters.
 
     A long row weighs more than a short one, so that thousands of tags used once do not shape the clusters.
@@ -28,7 +22,7 @@ def k_means(rows: csr_array[Any], *, clusters: int, seed: int) -> Ints:
     return max(attempts, key=itemgetter(0))[1]
 
 
-def _settle(rows: csr_array[Any], seeds: list[int]) -> tuple[float, Ints]:
+def _settle(rows: Matrix, seeds: list[int]) -> tuple[float, Ints]:
     """Lloyd's iteration. Gives the rows' summed projections on their centres, and their labels."""
     labels: Ints = np.full(rows.shape[0], -1)
     centres = unit_rows(rows[seeds])
@@ -42,12 +36,12 @@ def _settle(rows: csr_array[Any], seeds: list[int]) -> tuple[float, Ints]:
     return projections.max(axis=1).sum(), labels
 
 
-def membership(labels: Ints) -> csr_array[Any]:
+def membership(labels: Ints) -> Matrix:
     """Clusters × rows, with a 1 where a row belongs."""
     return Ragged.from_pairs(labels, np.arange(len(labels)), int(labels.max()) + 1).matrix(len(labels))
 
 
-def _seeds(rows: csr_array[Any], count: int, random: np.random.Generator) -> list[int]:
+def _seeds(rows: Matrix, count: int, random: np.random.Generator) -> list[int]:
     """k-means++: a row is drawn in proportion to its weight, and its distance from those drawn before."""
     unit, weights = unit_rows(rows), rows.power(2).sum(axis=1)
     distances = np.ones(rows.shape[0])

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,10 @@ from segue.storage import Arrays, Floats, Ints, Ragged, Strings
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.helpers.grouped import Group, Grouped
 from segue.strategies.helpers.reasons import strongest
-from segue.strategies.helpers.sparse import sum_by
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix, sum_by
 
 
-class Taste(NamedTuple):
+class Rated(NamedTuple):
     """The part of a profile that a community has an opinion on."""
 
     nodes: Ints
@@ -33,7 +30,7 @@ class Taste(NamedTuple):
     weights: Floats
 
 
-def taste_in(group: Group, profile: Profile) -> Taste:
+def rated_in(group: Group, profile: Profile) -> Rated:
     places, columns = [], []
     for domain in group.domains:
         items = domain.items_at(profile.nodes)
@@ -41,31 +38,33 @@ def taste_in(group: Group, profile: Profile) -> Taste:
         places.append(known)
         columns.append(items[known] + group.spans[domain.name].start)
     kept = np.concatenate(places)
-    return Taste(profile.nodes[kept], np.concatenate(columns), profile.weights[kept])
+    return Rated(profile.nodes[kept], np.concatenate(columns), profile.weights[kept])
 
 
 @dataclass(frozen=True)
 class Community:
     group: Group
     users: Strings
-    signed: csr_array[Any]  # members × columns, of weights from -1 to 1
+    signed: Matrix  # members × columns, of weights from -1 to 1
 
     @classmethod
     def of(cls, group: Group) -> Community:
         from scipy.sparse import csr_array, hstack
 
-        rated = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
+        ratings_of = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
         if len(group.sizes) == 1:
-            (ratings,) = rated.values()
+            (ratings,) = ratings_of.values()
             return cls(group, ratings.users, ratings.signed())
         rows: dict[str, int] = {}
-        places = {name: [rows.setdefault(user, len(rows)) for user in r.users] for name, r in rated.items()}
+        places = {
+            name: [rows.setdefault(user, len(rows)) for user in r.users] for name, r in ratings_of.items()
+        }
 
-        def block(name: str) -> csr_array[Any]:
+        def block(name: str) -> Matrix:
             shape = (len(rows), group.sizes[name])
-            if name not in rated:
+            if name not in ratings_of:
                 return Ragged.of([()] * len(rows)).matrix(shape[1])
-            own = rated[name].signed().tocoo()
+            own = ratings_of[name].signed().tocoo()
             return csr_array((own.data, (np.array(places[name], np.int32)[own.row], own.col)), shape=shape)
 
         return cls(group, Strings.of(rows), hstack([block(name) for name in group.sizes], format="csr"))
@@ -75,7 +74,7 @@ class Community:
         spans = self.group.spans.values()
         return np.stack([np.diff(self.signed[:, span].indptr) > 0 for span in spans])
 
-    def likes(self) -> csr_array[Any]:
+    def likes(self) -> Matrix:
         """`signed`, without the dislikes."""
         likes = self.signed.copy()
         likes.data[likes.data < 0] = 0
@@ -99,7 +98,7 @@ class Collaborative(Grouped):
     @abstractmethod
     def fit_community(self, community: Community) -> Arrays: ...
 
-    def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
+    def fit_group(self, group: Group) -> Arrays:
         if not any(domain.likes.any() for domain in group.domains):
             raise _no_ratings(self.name, str(group))
         community = Community.of(group)
@@ -111,52 +110,53 @@ class CollaborativeModel(Model):
     """One community's model, in terms of its columns."""
 
     def __init__(self, strategy: Collaborative, group: Group, arrays: Arrays) -> None:
-        self.name = strategy.name
-        self.group = group
+        self.name, self.group, self.arrays = strategy.name, group, arrays
         # For each domain, the columns of the domains that have a member in common with it.
         reach = arrays["overlaps"].repeat(list(group.sizes.values()), axis=1)
         self._reach = dict(zip(group.sizes, reach, strict=True))
 
     @abstractmethod
-    def score_span(self, taste: Taste, span: slice) -> Floats:
+    def score_span(self, rated: Rated, span: slice) -> Floats:
         """The scores of one domain's columns."""
 
-    def terms(self, taste: Taste, columns: Ints) -> Floats:
+    def terms(self, rated: Rated, columns: Ints) -> Floats:
         """Likes × columns: what each like adds to each score. Nothing, unless the score is such a sum."""
-        return np.zeros((len(taste.nodes), len(columns)))
+        return np.zeros((len(rated.nodes), len(columns)))
 
     def span(self, domain: Domain) -> slice:
         if not domain.likes.any():
             raise _no_ratings(self.name, domain.name)
         return self.group.spans[domain.name]
 
-    def taste(self, profile: Profile) -> Taste:
-        taste = taste_in(self.group, profile)
-        if not (taste.weights > 0).any():
+    def rated(self, profile: Profile) -> Rated:
+        rated = rated_in(self.group, profile)
+        if not (rated.weights > 0).any():
             raise CannotServeError(
                 f"{self.name} needs likes in {self.group} that its community shares, and this "
-                "profile has none. Add some, or use bridge, which crosses domains."
+                "profile has none. Add some, or use bridge, which crosses domains.",
+                "no-evidence",
             )
-        return taste
+        return rated
 
     def score(self, query: Query) -> Floats:
-        span, taste = self.span(query.domain), self.taste(query.profile)
-        scores = self.score_span(taste, span)
-        if not (scores.any() and self._reach[query.domain.name][taste.columns].any()):
+        span, rated = self.span(query.domain), self.rated(query.profile)
+        scores = self.score_span(rated, span)
+        if not (scores.any() and self._reach[query.domain.name][rated.columns].any()):
             raise CannotServeError(
-                f"{self.name} found nobody who rates both these likes and {query.domain.name}. Use bridge."
+                f"{self.name} found nobody who rates both these likes and {query.domain.name}. Use bridge.",
+                "no-evidence",
             )
         return scores
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        taste = taste_in(self.group, query.profile)
-        terms = self.terms(taste, items + self.span(query.domain).start)
-        liked = (taste.weights > 0).nonzero()[0]
-        nodes, places = np.unique(taste.nodes[liked], return_inverse=True)  # two domains may list one node
+        rated = rated_in(self.group, query.profile)
+        terms = self.terms(rated, items + self.span(query.domain).start)
+        liked = (rated.weights > 0).nonzero()[0]
+        nodes, places = np.unique(rated.nodes[liked], return_inverse=True)  # two domains may list one node
         return [strongest(nodes, sum_by(places, column[liked], len(nodes))) for column in terms.T]
 
 
 def _no_ratings(strategy: str, domains: str) -> CannotServeError:
     return CannotServeError(
-        f"{strategy} needs ratings, and there are none in {domains}. Use bridge or content."
+        f"{strategy} needs ratings, and there are none in {domains}. Use bridge or content.", "no-ratings"
     )

@@ -11,7 +11,6 @@ from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Strings, prefixed, scoped
 from segue.strategies.base import Evidence, Model, Query, Strategy
-from segue.strategies.helpers.memory import TooLargeError
 
 M = TypeVar("M", bound=Model)
 
@@ -24,7 +23,7 @@ class Group:
 
     def __init__(self, catalogue: Catalogue, sizes: Mapping[str, int]) -> None:
         edges = pairwise(accumulate(sizes.values(), initial=0))
-        self.sizes = sizes
+        self.catalogue, self.sizes = catalogue, sizes
         self.spans = {name: slice(*span) for name, span in zip(sizes, edges, strict=True)}
         self.width = sum(sizes.values())
         self.domains = [catalogue.domains[name] for name in sizes if name in catalogue.domains]
@@ -40,19 +39,25 @@ class Grouped(Strategy):
         return [Group(catalogue, {name: len(domain)}) for name, domain in catalogue.domains.items()]
 
     @abstractmethod
-    def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
+    def fit_group(self, group: Group) -> Arrays:
         """Raises `CannotServeError` if the group lacks what it takes."""
+
+    @abstractmethod
+    def open_group(self, group: Group, arrays: Arrays) -> Model: ...
+
+    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
+        return GroupedModel(catalogue, arrays, self.open_group)
 
     def fit(self, catalogue: Catalogue) -> Arrays:
         arrays: Arrays = {}
         index, refusals = [], []
         for number, group in enumerate(self.groups(catalogue)):
-            lack = ""
+            lack = None
             try:
-                arrays |= prefixed(str(number), self.fit_group(catalogue, group))
+                arrays |= prefixed(str(number), self.fit_group(group))
             except CannotServeError as error:
-                lack = str(error)
-                if isinstance(error, TooLargeError):
+                lack = [str(error), error.cause]
+                if error.cause == "too-large":
                     refusals.append(error)
             index.append(json.dumps([group.sizes, lack]))
         for refusal in refusals:
@@ -68,15 +73,16 @@ class GroupedModel(Model, Generic[M]):
     def __init__(
         self, catalogue: Catalogue, arrays: Arrays, open_group: Callable[[Group, Arrays], M]
     ) -> None:
-        self._models: dict[str, M | str] = {}
+        self._models: dict[str, M | list[str]] = {}
         for number, (sizes, lack) in enumerate(map(json.loads, Strings.load("groups", arrays))):
             model = lack or open_group(Group(catalogue, sizes), scoped(str(number), arrays))
             self._models |= dict.fromkeys(sizes, model)
+            self.reads |= getattr(model, "reads", frozenset())
 
     def of(self, domain: Domain) -> M:
         model = self._models[domain.name]
-        if isinstance(model, str):
-            raise CannotServeError(model)
+        if isinstance(model, list):
+            raise CannotServeError(*model)
         return model
 
     def score(self, query: Query) -> Floats:

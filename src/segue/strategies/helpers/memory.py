@@ -8,10 +8,6 @@ from segue.errors import CannotServeError
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
-class TooLargeError(CannotServeError):
-    """A strategy whose memory grows with the square of the catalogue has met one that is too large."""
-
-
 def require_memory(needed: float, *, by: str, domains: str) -> None:
     """Stop unless `needed` bytes are free."""
     import psutil
@@ -20,7 +16,8 @@ def require_memory(needed: float, *, by: str, domains: str) -> None:
     with suppress(OSError, ValueError):  # psutil sees the host's memory, not a container's share
         free = min(free, int(_CONTAINER_LIMIT.read_text()))
     if needed > free:
-        raise TooLargeError(
+        raise CannotServeError(
             f"{by} needs {needed / 1e9:,.1f} GB for {domains}, and {free / 1e9:,.1f} GB is free. "
-            "Use item-knn, svd or bridge, whose memory is not quadratic."
+            "Use item-knn, svd or bridge, whose memory is not quadratic.",
+            "too-large",
         )

@@ -27,16 +27,16 @@ def merged(reasons: Iterable[Evidence]) -> list[Evidence]:
     return sorted(by_like.values(), key=lambda reason: -reason.share)[:REASONS]
 
 
-def path_through(catalogue: Catalogue, liked: int, item: int, shared: Ints) -> list[int]:
-    """A path of links between two nodes, by way of one of the articles that a score found them to share.
+def with_path(catalogue: Catalogue, reason: Evidence, item: int, shared: Ints) -> Evidence:
+    """The reason, with links from its like to an item's node through an article that they share, if any run.
 
     `shared` is in order of preference, but a direct link comes first. A node with no article of its own
     starts or ends at the article of one of its tags.
     """
     linked = catalogue.vocabulary.linked
-    starts, ends = (catalogue.articles_of(np.array([node]))[1].tolist() for node in (liked, item))
+    starts, ends = (catalogue.articles_of(np.array([node]))[1].tolist() for node in (reason.liked, item))
     middles = sorted(shared.tolist(), key=lambda article: article not in (*starts, *ends))
     for middle, start, end in product(middles, starts, ends):
         if all(middle == side or linked(middle, side) for side in (start, end)):
-            return [article for article, _ in groupby((start, middle, end))]
-    return []
+            return reason._replace(path=[article for article, _ in groupby((start, middle, end))])
+    return reason

@@ -1,19 +1,14 @@
 """How alike two people's ratings are: the Tagora review's equations 2.1, 2.3 and 2.4."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.helpers.sparse import Sparse, reciprocal, sum_by
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix, Sparse, reciprocal, rows_of, sum_by
 
 Similarity = Literal["cosine", "pearson"]
 Moment = Callable[[int, int], Floats]
@@ -57,9 +52,8 @@ class Raters:
     """Ratings by item, so that a person is compared only with those who rated something that they did."""
 
     @staticmethod
-    def fit(ratings: csr_array[Any]) -> Arrays:
-        counts = np.diff(ratings.indptr)
-        members = np.arange(len(counts)).repeat(counts)
+    def fit(ratings: Matrix) -> Arrays:
+        counts, members = np.diff(ratings.indptr), rows_of(ratings)
         return Sparse.of(ratings.T.tocsr()).save("by_item") | {
             "means": sum_by(members, ratings.data, len(counts)) / np.maximum(counts, 1),
             "squares": sum_by(members, ratings.data**2, len(counts)),
@@ -95,7 +89,7 @@ class Raters:
         items = np.concatenate([items for items, _ in people], dtype=np.int32)
         offsets = np.cumsum([0, *(len(items) for items, _ in people)], dtype=np.int32)
 
-        def mine(power: int) -> csr_array[Any]:
+        def mine(power: int) -> Matrix:
             return csr_array((own**power, items, offsets), shape=(len(people), len(self.by_item.rows)))
 
         return self._measure.of(
@@ -104,7 +98,7 @@ class Raters:
         )
 
     @cached_property
-    def _powers(self) -> list[csr_array[Any]]:
+    def _powers(self) -> list[Matrix]:
         theirs = self.by_item.values - self._origins.take(self.by_item.rows.values)
         return [self.by_item.rows.matrix(len(self.means), theirs**power) for power in range(3)]
 

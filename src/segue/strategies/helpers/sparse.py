@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from segue.storage import Arrays, Floats, Ints, Ragged
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+Matrix: TypeAlias = "csr_array[Any]"  # what fitting works on
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Sparse:
     values: Floats
 
     @classmethod
-    def of(cls, matrix: csr_array[Any]) -> Sparse:
+    def of(cls, matrix: Matrix) -> Sparse:
         return cls(Ragged(matrix.indptr, matrix.indices), matrix.data.astype(np.float32, copy=False))
 
     @classmethod
@@ -32,7 +34,7 @@ class Sparse:
     def save(self, name: str) -> Arrays:
         return self.rows.save(name) | {f"{name}/data": self.values}
 
-    def matrix(self, width: int) -> csr_array[Any]:
+    def matrix(self, width: int) -> Matrix:
         return self.rows.matrix(width, self.values)
 
     def entries(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
@@ -74,8 +76,13 @@ def reciprocal(values: Floats) -> Floats:
     return inverse
 
 
-def unit_rows(matrix: csr_array[Any]) -> csr_array[Any]:
+def unit_rows(matrix: Matrix) -> Matrix:
     """The matrix with each row scaled to length one."""
-    scaled: csr_array[Any] = matrix.astype(np.float32)
+    scaled: Matrix = matrix.astype(np.float32)
     scaled.data *= reciprocal(np.sqrt(scaled.power(2).sum(axis=1))).repeat(np.diff(scaled.indptr))
     return scaled
+
+
+def rows_of(matrix: Matrix) -> Ints:
+    """The row of each stored value."""
+    return np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))

@@ -6,16 +6,13 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from segue.domains import Ratings, Shard, Shards
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.helpers.sparse import reciprocal, sum_by
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix, reciprocal, sum_by
 
 PRECISION = 1e-6  # the relative change that two more steps may still make to the average item's prior
 ARNOLDI_STEPS = 60  # before a restart; each keeps one number an item
@@ -26,12 +23,12 @@ RESTARTS = 3
 class Leaves:
     """Leaves of the community. Row l of `amounts`, times `scales[l]`, is P(r | l) of equation 5.13."""
 
-    amounts: csr_array[Any]
+    amounts: Matrix
     scales: Floats
     sizes: Floats  # members
 
     @classmethod
-    def of_members(cls, ratings: csr_array[Any]) -> Leaves:
+    def of_members(cls, ratings: Matrix) -> Leaves:
         """A leaf for each member."""
         totals = ratings @ np.ones(ratings.shape[1])
         return cls(ratings, reciprocal(totals), (totals > 0).astype(np.float64))
@@ -55,20 +52,16 @@ class Leaves:
         return returned
 
 
-Community = Callable[[Callable[[Leaves], Floats]], Iterable[Floats]]
+OverLeaves = Callable[[Callable[[Leaves], Floats]], Iterable[Floats]]
 """Applies a function to each block of a community's leaves, wherever the blocks lie."""
 
 
-def amounts(ratings: Ratings) -> csr_array[Any]:
+def amounts(ratings: Ratings) -> Matrix:
     """The ratings as the chain takes them. One at or below zero cannot be a probability, and is no edge."""
     return ratings.items.matrix(ratings.size, np.maximum(ratings.values, 0, dtype=np.float64))
 
 
-def in_memory(leaves: Leaves) -> Community:
-    return lambda function: [function(leaves)]
-
-
-def in_shards(shards: Shards) -> Community:
+def in_shards(shards: Shards) -> OverLeaves:
     """A leaf for each member. Every pass reads the shards again, so memory is that of one shard."""
     return lambda function: shards.map(partial(_on_shard, function))
 
@@ -83,7 +76,7 @@ class Stationary(NamedTuple):
     steps: Floats  # P(f | r) by item, which is the same for each of its articles (5.18)
 
 
-def stationary(community: Community, links: csr_array[Any]) -> Stationary:
+def stationary(community: OverLeaves, links: Matrix) -> Stationary:
     """Where the chain spends its time. `links` is items × articles, with a 1 for each edge.
 
     The chain has period 2, so this solves for its two steps from item to item, where half the mass lies.

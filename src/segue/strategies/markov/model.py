@@ -1,7 +1,6 @@
 """The strategy's settings, and the posterior that it ranks by (section 5.2.2)."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,14 +9,15 @@ from segue.domains import Catalogue, Domain, Profile, Shards
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged
 from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.helpers.features import articles_around, liked_part
 from segue.strategies.helpers.grouped import Group, Grouped, GroupedModel
-from segue.strategies.helpers.reasons import path_through, strongest
+from segue.strategies.helpers.ranking import liked_part
+from segue.strategies.helpers.reasons import strongest, with_path
 from segue.strategies.helpers.settings import NonNegative, Share, Whole
 from segue.strategies.helpers.sparse import locate, sum_by
 from segue.strategies.markov import chain
 from segue.strategies.markov.sampling import sample
 from segue.strategies.markov.tree import mrkd_leaves, z_scores
+from segue.vocabulary.features import link_vectors
 
 _LONG = 100  # items to an article, from which copying its run is quicker than indexing each
 
@@ -34,15 +34,17 @@ class Markov(Grouped):
     tolerance: Share = 0.05  # of the sample's three statistics
     seed: Whole = 0
 
-    def fit_group(self, catalogue: Catalogue, group: Group) -> Arrays:
-        (domain,) = group.domains
-        items, articles = articles_around(catalogue, domain.nodes, own=self.own_article)
+    def fit_group(self, group: Group) -> Arrays:
+        (domain,), vocabulary = group.domains, group.catalogue.vocabulary
+        described = group.catalogue.articles_of(domain.nodes)
+        items, articles, _ = link_vectors(vocabulary, *described, own=self.own_article, category=0)
         if not len(articles):
             raise CannotServeError(
                 f"markov needs links, and no item of {domain.name} has an article in the vocabulary. "
-                "Use item-knn, or import a fuller vocabulary."
+                "Use item-knn, or import a fuller vocabulary.",
+                "no-links",
             )
-        by_article = Ragged.from_pairs(articles, items, len(catalogue.vocabulary))
+        by_article = Ragged.from_pairs(articles, items, len(vocabulary))
         graph = by_article.lengths().nonzero()[0].astype(np.int32)
         postings = Ragged(np.append(by_article.offsets[graph], len(by_article.values)), by_article.values)
         links = postings.matrix(len(domain), np.ones(len(postings.values))).T.tocsr()
@@ -54,34 +56,32 @@ class Markov(Grouped):
             "steps": prior.steps,
         }
 
-    def _community(self, shards: Shards) -> chain.Community:
+    def _community(self, shards: Shards) -> chain.OverLeaves:
         sampled = self.sample_members or self.sample_items
         if not shards.shards or not (sampled or self.leaf_width is not None):
             return chain.in_shards(shards)
         ratings = chain.amounts(shards.whole())
         if sampled:
-            ratings = sample(
-                ratings,
-                members=self.sample_members,
-                items=self.sample_items,
-                tolerance=self.tolerance,
-                seed=self.seed,
-            )
+            members, items = self.sample_members, self.sample_items
+            ratings = sample(ratings, members=members, items=items, tolerance=self.tolerance, seed=self.seed)
         leaves = chain.Leaves.of_members(ratings)
         if self.leaf_width is not None:
             leaves = leaves.merged(mrkd_leaves(z_scores(ratings), self.leaf_width))
-        return chain.in_memory(leaves)
+        return lambda function: [function(leaves)]
+
+    def open_group(self, group: Group, arrays: Arrays) -> "_Space":
+        return _Space(self, group, arrays)
 
     def open(self, catalogue: Catalogue, arrays: Arrays) -> "MarkovModel":
-        return MarkovModel(catalogue, arrays, partial(_Space, self, catalogue))
+        return MarkovModel(catalogue, arrays, self.open_group)
 
 
 class _Space(Model):
     """One domain's graph. Scores are the natural logarithm of equation 5.19."""
 
-    def __init__(self, settings: Markov, catalogue: Catalogue, group: Group, arrays: Arrays) -> None:
+    def __init__(self, settings: Markov, group: Group, arrays: Arrays) -> None:
         self._with_product = settings.likelihood == "product"
-        self._catalogue = catalogue
+        self._catalogue = group.catalogue
         self._articles = arrays["articles"]
         self._postings = Ragged.load("postings", arrays)
         self._surprises = arrays["surprises"]  # -log P(f)
@@ -93,7 +93,8 @@ class _Space(Model):
         articles, likes = self._reach(profile)
         if not len(articles):
             raise CannotServeError(
-                f"markov found no link between this profile and {query.domain.name}. Try bridge."
+                f"markov found no link between this profile and {query.domain.name}. Try bridge.",
+                "no-evidence",
             )
         weights = profile.weights[likes] / profile.weights[0]
         items, lengths = self._linked_with(articles)
@@ -136,18 +137,15 @@ class _Space(Model):
             own = own[np.argsort(-self._surprises[articles[own]], kind="stable")]
             node, liked = int(query.domain.nodes[item]), profile.nodes[likes[own]]
             shared = self._articles[articles[own]]
-            return [
-                reason._replace(
-                    path=path_through(self._catalogue, reason.liked, node, shared[liked == reason.liked])
-                )
-                for reason in strongest(profile.nodes, sum_by(likes[own], terms[own], len(profile.nodes)))
-            ]
+            best = strongest(profile.nodes, sum_by(likes[own], terms[own], len(profile.nodes)))
+            return [with_path(self._catalogue, each, node, shared[liked == each.liked]) for each in best]
 
         return [reasons(item) for item in items.tolist()]
 
     def _reach(self, profile: Profile) -> tuple[Ints, Ints]:
         """The set U, as places among the graph's articles, each with the first like that reaches it."""
-        likes, articles = articles_around(self._catalogue, profile.nodes)
+        described = self._catalogue.articles_of(profile.nodes)
+        likes, articles, _ = link_vectors(self._catalogue.vocabulary, *described, category=0)
         keys = np.sort(articles.astype(np.int64) << 32 | likes)
         keys = keys[np.diff(keys >> 32, prepend=-1) != 0]
         found, places = locate(self._articles, keys >> 32)

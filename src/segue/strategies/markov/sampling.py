@@ -1,16 +1,10 @@
 """A random part of a community that keeps the shape of the whole (section 5.1.1)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from segue.errors import CannotServeError
 from segue.storage import Floats, Ints
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix
 
 DRAWS = 200
 
@@ -21,9 +15,7 @@ def statistics(lengths: Ints, items: int) -> Floats:
     return np.array([ratings / items, ratings / members, ratings / (members * items)])
 
 
-def sample(
-    ratings: csr_array[Any], *, members: int, items: int, tolerance: float, seed: int
-) -> csr_array[Any]:
+def sample(ratings: Matrix, *, members: int, items: int, tolerance: float, seed: int) -> Matrix:
     """The ratings that some members gave to some items. A size of 0 means all.
 
     Density is ratings per item divided by the number of members, so no smaller community can equal the
@@ -42,5 +34,6 @@ def sample(
             return drawn[np.diff(drawn.indptr) > 0]
     raise CannotServeError(
         f"markov drew {DRAWS} samples of {members:,} members and {items:,} items, and none kept the "
-        f"community's statistics within {tolerance:.1%}. Build it with a larger sample or tolerance."
+        f"community's statistics within {tolerance:.1%}. Build it with a larger sample or tolerance.",
+        "bad-setting",
     )

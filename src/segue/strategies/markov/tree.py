@@ -1,32 +1,25 @@
 """Merging like-minded members into leaves: z-scores and the mrkd-tree (sections 5.1.2 and 5.1.3)."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from segue.storage import Ints
-from segue.strategies.helpers.sparse import reciprocal, sum_by
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from segue.strategies.helpers.sparse import Matrix, reciprocal, rows_of, sum_by
 
 
-def z_scores(ratings: csr_array[Any]) -> csr_array[Any]:
+def z_scores(ratings: Matrix) -> Matrix:
     """Equation 5.7. A member whose ratings are all equal has none, and is given their mean, 0."""
-    lengths = np.diff(ratings.indptr)
-    members = np.arange(len(lengths)).repeat(lengths)
-    scores: csr_array[Any] = ratings.astype(np.float64)
+    lengths, members = np.diff(ratings.indptr), rows_of(ratings)
+    scores: Matrix = ratings.astype(np.float64)
     scores.data -= (sum_by(members, scores.data, len(lengths)) / np.maximum(lengths, 1))[members]
     variances = sum_by(members, scores.data**2, len(lengths)) / np.maximum(lengths - 1, 1)
     scores.data *= reciprocal(np.sqrt(variances))[members]
     return scores
 
 
-def mrkd_leaves(points: csr_array[Any], width: float) -> list[Ints]:
+def mrkd_leaves(points: Matrix, width: float) -> list[Ints]:
     """Groups of rows in which no column's values lie more than `width` apart. Missing values don't count."""
     leaves: list[Ints] = []
     nodes = [np.arange(points.shape[0])]
@@ -38,14 +31,14 @@ def mrkd_leaves(points: csr_array[Any], width: float) -> list[Ints]:
     return leaves
 
 
-def _split(points: csr_array[Any], width: float) -> Iterator[Ints]:
+def _split(points: Matrix, width: float) -> Iterator[Ints]:
     """Go down the right edge of a tree: each left child on the way, then the leaf at the bottom.
 
     Whoever has not rated an item goes right, so that edge is long and each step removes few members.
     Widths only shrink along it, so a heap of stale widths finds the widest without measuring them all.
     """
     order = np.argsort(points.indices, kind="stable")
-    rows = np.arange(points.shape[0]).repeat(np.diff(points.indptr))[order]
+    rows = rows_of(points)[order]
     values = points.data[order]
     starts = np.diff(points.indices[order], prepend=-1).nonzero()[0]
     ends = np.append(starts[1:], len(values))
