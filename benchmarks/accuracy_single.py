@@ -22,7 +22,7 @@ from segue.domains import Catalogue
 from segue.evaluation import ColdItems, LeaveOut, Settings, Split, evaluate, load_catalogue
 from segue.evaluation.members import community_of
 from segue.evaluation.metrics import bootstrap, mean
-from segue.evaluation.report import Rows, Table
+from segue.evaluation.report import Rows, Figures
 from segue.evaluation.scoring import Fitted, run
 from segue.storage import Arrays, Floats
 from segue.strategies import DEFAULT, DEFAULT_ADVENTURE, Model, Query, Strategy, strategy_named
@@ -118,7 +118,7 @@ def tunable(strategy: Strategy) -> dict[str, float]:
     return {setting: value for setting, value in vars(strategy).items() if setting in ROWS}
 
 
-def against_peers(catalogue: Catalogue, domain: str, folds: Sequence[int], *, tune: bool = False) -> Table:
+def against_peers(catalogue: Catalogue, domain: str, folds: Sequence[int], *, tune: bool = False) -> Figures:
     protocol, peers = LeaveOut(domain), PEERS[domain]
     if tune:
         validation = protocol.split(catalogue, Settings(fold=0))
@@ -134,10 +134,10 @@ def against_peers(catalogue: Catalogue, domain: str, folds: Sequence[int], *, tu
             "default less this": bootstrap(default - each),
             "settings": ", ".join(f"{name} {value:g}" for name, value in tunable(peer).items()),
         }
-    return Table(domain, f"{domain}, {np.isfinite(default).sum():,} users", rows)
+    return Figures(domain, rows, key=f"{domain}, {np.isfinite(default).sum():,} users")
 
 
-def cold_items(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int]) -> Table:
+def cold_items(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int]) -> Figures:
     rows = Rows()
     for domain in domains:
         splits = [ColdItems(domain).split(catalogue, Settings(fold=fold)) for fold in folds]
@@ -151,7 +151,7 @@ def cold_items(catalogue: Catalogue, domains: Sequence[str], folds: Sequence[int
                 "ratio": mean(one) / mean(other),
                 "difference": bootstrap(one - other),
             }
-    return Table("Items whose ratings were hidden", "NDCG@10", rows)
+    return Figures("Items whose ratings were hidden", rows, key="NDCG@10")
 
 
 def time_evaluation(catalogue: Catalogue) -> None:

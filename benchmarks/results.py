@@ -20,7 +20,7 @@ from accuracy_single import PEERS, against_peers, cold_items
 from segue.cli import main as segue
 from segue.evaluation import load_catalogue
 from segue.evaluation.metrics import Estimate
-from segue.evaluation.report import Cell, Rows, Table
+from segue.evaluation.report import Cell, Rows, Figures
 from segue.storage import Home
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
@@ -65,7 +65,7 @@ def figures(report: Any, columns: Sequence[str]) -> Iterator[tuple[str, dict[str
         )
 
 
-def markdown(table: Table) -> str:
+def markdown(table: Figures) -> str:
     headings, rows = table.as_text()
     lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
     return "".join(f"| {' | '.join(line)} |\n".replace("*", r"\*") for line in lines)
@@ -97,7 +97,7 @@ def stacked(runs: dict[str, str], columns: str, home: Home) -> str:
         for name, report in reports.items()
         for label, row in figures(report, columns.split())
     }
-    return text + markdown(Table("", "", rows))
+    return text + markdown(Figures("", rows, key=""))
 
 
 def side_by_side(runs: dict[str, str], home: Home) -> str:
@@ -109,7 +109,7 @@ def side_by_side(runs: dict[str, str], home: Home) -> str:
             rows.setdefault(label, {})[name] = f"{row['ndcg']:.3f} / {row['tail_ndcg']:.3f}{part}"
         for label in report["unserved"]:
             rows.setdefault(label, {})[name] = "cannot serve"
-    return text + markdown(Table("", "NDCG@10 / tail", rows))
+    return text + markdown(Figures("", rows, key="NDCG@10 / tail"))
 
 
 def peers(home: Home) -> str:

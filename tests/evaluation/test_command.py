@@ -126,9 +126,9 @@ def test_ratings_alone_can_be_evaluated(home, cli):
     [
         ("flims", "Did you mean 'films'"),
         ("films --strategy eese", "Did you mean 'ease'"),
-        ("films --users 0", "users must be 1 or more"),
-        ("films --fold 5", "fold must be from 0 to 4"),
-        ("films --adventure nan", "adventure must be from 0 to 1"),
+        ("films --users 0", "users is 0, but it takes a whole number, 1 or more"),
+        ("films --fold 5", "takes a whole number from 0 to 4"),
+        ("films --adventure nan", "takes a number from 0 to 1"),
         ("films --liked-from 7", "lower --liked-from"),
         ("films --period year", "--period means nothing to leave-out"),
         ("films --from records --hold 0", "--hold means nothing to cross"),

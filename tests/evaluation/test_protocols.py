@@ -104,7 +104,7 @@ def test_by_time_everything_known_comes_before_what_is_withheld(catalogue):
     learnt = split.target.ratings.whole().times.max()
     assert learnt == pytest.approx(np.quantile(films.ratings.whole().times, 0.8), abs=3 * DAY)
     for case, member in zip(
-        split.cases, members.ratings_of(films, [c.user for c in split.cases]), strict=True
+        split.cases, members.ratings_of(films, [c.user for c in split.cases]).values(), strict=True
     ):
         earliest = member.times[np.isin(member.items.values, case.items)].min()
         assert earliest > learnt and earliest >= case.profile.times.max()
@@ -129,7 +129,7 @@ def test_a_namesake_in_another_community_stays_in_training(catalogue):
         [catalogue.domain("films"), replace(music, about=replace(music.about, community=""))]
     )
     assert RoundTrip("films", ["music"]).split(apart).train.domain("music").about.members == 150
-    with pytest.raises(SegueError, match=r"share no users.*--community"):
+    with pytest.raises(SegueError, match=r"share no users"):
         Across("films", "music").split(apart)
 
 

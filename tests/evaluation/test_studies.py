@@ -9,7 +9,7 @@ from support import make_draft, make_vocabulary
 from segue.domains import Catalogue, Item, Profile
 from segue.errors import SegueError
 from segue.evaluation import LeaveOut, Settings, adaptability, coherence, confidence, periods, similarity
-from segue.evaluation.vectors import link_vectors
+from segue.evaluation.vectors import article_vectors
 from segue.storage import Ragged
 
 
@@ -23,7 +23,7 @@ def liking(catalogue, *titles):
 
 
 def test_a_personal_strategy_adapts_and_popular_does_not(catalogue, monkeypatch):
-    monkeypatch.setattr("segue.evaluation.profiles.RELAYED", 6)  # of 36 items
+    monkeypatch.setattr("segue.evaluation.studies.adaptability.RELAYED", 6)  # of 36 items
     rows = adaptability(catalogue, "films", "ease")["adaptability"]
     assert rows["ease"]["heavy"] < rows["ease"]["light"] and rows["ease"]["heavy_less_light"].high < 0
     assert rows["popular"]["heavy_less_light"].value == approx(0, abs=0.05)
@@ -75,7 +75,7 @@ def test_sources_are_held_against_the_threshold(catalogue):
 def test_an_item_of_several_articles_is_the_union_of_their_links(home):
     vocabulary = make_vocabulary(home, [("a", "x"), ("b", "x"), ("y", "b"), ("c", "z")])
     rows = Ragged.of([[vocabulary.exact(title) for title in titles] for titles in ("ab", "a", "c", "")])
-    vectors = link_vectors(vocabulary, rows)
+    vectors = article_vectors(vocabulary, rows)
     assert (vectors @ vectors.T).toarray()[0] == approx([1, 2 / (4 * 2) ** 0.5, 0, 0])
 
 
@@ -89,7 +89,7 @@ def test_similarity_is_preserved_where_links_follow_taste(catalogue):
 
 def test_similarity_is_lost_when_the_articles_are_shuffled(catalogue):
     music = catalogue.domain("music")
-    shuffled = replace(music, nodes=np.random.default_rng(0).permutation(music.nodes))
+    shuffled = replace(music, own=np.random.default_rng(0).permutation(music.own))
     report = similarity(catalogue.with_domains([shuffled]), "music", ways=["article"])
     assert abs(report["similarity"]["article, over 0"]["spearman"]) < 0.15
 

@@ -10,6 +10,7 @@ from support import make_draft, scenes_catalogue
 from segue.errors import CannotServeError
 from segue.strategies import item_knn, strategy_named
 from segue.strategies.bayes import Bayes
+from segue.strategies.ease import Ease
 from segue.strategies.helpers import memory, ridge
 from segue.strategies.plsi import Plsi
 from segue.strategies.svd import Svd
@@ -42,7 +43,7 @@ def test_ease_is_its_closed_form_with_few_members_or_many(tmp_path, monkeypatch,
     catalogue, signed, query, taste = community(tmp_path, members)
     inverse = np.linalg.inv(signed.T @ signed + 3 * np.eye(16))
     weights = np.eye(16) - inverse / inverse.diagonal()
-    assert fitted(ease.Ease(penalty=3), catalogue).score(query) == pytest.approx(taste @ weights, abs=1e-5)
+    assert fitted(Ease(penalty=3), catalogue).score(query) == pytest.approx(taste @ weights, abs=1e-5)
 
 
 def test_svd_projects_on_the_leading_vectors(tmp_path):

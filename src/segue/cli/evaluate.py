@@ -1,98 +1,82 @@
 """`segue evaluate`: compare strategies, or run one of the thesis's studies."""
 
-from __future__ import annotations
-
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
 from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
-from segue.errors import CannotServeError, SegueError
+from segue.errors import CannotServeError, Remedies, SegueError, UnknownNameError
 from segue.strategies import DEFAULT_ADVENTURE
 
 if TYPE_CHECKING:
     from segue.domains import Catalogue
-    from segue.evaluation import Protocol, Report, Settings
-    from segue.log import Log
+    from segue.evaluation import Evaluation, Settings
     from segue.storage import Home
 
 app = new_app()
 
-Name = Literal[
-    "leave-out", "time", "cold", "cross", "round-trip",
-    "adaptability", "coherence", "periods", "confidence", "similarity",
-]  # fmt: skip
+REMEDIES: Remedies = {
+    "no-ratings": "Add some with `segue domain add NAME RATINGS`.",
+    "no-times": "Add them with a `timestamp` column, or use --protocol leave-out.",
+    "no-hits": "Set that with a lower --liked-from.",
+    "no-route": "Name one with --via.",
+    "no-periods": "Try another --period, or another domain.",
+    "no-log": "Add exports with `segue log add`.",
+    "no-shared-users": "If their ids are the same people's, add both with one `--community NAME`. "
+    "If not, try `--protocol round-trip`.",
+}
 
 _CELL_MARGIN = 3
-_COMPARING = {"--strategy", "--tune", "--against", "--sweep"}
-_TAKES: dict[Name, set[str]] = {  # the options that mean something to only some protocols
-    "leave-out": {*_COMPARING, "--hold"},
-    "time": {*_COMPARING, "--hold"},
+_COMPARING = {"strategies", "tune", "against", "sweep"}
+_TAKES = {  # the options that mean something to only some protocols, named as the library names them
+    "leave-out": {*_COMPARING, "hold"},
+    "time": {*_COMPARING, "hold"},
     "cold": _COMPARING,
-    "cross": {*_COMPARING, "--from", "--via", "--shared-users"},
-    "round-trip": {*_COMPARING, "--via"},
-    "adaptability": {"--strategy"},
-    "coherence": {"--strategy"},
-    "periods": {"--strategy", "--period", "--log"},
-    "confidence": {"--strategy", "--log"},
-    "similarity": {"--way", "--sample"},
+    "cross": {*_COMPARING, "source", "via", "shared_users"},
+    "round-trip": {*_COMPARING, "via"},
+    "adaptability": {"strategies"},
+    "coherence": {"strategies"},
+    "periods": {"strategies", "period", "log"},
+    "confidence": {"strategies", "log"},
+    "similarity": {"ways", "sample"},
 }
+_ABOUT_USERS = {"users", "top", "adventure", "liked_from", "fold"}
 
 
 def _option(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
+_STRATEGY = _option("--strategy", "NAME", "NAME, NAME:SETTING=VALUE, a TOML file or all. Repeatable.")
+_PROTOCOL = _option("--protocol", "NAME", f"One of: {', '.join(_TAKES)}. Default: leave-out.")
+
+
 @app.command()
 def evaluate(
     ctx: typer.Context,
     domain: Annotated[str | None, typer.Argument(help="Default: each domain that has ratings.")] = None,
-    strategy: Annotated[
-        list[str] | None,
-        _option("--strategy", "NAME", "NAME, NAME:SETTING=VALUE, a TOML file or all. Repeatable."),
-    ] = None,
-    protocol: Annotated[
-        Name | None, _option("--protocol", "NAME", f"One of: {', '.join(_TAKES)}. Default: leave-out.")
-    ] = None,
+    strategies: Annotated[list[str] | None, _STRATEGY] = None,
+    protocol: Annotated[str | None, _PROTOCOL] = None,
     source: Annotated[str | None, _option("--from", "DOMAIN", "Recommend from likes in this domain.")] = None,
-    via: Annotated[
-        list[str] | None, _option("--via", "DOMAIN", "Go through this domain. Repeatable.")
-    ] = None,
-    shared_users: Annotated[
-        bool, typer.Option("--shared-users", help="Learn from members of both domains.")
-    ] = False,
-    hold: Annotated[
-        float | None, _option("--hold", "N", "Ratings to withhold, or a share. Default: 0.2.")
-    ] = None,
+    via: Annotated[list[str] | None, _option("--via", "DOMAIN", "A domain on the way. Repeatable.")] = None,
+    shared_users: Annotated[bool, typer.Option("--shared-users", help="Learn from members of both.")] = False,
+    hold: Annotated[float | None, _option("--hold", "N", "Ratings to withhold, or a share (0.2).")] = None,
     period: Annotated[Literal["week", "month", "year"] | None, typer.Option(help="Default: month.")] = None,
     log: Annotated[str | None, _option("--log", "NAME", "Whose log to study, such as me.")] = None,
-    way: Annotated[
-        list[str] | None, _option("--way", "NAME", "article, name or tags. Default: each.")
-    ] = None,
-    sample: Annotated[
-        int | None, _option("--sample", "N", "Items in the similarity study. Default: 1000.")
-    ] = None,
-    tune: Annotated[
-        list[str] | None,
-        _option("--tune", "GRID", "Values to choose among: ease:penalty=30,300. Repeatable."),
-    ] = None,
-    against: Annotated[
-        str | None, _option("--against", "NAME", "The base of differences. Default: popular.")
-    ] = None,
-    sweep: Annotated[
-        bool, typer.Option("--sweep", help="Also measure at five adventures, as --html does.")
-    ] = False,
+    ways: Annotated[list[str] | None, _option("--way", "NAME", "article, name or tags. Repeatable.")] = None,
+    sample: Annotated[int | None, _option("--sample", "N", "Items in the similarity study (1000).")] = None,
+    tune: Annotated[list[str] | None, _option("--tune", "GRID", "Such as ease:penalty=30,300.")] = None,
+    against: Annotated[str | None, _option("--against", "NAME", "The base of differences (popular).")] = None,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Measure five adventures, as --html does.")] = False,
     users: Annotated[int, typer.Option(metavar="N", help="The most test users.")] = 1000,
     top: Annotated[int, typer.Option(metavar="N", help="The length of a list.")] = 10,
     adventure: Annotated[float, typer.Option(metavar="0..1", help="As in recommend.")] = DEFAULT_ADVENTURE,
-    liked_from: Annotated[
-        float | None, _option("--liked-from", "RATING", "The lowest rating that is a hit.")
-    ] = None,
+    liked_from: Annotated[float | None, _option("--liked-from", "RATING", "The lowest hit.")] = None,
     fold: Annotated[int, typer.Option(metavar="0..4", help="Which fifth of the members to test.")] = 0,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other folds.")] = 0,
     html: Annotated[Path | None, _option("--html", "FILE", "Also write a page with plots.")] = None,
@@ -110,35 +94,31 @@ def evaluate(
     segue evaluate films --tune ease:penalty=30,100,300
     segue evaluate music --protocol similarity
     """
-    from segue.evaluation import Settings, load_catalogue, write_page
-    from segue.evaluation.page import check_page
+    from segue.evaluation import Settings, UntestableError, load_catalogue, write_page
+    from segue.evaluation.report.page import check_page
 
-    settings = Settings(
-        users=users, top=top, adventure=adventure, liked_from=liked_from, fold=fold, seed=seed
-    )
-    name: Name = protocol or ("cross" if source or shared_users else "round-trip" if via else "leave-out")
-    given = {
-        "--strategy": strategy, "--tune": tune, "--against": against, "--sweep": sweep, "--hold": hold,
-        "--from": source, "--via": via, "--shared-users": shared_users,
-        "--period": period, "--log": log, "--way": way, "--sample": sample,
-    }  # fmt: skip
-    for flag, value in given.items():
-        if value is not None and value is not False and flag not in _TAKES[name]:
-            takers = " or ".join(other for other, flags in _TAKES.items() if flag in flags)
-            raise SegueError(f"{flag} means nothing to {name}. Leave it out, or use --protocol {takers}.")
+    settings = Settings(seed=seed, **{setting: ctx.params[setting] for setting in _ABOUT_USERS})
+    name = protocol or ("cross" if source or shared_users else "round-trip" if via else "leave-out")
+    options = _options_of(name, ctx)
     if html:
         check_page(html)
+        options |= dict.fromkeys(_TAKES[name] & {"sweep"}, True)
     reports = []
     with mapper_at(scheduler) as mapper:
         catalogue = load_catalogue(ctx.obj, mapper=mapper)
         if scheduler:  # scoring is mostly Python, so threads would not help it
             settings = replace(settings, mapper=mapper)
-        request = _Request(ctx.obj, catalogue, settings, given | {"--sweep": sweep or bool(html)})
         runs = _plan(catalogue, name, domain, source, everything=not (protocol or domain or via or hold))
-        for report in request.reports(runs):
-            reports.append(report)
-            if not json:
-                _print(report)
+        for run in runs:
+            try:
+                reports.append(_report(ctx.obj, catalogue, run, settings, options))
+            except (UntestableError, CannotServeError) as error:
+                if run is runs[-1] and not reports:
+                    raise
+                note(f"Skipped: {printable(error)}")
+            else:
+                if not json:
+                    _print(reports[-1])
     if html:
         write_page(html, reports)
         note(f"Wrote {html}")
@@ -146,21 +126,37 @@ def evaluate(
         print_json({"reports": [report.to_json() for report in reports]})
 
 
+def _options_of(name: str, ctx: typer.Context) -> dict[str, Any]:
+    """The protocol's own options, as far as they were given. Another protocol's are refused."""
+    if name not in _TAKES:
+        raise UnknownNameError.among("protocol", name, _TAKES)
+    options = {}
+    for parameter in ctx.command.params:
+        option, flag = str(parameter.name), parameter.opts[0]
+        if ctx.params.get(option) in (parameter.default, (), []):
+            continue
+        if option in _TAKES[name]:
+            options[option] = ctx.params[option]
+        elif takers := " or ".join(other for other, taken in _TAKES.items() if option in taken):
+            raise SegueError(f"{flag} means nothing to {name}. Leave it out, or use --protocol {takers}.")
+        elif name == "similarity" and option in _ABOUT_USERS:
+            note(f"similarity has no test users, so {flag} changes nothing.")
+    return options
+
+
 class _Run(NamedTuple):
-    name: Name
+    protocol: str
     domain: str
     source: str = ""
 
 
 def _plan(
-    catalogue: Catalogue, name: Name, domain: str | None, source: str | None, *, everything: bool
+    catalogue: "Catalogue", name: str, domain: str | None, source: str | None, *, everything: bool
 ) -> list[_Run]:
     """What to run: just what was named, and otherwise every domain or pair that it can be run on."""
     rated = [each for each in catalogue.domains.values() if each.ratings is not None]
     if not rated:
-        raise SegueError(
-            "No domain has ratings to test against. Add some with `segue domain add NAME RATINGS`."
-        )
+        raise SegueError("No domain has ratings to test against.", "no-ratings")
     targets = [catalogue.domain(domain)] if domain else rated
     pairs = [
         _Run("cross", target.name, origin.name)
@@ -170,98 +166,52 @@ def _plan(
         or (origin is not target and "" != origin.about.community == target.about.community)
     ]
     if name != "cross":
-        return [_Run(name, target.name) for target in targets] + pairs * everything
+        return [_Run(name, target.name) for target in targets] + (pairs if everything else [])
     if not pairs:
-        raise SegueError(
-            "No such two domains share users. If their ids are the same people's, add both with one "
-            "`--community NAME`. If not, try `--protocol round-trip`."
-        )
+        raise SegueError("No such two domains share users.", "no-shared-users")
     return pairs
 
 
-@dataclass(frozen=True)
-class _Request:
-    home: Home
-    catalogue: Catalogue
-    settings: Settings
-    given: Mapping[str, Any]  # by flag
+def _report(
+    home: "Home", catalogue: "Catalogue", run: _Run, settings: "Settings", given: Mapping[str, Any]
+) -> "Evaluation":
+    from segue import evaluation
+    from segue.evaluation.protocols import PROTOCOLS
+    from segue.evaluation.tuning import parse_grids
 
-    def option(self, flag: str, default: Any) -> Any:
-        return default if self.given[flag] is None else self.given[flag]
-
-    def reports(self, runs: Sequence[_Run]) -> Iterator[Report]:
-        """A run that the data does not allow is skipped with a note, unless no other could be made."""
-        from segue.evaluation import UntestableError
-
-        skipped = 0
-        for run in runs:
-            try:
-                yield self.run(*run)
-            except (UntestableError, CannotServeError) as error:
-                if (skipped := skipped + 1) == len(runs):
-                    raise
-                note(f"Skipped: {error}")
-
-    def run(self, name: Name, domain: str, source: str) -> Report:
-        from segue import evaluation
-        from segue.evaluation.projection import SAMPLE
-        from segue.evaluation.tuning import parse_grids
-
-        catalogue, strategies, settings = self.catalogue, self.option("--strategy", ()), self.settings
-        match name:
-            case "adaptability":
-                return evaluation.adaptability(catalogue, domain, strategies, settings)
-            case "coherence":
-                return evaluation.coherence(catalogue, domain, strategies, settings)
-            case "similarity":
-                ways, sample = self.option("--way", ()), self.option("--sample", SAMPLE)
-                return evaluation.similarity(catalogue, domain, ways=ways, sample=sample, seed=settings.seed)
-            case "confidence":
-                log = self.log(by_default=True)
-                sources = log.profiles_by_source(catalogue) if log else {}
-                return evaluation.confidence(catalogue, domain, strategies, settings, sources=sources)
-            case "periods":
-                log, period = self.log(by_default=False), self.option("--period", "month")
-                histories = {"": list(log.profiles_by_period(catalogue, period).values())} if log else None
-                return evaluation.periods(
-                    catalogue, domain, strategies, settings, period=period, histories=histories
-                )
-        return evaluation.evaluate(
-            catalogue,
-            self.protocol(name, domain, source),
-            strategies,
-            settings,
-            tune=parse_grids(self.option("--tune", ())),
-            against=self.option("--against", "popular"),
-            sweep=self.given["--sweep"],
-        )
-
-    def protocol(self, name: Name, domain: str, source: str) -> Protocol:
-        from segue.evaluation.protocols import HOLD, Across, ByTime, ColdItems, LeaveOut, RoundTrip
-
-        match name:
-            case "cross":
-                return Across(domain, source, self.option("--via", ()), self.given["--shared-users"])
-            case "round-trip":
-                others = [other for other in self.catalogue.domains if other != domain]
-                return RoundTrip(domain, self.option("--via", others))
-            case "cold":
-                return ColdItems(domain)
-        return (ByTime if name == "time" else LeaveOut)(domain, self.option("--hold", HOLD))
-
-    def log(self, *, by_default: bool) -> Log | None:
-        """The log that was named or, `by_default`, the person's own if they have one."""
-        from segue.log import DEFAULT_PERSON, Log
-
-        log, named = Log(self.home, person=self.option("--log", DEFAULT_PERSON)), self.given["--log"]
-        if named and not log.exists():
-            raise SegueError(f"{named} has no log. Add exports with `segue log add`.")
-        return log if named or (by_default and log.exists()) else None
+    options = {**given, "source": run.source} if run.source else dict(given)
+    if run.protocol in PROTOCOLS:
+        own = {option: options.pop(option) for option in options.keys() - _COMPARING}
+        protocol = PROTOCOLS[run.protocol](run.domain, **own)
+        options["tune"] = parse_grids(options.get("tune", ()))
+        return evaluation.evaluate(catalogue, protocol, settings=settings, **options)
+    if run.protocol == "similarity":
+        return evaluation.similarity(catalogue, run.domain, seed=settings.seed, **options)
+    if run.protocol == "confidence" or "log" in options:
+        options |= _from_log(home, catalogue, run.protocol, options.pop("log", None), options.get("period"))
+    study: Callable[..., Evaluation] = getattr(evaluation, run.protocol)
+    return study(catalogue, run.domain, settings=settings, **options)
 
 
-def _print(report: Report) -> None:
+def _from_log(
+    home: "Home", catalogue: "Catalogue", study: str, person: str | None, period: Any
+) -> dict[str, Any]:
+    """A study's profiles, from the log that was named, or else from the person's own if they have one."""
+    from segue.log import DEFAULT_PERSON, Log
+
+    log = Log(home, person=person or DEFAULT_PERSON)
+    if not log.exists():
+        if person:
+            raise SegueError(f"{person} has no log.", "no-log")
+        return {}
+    if study == "confidence":
+        return {"sources": log.profiles_by_source(catalogue)}
+    return {"histories": {"": list(log.profiles_by_period(catalogue, period or "month").values())}}
+
+
+def _print(report: "Evaluation") -> None:
     print(printable(f"{report.title}\n{report.describe()}\n"))
-    for table in [*report.tables.values(), *[report.refusals()] * bool(report.unserved)]:
+    for table in report.shown():
         headings, rows = table.as_text()
         for part, columns in enumerate(_fitting([headings, *rows])):
             headings_shown, *shown = ([row[column] for column in columns] for row in (headings, *rows))

@@ -8,14 +8,15 @@ print(report["accuracy"]["ease"]["ndcg"])
 
 from segue.evaluation.comparison import evaluate
 from segue.evaluation.members import UntestableError
-from segue.evaluation.page import write_page
-from segue.evaluation.profiles import adaptability, coherence
-from segue.evaluation.projection import similarity
+from segue.evaluation.report.page import write_page
+from segue.evaluation.studies.adaptability import adaptability
+from segue.evaluation.studies.coherence import coherence
+from segue.evaluation.studies.similarity import similarity
 from segue.evaluation.protocols import Across, ByTime, ColdItems, LeaveOut, Protocol, RoundTrip, Split
-from segue.evaluation.report import Report
+from segue.evaluation.report import Evaluation
 from segue.evaluation.settings import Settings
-from segue.evaluation.thresholds import confidence
-from segue.evaluation.timeline import periods
+from segue.evaluation.studies.confidence import confidence
+from segue.evaluation.studies.periods import periods
 from segue.evaluation.trials import load_catalogue
 
 __all__ = [
@@ -24,7 +25,7 @@ __all__ = [
     "ColdItems",
     "LeaveOut",
     "Protocol",
-    "Report",
+    "Evaluation",
     "RoundTrip",
     "Settings",
     "Split",

@@ -23,17 +23,22 @@ class UntestableError(SegueError):
 
 def community_of(domain: Domain) -> Shards:
     if domain.ratings is None:
-        raise UntestableError(f"{domain.name} has no ratings to test against. Choose a domain that has some.")
+        raise UntestableError(f"{domain.name} has no ratings to test against.", "no-ratings")
     return domain.ratings
 
 
-def lot(user: str, seed: int) -> int:
+def seed_of(user: str, seed: int) -> int:
     """A user's random number. It depends on the id alone, not on the order of rows or the sharding."""
     return int.from_bytes(blake2b(f"{seed}:{user}".encode(), digest_size=8).digest())
 
 
+def generator_of(user: str, settings: Settings) -> np.random.Generator:
+    """A member's own random numbers, so that their case is the same whoever else is tested."""
+    return np.random.default_rng(seed_of(user, settings.seed))
+
+
 def choose(users: Iterable[str], settings: Settings) -> list[str]:
-    ordered = sorted(users, key=partial(lot, seed=settings.seed))
+    ordered = sorted(users, key=partial(seed_of, seed=settings.seed))
     return ordered[settings.fold :: FOLDS][: settings.users]
 
 
@@ -59,19 +64,24 @@ def _qualifying(test: Test, shard: Shard) -> list[str]:
     return list(compress(ratings.users, test(ratings)))
 
 
-def ratings_of(domain: Domain, users: Sequence[str]) -> list[Ratings]:
+def tested(domain: Domain, test: Test, settings: Settings) -> dict[str, Ratings]:
+    """The test users among the members who qualify, with their ratings."""
+    return ratings_of(domain, choose(qualifying(domain, test), settings))
+
+
+def ratings_of(domain: Domain, users: Sequence[str]) -> dict[str, Ratings]:
     """Each of these members' ratings, as a community of one."""
     found = Ratings.join(list(community_of(domain).map(partial(_only, frozenset(users)))))
     rows = {user: row for row, user in enumerate(found.users)}
-    return [_member(found, rows[user]) for user in users]
+    return {user: _member(found, rows[user]) for user in users}
 
 
 def _only(users: Collection[str], shard: Shard) -> Ratings:
     ratings = shard.load()
-    return select(ratings, _among(ratings, users)[owners(ratings)])
+    return select(ratings, among(ratings, users)[owners(ratings)])
 
 
-def _among(ratings: Ratings, users: Collection[str]) -> Mask:
+def among(ratings: Ratings, users: Collection[str]) -> Mask:
     return np.array([user in users for user in ratings.users], bool)
 
 
@@ -102,60 +112,3 @@ def as_profile(domain: Domain, member: Ratings) -> Profile:
     """One member's ratings as a stranger's profile. Weights come from these ratings alone."""
     stars = member.values if member.scale == "stars" else None
     return Profile(domain.nodes[member.items.values].astype(np.intp), member.weights(), stars, member.times)
-
-
-@dataclass(frozen=True)
-class Hidden:
-    """What training may not see."""
-
-    users: frozenset[str]
-    items: Mask | None = None
-    since: int | None = None  # ratings from this time on, and those with no time
-
-
-@dataclass(frozen=True)
-class _TrainingShard:
-    """Filtered once, since fitting reads a shard many times, and sent to a worker without the result."""
-
-    shard: Shard
-    hidden: Hidden
-
-    def load(self) -> Ratings:
-        return self._ratings
-
-    def __reduce__(self) -> tuple[type["_TrainingShard"], tuple[Shard, Hidden]]:
-        return type(self), (self.shard, self.hidden)
-
-    @cached_property
-    def _ratings(self) -> Ratings:
-        ratings, hidden = self.shard.load(), self.hidden
-        kept = ~_among(ratings, hidden.users)[owners(ratings)]
-        if hidden.items is not None:
-            kept &= ~hidden.items[ratings.items.values]
-        if hidden.since is not None and ratings.times is not None:
-            kept &= (ratings.times != 0) & (ratings.times < hidden.since)
-        return select(ratings, kept)
-
-
-def without(domain: Domain, hidden: Hidden) -> Domain:
-    """The domain with no trace of what is hidden in its ratings, its counts or its users' attributes."""
-    if domain.ratings is None:
-        return domain
-    shards = replace(
-        domain.ratings, shards=[_TrainingShard(shard, hidden) for shard in domain.ratings.shards]
-    )
-    likes, members, ratings = zip(*shards.map(_totals), strict=True)
-    if not sum(ratings):
-        raise UntestableError(f"{domain.name} has too few ratings: none would be left to learn from.")
-    return replace(
-        domain,
-        ratings=shards,
-        likes=np.sum(likes, axis=0),
-        about=replace(domain.about, members=sum(members), ratings=sum(ratings)),
-        attributes={user: facts for user, facts in domain.attributes.items() if user not in hidden.users},
-    )
-
-
-def _totals(shard: Shard) -> tuple[Ints, int, int]:
-    ratings = shard.load()
-    return ratings.likes(), len(ratings.users), len(ratings.values)

@@ -3,24 +3,20 @@
 Ranks start at 1. A list is an array of items, best first. A metric that is undefined is NaN.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy import stats
 
+from segue.strategies.helpers.sparse import Matrix
 from segue.storage import Floats, Ints, Ragged
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 HALF_LIFE = 5  # the rank that has an even chance of being seen
 EXTREME = 0.2  # the share of a scale, at each end, that counts as an extreme prediction
 RESAMPLES = 1000
 _LISTS_AT_ONCE = 64  # a list's summed vector can be as long as the community
-_LONGEST_BY_PAIRS = 1000  # below this, comparing all pairs costs less than loading SciPy's method
 _LARGEST_GRAM = 4096  # items whose cosines may all be held at once
 
 
@@ -73,27 +69,19 @@ def half_life(ranks: Floats, gains: Floats) -> float:
 
 def kendall_tau(first: Floats, second: Floats) -> float:
     """Kendall's τ-b, which is equation 2.2 corrected for the ties that ratings are full of."""
-    if not (_varies(first) and _varies(second)):
-        return nan
-    if len(first) > _LONGEST_BY_PAIRS:
-        from scipy.stats import kendalltau
-
-        return float(kendalltau(first, second).statistic)
-    one, other = (np.sign(values[:, None] - values).ravel() for values in (first, second))
-    return float(one @ other / (np.count_nonzero(one) * np.count_nonzero(other)) ** 0.5)
+    return _correlation(stats.kendalltau, first, second)
 
 
 def spearman(first: Floats, second: Floats) -> float:
-    """The rank correlation over the places where both are known."""
+    return _correlation(stats.spearmanr, first, second)
+
+
+def _correlation(method: Callable[..., Any], first: Floats, second: Floats) -> float:
+    """Over the places where both are known. It is undefined unless both vary there."""
     known = np.isfinite(first) & np.isfinite(second)
-    if not (_varies(first[known]) and _varies(second[known])):
-        return nan
-    everyone = np.arange(known.sum())
-    return float(np.corrcoef(ranks_of(first[known], everyone), ranks_of(second[known], everyone))[0, 1])
-
-
-def _varies(values: Floats) -> bool:
-    return bool(len(values) and values.min() < values.max())
+    if known.any() and np.ptp(second[known]) and np.ptp(first[known]):
+        return float(method(first[known], second[known]).statistic)
+    return nan
 
 
 def errors(predicted: Floats, actual: Floats) -> tuple[float, float]:
@@ -135,7 +123,7 @@ def personalisation(lists: Sequence[Ints]) -> float:
     return distance / (len(full) * (len(full) - 1) / 2) / (top * (top + 1))
 
 
-def intra_list_similarity(lists: Sequence[Ints], vectors: csr_array[Any]) -> Floats:
+def intra_list_similarity(lists: Sequence[Ints], vectors: Matrix) -> Floats:
     """Each list's mean cosine over its pairs of items (2.5). Rows of `vectors` have length 1, or 0.
 
     The squared length of the list's summed vector is every pair's cosine twice, plus each item's own.
@@ -157,7 +145,7 @@ def intra_list_similarity(lists: Sequence[Ints], vectors: csr_array[Any]) -> Flo
 
 
 def between_list_similarity(
-    firsts: Sequence[Ints], seconds: Sequence[Ints], vectors: csr_array[Any]
+    firsts: Sequence[Ints], seconds: Sequence[Ints], vectors: Matrix
 ) -> Floats:
     """For each pair of lists, the mean cosine between an item of one and an item of the other."""
     one, other = _membership(firsts, vectors), _membership(seconds, vectors)
@@ -168,15 +156,15 @@ def between_list_similarity(
     return similarity
 
 
-def _membership(lists: Sequence[Ints], vectors: csr_array[Any]) -> csr_array[Any]:
+def _membership(lists: Sequence[Ints], vectors: Matrix) -> Matrix:
     return Ragged.of([items.tolist() for items in lists]).matrix(vectors.shape[0])
 
 
-def _blocks(rows: csr_array[Any]) -> list[csr_array[Any]]:
+def _blocks(rows: Matrix) -> list[Matrix]:
     return [rows[at : at + _LISTS_AT_ONCE] for at in range(0, rows.shape[0], _LISTS_AT_ONCE)]
 
 
-def _row_squares(rows: csr_array[Any]) -> Floats:
+def _row_squares(rows: Matrix) -> Floats:
     """Unlike `rows.power(2)`, this does not first sort a product's columns."""
     squares: Floats = type(rows)((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1)
     return squares
@@ -197,7 +185,5 @@ def bootstrap(values: Floats, *, seed: int = 0) -> Estimate:
     known = values[np.isfinite(values)]
     if len(known) < 2:
         return Estimate(mean(known), nan, nan)
-    random = np.random.default_rng(seed)
-    means = [known[random.integers(len(known), size=len(known))].mean() for _ in range(RESAMPLES)]
-    low, high = np.percentile(means, [2.5, 97.5]).tolist()
-    return Estimate(mean(known), low, high)
+    result = stats.bootstrap([known], np.mean, n_resamples=RESAMPLES, batch=50, method="percentile", rng=seed)
+    return Estimate(mean(known), *map(float, result.confidence_interval))

@@ -5,7 +5,7 @@ may know of them arrives in the profile of a query, as it does in use.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -15,7 +15,8 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile, Ratings, Shard
 from segue.errors import SegueError
 from segue.evaluation import members
-from segue.evaluation.members import Hidden, UntestableError
+from segue.evaluation.members import UntestableError
+from segue.evaluation.training import Hidden, training
 from segue.evaluation.settings import DEFAULTS, FOLDS, Settings
 from segue.storage import Floats, Ints, Mask
 
@@ -58,7 +59,8 @@ class Split:
         if not any(case.liked.any() for case in self.cases):
             raise UntestableError(
                 f"{self.title}: no test user has a withheld like. Only one in {FOLDS} of the members who "
-                "qualify is tested, so this needs more ratings, or a lower --liked-from."
+                "qualify is tested, so this needs more ratings, or a lower bar for a hit.",
+"no-hits",
             )
 
     @property
@@ -72,6 +74,11 @@ class Split:
     @property
     def target(self) -> Domain:
         return self.rest.domain(self.domain)
+
+    @property
+    def size(self) -> int:
+        """The number of items that are ranked."""
+        return len(self.target) if self.candidates is None else int(self.candidates.sum())
 
 
 class Protocol(ABC):
@@ -92,12 +99,12 @@ class LeaveOut(Protocol):
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         domain, cases = catalogue.domain(self.domain), []
         title = f"{domain.name}: {_describe(self.hold)} of each test user's ratings withheld"
-        users, rest = take_members(catalogue, domain, partial(members.like_at_least, 2), settings)
-        for member in users:
+        users = members.tested(domain, partial(members.like_at_least, 2), settings)
+        for user, member in users.items():
             size = len(member.values)
-            withheld = dice(member, settings).permutation(size) < _count(self.hold, size)
-            cases.append(_divided(domain, member, ~withheld, withheld, settings))
-        return Split(title, rest, domain.name, cases)
+            withheld = members.generator_of(user, settings).permutation(size) < _count(self.hold, size)
+            cases.append(_divided(domain, member, withheld, settings))
+        return Split(title, training(catalogue, domain, Hidden(set(users))), domain.name, cases)
 
 
 @dataclass(frozen=True)
@@ -113,17 +120,17 @@ class ByTime(Protocol):
         times = known_times(domain)
         cut = int(np.quantile(times, 1 - LATE_SHARE, method="higher"))
         if cut == times.min():
-            raise UntestableError(f"Most ratings of {domain.name} have one and the same time. Use leave-out.")
+            raise UntestableError(f"Most ratings of {domain.name} have one and the same time.", "no-times")
         day = np.datetime64(cut, "s").astype("datetime64[D]")
         title = f"{domain.name}: trained before {day}, the latest {_describe(self.hold)} withheld after it"
-        users = members.choose(members.qualifying(domain, partial(_likes_since, cut)), settings)
-        for member in members.ratings_of(domain, users):
+        users = members.tested(domain, partial(_likes_since, cut), settings)
+        for user, member in users.items():
             assert member.times is not None
             size = len(member.times)
-            latest = np.lexsort((dice(member, settings).random(size), -member.times))
+            latest = np.lexsort((members.generator_of(user, settings).random(size), -member.times))
             withheld = (latest.argsort() < _count(self.hold, size)) & (member.times >= cut)
-            cases.append(_divided(domain, member, ~withheld, withheld, settings))
-        rest = catalogue.with_domains([members.without(domain, Hidden(frozenset(users), since=cut))])
+            cases.append(_divided(domain, member, withheld, settings))
+        rest = training(catalogue, domain, Hidden(set(users), since=cut))
         return Split(title, rest, domain.name, cases)
 
 
@@ -136,16 +143,15 @@ class ColdItems(Protocol):
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         domain, cases = catalogue.domain(self.domain), []
-        liked = sorted(
-            domain.likes.nonzero()[0].tolist(), key=lambda i: members.lot(domain.names[i], settings.seed)
-        )
+        liked = domain.likes.nonzero()[0].tolist()
+        liked.sort(key=lambda item: members.seed_of(domain.names[item], settings.seed))
         cold = np.zeros(len(domain), bool)
         cold[liked[settings.fold :: round(1 / COLD_SHARE)]] = True
-        users = members.choose(members.qualifying(domain, partial(_likes_both, cold)), settings)
-        for member in members.ratings_of(domain, users):
+        users = members.tested(domain, partial(_likes_both, cold), settings)
+        for member in users.values():
             withheld = cold[member.items.values]
-            cases.append(_divided(domain, member, ~withheld, withheld, settings))
-        rest = catalogue.with_domains([members.without(domain, Hidden(frozenset(users), items=cold))])
+            cases.append(_divided(domain, member, withheld, settings))
+        rest = training(catalogue, domain, Hidden(set(users), items=cold))
         title = f"{domain.name}: ranking {cold.sum():,} items whose ratings were all hidden"
         return Split(title, rest, domain.name, cases, candidates=cold)
 
@@ -163,24 +169,20 @@ class Across(Protocol):
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         source, target = catalogue.domain(self.source), catalogue.domain(self.domain)
         if source is target:
-            raise SegueError(f"{source.name} cannot be both source and target. Name another source.")
-        liking = [set(members.qualifying(d, partial(members.like_at_least, 1))) for d in (source, target)]
+            raise SegueError(f"{source.name} cannot be both source and target.", "bad-setting")
         if not source.about.community or source.about.community != target.about.community:
-            raise SegueError(
-                f"{source.name} and {target.name} share no users to test on. If their ids are the same "
-                "people's, add both with one `--community NAME`. If not, try `--protocol round-trip`."
-            )
-        users, cases = members.choose(liking[0] & liking[1], settings), []
-        for known, member in zip(*(members.ratings_of(d, users) for d in (source, target)), strict=True):
-            profile = members.as_profile(source, known)
+            raise SegueError(f"{source.name} and {target.name} share no users to test on.", "no-shared-users")
+        liking = [set(members.qualifying(d, partial(members.like_at_least, 1))) for d in (source, target)]
+        users, cases = members.choose(set.intersection(*liking), settings), []
+        known = members.ratings_of(source, users)
+        for user, member in members.ratings_of(target, users).items():
+            profile = members.as_profile(source, known[user])
             fresh = ~np.isin(target.nodes[member.items.values], profile.nodes)
             case = case_of(target, member, profile, fresh, settings)
-            cases.append(
-                case._replace(attributes={**source.attributes.get(case.user, {}), **case.attributes})
-            )
+            cases.append(case._replace(attributes={**source.attributes.get(user, {}), **case.attributes}))
         via = [catalogue.domain(name).name for name in self.via]
         title = f"{source.name} to {target.name}, shared users {'used' if self.shared_users else 'hidden'}"
-        rest = training(catalogue, target, users, [source.name, *via])
+        rest = training(catalogue, target, Hidden(set(users)), [source.name, *via])
         routes = [via[:stops] for stops in range(len(via) + 1)]
         return Split(title, rest, target.name, cases, routes=routes, shared_users=self.shared_users)
 
@@ -191,42 +193,26 @@ class RoundTrip(Protocol):
 
     name = "round-trip"
     domain: str
-    via: Sequence[str]
+    via: Sequence[str] = ()  # by default, every other domain
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
-        domain, via = catalogue.domain(self.domain), [catalogue.domain(name).name for name in self.via]
+        domain = catalogue.domain(self.domain)
+        others = [name for name in catalogue.domains if name != domain.name]
+        via = [catalogue.domain(name).name for name in self.via or others]
         if not via or domain.name in via:
-            raise UntestableError(
-                f"A round trip from {domain.name} needs another domain. Name one with --via."
-            )
-        users = members.choose(members.qualifying(domain, partial(members.like_at_least, 1)), settings)
+            raise UntestableError(f"A round trip from {domain.name} needs another domain.", "no-route")
+        users = members.tested(domain, partial(members.like_at_least, 1), settings)
         cases = [
             case_of(domain, member, members.as_profile(domain, member), slice(None), settings)
-            for member in members.ratings_of(domain, users)
+            for member in users.values()
         ]
         title = f"{domain.name} to {' to '.join(via)} and back"
         routes = [via[: stops + 1] for stops in range(len(via))]
-        return Split(title, training(catalogue, domain, users, via), domain.name, cases, routes=routes)
+        rest = training(catalogue, domain, Hidden(set(users)), via)
+        return Split(title, rest, domain.name, cases, routes=routes)
 
 
-def training(
-    catalogue: Catalogue, domain: Domain, users: Sequence[str], others: Sequence[str] = ()
-) -> Catalogue:
-    """A domain and some others, with its test users gone from every one that is of its community."""
-    hidden, community = Hidden(frozenset(users)), domain.about.community
-    return catalogue.with_domains(
-        members.without(each, hidden) if each is domain or "" != community == each.about.community else each
-        for each in catalogue.domains.values()
-        if each is domain or each.name in others
-    )
-
-
-def take_members(
-    catalogue: Catalogue, domain: Domain, test: members.Test, settings: Settings
-) -> tuple[list[Ratings], Catalogue]:
-    """Test users' ratings, one member each, and their domain without them."""
-    users = members.choose(members.qualifying(domain, test), settings)
-    return members.ratings_of(domain, users), training(catalogue, domain, users)
+PROTOCOLS: Mapping[str, Callable[..., Protocol]] = {kind.name: kind for kind in Protocol.__subclasses__()}
 
 
 def case_of(
@@ -238,17 +224,10 @@ def case_of(
     return Case(user, profile, items, values, weights, liked, domain.attributes.get(user, {}))
 
 
-def dice(member: Ratings, settings: Settings) -> np.random.Generator:
-    """A member's own random numbers, so that their case is the same whoever else is tested."""
-    return np.random.default_rng(members.lot(member.users[0], settings.seed))
-
-
 def known_times(domain: Domain) -> Ints:
     times = np.concatenate(list(members.community_of(domain).map(_known_times)))
     if not len(times):
-        raise UntestableError(
-            f"The ratings of {domain.name} have no times. Add it with a `timestamp` column."
-        )
+        raise UntestableError(f"The ratings of {domain.name} have no times.", "no-times")
     return times
 
 
@@ -257,10 +236,9 @@ def _known_times(shard: Shard) -> Ints:
     return np.empty(0, np.int64) if times is None else times[times != 0]
 
 
-def _divided(domain: Domain, member: Ratings, known: Mask, withheld: Mask, settings: Settings) -> Case:
-    return case_of(
-        domain, member, members.as_profile(domain, members.select(member, known)), withheld, settings
-    )
+def _divided(domain: Domain, member: Ratings, withheld: Mask, settings: Settings) -> Case:
+    profile = members.as_profile(domain, members.select(member, ~withheld))
+    return case_of(domain, member, profile, withheld, settings)
 
 
 def _likes_since(cut: int, ratings: Ratings) -> Mask:
@@ -282,5 +260,5 @@ def _count(hold: float, size: int) -> int:
 
 def _describe(hold: float) -> str:
     if not (0 < hold < 1 or (hold >= 1 and float(hold).is_integer())):
-        raise SegueError(f"hold must be a whole number of ratings or a share between 0 and 1, not {hold}.")
+        raise SegueError(f"hold is {hold}, but it takes a whole number, or a share below 1.", "bad-setting")
     return f"{hold * 100:g}%" if hold < 1 else f"{hold:g}"

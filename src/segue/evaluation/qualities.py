@@ -1,5 +1,6 @@
 """What recommendation lists are like, apart from whether they are right (the thesis's section 5.3.1)."""
 
+from collections.abc import Sequence
 from math import nan
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
 from segue.evaluation import metrics
 from segue.evaluation.report import Cell
-from segue.evaluation.scoring import Outcome
-from segue.evaluation.vectors import link_vectors, rating_vectors
-from segue.storage import Floats, Ragged
+from segue.evaluation.scoring import Performance
+from segue.evaluation.vectors import article_vectors, rating_vectors
+from segue.storage import Floats, Ints, Ragged
 from segue.strategies.markov import Markov
 
 
@@ -31,17 +32,15 @@ class Qualities:
         raters = np.diff(self._ratings.indptr)
         self._items = Standing(raters / raters.max(), _authority(train.with_domains([domain]), domain))
 
-    def standing(self, outcome: Outcome) -> Standing:
-        lists = outcome.lists
-        return Standing(
-            *(np.array([metrics.mean(figure[items]) for items in lists]) for figure in self._items)
-        )
+    def standing(self, lists: Sequence[Ints]) -> Standing:
+        means = ([metrics.mean(figure[items]) for items in lists] for figure in self._items)
+        return Standing(*map(np.array, means))
 
-    def of(self, outcome: Outcome) -> dict[str, Cell]:
-        lists, standing = outcome.lists, self.standing(outcome)
+    def of(self, outcome: Performance) -> dict[str, Cell]:
+        lists, standing = outcome.lists, self.standing(outcome.lists)
         listed = np.unique(np.concatenate(lists))
         articles = Ragged.from_pairs(*self._domain.articles.pairs(listed), len(listed))
-        links = link_vectors(self._train.vocabulary, articles)
+        links = article_vectors(self._train.vocabulary, articles)
         by_links = metrics.intra_list_similarity([listed.searchsorted(items) for items in lists], links)
         return {
             "popularity": metrics.mean(standing.popularity),

@@ -22,10 +22,9 @@ from segue.evaluation import metrics
 from segue.evaluation.members import community_of
 from segue.evaluation.protocols import Case, Split
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.recommender.ranking import best
-from segue.storage import Arrays, Floats, Ints, Mask
+from segue.storage import Arrays, Floats, Ints, Mask, top_indices
 from segue.strategies import Model, Query, Strategy
-from segue.strategies.helpers.ranking import liked_part
+from segue.strategies.helpers.ranking import liked_part, own_items
 from segue.strategies.user_knn import UserKnnModel
 
 HEAD = 100  # the long tail leaves out this many most liked items
@@ -47,8 +46,8 @@ class Fitted:
     @classmethod
     def of(cls, strategy: Strategy, train: Catalogue) -> Fitted:
         # A model is opened as a stored build is, with no ratings at hand. That also keeps it small to send.
-        bare = train.with_domains(replace(d, ratings=None, attributes={}) for d in train.domains.values())
-        return cls(bare, strategy, strategy.fit(train))
+        bare = (replace(each, ratings=None, attributes={}, taggers=()) for each in train.domains.values())
+        return cls(train.with_domains(bare), strategy, strategy.fit(train))
 
     @cached_property
     def model(self) -> Model:
@@ -65,7 +64,7 @@ class Fitted:
             return [error] if len(queries) == 1 else [self.answer([query])[0] for query in queries]
 
 
-class Judged(NamedTuple):
+class UserResult(NamedTuple):
     """How one test user fared. If the strategy could not serve them, all items tie and none is listed."""
 
     items: Ints  # their list
@@ -78,10 +77,10 @@ class Judged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Performance:
     """One strategy's results on a split, in the order of its cases."""
 
-    people: Sequence[Judged]
+    people: Sequence[UserResult]
 
     def each(self, metric: str) -> Floats:
         return np.array([person.figures[metric] for person in self.people], float)
@@ -102,10 +101,9 @@ class _Task(NamedTuple):
     domain: str
     route: Sequence[str]
     barred: Ints
-    head: Ints
+    in_head: Mask
     span: tuple[float, float] | None  # of the stars, where the domain has them
-    top: int
-    adventure: float
+    settings: Settings
     ranking_only: bool
 
 
@@ -116,28 +114,26 @@ def run(
     *,
     route: Sequence[str] = (),
     ranking_only: bool = False,
-) -> Outcome:
+) -> Performance:
     """Score a split. `ranking_only` leaves out the slower figures about ratings.
 
     Raises `CannotServeError` when the strategy can serve none of the test users.
     """
     domain = split.target
     barred = np.empty(0, np.intp) if split.candidates is None else (~split.candidates).nonzero()[0]
-    span = _stars_span(domain)
-    task = _Task(
-        domain.name, route, barred, _head(domain), span, settings.top, settings.adventure, ranking_only
-    )
+    span = community_of(domain).shards[0].load().span if domain.about.scale == "stars" else None
+    task = _Task(domain.name, route, barred, _head(domain), span, replace(settings, mapper=map), ranking_only)
     size = min(max(_CHUNK_SCORES // max(map(len, split.rest.domains.values())), 1), _CHUNK_USERS)
     chunks = [split.cases[at : at + size] for at in range(0, len(split.cases), size)]
     people = list(chain.from_iterable(settings.mapper(partial(judge_chunk, fitted, task), chunks)))
     if all(person.refusal for person in people):
-        raise CannotServeError(people[0].refusal)
-    return Outcome(people)
+        raise CannotServeError(people[0].refusal, "no-evidence")
+    return Performance(people)
 
 
-def judge_chunk(fitted: Fitted, task: _Task, cases: Sequence[Case]) -> list[Judged]:
+def judge_chunk(fitted: Fitted, task: _Task, cases: Sequence[Case]) -> list[UserResult]:
     domain = fitted.catalogue.domain(task.domain)
-    queries = [Query(domain, case.profile, task.adventure, case.attributes) for case in cases]
+    queries = [Query(domain, case.profile, task.settings.adventure, case.attributes) for case in cases]
     answers = _answer_through(fitted, task.route, queries)
     return [_judge(fitted.model, task, *each) for each in zip(cases, queries, answers, strict=True)]
 
@@ -159,12 +155,7 @@ def _answer_through(fitted: Fitted, route: Sequence[str], queries: Sequence[Quer
 
 def _relay(domain: Domain, scores: Floats, profile: Profile) -> Profile:
     scores[own_items(domain, profile)] = -np.inf
-    return Profile.of(dict.fromkeys(domain.nodes[best(scores, RELAYED)].tolist(), 1))
-
-
-def own_items(domain: Domain, profile: Profile) -> Ints:
-    items = domain.items_at(profile.nodes)
-    return items[items >= 0]
+    return Profile.of(dict.fromkeys(domain.nodes[top_indices(scores, RELAYED)].tolist(), 1))
 
 
 def liked_items(domain: Domain, profile: Profile) -> Ints:
@@ -172,19 +163,20 @@ def liked_items(domain: Domain, profile: Profile) -> Ints:
     return own_items(domain, liked_part(profile))
 
 
-def _judge(model: Model, task: _Task, case: Case, query: Query, answer: Answer) -> Judged:
+def _judge(model: Model, task: _Task, case: Case, query: Query, answer: Answer) -> UserResult:
     refusal = str(answer) if isinstance(answer, CannotServeError) else ""
     scores = np.zeros(len(query.domain), np.float32) if isinstance(answer, CannotServeError) else answer
     withheld, extent = scores[case.items], (scores.min(), scores.max())
     scores[own_items(query.domain, case.profile)] = -np.inf
     scores[task.barred] = -np.inf
     scores[case.items] = withheld  # a round trip, or a later period, may look for the profile's own items
-    length = 0 if refusal else task.top
-    items, ranks = best(scores, length), metrics.ranks_of(scores, case.items)
+    top = task.settings.top
+    length = 0 if refusal else top
+    items, ranks = top_indices(scores, length), metrics.ranks_of(scores, case.items)
     item_scores = scores[items]
-    scores[task.head] = -np.inf
-    tail = metrics.accuracy(best(scores, length), case.wanted[~_within(case.wanted, task.head)], task.top)
-    figures = metrics.accuracy(items, case.wanted, task.top)._asdict() | {
+    scores[task.in_head] = -np.inf
+    tail = metrics.accuracy(top_indices(scores, length), case.wanted[~task.in_head[case.wanted]], top)
+    figures = metrics.accuracy(items, case.wanted, top)._asdict() | {
         "tail_ndcg": tail.ndcg,
         "half_life": metrics.half_life(ranks, case.weights * case.liked),
         "profile_rank": metrics.mean(ranks[case.liked]),
@@ -199,7 +191,7 @@ def _judge(model: Model, task: _Task, case: Case, query: Query, answer: Answer) 
     if not task.ranking_only:
         in_stars = task.span if np.isfinite(predicted).any() else None
         figures |= _about_ratings(case, predicted if in_stars else withheld, in_stars or extent)
-    return Judged(items, item_scores, withheld, ranks[case.liked], predicted, figures, refusal)
+    return UserResult(items, item_scores, withheld, ranks[case.liked], predicted, figures, refusal)
 
 
 def _about_ratings(case: Case, predicted: Floats, span: tuple[float, float]) -> dict[str, float]:
@@ -219,17 +211,9 @@ def _predict(model: Model, query: Query, items: Ints) -> Floats:
     return np.full(len(items), nan)
 
 
-def _within(items: Ints, others: Ints) -> Mask:
-    within: Mask = (items[:, None] == others).any(axis=1)
-    return within
-
-
-def _head(domain: Domain) -> Ints:
+def _head(domain: Domain) -> Mask:
     """The most liked items. Of equally liked ones, the first by name."""
     floor = np.sort(domain.likes)[-HEAD:][0]
     contenders = (domain.likes >= max(floor, 1)).nonzero()[0].tolist()
-    return np.array(sorted(contenders, key=lambda i: (-domain.likes[i], domain.names[i]))[:HEAD], np.intp)
-
-
-def _stars_span(domain: Domain) -> tuple[float, float] | None:
-    return community_of(domain).shards[0].load().span if domain.about.scale == "stars" else None
+    contenders.sort(key=lambda item: (-domain.likes[item], domain.names[item]))
+    return np.isin(np.arange(len(domain)), contenders[:HEAD])

@@ -1,20 +1,20 @@
 """What every comparison and study does: name the strategies, fit each, and keep why any cannot serve."""
 
-from __future__ import annotations
-
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
 
 from segue.domains import Catalogue
 from segue.domains.ratings import Mapper
-from segue.errors import CannotServeError, SegueError
+from segue.errors import CannotServeError, Note, SegueError
 from segue.evaluation.protocols import Split
-from segue.evaluation.report import Plot, Report, Table
-from segue.evaluation.scoring import Fitted
+from segue.evaluation.report import Evaluation, Figures
+from segue.evaluation.report.plots import Plot
+from segue.evaluation.scoring import Fitted, Performance, run
 from segue.evaluation.settings import Settings
 from segue.storage import Home, HomeLike, Snapshot
-from segue.strategies import DEFAULT, STRATEGIES, Strategy, parse, strategy_named, to_spec
+from segue.strategies import DEFAULT, MissingStrategyError, Strategy, parse, strategy_named, strategy_names, to_spec
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 BASELINE = "popular"
@@ -22,7 +22,6 @@ BASELINE = "popular"
 Strategies: TypeAlias = str | Iterable[str] | Mapping[str, Strategy]
 """Names, `name:setting=value`, TOML files or `all`; or labels with objects. None at all means the default."""
 
-T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
@@ -36,10 +35,8 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
 
     def read(snapshot: Snapshot) -> Catalogue:
         if not snapshot.under("domain"):
-            raise SegueError(
-                "There is nothing to evaluate: the starter catalogue has no ratings. "
-                "Run `segue setup`, or `segue domain add`."
-            )
+            message = "There is nothing to evaluate: the starter catalogue has no ratings."
+            raise SegueError(message, "nothing-to-build")
         vocabulary = vocabulary_in(snapshot) or _empty_vocabulary(Home(home))
         return Catalogue.of(vocabulary, [d.run_by(mapper) for d in load_drafts(snapshot, vocabulary)])
 
@@ -48,7 +45,7 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
 
 def _empty_vocabulary(home: Home) -> Vocabulary:
     """It is kept in a file, since workers open a vocabulary by its path."""
-    _log.warning("There is no vocabulary, so only ratings count. See `segue vocab --help`.")
+    _log.warning(Note("There is no vocabulary, so only ratings count.", "no-vocabulary"))
     inner = Home(home.folder("no-vocabulary"))
     with inner.edit() as edit:
         if "vocabulary" not in edit:
@@ -64,11 +61,21 @@ def labelled(strategies: Strategies) -> dict[str, Strategy]:
     else:
         chosen = {}
         for text in [strategies] if isinstance(strategies, str) else strategies:
-            for each in STRATEGIES if text.strip().lower() == "all" else [text]:
-                label, strategy = parse(each)
-                chosen[each if ":" in each and not each.lower().endswith(".toml") else label] = strategy
+            if text.strip().lower() == "all":
+                chosen |= _installed()
+            else:
+                label, strategy = parse(text)
+                chosen[text if ":" in text and not text.lower().endswith(".toml") else label] = strategy
     chosen = chosen or {DEFAULT: strategy_named(DEFAULT)}
     return chosen | {BASELINE: chosen.get(BASELINE, strategy_named(BASELINE))}
+
+
+def _installed() -> Iterator[tuple[str, Strategy]]:
+    for name in strategy_names():
+        try:
+            yield name, strategy_named(name)
+        except SegueError as error:  # a plug-in that is broken, or that has a setting with no default
+            _log.warning("%s", error)
 
 
 class Trial:
@@ -80,27 +87,39 @@ class Trial:
         self.strategies = labelled(strategies)
         self.unserved: dict[str, str] = {}
 
-    def each(self, measure: Callable[[Fitted], T]) -> dict[str, T]:
-        """Fit and measure the strategies one by one, so that only one model is in memory."""
-        train, measured = self.split.train, {}
+    @contextmanager
+    def serving(self, label: str) -> Iterator[None]:
+        """A strategy that cannot serve is listed with its reason, and the trial goes on."""
+        try:
+            yield
+        except CannotServeError as error:
+            self.unserved[label] = str(error)
+
+    def fitted(self) -> Iterator[tuple[str, Fitted]]:
+        """The strategies one by one, so that their models are not all in memory."""
+        train = self.split.train
         for label, strategy in self.strategies.items():
             _log.info("Evaluating %s on %s", label, self.split.domain)
-            try:
-                measured[label] = measure(Fitted.of(strategy, train))
-            except CannotServeError as error:
-                self.unserved[label] = str(error)
-        return measured
+            with self.serving(label):
+                yield label, Fitted.of(strategy, train)
 
-    def report(self, protocol: str, tables: Mapping[str, Table], plots: Sequence[Plot] = ()) -> Report:
+    def rankings(self) -> dict[str, Performance]:
+        results = {}
+        for label, fitted in self.fitted():
+            with self.serving(label):
+                results[label] = run(fitted, self.split, self.settings, ranking_only=True)
+        return results
+
+    def report(self, protocol: str, tables: Mapping[str, Figures], plots: Sequence[Plot] = ()) -> Evaluation:
         split, target = self.split, self.split.target
-        sizes = {
+        facts = {
             "domain": target.name,
             "test_users": len({case.user for case in split.cases}),
-            "items": len(target) if split.candidates is None else int(split.candidates.sum()),
+            "items": split.size,
             "training_members": target.about.members,
         }
-        settings = {
-            name: getattr(self.settings, name) for name in ("top", "adventure", "fold", "seed", "liked_from")
-        }
+        for name in ("top", "adventure", "fold", "seed", "liked_from"):
+            facts[name] = getattr(self.settings, name)
         specs = {label: to_spec(strategy) for label, strategy in self.strategies.items()}
-        return Report(protocol, split.title, sizes | settings, tables, plots, self.unserved, specs)
+        filled = {name: table for name, table in tables.items() if table.rows}
+        return Evaluation(protocol, split.title, facts, filled, plots, self.unserved, specs)

@@ -20,11 +20,6 @@ Grid: TypeAlias = Mapping[str, Sequence[object]]
 """The values to try for each setting. Every combination is tried."""
 
 
-class Tuned(NamedTuple):
-    best: Strategy
-    rows: Rows  # the NDCG of each combination
-
-
 def parse_grids(texts: Iterable[str]) -> dict[str, Grid]:
     """Grids by strategy, from texts such as `ease:penalty=30,300`."""
     grids: dict[str, Grid] = {}
@@ -33,9 +28,8 @@ def parse_grids(texts: Iterable[str]) -> dict[str, Grid]:
         strategy, _, setting = name.partition(":")
         values = [value.strip() for value in listed.split(",") if value.strip()]
         if not (strategy.strip() and setting.strip() and values) or "=" in listed:
-            raise SegueError(
-                f"Cannot read --tune {text!r}. Give one setting each time, as in ease:penalty=30,300."
-            )
+            message = f"Cannot read {text!r}. Give one setting each time, as in ease:penalty=30,300."
+            raise SegueError(message, "bad-grid")
         grids[strategy.strip()] = {**grids.get(strategy.strip(), {}), setting.strip(): values}
     return grids
 
@@ -43,7 +37,7 @@ def parse_grids(texts: Iterable[str]) -> dict[str, Grid]:
 def variants(strategy: Strategy, grid: Grid) -> dict[str, Strategy]:
     """The strategy with each combination of settings, under a text that lists them."""
     if not 0 < (size := prod(map(len, grid.values()))) <= LARGEST_GRID:
-        raise SegueError(f"A grid may hold 1 to {LARGEST_GRID} combinations, and this one has {size:,}.")
+        raise SegueError(f"A grid may hold 1 to {LARGEST_GRID} combinations, not {size:,}.", "bad-grid")
     choices = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     return {
         ",".join(f"{name}={value}" for name, value in choice.items()): from_spec(to_spec(strategy) | choice)
@@ -51,20 +45,15 @@ def variants(strategy: Strategy, grid: Grid) -> dict[str, Strategy]:
     }
 
 
-def choose_best(
-    candidates: Mapping[str, Strategy], validation: Split, settings: Settings = DEFAULTS
-) -> Tuned:
-    """The candidate with the highest NDCG: of equals, the first. So too if none can serve."""
+def choose_best(among: Mapping[str, Strategy], validation: Split, settings: Settings) -> tuple[str, Rows]:
+    """The one with the highest NDCG, and a row for each. Of equals, or if none can serve, the first."""
     train, ndcg = validation.train, {}
-    for text, strategy in candidates.items():
+    for text, strategy in among.items():
         logging.getLogger(__name__).info("Trying %s with %s", strategy.name, text)
         with suppress(CannotServeError):
-            fitted = Fitted.of(strategy, train)
-            ndcg[text] = run(
-                fitted, validation, settings, route=validation.routes[0], ranking_only=True
-            ).mean("ndcg")
-    best = max(candidates, key=lambda text: ndcg.get(text, -1))
-    rows: Rows = {
-        text: {"ndcg": ndcg.get(text, nan), "chosen": "yes" if text == best else ""} for text in candidates
-    }
-    return Tuned(candidates[best], rows)
+            fitted, route = Fitted.of(strategy, train), validation.routes[0]
+            ndcg[text] = run(fitted, validation, settings, route=route, ranking_only=True).mean("ndcg")
+    best = max(among, key=lambda text: ndcg.get(text, -1))
+    rows: Rows = {text: {"ndcg": ndcg.get(text, nan), "chosen": ""} for text in among}
+    rows[best]["chosen"] = "yes"
+    return best, rows

@@ -11,7 +11,7 @@ from contextlib import suppress
 from inspect import isabstract, signature
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from segue.errors import SegueError, UnknownNameError
 from segue.strategies.base import DEFINED, Strategy, path_of
@@ -90,17 +90,15 @@ def _plug_ins() -> dict[str, str]:
 
 
 def _class_named(name: str) -> type[Strategy]:
-    kind: type[Strategy]
     if place := STRATEGIES.get(_spelling(name)):
-        kind = resolve_name(f"segue.strategies.{place}")
-        return kind
+        return cast(type[Strategy], resolve_name(f"segue.strategies.{place}"))
     if (place := _plug_ins().get(_spelling(name))) is None:
         if "." not in name:
             raise UnknownNameError.among("strategy", name, strategy_names())
         message = f"This program has no class {name}. Import it first, or install it as a plug-in."
-        raise MissingStrategyError(message, "missing-strategy", name=name)
+        raise MissingStrategyError(message, "missing-class", name=name)
     try:
-        kind = resolve_name(place)
+        kind: type[Strategy] = resolve_name(place)
         if not issubclass(kind, Strategy) or isabstract(kind):
             raise TypeError("it is not a Strategy with fit and open")
     except Exception as error:  # importing another package's code can raise anything

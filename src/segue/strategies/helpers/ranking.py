@@ -21,7 +21,8 @@ def own_items(domain: Domain, profile: Profile) -> Ints:
 def suggestions(scores: Floats, count: int) -> Ints:
     """The best items, but for those that share the lowest score, about which a strategy knows nothing."""
     top = top_indices(scores, count)
-    return top[scores[top] > scores.min(where=scores > -np.inf, initial=np.inf)]
+    lowest = float(scores.min(where=scores > -np.inf, initial=np.inf))
+    return top[scores[top] > lowest]
 
 
 def new_suggestions(scores: Floats, query: Query, count: int) -> Ints:

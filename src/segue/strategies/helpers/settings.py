@@ -71,7 +71,7 @@ def checked(setting: str, kind: Any, value: Any) -> Any:
 
 def _convert(kind: Any, value: Any) -> Any:
     """Raises a ValueError that says what the type takes. A value of any other type is left as it is."""
-    from segue.strategies import registry  # which imports this module
+    from segue.strategies import Strategy, registry  # which imports this module
 
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
@@ -88,7 +88,7 @@ def _convert(kind: Any, value: Any) -> Any:
         return _number(str(value), *arguments)
     if kind in (int, float, bool):
         return _number(str(value), kind, Bounds())
-    return registry.as_strategy(value) if kind is registry.Strategy else value
+    return registry.as_strategy(value) if kind is Strategy else value
 
 
 def _number(text: str, kind: type, bounds: Bounds) -> Any:

@@ -1,7 +1,5 @@
 """What an evaluation finds: tables and plots, as plain data that any of the three outputs can show."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
@@ -9,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from segue.evaluation.report.plots import Plot
 from segue.evaluation.metrics import Estimate
 
 Cell: TypeAlias = float | int | str | Estimate
@@ -31,11 +30,11 @@ _HEADINGS = {
 }
 
 
-class Table(NamedTuple):
+class Figures(NamedTuple):
     title: str
-    key: str  # what the rows are, such as strategies
     rows: Rows
     note: str = ""
+    key: str = "strategy"  # what the rows are
 
     def as_text(self) -> tuple[list[str], list[list[str]]]:
         """The headings and the cells. A column in which nothing is defined is left out."""
@@ -45,21 +44,12 @@ class Table(NamedTuple):
         return headings, [[key, *(show(row.get(n)) for n in columns)] for key, row in self.rows.items()]
 
 
-class Plot(NamedTuple):
-    title: str
-    x: str
-    y: str
-    series: Mapping[str, tuple[np.typing.ArrayLike, np.typing.ArrayLike]]
-    kind: Literal["lines", "steps", "points", "joined points"] = "lines"
-    log_x: bool = False
-
-
 @dataclass(frozen=True)
-class Report:
+class Evaluation:
     protocol: str
     title: str
     facts: Mapping[str, object]  # the sizes and settings that it was run with
-    tables: Mapping[str, Table]
+    tables: Mapping[str, Figures]
     plots: Sequence[Plot] = ()
     unserved: Mapping[str, str] = field(default_factory=dict)  # why a strategy has no row
     strategies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the settings of each
@@ -68,19 +58,15 @@ class Report:
         """A table's figures, as in `report["accuracy"]["bridge"]["ndcg"]`."""
         return self.tables[table].rows
 
-    def refusals(self) -> Table:
-        return Table(
-            "Could not serve", "name", {label: {"reason": why} for label, why in self.unserved.items()}
-        )
+    def shown(self) -> list[Figures]:
+        """The tables for people to read: these end with who could not serve, and why."""
+        refusals: Rows = {label: {"reason": why} for label, why in self.unserved.items()}
+        tables = [*self.tables.values(), Figures("Could not serve", refusals, key="name")]
+        return [table for table in tables if table.rows]
 
     def describe(self) -> str:
-        return ", ".join(
-            f"{name.replace('_', ' ')} {value:,}"
-            if type(value) is int
-            else f"{name.replace('_', ' ')} {value}"
-            for name, value in self.facts.items()
-            if value is not None
-        )
+        facts = {name.replace("_", " "): value for name, value in self.facts.items() if value is not None}
+        return ", ".join(f"{name} {show(v) if type(v) is int else v}" for name, v in facts.items())
 
     def to_json(self) -> dict[str, Any]:
         """Everything but the plots. A figure that is undefined is null."""
@@ -114,7 +100,6 @@ def show(cell: Cell | None) -> str:
 
 def _plain(cell: Cell | None) -> object:
     if isinstance(cell, Estimate):
-        return (
-            {name: _plain(value) for name, value in cell._asdict().items()} if isfinite(cell.value) else None
-        )
+        bounds = {name: _plain(value) for name, value in cell._asdict().items()}
+        return bounds if isfinite(cell.value) else None
     return None if isinstance(cell, float) and not isfinite(cell) else cell

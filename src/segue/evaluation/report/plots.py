@@ -1,14 +1,23 @@
-"""Many values reduced to the few points of a plot."""
+"""Plots as plain data, and many values reduced to their few points."""
 
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from segue.evaluation.report import Plot
 from segue.storage import Floats
 
 RANK_BAR = 75  # ranks in a bar of the thesis's histograms
 BARS = 40
+
+
+class Plot(NamedTuple):
+    title: str
+    x: str
+    y: str
+    series: Mapping[str, tuple[np.typing.ArrayLike, np.typing.ArrayLike]]
+    kind: Literal["joined points", "lines", "steps", "points"] = "joined points"
+    log_x: bool = False
 
 
 def rank_histogram(title: str, counted: str, ranks: Mapping[str, Floats], width: int, size: int) -> Plot:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from segue.storage.atomic import atomic_write
 from segue.errors import SegueError, require
-from segue.evaluation.report import Plot, Report, Table
+from segue.evaluation.report import Evaluation, Figures
+from segue.evaluation.report.plots import Plot
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #fff; max-width: 82rem;
@@ -34,10 +36,10 @@ def check_page(path: str | os.PathLike[str]) -> None:
     """Refuse now, rather than after the work is done, a page that could not be written."""
     require("matplotlib", extra="plots")
     if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise SegueError(f"Cannot write {path}. Name a file, such as report.html, in a folder that exists.")
+        raise SegueError(f"Cannot write {path}. Name a file in a folder that exists.", "unwritable")
 
 
-def write_page(path: str | os.PathLike[str], reports: Iterable[Report]) -> None:
+def write_page(path: str | os.PathLike[str], reports: Iterable[Evaluation]) -> None:
     check_page(path)
     reports = list(reports)
     contents = "".join(f'<li><a href="#r{n}">{escape(r.title)}</a></li>' for n, r in enumerate(reports))
@@ -49,20 +51,19 @@ def write_page(path: str | os.PathLike[str], reports: Iterable[Report]) -> None:
         *(line for number, report in enumerate(reports) for line in _section(number, report)),
         "</main></html>\n",
     ]
-    Path(path).write_text("\n".join(lines), encoding="utf-8")
+    with atomic_write(Path(path)) as draft:
+        draft.write_text("\n".join(lines), encoding="utf-8")
 
 
-def _section(number: int, report: Report) -> Iterator[str]:
+def _section(number: int, report: Evaluation) -> Iterator[str]:
     yield f'<h2 id="r{number}">{escape(report.title)}</h2><p>{escape(report.describe())}</p>'
-    for table in report.tables.values():
-        yield _table(table)
-    if report.unserved:
-        yield _table(report.refusals(), style="words")
+    yield from map(_table, report.shown())
     yield f'<div class="plots">{"".join(_images(report.plots))}</div>'
 
 
-def _table(table: Table, style: str = "") -> str:
+def _table(table: Figures) -> str:
     headings, rows = table.as_text()
+    style = "words" if "reason" in headings else ""
     head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
     body = "\n".join(_row(*map(escape, row)) for row in rows)
     return (
@@ -77,7 +78,7 @@ def _row(key: str, *cells: str) -> str:
 
 
 def _images(plots: Sequence[Plot]) -> Iterator[str]:
-    from segue.evaluation.plots import draw
+    from segue.evaluation.report.drawing import draw
 
     plots = [plot for plot in plots if any(np.isfinite(y).any() for _, y in plot.series.values())]
     labels = dict.fromkeys(label for plot in plots for label in plot.series)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from segue.evaluation.report import Plot
+from segue.evaluation.report.plots import Plot
 from segue.evaluation.trials import BASELINE
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
@@ -19,6 +19,7 @@ _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _MARKERS = "os^x"
 _STYLE: dict[Any, object] = {
     "font.size": 9,
+    "lines.markersize": 3.5,
     "svg.fonttype": "none",  # text stays text, in the reader's fonts
     "svg.hashsalt": "segue",  # the same plot gives the same bytes
     "text.parse_math": False,
@@ -64,6 +65,4 @@ def _draw_series(axes: Axes, plot: Plot, label: str, place: int) -> None:
         axes.plot(x, y, marker, label=label, color=colour, markersize=2.5, alpha=0.6)
     else:
         dots = marker if plot.kind == "joined points" else ""
-        axes.plot(
-            x, y, label=label, color=colour, linestyle=dashes, linewidth=1.3, marker=dots, markersize=3.5
-        )
+        axes.plot(x, y, label=label, color=colour, linestyle=dashes, linewidth=1.3, marker=dots)

@@ -3,8 +3,6 @@
 Take a sample of items. For every pair, compare the cosine of their ratings with the cosine of their links.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -13,31 +11,33 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from typing import Annotated
+from segue.strategies.helpers.settings import Bounds, Whole, checked
+from segue.evaluation.report.plots import Plot
+from segue.strategies.helpers.sparse import Matrix
 from segue.domains import Catalogue, Domain
 from segue.errors import SegueError, UnknownNameError
 from segue.evaluation import metrics
-from segue.evaluation.report import Cell, Plot, Report, Rows, Table
-from segue.evaluation.trends import binned, trend
-from segue.evaluation.vectors import link_vectors, rating_vectors
+from segue.evaluation.report import Cell, Evaluation, Rows, Figures
+from segue.evaluation.report.plots import binned, trend
+from segue.evaluation.vectors import article_vectors, rating_vectors
 from segue.storage import Floats, Ints, Ragged
 from segue.strategies.helpers.sparse import unit_rows
 from segue.vocabulary import Vocabulary, split_qualifier
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 DENSITIES = (0, 25, 50, 100)  # an item is sampled if it has more ratings than this, as in figure 4.6
 SAMPLE = 1000
-LARGEST_SAMPLE = 5000  # memory grows with its square
 FEWEST_ITEMS = 5
 CLOSEST = 0.01  # the share of pairs that count as highly similar
+_AXES = ("cosine of ratings", "mean cosine of links")
 
+SampleSize = Annotated[int, Bounds(FEWEST_ITEMS, 5000)]  # memory grows with its square
 Projection = Callable[[int], Sequence[int]]
 """The articles that stand for an item."""
 
 
 def _as_added(vocabulary: Vocabulary, domain: Domain) -> Projection:
-    return lambda item: [node] if (node := int(domain.nodes[item])) < len(vocabulary) else []
+    return lambda item: [int(domain.own[item])] if domain.own[item] >= 0 else []
 
 
 def _by_name(vocabulary: Vocabulary, domain: Domain) -> Projection:
@@ -68,7 +68,7 @@ WAYS = {"article": _as_added, "name": _by_name, "tags": _by_tags}
 
 def similarity(
     catalogue: Catalogue, domain: str, *, ways: Sequence[str] = (), sample: int = SAMPLE, seed: int = 0
-) -> Report:
+) -> Evaluation:
     """Run the study for each way of matching, and at each density of ratings.
 
     `article` takes each item's own article, as the domain was added. `name` matches its title, year and
@@ -76,19 +76,14 @@ def similarity(
     """
     if unknown := [way for way in ways if way not in WAYS]:
         raise UnknownNameError.among("way of matching", unknown[0], WAYS)
-    if not FEWEST_ITEMS <= sample <= LARGEST_SAMPLE or seed < 0:
-        raise SegueError(
-            f"The sample must be from {FEWEST_ITEMS} to {LARGEST_SAMPLE:,} items, and the seed 0 or more."
-        )
+    sample, seed = checked("sample", SampleSize, sample), checked("seed", Whole, seed)
     target, vocabulary = catalogue.domain(domain), catalogue.vocabulary
     ratings = rating_vectors(target)
     order = np.random.default_rng(seed).permutation(len(target))
     raters = np.diff(ratings.indptr)[order]
     rows, panels, densities, unserved = Rows(), list[Plot](), [], {}
     for way in ways or WAYS:
-        logging.getLogger(__name__).info(
-            "Comparing %s by ratings and by links, matched by %s", target.name, way
-        )
+        logging.getLogger(__name__).info("Comparing %s, matched by %s", target.name, way)
         project, curves = cache(WAYS[way](vocabulary, target)), {}
         for density in DENSITIES:
             linked = partial(_is_linked, vocabulary, project)
@@ -96,9 +91,8 @@ def similarity(
             if len(items) < FEWEST_ITEMS:
                 break
             by_ratings = _cosines(ratings[items])
-            by_links = _cosines(
-                link_vectors(vocabulary, Ragged.of([project(item) for item in items.tolist()]))
-            )
+            articles = Ragged.of([project(item) for item in items.tolist()])
+            by_links = _cosines(article_vectors(vocabulary, articles))
             row = rows[f"{way}, over {density}"] = {"items": len(items)} | _agreement(by_ratings, by_links)
             curves[f"over {density} ratings"] = _curve(by_ratings, by_links)
             if way == "tags":
@@ -108,34 +102,30 @@ def similarity(
             if not density:
                 panels += _panels(way, by_ratings, by_links)
         if curves:
-            densities.append(Plot(f"By {way}, at each density", *_AXES, curves, "joined points"))
+            densities.append(Plot(f"By {way}, at each density", *_AXES, curves))
         else:
-            unserved[way] = (
-                f"Fewer than {FEWEST_ITEMS} rated items of {target.name} reach a linked article by {way}."
-            )
+            unserved[way] = f"Fewer than {FEWEST_ITEMS} rated items reach a linked article by {way}."
     note = (
         "Over all pairs of the sampled items: the share that have a rater in common; the rank correlation "
         f"of the two cosines; and the mean cosine of links for the {CLOSEST:.0%} closest by ratings, and "
         "for the rest."
     )
-    tables = {"similarity": Table("Ratings against links", "matched by, ratings", rows, note)} if rows else {}
+    figures = Figures("Ratings against links", rows, note, key="matched by, ratings")
+    tables = {"similarity": figures} if rows else {}
     facts = {"domain": target.name, "sample": sample, "seed": seed}
     title = f"{target.name}: does the vocabulary preserve similarity?"
-    return Report("similarity", title, facts, tables, panels + densities, unserved)
-
-
-_AXES = ("cosine of ratings", "mean cosine of links")
+    return Evaluation("similarity", title, facts, tables, panels + densities, unserved)
 
 
 def _is_linked(vocabulary: Vocabulary, project: Projection, item: int) -> bool:
     return bool(vocabulary.degree(np.array(project(item), np.intp)).any())
 
 
-def _tag_vectors(domain: Domain, items: Ints) -> csr_array[Any]:
+def _tag_vectors(domain: Domain, items: Ints) -> Matrix:
     return unit_rows(Ragged.from_pairs(*domain.tags.pairs(items), len(items)).matrix(len(domain.tag_names)))
 
 
-def _cosines(vectors: csr_array[Any]) -> Floats:
+def _cosines(vectors: Matrix) -> Floats:
     """For each pair of rows. Columns that many rows share are far faster to multiply as a dense block."""
     size, columns = vectors.shape[0], vectors.tocsc()
     common = np.diff(columns.indptr) > size / 20
@@ -144,10 +134,8 @@ def _cosines(vectors: csr_array[Any]) -> Floats:
     for some in np.array_split(common.nonzero()[0], common.sum() // 4096 + 1):
         block = columns[:, some].toarray()
         products += block @ block.T
-    cosines: Floats = (
-        products[np.triu_indices(size, 1)].clip(0, 1).round(6)
-    )  # rounding error must not break ties
-    return cosines
+    cosines: Floats = products[np.triu_indices(size, 1)].clip(0, 1)
+    return cosines.round(6)  # rounding error must not break ties
 
 
 def _agreement(by_ratings: Floats, by_links: Floats) -> dict[str, Cell]:
@@ -170,12 +158,7 @@ def _panels(way: str, by_ratings: Floats, by_links: Floats) -> list[Plot]:
     ratings, links = trend(by_ratings, by_links, 500)
     places, across = np.linspace(0, 1, len(ratings)), "share of pairs, in order of ratings"
     return [
-        Plot(f"By {way}: (a) ratings", across, "cosine of ratings", {"": (places, ratings)}),
-        Plot(f"By {way}: (b) links", across, "mean cosine of links", {"": (places, links)}),
-        Plot(
-            f"By {way}: (c) links against ratings",
-            *_AXES,
-            {"": _curve(by_ratings, by_links)},
-            "joined points",
-        ),
+        Plot(f"By {way}: (a) ratings", across, "cosine of ratings", {"": (places, ratings)}, "lines"),
+        Plot(f"By {way}: (b) links", across, "mean cosine of links", {"": (places, links)}, "lines"),
+        Plot(f"By {way}: (c) links against ratings", *_AXES, {"": _curve(by_ratings, by_links)}),
     ]

@@ -10,9 +10,11 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.evaluation import metrics
-from segue.evaluation.protocols import LeaveOut, Split, training
-from segue.evaluation.report import Cell, Report, Rows, Table
-from segue.evaluation.scoring import Fitted, own_items, run
+from segue.evaluation.protocols import LeaveOut, Split
+from segue.evaluation.training import Hidden, training
+from segue.strategies.helpers.ranking import own_items
+from segue.evaluation.report import Cell, Evaluation, Rows, Figures
+from segue.evaluation.scoring import Fitted, run
 from segue.evaluation.settings import DEFAULTS, Settings
 from segue.evaluation.trials import BASELINE, Strategies, Trial
 from segue.strategies import Query
@@ -25,39 +27,28 @@ def confidence(
     settings: Settings = DEFAULTS,
     *,
     sources: Mapping[str, Profile] = MappingProxyType({}),
-) -> Report:
+) -> Evaluation:
     """A domain's threshold is the mean score of a like that was withheld from its owner's profile.
 
     `sources` are profiles to hold against it, such as `Log.profiles_by_source` gives.
     """
     split = LeaveOut(domain, hold=1).split(catalogue, settings)
     # A source's likes may lie in any domain, and strategies know them better with those domains fitted.
-    others = [each for each in catalogue.domains.values() if _holds_any(each, sources)]
-    rest = training(
-        catalogue, catalogue.domain(domain), [c.user for c in split.cases], [d.name for d in others]
-    )
+    others = [name for name, each in catalogue.domains.items() if _holds_any(each, sources)]
+    rest = training(catalogue, catalogue.domain(domain), Hidden({case.user for case in split.cases}), others)
     split = replace(split, title=f"{split.domain}: confidence thresholds", rest=rest)
-    trial = Trial(split, strategies, settings)
-
-    def measure(fitted: Fitted) -> tuple[dict[str, Cell], Rows]:
-        threshold, row = _threshold(fitted, split, settings)
-        return row, {name: _reach(fitted, split, p, threshold, settings) for name, p in sources.items()}
-
-    measured = trial.each(measure)
-    thresholds = {label: row for label, (row, _) in measured.items()}
-    reached = {
-        f"{label}, {source}": row
-        for label, (_, rows) in measured.items()
-        for source, row in rows.items()
-        if label != BASELINE
-    }
+    trial, thresholds, reached = Trial(split, strategies, settings), Rows(), Rows()
+    for label, fitted in trial.fitted():
+        with trial.serving(label):
+            threshold, thresholds[label] = _threshold(fitted, split, settings)
+            for source, profile in sources.items() if label != BASELINE else ():
+                reached[f"{label}, {source}"] = _reach(fitted, split, profile, threshold, settings)
     note = (
         f"Of all the results in users' top {settings.top}: the share that pass the threshold, and how "
         "often one is the withheld like, above and below it. Scores are in each strategy's own units."
     )
-    tables = {"thresholds": Table("Thresholds", "strategy", thresholds, note)}
-    if reached:
-        tables["sources"] = Table("The log's sources against them", "strategy, source", reached)
+    by_source = Figures("The log's sources against them", reached, key="strategy, source")
+    tables = {"thresholds": Figures("Thresholds", thresholds, note), "sources": by_source}
     return trial.report("confidence", tables)
 
 
@@ -89,10 +80,5 @@ def _reach(
     if isinstance(scores, CannotServeError):
         return {"likes": likes, "best_score": nan, "threshold": threshold, "note": str(scores)}
     scores = np.delete(scores, own_items(domain, profile))
-    best = float(scores.max(initial=-np.inf))
-    return {
-        "likes": likes,
-        "best_score": best,
-        "threshold": threshold,
-        "items_above": int((scores > threshold).sum()),
-    }
+    best, above = float(scores.max(initial=-np.inf)), int((scores > threshold).sum())
+    return {"likes": likes, "best_score": best, "threshold": threshold, "items_above": above}

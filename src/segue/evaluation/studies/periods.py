@@ -7,13 +7,16 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from segue.strategies.helpers.settings import checked
+from segue.evaluation.report.plots import Plot
 from segue.domains import Catalogue, Domain, Profile, Ratings
 from segue.evaluation import members, metrics
-from segue.evaluation.protocols import Case, Split, known_times, training
-from segue.evaluation.report import Plot, Report, Rows, Table
-from segue.evaluation.scoring import Outcome, liked_items, run
+from segue.evaluation.protocols import Case, Split, known_times
+from segue.evaluation.training import Hidden, training
+from segue.evaluation.report import Evaluation, Rows, Figures
+from segue.evaluation.scoring import Performance, liked_items, run
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.evaluation.trends import trend
+from segue.evaluation.report.plots import trend
 from segue.evaluation.trials import Strategies, Trial
 from segue.evaluation.vectors import rating_vectors
 from segue.storage import Floats, Ints, Mask
@@ -34,30 +37,28 @@ def periods(
     *,
     period: Period = "month",
     histories: Mapping[str, Sequence[Profile]] | None = None,
-) -> Report:
+) -> Evaluation:
     """Recommend from one period, and look for the likes of another. Does it go better when they are alike?
 
     `histories` holds each person's profiles, one for each period, as a log gives them. Without it, they are
     cut from the times of the domain's own ratings. Members with the same ids are kept out of training.
     """
-    target = catalogue.domain(domain)
+    target, period = catalogue.domain(domain), checked("period", Period, period)
     histories = _of_members(target, period, settings) if histories is None else histories
     share = max(settings.users // max(len(histories), 1), 1)
-    cases = [case for each in histories.items() for case in _pairs(target, *each, share, settings.seed)]
+    cases = [case for each in histories.items() for case in _pairs(target, *each, share, settings)]
     if not cases:
-        raise members.UntestableError(
-            f"No test user has {FEWEST_LIKES} likes in {target.name} in each of two {period}s. "
-            "Try another --period, or another domain."
-        )
+        message = f"No test user has {FEWEST_LIKES} likes in {target.name} in each of two {period}s."
+        raise members.UntestableError(message, "no-periods")
     title = f"{target.name}: one {period} against another, in {len(cases):,} pairs"
-    split = Split(title, training(catalogue, target, list(histories)), target.name, cases)
+    split = Split(title, training(catalogue, target, Hidden(set(histories))), target.name, cases)
     firsts = [liked_items(target, case.profile)[:CHART] for case in cases]
     seconds = [case.items for case in cases]
     apart = np.array(list(map(metrics.footrule, firsts, seconds)))
     alike = metrics.between_list_similarity(firsts, seconds, rating_vectors(split.target))
 
     trial = Trial(split, strategies, settings)
-    outcomes = trial.each(lambda fitted: run(fitted, split, settings, ranking_only=True))
+    outcomes = trial.rankings()
     disorder = {label: _disorder(outcome) for label, outcome in outcomes.items()}
     ranks = {label: outcome.each("profile_rank") for label, outcome in outcomes.items()}
     rows: Rows = {
@@ -77,29 +78,29 @@ def periods(
     )
     by_likeness = {label: trend(alike, each) for label, each in ranks.items()}
     plots = [
-        Plot("Rank against likeness", "likeness of the periods", "profile rank", by_likeness, "joined points")
+        Plot("Rank against likeness", "likeness of the periods", "profile rank", by_likeness)
     ]
     if np.ptp(apart):  # a member rates an item once, so their periods never overlap and the footrule is 1
         by_footrule = {label: trend(apart, each) for label, each in disorder.items()}
         plots.append(
-            Plot("Order against change", "period footrule", "order footrule", by_footrule, "joined points")
+            Plot("Order against change", "period footrule", "order footrule", by_footrule)
         )
-    return trial.report("periods", {"periods": Table("Periods", "strategy", rows, note)}, plots)
+    return trial.report("periods", {"periods": Figures("Periods", rows, note)}, plots)
 
 
-def _pairs(domain: Domain, user: str, profiles: Sequence[Profile], count: int, seed: int) -> list[Case]:
+def _pairs(domain: Domain, user: str, profiles: Sequence[Profile], count: int, settings: Settings) -> list[Case]:
     """Up to `count` ordered pairs of one person's periods, at random."""
     charts = [(p, items[:CHART]) for p in profiles if len(items := liked_items(domain, p)) >= FEWEST_LIKES]
     pairs = list(permutations(range(len(charts)), 2))
     cases = []
-    for place in np.random.default_rng(members.lot(user, seed)).permutation(len(pairs))[:count]:
+    for place in members.generator_of(user, settings).permutation(len(pairs))[:count]:
         (profile, _), (_, items) = (charts[each] for each in pairs[place])
         ones = np.ones(len(items), np.float32)
         cases.append(Case(user, profile, items, ones, ones, ones > 0, domain.attributes.get(user, {})))
     return cases
 
 
-def _disorder(outcome: Outcome) -> Floats:
+def _disorder(outcome: Performance) -> Floats:
     """Equation 5.40, as a share of the footrule of a reversed order. A case's items come best first."""
     orders = (person.ranks.argsort(kind="stable") for person in outcome.people)
     shares = [np.abs(order - np.arange(len(order))).sum() / (len(order) ** 2 // 2) for order in orders]
@@ -108,9 +109,8 @@ def _disorder(outcome: Outcome) -> Floats:
 
 def _of_members(domain: Domain, period: Period, settings: Settings) -> dict[str, Sequence[Profile]]:
     known_times(domain)
-    users = members.choose(members.qualifying(domain, partial(_active_twice, period)), settings)
     histories: dict[str, Sequence[Profile]] = {}
-    for user, member in zip(users, members.ratings_of(domain, users), strict=True):
+    for user, member in members.tested(domain, partial(_active_twice, period), settings).items():
         numbers, dated = _period_numbers(member, period)
         parts = (members.select(member, dated & (numbers == number)) for number in np.unique(numbers[dated]))
         histories[user] = [members.as_profile(domain, part) for part in parts]
