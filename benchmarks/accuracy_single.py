@@ -22,7 +22,7 @@ from segue.domains import Catalogue
 from segue.evaluation import ColdItems, LeaveOut, Settings, Split, evaluate, load_catalogue
 from segue.evaluation.members import community_of
 from segue.evaluation.metrics import bootstrap, mean
-from segue.evaluation.report import Rows, Figures
+from segue.evaluation.report import Figures, Rows
 from segue.evaluation.scoring import Fitted, run
 from segue.storage import Arrays, Floats
 from segue.strategies import DEFAULT, DEFAULT_ADVENTURE, Model, Query, Strategy, strategy_named

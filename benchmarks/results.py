@@ -20,7 +20,7 @@ from accuracy_single import PEERS, against_peers, cold_items
 from segue.cli import main as segue
 from segue.evaluation import load_catalogue
 from segue.evaluation.metrics import Estimate
-from segue.evaluation.report import Cell, Rows, Figures
+from segue.evaluation.report import Cell, Figures, Rows
 from segue.storage import Home
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"

@@ -4,9 +4,12 @@ from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
+import polars as pl
 import pytest
 from evaluation_support import DAY, everything, rated_catalogue, with_ratings
 
+from segue import add_domain, import_links
+from segue.evaluation import load_catalogue
 from segue.domains import Shards
 from segue.errors import SegueError
 from segue.evaluation import Across, ByTime, ColdItems, LeaveOut, RoundTrip, Settings, members
@@ -138,12 +141,12 @@ def test_a_namesake_in_another_community_stays_in_training(catalogue):
     [
         (LeaveOut("books"), "books has no ratings"),
         (LeaveOut("flims"), "Did you mean 'films'"),
-        (LeaveOut("films", 0), "hold must be"),
-        (LeaveOut("films", 1.5), "hold must be"),
-        (LeaveOut("films", float("nan")), "hold must be"),
+        (LeaveOut("films", 0), "but it takes a whole number"),
+        (LeaveOut("films", 1.5), "but it takes a whole number"),
+        (LeaveOut("films", float("nan")), "but it takes a whole number"),
         (ByTime("music"), "have no times"),
         (Across("films", "films"), "both source and target"),
-        (RoundTrip("films", []), "needs another domain"),
+        (RoundTrip("films", ["films"]), "needs another domain"),
     ],
 )
 def test_a_protocol_says_what_it_lacks(catalogue, protocol, message):
@@ -156,3 +159,20 @@ def test_ratings_that_were_all_stamped_at_once_cannot_be_split_by_time(catalogue
     stamped = with_ratings(films, replace(films.ratings.whole(), times=np.full(1500, DAY)))
     with pytest.raises(SegueError, match="one and the same time"):
         ByTime("films").split(catalogue.with_domains([stamped]))
+
+
+@pytest.mark.parametrize("protocol", [LeaveOut("pages"), ColdItems("pages"), ByTime("pages")], ids=repr)
+def test_test_users_tags_never_reach_training(home, protocol):
+    import_links(home, pl.DataFrame({"source": [f"Topic{n}" for n in range(50)], "target": "Web"}))
+    uses = [(f"u{n}", f"http://example.org/{(n + k) % 20}", f"topic{n}", DAY * (18_000 + k)) for n in range(50) for k in range(8)]
+    table = pl.DataFrame(uses, ["user", "item", "tag", "timestamp"], orient="row")
+    items = table.select("item", title="item", tags=pl.lit("web")).unique(maintain_order=True)
+    add_domain(home, "pages", table.drop("tag"), items=items, tags=table.drop("timestamp"), kind="bookmark")
+    split = protocol.split(load_catalogue(home))
+    others = {f"topic{n}" for n in range(50) if f"u{n}" not in users_of(split)} | {"web"}
+    pages, vocabulary = split.train.domain("pages"), split.train.vocabulary
+    assert len(others) < 50 and set(pages.tag_names) == others
+    assert {vocabulary.title(article).lower() for article in pages.articles.values} == others
+    for item, address in enumerate(pages.ids):
+        given = {tag for _, page, tag, _ in uses if page == address} | {"web"}
+        assert {pages.tag_names[tag] for tag in pages.tags[item]} == given & others

@@ -1,23 +1,25 @@
-"""What every registered strategy must do, with its default settings."""
+"""The contract suite on each of Segue's own strategies, and what those must do besides."""
 
-import json
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from asking import ask
-from support import SCENES, make_draft, make_vocabulary, scenes_catalogue
+from asking import ask, fitted
+from support import make_draft, make_vocabulary
 
 from segue.domains import Catalogue, Item
-from segue.errors import CannotServeError
-from segue.storage import Part, PartWriter, top_indices
-from segue.strategies import STRATEGIES, from_spec, strategy_named, to_spec
+from segue.storage import Home, PartWriter, prefixed
+from segue.strategies import STRATEGIES, Model, Strategy, parse, strategy_named
+from segue.testing import StrategyContract
+from segue.testing.strategies import PUNK, assert_answers_or_refuses, scenes
 
-PUNK = {"Punk music 0": 1, "Punk music 1": 1, "Punk music 2": 1}
+# Variety is the point of `diversified`, so only its first choice is bound to the scene.
+EXCEPTIONS = {"popular": {"personal": False}, "diversified": {"sure_of": 1}}
+for name in STRATEGIES:
+    suite = f"Test{name.title().replace('-', '')}"
+    globals()[suite] = type(suite, (StrategyContract,), {"strategy": strategy_named(name), **EXCEPTIONS.get(name, {})})
 
 
 @pytest.fixture(scope="module")
@@ -27,98 +29,67 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def catalogue(folder):
-    """Three scenes, whose members live in a town each. Films and music share their members."""
-    scenes = scenes_catalogue(folder, community="town")
-    towns = {f"u{n}": {"town": SCENES[n % 3]} for n in range(150)}
-    return scenes.with_domains(replace(domain, attributes=towns) for domain in scenes.domains.values())
+    return scenes(Home(folder / "home"))
 
 
-@pytest.fixture(scope="module", params=STRATEGIES)
-def strategy(request):
-    return strategy_named(request.param)
+@dataclass(frozen=True)
+class Impostor(Strategy, Model):
+    """It passes off the popular list as a personal one."""
+
+    def fit(self, catalogue):
+        return {}
+
+    def open(self, catalogue, arrays):
+        return self
+
+    def score(self, query):
+        return query.domain.likes * 1.0
 
 
-@pytest.fixture(scope="module")
-def arrays(strategy, catalogue):
-    return strategy.fit(catalogue)
+def test_the_contract_catches_a_popular_list_in_disguise(catalogue):
+    with pytest.raises(AssertionError):
+        StrategyContract().test_a_stranger_gets_their_scene(Impostor(), catalogue)
 
 
-@pytest.fixture(scope="module")
-def model(strategy, catalogue, arrays):
-    return strategy.open(catalogue, arrays)
+def test_popular_counts_likes_whoever_asks(catalogue):
+    model = fitted(strategy_named("popular"), catalogue)
+    for likes in ({}, PUNK):
+        np.testing.assert_array_equal(model.score(ask(catalogue, "music", likes)), catalogue.domain("music").likes)
 
 
-def best(model, query, count):
-    scores, own = model.score(query), query.domain.items_at(query.profile.nodes)
-    scores[own[own >= 0]] = -np.inf
-    return top_indices(scores, count)
+@pytest.mark.parametrize(
+    ("text", "reads"),
+    [
+        ("ease", set()),
+        ("demographic", {"attributes"}),
+        ("discounted", {"adventure"}),
+        ("mixed:parts=folksonomy+demographic", {"tags", "attributes"}),
+    ],
+)
+def test_a_model_says_what_it_reads_of_a_query(catalogue, text, reads):
+    assert fitted(parse(text)[1], catalogue).reads == reads
 
 
-def assert_answers_or_refuses(model, query):
-    try:
-        scores = model.score(query)
-    except CannotServeError as lack:
-        assert str(lack).endswith((".", "?"))
-    else:
-        assert scores.shape == (len(query.domain),)
-        assert np.isfinite(scores).all()
-        ends = np.unique([scores.argmin(), scores.argmax()])
-        assert len(model.explain(query, ends)) == len(ends)
-
-
-def store(path, catalogue, arrays):
-    with PartWriter(path) as part:
-        catalogue.save(part)
-        part.add({f"model/{name}": array for name, array in arrays.items()})
-    return Part(path)
-
-
-def test_scores_are_finite_floats_that_the_caller_may_change(model, catalogue):
-    query = ask(catalogue, "music", PUNK)
-    scores = model.score(query)
-    kept = scores.copy()
-    scores[:] = -np.inf
-    assert kept.shape == (36,)
-    assert np.isfinite(kept).all()
-    np.testing.assert_array_equal(model.score(query), kept)
-    assert query.profile.weights.tolist() == [1, 1, 1]
-
-
-@pytest.mark.parametrize("domain", ["music", "films"])
-@pytest.mark.parametrize("scene", SCENES)
-def test_a_stranger_gets_their_scene(strategy, model, catalogue, domain, scene):
-    query = ask(catalogue, domain, {f"{scene} music {n}": 1 for n in range(3)})
-    items = best(model, query, 3)
-    if strategy.name == "popular":
-        assert query.domain.likes[items[0]] >= np.sort(query.domain.likes)[-4]
-    else:
-        # Variety is the point of one strategy, so only its first choice is bound to the scene.
-        items = items[:1] if strategy.name == "diversified" else items
-        assert {query.domain.names[item].split()[0] for item in items} == {scene}
-
-
-def test_nothing_to_go_on_is_not_answered_with_a_popular_list(strategy, model, catalogue):
-    query = ask(catalogue, "music", {})
-    if strategy.name == "popular":
-        np.testing.assert_array_equal(model.score(query), query.domain.likes)
-    else:
-        with pytest.raises(CannotServeError):
-            model.score(query)
+@pytest.mark.parametrize("name", ["bridge", "content", "markov", "walk"])
+def test_an_item_that_shares_an_article_has_all_of_its_links(tmp_path, name):
+    links = [(article, f"{article[0]} theme {n}") for article in ("A", "A book", "B", "B book") for n in range(40)]
+    films = make_draft("films", {}, items=["A", Item("A", own_name="A remake"), "B"])
+    books = make_draft("books", {}, items=["A book", "B book"])
+    catalogue = Catalogue.of(make_vocabulary(tmp_path, links), [films, books])
+    model = fitted(strategy_named(name), catalogue)
+    original, remake = (model.score(ask(catalogue, "books", [like])) for like in ("A", "A remake"))
+    assert remake[0] > remake[1]
+    scores = model.score(ask(catalogue, "films", ["A book"]))
+    assert scores[1] > scores[2]
+    if name != "walk":  # which takes one more step to reach the article
+        assert remake == pytest.approx(original, rel=0.01)
+        assert scores[1] == pytest.approx(scores[0], rel=0.1)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("domain", ["music", "books"])
-def test_odd_profiles_get_an_answer_or_a_reason(model, catalogue, domain):
-    everything = {catalogue.name(node): 1 for node in range(catalogue.size)}
-    mixed = {"Punk music 0": 1, "Jazz music 0": -1, "Folk films 0": 0, "Jazz books 1": 1e-9}
-    dislike, seen = {"Punk music 0": -1}, {"Punk music 0": 0}
-    for weights in ({}, PUNK, dislike, seen, {"Punk theme 1": 1}, {"Punk books 0": 1}, mixed, everything):
-        assert_answers_or_refuses(model, ask(catalogue, domain, weights))
-
-
-@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", STRATEGIES)
 @pytest.mark.parametrize("links", [[], [("A", "B"), ("C", "B")]])
-def test_no_domain_fails_the_fit(strategy, tmp_path, links):
+def test_no_domain_fails_the_fit(name, tmp_path, links):
     drafts = [
         make_draft("single", {"u": ["A"]}),
         make_draft("hated", {"u": {"A": -1, "C": -1}, "v": {"A": -1}}),
@@ -127,49 +98,10 @@ def test_no_domain_fails_the_fit(strategy, tmp_path, links):
         make_draft("unrated", {}, items=[Item("Page", matched=False, tags=["x"]), "C"], community="both"),
     ]
     catalogue = Catalogue.of(make_vocabulary(tmp_path, links), drafts)
-    model = strategy.open(catalogue, strategy.fit(catalogue))
+    model = fitted(strategy_named(name), catalogue)
     for domain in catalogue.domains:
         for like in ("A", "D", "E", "Page"):
             assert_answers_or_refuses(model, ask(catalogue, domain, {like: 1}))
-
-
-def test_batches_and_threads_give_the_same_scores(model, catalogue):
-    queries = [ask(catalogue, "music", {f"{scene} music {n}": 1}) for scene in SCENES for n in range(4)]
-    alone = np.stack([model.score(query) for query in queries])
-    np.testing.assert_allclose(model.score_many(queries), alone, rtol=1e-4, atol=1e-4)
-    with ThreadPoolExecutor(4) as threads:
-        np.testing.assert_array_equal(np.stack(list(threads.map(model.score, queries))), alone)
-
-
-def test_fitting_again_gives_the_same_model(strategy, model, catalogue):
-    query, again = ask(catalogue, "music", PUNK), strategy.open(catalogue, strategy.fit(catalogue))
-    np.testing.assert_allclose(again.score(query), model.score(query), rtol=1e-4, atol=1e-4)
-
-
-@pytest.mark.parametrize("removed", [None, "books", "films"])
-def test_a_stored_model_answers_alike(strategy, model, catalogue, arrays, tmp_path, removed):
-    part = store(tmp_path / "part", catalogue, arrays)
-    stored = Catalogue.load(catalogue.vocabulary, part)
-    stored = stored.with_domains(domain for name, domain in stored.domains.items() if name != removed)
-    reopened = from_spec(json.loads(json.dumps(to_spec(strategy))))
-    assert reopened == strategy
-    mapped = reopened.open(stored, {name: part.arrays[f"model/{name}"] for name in arrays})
-    np.testing.assert_allclose(
-        mapped.score(ask(stored, "music", PUNK)), model.score(ask(catalogue, "music", PUNK)), 1e-4, 1e-4
-    )
-
-
-@pytest.mark.parametrize("domain", ["music", "films"])
-def test_reasons_name_likes_and_follow_real_links(model, catalogue, domain):
-    query = ask(catalogue, domain, PUNK | {"Jazz music 0": -1})
-    items = best(model, query, 5)
-    for item, reasons in zip(items, model.explain(query, items), strict=True):
-        assert [r.share for r in reasons] == sorted((r.share for r in reasons), reverse=True)
-        for reason in reasons:
-            assert catalogue.name(reason.liked) in PUNK
-            if path := list(reason.path):
-                assert (path[0], path[-1]) == (reason.liked, query.domain.nodes[item])
-                assert all(catalogue.vocabulary.linked(a, b) for a, b in pairwise(path))
 
 
 ANSWER = """
@@ -178,21 +110,23 @@ from pathlib import Path
 import numpy as np
 from segue.domains import Catalogue, Profile
 from segue.storage import Part, scoped
-from segue.strategies import STRATEGIES, Query, strategy_named
+from segue.strategies import STRATEGIES, Query, from_spec
 from segue.vocabulary import Vocabulary
 
 for name in STRATEGIES:
     part = Part(Path(sys.argv[1], name))
-    catalogue = Catalogue.load(Vocabulary.open(sys.argv[1]), part)
-    model = strategy_named(name).open(catalogue, scoped("model", part.arrays))
+    catalogue = Catalogue.load(Vocabulary.open(Path(sys.argv[1], "home")), part)
+    model = from_spec({"strategy": name}).open(catalogue, scoped("model", part.arrays))
     query = Query(catalogue.domain("music"), Profile.of({catalogue.exact("Punk music 0"): 1}))
     model.score(query), model.explain(query, np.arange(3))
-    assert not {"scipy", "polars"} & sys.modules.keys(), name
+    assert not {"scipy", "polars", "importlib.metadata"} & sys.modules.keys(), name
 """
 
 
-def test_answering_loads_no_heavy_library(catalogue, folder):
+def test_answering_loads_no_heavy_library_and_reads_no_entry_point(catalogue, folder):
     for name in STRATEGIES:
-        store(folder / name, catalogue, strategy_named(name).fit(catalogue))
+        with PartWriter(folder / name) as part:
+            catalogue.save(part)
+            part.add(prefixed("model", strategy_named(name).fit(catalogue)))
     answered = subprocess.run([sys.executable, "-c", ANSWER, folder], capture_output=True, text=True)
     assert answered.returncode == 0, answered.stderr

@@ -8,24 +8,24 @@ print(report["accuracy"]["ease"]["ndcg"])
 
 from segue.evaluation.comparison import evaluate
 from segue.evaluation.members import UntestableError
-from segue.evaluation.report.page import write_page
-from segue.evaluation.studies.adaptability import adaptability
-from segue.evaluation.studies.coherence import coherence
-from segue.evaluation.studies.similarity import similarity
 from segue.evaluation.protocols import Across, ByTime, ColdItems, LeaveOut, Protocol, RoundTrip, Split
 from segue.evaluation.report import Evaluation
+from segue.evaluation.report.page import write_page
 from segue.evaluation.settings import Settings
+from segue.evaluation.studies.adaptability import adaptability
+from segue.evaluation.studies.coherence import coherence
 from segue.evaluation.studies.confidence import confidence
 from segue.evaluation.studies.periods import periods
+from segue.evaluation.studies.similarity import similarity
 from segue.evaluation.trials import load_catalogue
 
 __all__ = [
     "Across",
     "ByTime",
     "ColdItems",
+    "Evaluation",
     "LeaveOut",
     "Protocol",
-    "Evaluation",
     "RoundTrip",
     "Settings",
     "Split",

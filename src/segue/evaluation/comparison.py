@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple
 
 import numpy as np
 
-from segue.strategies.popular import Popular
 from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.evaluation import metrics
 from segue.evaluation.protocols import Protocol, Split
 from segue.evaluation.qualities import Qualities
-from segue.evaluation.report import Cell, Evaluation, Rows, Figures
+from segue.evaluation.report import Cell, Evaluation, Figures, Rows
+from segue.evaluation.report.plots import RANK_BAR, Plot, rank_histogram
 from segue.evaluation.scoring import HEAD, Fitted, Performance, run
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.evaluation.report.plots import RANK_BAR, Plot, rank_histogram
 from segue.evaluation.trials import BASELINE, Strategies, Trial, labelled
 from segue.evaluation.tuning import Grid, choose_best, variants
-from segue.strategies import Query, parse
+from segue.strategies import parse
+from segue.strategies.popular import Popular
 
 LONG_LIST = 200  # the list that coverage is measured on
 TOP_RANK_BAR = 10

@@ -1,8 +1,8 @@
 """Choosing test users and taking them out of a community, shard by shard."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from hashlib import blake2b
 from itertools import chain, compress
 

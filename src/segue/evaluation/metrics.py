@@ -5,13 +5,13 @@ Ranks start at 1. A list is an array of items, best first. A metric that is unde
 
 from collections.abc import Callable, Sequence
 from math import nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from segue.strategies.helpers.sparse import Matrix
 from segue.storage import Floats, Ints, Ragged
+from segue.strategies.helpers.sparse import Matrix
 
 HALF_LIFE = 5  # the rank that has an even chance of being seen
 EXTREME = 0.2  # the share of a scale, at each end, that counts as an extreme prediction
@@ -144,9 +144,7 @@ def intra_list_similarity(lists: Sequence[Ints], vectors: Matrix) -> Floats:
     return similarity
 
 
-def between_list_similarity(
-    firsts: Sequence[Ints], seconds: Sequence[Ints], vectors: Matrix
-) -> Floats:
+def between_list_similarity(firsts: Sequence[Ints], seconds: Sequence[Ints], vectors: Matrix) -> Floats:
     """For each pair of lists, the mean cosine between an item of one and an item of the other."""
     one, other = _membership(firsts, vectors), _membership(seconds, vectors)
     blocks = zip(_blocks(one), _blocks(other), strict=True)

@@ -16,8 +16,8 @@ from segue.domains import Catalogue, Domain, Profile, Ratings, Shard
 from segue.errors import SegueError
 from segue.evaluation import members
 from segue.evaluation.members import UntestableError
-from segue.evaluation.training import Hidden, training
 from segue.evaluation.settings import DEFAULTS, FOLDS, Settings
+from segue.evaluation.training import Hidden, training
 from segue.storage import Floats, Ints, Mask
 
 HOLD = 0.2
@@ -60,7 +60,7 @@ class Split:
             raise UntestableError(
                 f"{self.title}: no test user has a withheld like. Only one in {FOLDS} of the members who "
                 "qualify is tested, so this needs more ratings, or a lower bar for a hit.",
-"no-hits",
+                "no-hits",
             )
 
     @property

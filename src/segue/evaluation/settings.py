@@ -1,12 +1,11 @@
 """What every protocol and study is run with."""
 
 from dataclasses import dataclass
-
 from typing import Annotated
-from segue.strategies.helpers.settings import Bounds, Checked, Count, Share, Whole
+
 from segue.domains.ratings import Mapper
-from segue.errors import SegueError
 from segue.strategies import DEFAULT_ADVENTURE
+from segue.strategies.helpers.settings import Bounds, Checked, Count, Share, Whole
 
 FOLDS = 5
 LONGEST_LIST = 1000

@@ -81,7 +81,7 @@ def _totals(shard: Shard) -> tuple[Ints, int, int]:
 
 def _without_tags(domain: Domain, users: Collection[str], vocabulary: Vocabulary) -> Domain:
     """A tag says who knew the item. So do the articles that stand in for an item with none of its own."""
-    kept = np.array([tagger not in users for tagger in domain.taggers], bool)
+    kept: Mask = np.array([tagger not in users for tagger in domain.taggers], bool)
     if kept.all():
         return domain
     from segue.matching import Tagger
@@ -94,4 +94,6 @@ def _without_tags(domain: Domain, users: Collection[str], vocabulary: Vocabulary
     for item in np.unique(items[~kept & (domain.own[items] < 0)]).tolist():
         articles[item] = tagger.articles(names[tag] for tag in left[item].tolist())
     taggers = list(compress(domain.taggers, kept))
-    return replace(domain, tags=left, tag_names=Strings.of(names), taggers=taggers, articles=Ragged.of(articles))
+    return replace(
+        domain, tags=left, tag_names=Strings.of(names), taggers=taggers, articles=Ragged.of(articles)
+    )

@@ -1,9 +1,9 @@
 """What every comparison and study does: name the strategies, fit each, and keep why any cannot serve."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from segue.domains import Catalogue
 from segue.domains.ratings import Mapper
@@ -14,7 +14,14 @@ from segue.evaluation.report.plots import Plot
 from segue.evaluation.scoring import Fitted, Performance, run
 from segue.evaluation.settings import Settings
 from segue.storage import Home, HomeLike, Snapshot
-from segue.strategies import DEFAULT, MissingStrategyError, Strategy, parse, strategy_named, strategy_names, to_spec
+from segue.strategies import (
+    DEFAULT,
+    Strategy,
+    parse,
+    strategy_named,
+    strategy_names,
+    to_spec,
+)
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 BASELINE = "popular"

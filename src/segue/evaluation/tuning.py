@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from math import nan, prod
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from segue.errors import CannotServeError, SegueError
 from segue.evaluation.protocols import Split
 from segue.evaluation.report import Rows
 from segue.evaluation.scoring import Fitted, run
-from segue.evaluation.settings import DEFAULTS, Settings
+from segue.evaluation.settings import Settings
 from segue.strategies import Strategy, from_spec, to_spec
 
 LARGEST_GRID = 500

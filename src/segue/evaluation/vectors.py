@@ -1,16 +1,13 @@
 """Items as vectors of length one, so that a product of two is their cosine."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
-from segue.vocabulary.features import link_vectors
-from segue.strategies.helpers.sparse import Matrix
 from segue.domains import Domain
 from segue.evaluation.members import community_of
 from segue.storage import Ragged
-from segue.strategies.helpers.sparse import unit_rows
+from segue.strategies.helpers.sparse import Matrix, unit_rows
 from segue.vocabulary import Vocabulary
+from segue.vocabulary.features import link_vectors
 
 
 def rating_vectors(domain: Domain) -> Matrix:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from segue.domains import Catalogue
+from segue.strategies.base import Model
 from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
 from segue.strategies.base import Query
@@ -59,6 +61,11 @@ class Demographic(Collaborative):
 
     def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:
         return _Model(self, group, arrays)
+
+    def open(self, catalogue: Catalogue, arrays: Arrays) -> Model:
+        model = super().open(catalogue, arrays)
+        model.reads = frozenset({"attributes"})
+        return model
 
 
 def _attributes(group: Group, user: str) -> dict[str, str]:
@@ -124,8 +131,6 @@ class _Traits:
 
 
 class _Model(CollaborativeModel):
-    reads = frozenset({"attributes"})
-
     def __init__(self, strategy: Demographic, group: Group, arrays: Arrays) -> None:
         super().__init__(strategy, group, arrays)
         self._traits = _Traits.load(arrays)

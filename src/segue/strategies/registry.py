@@ -58,7 +58,7 @@ def strategy_names() -> list[str]:
 
 def strategy_named(name: str, settings: Mapping[str, Any] | None = None) -> Strategy:
     """A strategy with its defaults, or with settings given as values or as text."""
-    kind = DEFINED.get(name) or _class_named(name)
+    kind = _class_named(name)
     settings = spelled(name, kind, settings or {})
     try:
         signature(kind).bind(**settings)
@@ -90,6 +90,8 @@ def _plug_ins() -> dict[str, str]:
 
 
 def _class_named(name: str) -> type[Strategy]:
+    if name in DEFINED:
+        return DEFINED[name]
     if place := STRATEGIES.get(_spelling(name)):
         return cast(type[Strategy], resolve_name(f"segue.strategies.{place}"))
     if (place := _plug_ins().get(_spelling(name))) is None:
@@ -108,13 +110,15 @@ def _class_named(name: str) -> type[Strategy]:
 
 
 def settings_of(name: str) -> dict[str, Any]:
-    """A strategy's settings, with their defaults."""
-    return _settings(strategy_named(name))
+    """A strategy's settings, with their defaults, or None where there is no plain one."""
+    kind = _class_named(name)
+    return {setting: _plain(getattr(kind, setting, None)) for setting in declared(kind)}
 
 
 def to_spec(strategy: Strategy) -> dict[str, Any]:
     """The strategy as JSON: its name under `strategy`, beside its settings."""
-    return {"strategy": name_of(strategy), **_settings(strategy)}
+    settings = {setting: _plain(getattr(strategy, setting)) for setting in declared(type(strategy))}
+    return {"strategy": name_of(strategy), **settings}
 
 
 def storable_spec(strategy: Strategy) -> dict[str, Any]:
@@ -192,10 +196,6 @@ def _label(name: str, strategy: Strategy) -> str:
     if label in STRATEGIES and label != name_of(strategy):
         raise SegueError(f"{label} is the name of another strategy. Set name to something else.", "bad-label")
     return label
-
-
-def _settings(strategy: Strategy) -> dict[str, Any]:
-    return {setting: _plain(getattr(strategy, setting)) for setting in declared(type(strategy))}
 
 
 def _plain(value: Any) -> Any:

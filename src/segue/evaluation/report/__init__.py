@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from segue.evaluation.report.plots import Plot
 from segue.evaluation.metrics import Estimate
+from segue.evaluation.report.plots import Plot
 
 Cell: TypeAlias = float | int | str | Estimate
 Rows: TypeAlias = dict[str, dict[str, Cell]]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from segue.storage.atomic import atomic_write
 from segue.errors import SegueError, require
 from segue.evaluation.report import Evaluation, Figures
 from segue.evaluation.report.plots import Plot
+from segue.storage.atomic import atomic_write
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #fff; max-width: 82rem;

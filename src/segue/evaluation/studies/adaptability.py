@@ -5,17 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from segue.evaluation.training import Hidden, training
-from segue.evaluation.report.plots import Plot
 from segue.domains import Catalogue, Domain, Profile, Ratings
 from segue.evaluation import members, metrics
-from segue.evaluation.protocols import Case, LeaveOut, Split, case_of, generator_of, take_members
-from segue.evaluation.report import Cell, Evaluation, Rows, Figures
-from segue.evaluation.scoring import RELAYED, Performance, liked_items, run
+from segue.evaluation.protocols import Case, Split, case_of
+from segue.evaluation.report import Cell, Evaluation, Figures
+from segue.evaluation.report.plots import Plot
+from segue.evaluation.scoring import RELAYED, Performance
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.evaluation.report.plots import RANK_BAR, rank_histogram, trend
+from segue.evaluation.training import Hidden, training
 from segue.evaluation.trials import Strategies, Trial
-from segue.evaluation.vectors import rating_vectors
 from segue.storage import Ints
 
 SEGMENTS = 4

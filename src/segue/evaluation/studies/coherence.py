@@ -1,21 +1,18 @@
 """How results follow a profile's coherence (the thesis's section 5.3.1)."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from segue.evaluation.report.plots import Plot
-from segue.domains import Catalogue, Domain, Profile, Ratings
-from segue.evaluation import members, metrics
-from segue.evaluation.protocols import Case, LeaveOut, Split, case_of, generator_of, take_members
-from segue.evaluation.report import Cell, Evaluation, Rows, Figures
-from segue.evaluation.scoring import RELAYED, Performance, liked_items, run
+from segue.domains import Catalogue
+from segue.evaluation import metrics
+from segue.evaluation.protocols import LeaveOut
+from segue.evaluation.report import Evaluation, Figures, Rows
+from segue.evaluation.report.plots import RANK_BAR, Plot, rank_histogram, trend
+from segue.evaluation.scoring import liked_items
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.evaluation.report.plots import RANK_BAR, rank_histogram, trend
 from segue.evaluation.trials import Strategies, Trial
 from segue.evaluation.vectors import rating_vectors
-from segue.storage import Ints
 
 
 def coherence(

@@ -11,13 +11,13 @@ from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.evaluation import metrics
 from segue.evaluation.protocols import LeaveOut, Split
-from segue.evaluation.training import Hidden, training
-from segue.strategies.helpers.ranking import own_items
-from segue.evaluation.report import Cell, Evaluation, Rows, Figures
+from segue.evaluation.report import Cell, Evaluation, Figures, Rows
 from segue.evaluation.scoring import Fitted, run
 from segue.evaluation.settings import DEFAULTS, Settings
+from segue.evaluation.training import Hidden, training
 from segue.evaluation.trials import BASELINE, Strategies, Trial
 from segue.strategies import Query
+from segue.strategies.helpers.ranking import own_items
 
 
 def confidence(

@@ -7,19 +7,18 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from segue.strategies.helpers.settings import checked
-from segue.evaluation.report.plots import Plot
 from segue.domains import Catalogue, Domain, Profile, Ratings
 from segue.evaluation import members, metrics
 from segue.evaluation.protocols import Case, Split, known_times
-from segue.evaluation.training import Hidden, training
-from segue.evaluation.report import Evaluation, Rows, Figures
-from segue.evaluation.scoring import Performance, liked_items, run
+from segue.evaluation.report import Evaluation, Figures, Rows
+from segue.evaluation.report.plots import Plot, trend
+from segue.evaluation.scoring import Performance, liked_items
 from segue.evaluation.settings import DEFAULTS, Settings
-from segue.evaluation.report.plots import trend
+from segue.evaluation.training import Hidden, training
 from segue.evaluation.trials import Strategies, Trial
 from segue.evaluation.vectors import rating_vectors
 from segue.storage import Floats, Ints, Mask
+from segue.strategies.helpers.settings import checked
 
 FEWEST_LIKES = 3  # in a period, for it to have an order worth comparing
 CHART = 50  # a period's favourites that are looked for, as in the thesis's weekly charts
@@ -77,18 +76,16 @@ def periods(
         "'with' is a rank correlation."
     )
     by_likeness = {label: trend(alike, each) for label, each in ranks.items()}
-    plots = [
-        Plot("Rank against likeness", "likeness of the periods", "profile rank", by_likeness)
-    ]
+    plots = [Plot("Rank against likeness", "likeness of the periods", "profile rank", by_likeness)]
     if np.ptp(apart):  # a member rates an item once, so their periods never overlap and the footrule is 1
         by_footrule = {label: trend(apart, each) for label, each in disorder.items()}
-        plots.append(
-            Plot("Order against change", "period footrule", "order footrule", by_footrule)
-        )
+        plots.append(Plot("Order against change", "period footrule", "order footrule", by_footrule))
     return trial.report("periods", {"periods": Figures("Periods", rows, note)}, plots)
 
 
-def _pairs(domain: Domain, user: str, profiles: Sequence[Profile], count: int, settings: Settings) -> list[Case]:
+def _pairs(
+    domain: Domain, user: str, profiles: Sequence[Profile], count: int, settings: Settings
+) -> list[Case]:
     """Up to `count` ordered pairs of one person's periods, at random."""
     charts = [(p, items[:CHART]) for p in profiles if len(items := liked_items(domain, p)) >= FEWEST_LIKES]
     pairs = list(permutations(range(len(charts)), 2))

@@ -7,22 +7,19 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Annotated
 
 import numpy as np
 
-from typing import Annotated
-from segue.strategies.helpers.settings import Bounds, Whole, checked
-from segue.evaluation.report.plots import Plot
-from segue.strategies.helpers.sparse import Matrix
 from segue.domains import Catalogue, Domain
-from segue.errors import SegueError, UnknownNameError
+from segue.errors import UnknownNameError
 from segue.evaluation import metrics
-from segue.evaluation.report import Cell, Evaluation, Rows, Figures
-from segue.evaluation.report.plots import binned, trend
+from segue.evaluation.report import Cell, Evaluation, Figures, Rows
+from segue.evaluation.report.plots import Plot, binned, trend
 from segue.evaluation.vectors import article_vectors, rating_vectors
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.helpers.sparse import unit_rows
+from segue.strategies.helpers.settings import Bounds, Whole, checked
+from segue.strategies.helpers.sparse import Matrix, unit_rows
 from segue.vocabulary import Vocabulary, split_qualifier
 
 DENSITIES = (0, 25, 50, 100)  # an item is sampled if it has more ratings than this, as in figure 4.6

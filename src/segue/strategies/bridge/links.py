@@ -20,7 +20,11 @@ def unit_vectors(catalogue: Catalogue, nodes: Ints, *, budget: int) -> Vectors:
     """A vector of length one for each node that has an article. About `budget` links are read at most."""
     vocabulary = catalogue.vocabulary
     places, articles = catalogue.articles_of(nodes)
-    limits = np.where(articles == nodes[places], _limit(vocabulary.degree(articles), budget), FEWEST_LINKS)
+    own = articles == nodes[places]
+    for domain in () if own.all() else catalogue.domains.values():  # an item may share its article
+        items = domain.items_at(nodes[places])
+        own |= (items >= 0) & (domain.own[items] >= 0)
+    limits = np.where(own, _limit(vocabulary.degree(articles), budget), FEWEST_LINKS)
     vectors = link_vectors(vocabulary, places, articles, outward=OUTWARD, category=CATEGORY, limits=limits)
     return vectors.times(information(vocabulary, vectors.concepts)).unit()
 

@@ -17,10 +17,10 @@ RIDGE = 50  # rated items that it takes to move that belief
 def log_prior(catalogue: Catalogue, domain: Domain, links: csr_array[Any]) -> Floats:
     """The log of each item's likes or, where it has none, of those that its authority leads one to expect."""
     vocabulary = catalogue.vocabulary
-    own = (domain.nodes < len(vocabulary)).nonzero()[0]
+    own = (domain.own >= 0).nonzero()[0]
     predictors = np.zeros((len(domain), 4))
-    predictors[own, 0] = vocabulary.links_to.lengths(domain.nodes[own])
-    predictors[own, 1] = vocabulary.links_from.lengths(domain.nodes[own])
+    predictors[own, 0] = vocabulary.links_to.lengths(domain.own[own])
+    predictors[own, 1] = vocabulary.links_from.lengths(domain.own[own])
     predictors[own, 2] = 1
     predictors[:, 3] = domain.tags.lengths()
     predictors = np.column_stack([np.log1p(predictors), *_neighbourhood(domain, links)])

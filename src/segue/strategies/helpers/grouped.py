@@ -77,7 +77,6 @@ class GroupedModel(Model, Generic[M]):
         for number, (sizes, lack) in enumerate(map(json.loads, Strings.load("groups", arrays))):
             model = lack or open_group(Group(catalogue, sizes), scoped(str(number), arrays))
             self._models |= dict.fromkeys(sizes, model)
-            self.reads |= getattr(model, "reads", frozenset())
 
     def of(self, domain: Domain) -> M:
         model = self._models[domain.name]

@@ -88,7 +88,7 @@ def _convert(kind: Any, value: Any) -> Any:
         return _number(str(value), *arguments)
     if kind in (int, float, bool):
         return _number(str(value), kind, Bounds())
-    return registry.as_strategy(value) if kind is Strategy else value
+    return registry.as_strategy(value) if Strategy in getattr(kind, "__mro__", ()) else value
 
 
 def _number(text: str, kind: type, bounds: Bounds) -> Any:

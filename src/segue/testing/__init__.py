@@ -1,0 +1,9 @@
+"""Contract suites for pytest, which Segue runs on its own parts and a plug-in can run on itself."""
+
+import pytest
+
+pytest.register_assert_rewrite(__name__)
+
+from segue.testing.strategies import StrategyContract  # noqa: E402
+
+__all__ = ["StrategyContract"]
