@@ -9,10 +9,9 @@ import pytest
 from evaluation_support import DAY, everything, rated_catalogue, with_ratings
 
 from segue import add_domain, import_links
-from segue.evaluation import load_catalogue
 from segue.domains import Shards
 from segue.errors import SegueError
-from segue.evaluation import Across, ByTime, ColdItems, LeaveOut, RoundTrip, Settings, members
+from segue.evaluation import Across, ByTime, ColdItems, LeaveOut, RoundTrip, Settings, load_catalogue, members
 
 PROTOCOLS = [
     LeaveOut("films"),
@@ -164,7 +163,11 @@ def test_ratings_that_were_all_stamped_at_once_cannot_be_split_by_time(catalogue
 @pytest.mark.parametrize("protocol", [LeaveOut("pages"), ColdItems("pages"), ByTime("pages")], ids=repr)
 def test_test_users_tags_never_reach_training(home, protocol):
     import_links(home, pl.DataFrame({"source": [f"Topic{n}" for n in range(50)], "target": "Web"}))
-    uses = [(f"u{n}", f"http://example.org/{(n + k) % 20}", f"topic{n}", DAY * (18_000 + k)) for n in range(50) for k in range(8)]
+    uses = [
+        (f"u{n}", f"http://example.org/{(n + k) % 20}", f"topic{n}", DAY * (18_000 + k))
+        for n in range(50)
+        for k in range(8)
+    ]
     table = pl.DataFrame(uses, ["user", "item", "tag", "timestamp"], orient="row")
     items = table.select("item", title="item", tags=pl.lit("web")).unique(maintain_order=True)
     add_domain(home, "pages", table.drop("tag"), items=items, tags=table.drop("timestamp"), kind="bookmark")

@@ -19,7 +19,9 @@ from segue.testing.strategies import PUNK, assert_answers_or_refuses, scenes
 EXCEPTIONS = {"popular": {"personal": False}, "diversified": {"sure_of": 1}}
 for name in STRATEGIES:
     suite = f"Test{name.title().replace('-', '')}"
-    globals()[suite] = type(suite, (StrategyContract,), {"strategy": strategy_named(name), **EXCEPTIONS.get(name, {})})
+    globals()[suite] = type(
+        suite, (StrategyContract,), {"strategy": strategy_named(name), **EXCEPTIONS.get(name, {})}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +56,9 @@ def test_the_contract_catches_a_popular_list_in_disguise(catalogue):
 def test_popular_counts_likes_whoever_asks(catalogue):
     model = fitted(strategy_named("popular"), catalogue)
     for likes in ({}, PUNK):
-        np.testing.assert_array_equal(model.score(ask(catalogue, "music", likes)), catalogue.domain("music").likes)
+        np.testing.assert_array_equal(
+            model.score(ask(catalogue, "music", likes)), catalogue.domain("music").likes
+        )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,9 @@ def test_a_model_says_what_it_reads_of_a_query(catalogue, text, reads):
 
 @pytest.mark.parametrize("name", ["bridge", "content", "markov", "walk"])
 def test_an_item_that_shares_an_article_has_all_of_its_links(tmp_path, name):
-    links = [(article, f"{article[0]} theme {n}") for article in ("A", "A book", "B", "B book") for n in range(40)]
+    links = [
+        (article, f"{article[0]} theme {n}") for article in ("A", "A book", "B", "B book") for n in range(40)
+    ]
     films = make_draft("films", {}, items=["A", Item("A", own_name="A remake"), "B"])
     books = make_draft("books", {}, items=["A book", "B book"])
     catalogue = Catalogue.of(make_vocabulary(tmp_path, links), [films, books])

@@ -17,7 +17,7 @@ from segue.strategies.ease import Ease
 from segue.strategies.hybrids import Mixed
 from segue.testing.strategies import scenes
 
-PLUG_IN = '''
+PLUG_IN = """
 from dataclasses import dataclass
 
 from segue.strategies.ease import Ease
@@ -30,7 +30,7 @@ class Contrary(Ease):
     def fit_community(self, community):
         arrays = super().fit_community(community)
         return arrays | {"hat": self.sign * arrays["hat"]}
-'''
+"""
 ITS_TESTS = """
 from segue.testing import StrategyContract
 from segue_contrary import Contrary

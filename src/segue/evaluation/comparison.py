@@ -1,6 +1,7 @@
 """Strategies side by side under one protocol, with every metric."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -59,12 +60,13 @@ def evaluate(
     sweeps: dict[str, Rows] = {}
     for label, fitted in trial.fitted():
         # The baseline reads no profile, so no route changes it.
-        for route in [()] if type(fitted.strategy) is Popular else split.routes:
-            row = f"{label} via {', '.join(route)}" if route else label
-            with trial.serving(row):
-                results[row] = run(fitted, split, settings, route=route)
-        if sweep and "adventure" in fitted.model.reads:
-            with trial.serving(label):
+        routes = [()] if type(fitted.strategy) is Popular else split.routes
+        with trial.serving(label):
+            for route in routes:
+                row = f"{label} via {', '.join(route)}" if route else label
+                with nullcontext() if route is routes[0] else trial.serving(row):
+                    results[row] = run(fitted, split, settings, route=route)
+            if sweep and "adventure" in fitted.model.reads:
                 sweeps[label] = _sweep(split, settings, fitted)
     if not results:
         raise CannotServeError(f"{split.title}: {next(iter(trial.unserved.values()))}", "no-evidence")

@@ -164,8 +164,7 @@ def _blocks(rows: Matrix) -> list[Matrix]:
 
 def _row_squares(rows: Matrix) -> Floats:
     """Unlike `rows.power(2)`, this does not first sort a product's columns."""
-    squares: Floats = type(rows)((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1)
-    return squares
+    return Ragged(rows.indptr, rows.indices).matrix(rows.shape[1], rows.data**2).sum(axis=1)
 
 
 def mean(values: np.typing.ArrayLike) -> float:

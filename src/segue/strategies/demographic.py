@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.strategies.base import Model
 from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
-from segue.strategies.base import Query
+from segue.strategies.base import Model, Query
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.collaborative import (
     Collaborative,

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite(__name__)
+pytest.register_assert_rewrite("segue.testing.strategies", "segue.testing.formats")
 
 from segue.testing.strategies import StrategyContract  # noqa: E402
 

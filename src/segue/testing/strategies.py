@@ -34,7 +34,9 @@ def scenes(home: Home) -> Catalogue:
     items: dict[str, list[dict[str, str]]] = {"films": [], "music": [], "books": []}
     for domain, scene, number in product(items, SCENES, range(12)):
         title, article = f"{scene} {domain} {number}", f"{scene} {domain} {min(number, 10)}"
-        items[domain].append({"item": title, "title": title, "article": article, "creator": title, "tags": scene})
+        items[domain].append(
+            {"item": title, "title": title, "article": article, "creator": title, "tags": scene}
+        )
         themes = [f"{scene} theme {theme}" for theme in random.choice(6, 3, replace=False)]
         links += [(article, target) for target in ("United States", *themes)]
     import_links(home, pl.DataFrame(links, ["source", "target"], orient="row"))
@@ -84,15 +86,19 @@ class StrategyContract:
     domains: tuple[str, ...] = ("music", "films")  # where it can recommend from likes in music
     sure_of = 3  # how many of its first results must be of the profile's scene
 
-    @pytest.fixture(scope="session")
-    def catalogue(self, tmp_path_factory: pytest.TempPathFactory) -> Catalogue:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def catalogue(cls, tmp_path_factory: pytest.TempPathFactory) -> Catalogue:
         return scenes(Home(tmp_path_factory.mktemp("scenes")))
 
     @pytest.fixture(scope="class")
-    def model(self, catalogue: Catalogue) -> Model:
-        return self.strategy.open(catalogue, self.strategy.fit(catalogue))
+    @classmethod
+    def model(cls, catalogue: Catalogue) -> Model:
+        return cls.strategy.open(catalogue, cls.strategy.fit(catalogue))
 
-    def test_scores_are_finite_floats_that_the_caller_may_change(self, model: Model, catalogue: Catalogue) -> None:
+    def test_scores_are_finite_floats_that_the_caller_may_change(
+        self, model: Model, catalogue: Catalogue
+    ) -> None:
         query = query_of(catalogue, "music", PUNK)
         scores = model.score(query)
         kept = scores.copy()
@@ -129,7 +135,9 @@ class StrategyContract:
         with ThreadPoolExecutor(4) as threads:
             assert_array_equal(np.stack(list(threads.map(model.score, queries))), alone)
 
-    def test_fitted_again_and_stored_it_answers_alike(self, model: Model, catalogue: Catalogue, tmp_path: Path) -> None:
+    def test_fitted_again_and_stored_it_answers_alike(
+        self, model: Model, catalogue: Catalogue, tmp_path: Path
+    ) -> None:
         strategy = from_spec(json.loads(json.dumps(storable_spec(self.strategy))))
         assert (type(strategy), vars(strategy)) == (type(self.strategy), vars(self.strategy))
         with PartWriter(tmp_path / "part") as writer:
