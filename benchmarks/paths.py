@@ -112,7 +112,7 @@ class Paths:
             )
 
     def logs(self) -> Iterator[Feature]:
-        people, log = (f"person-{number}" for number in count()), segue.Log(self.home, person="benchmark")
+        people = (f"person-{number}" for number in count())
 
         def upload(path: Path) -> None:
             job = self.client.post("/log/imports", files={"files": (path.name, path.read_bytes())}).json()[
@@ -134,9 +134,7 @@ class Paths:
             context = segue.Context.parse(weekday=["weekend"])
             yield Feature(
                 f"Recommend from that log of {size:,}, with a context",
-                lambda context=context: self.recommender.recommend(
-                    "films", history=self.recommender.history(log, context=context)
-                ),
+                partial(self.recommender.recommend, "films", log="benchmark", context=context),
                 self.command("recommend", "films", "--log", "benchmark", "--weekday", "weekend"),
                 self.post("/recommend", domain="films", context={"weekday": ["weekend"]}),
             )
@@ -162,7 +160,8 @@ class Paths:
             )
             add = partial(segue.add_domain, self.home, domain, ratings)
             yield Feature(f"Add the {domain} likes", add, self.command("domain", "add", domain, ratings))
-        yield Feature("Build", partial(segue.build, self.home, drop=["markov"]), self.command("build"))
+        segue.build(self.home, drop=["markov"])
+        yield Feature("Build", partial(segue.build, self.home), self.command("build"))
 
 
 def main() -> None:

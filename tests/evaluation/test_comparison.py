@@ -14,7 +14,7 @@ from segue.errors import CannotServeError, SegueError
 from segue.evaluation import Across, ColdItems, LeaveOut, RoundTrip, Settings, evaluate
 from segue.evaluation.scoring import Fitted, run
 from segue.evaluation.tuning import parse_grids
-from segue.recommender import Recommender
+from segue.recommender import Recommender, Request
 from segue.strategies import STRATEGIES, Model, Strategy, strategy_named
 
 
@@ -97,7 +97,8 @@ def test_shared_users_let_a_collaborative_strategy_cross(catalogue):
 
 def test_lists_are_those_that_the_recommender_gives(catalogue):
     split, bridge = LeaveOut("films").split(catalogue), strategy_named("bridge")
-    ranked = Recommender.fit(split.train, {"bridge": bridge}).rank("films", [c.profile for c in split.cases])
+    plan = Recommender.fit(split.train, {"bridge": bridge}).plan(Request("films"))
+    ranked = plan.best_for_each([plan.query(case.profile) for case in split.cases])
     assert np.array_equal(run(Fitted.of(bridge, split.train), split).lists, ranked.items)
 
 

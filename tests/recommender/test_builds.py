@@ -80,7 +80,7 @@ def test_a_missing_plug_in_blocks_neither_a_load_nor_a_build(built, caplog):
     rewrite(built, "build/model/ease", spec={"strategy": "gone", "depth": 3})
     recommender = load(built)
     assert recommender.recommend("films", "Heat")
-    with pytest.raises(SegueError, match="not installed"):
+    with pytest.raises(SegueError, match="missing here"):
         recommender.recommend("films", "Heat", strategy="ease")
     assert list(build(built).seconds) == ["bridge", "popular"]
     assert "'depth': 3" in caplog.text

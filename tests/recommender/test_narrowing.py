@@ -1,15 +1,11 @@
 from support import make_draft, make_vocabulary, scenes_catalogue
 
 from segue.domains import Catalogue
-from segue.recommender import Recommendations, Recommender, Result
+from segue.recommender import Recommender
 from segue.recommender.narrowing import Narrowing, narrow
 from segue.strategies.popular import Popular
 
 FILMS = [f"Film {n}" for n in range(16)]
-
-
-def candidates(names):
-    return Recommendations([Result(name, name, 0) for name in names], "films", [], [])
 
 
 def test_it_offers_even_independent_splits_and_nothing_meaningless(home):
@@ -18,17 +14,19 @@ def test_it_offers_even_independent_splits_and_nothing_meaningless(home):
     vocabulary = make_vocabulary(home, links, categories=[(film, "Comedies") for film in FILMS[::2]])
     catalogue = Catalogue.of(vocabulary, [make_draft("films", {}, items=FILMS)])
 
-    found = narrow(catalogue, candidates(FILMS))
+    films = catalogue.domain("films")
+    found = narrow(catalogue, films, films.nodes)
 
     assert set(found[:2]) == {Narrowing("Jazz", "Jazz", 8), Narrowing("Category:Comedies", "Comedies", 8)}
     assert {narrowing.concept for narrowing in found[2:]} <= {"Bebop"}
-    assert narrow(catalogue, candidates(FILMS[:1])) == narrow(catalogue, candidates([])) == []
+    assert narrow(catalogue, films, films.nodes[:1]) == narrow(catalogue, films, films.nodes[:0]) == []
 
 
 def test_requiring_a_concept_leaves_as_many_as_it_said(home):
     recommender = Recommender.fit(scenes_catalogue(home), {"popular": Popular()})
     options = {"top": 100, "strategy": "popular"}
-    found = narrow(recommender.catalogue, recommender.recommend("music", "Punk films 1", **options))
+    found = recommender.narrow(recommender.recommend("music", "Punk films 1", **options))
     assert len(found) == 5
-    for concept, _, items in found:
-        assert len(recommender.recommend("music", "Punk films 1", require=[concept], **options)) == items
+    for narrowing in found:
+        results = recommender.recommend("music", "Punk films 1", require=narrowing.concept, **options)
+        assert len(results) == narrowing.items

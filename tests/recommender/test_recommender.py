@@ -1,30 +1,11 @@
 from itertools import pairwise
 
-import numpy as np
-import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import scenes_catalogue
+from support import make_draft, make_vocabulary
 
-from segue import (
-    History,
-    NothingKnownError,
-    Recommender,
-    SegueError,
-    recommend_batch,
-)
-from segue.domains import Profile
-from segue.recommender.ranking import _best_of_rows, best
-from segue.strategies import strategy_named
-
-
-@pytest.fixture(scope="module")
-def recommender(tmp_path_factory):
-    catalogue = scenes_catalogue(tmp_path_factory.mktemp("home"))
-    return Recommender.fit(
-        catalogue, {name: strategy_named(name) for name in ("bridge", "popular", "item-knn")}
-    )
+from segue import NothingKnownError, Profile, Recommender, Request, SegueError
+from segue.domains import Catalogue, Item
+from segue.strategies.popular import Popular
 
 
 def articles(results):
@@ -71,7 +52,7 @@ def test_filters_that_leave_nothing_say_which_to_drop(recommender):
 
 def test_an_unknown_profile_is_refused_with_near_titles(recommender):
     with pytest.raises(NothingKnownError, match="Near titles: Punk"):
-        recommender.recommend("music", ["Punk flicks"])
+        recommender.recommend("music", ["Punk films"])
     assert recommender.recommend("music", ["Qqq", "Punk films 1"]).unmatched == ["Qqq"]
 
 
@@ -80,7 +61,7 @@ def test_an_unknown_profile_is_refused_with_near_titles(recommender):
     [
         ({"top": 0}, "top must be"),
         ({"adventure": float("nan")}, "adventure must be"),
-        ({"strategy": "markov"}, "segue build --strategy markov"),
+        ({"strategy": "markov"}, "markov is not built"),
         ({"strategy": "brige"}, "Did you mean 'bridge'"),
         ({"require": ["Zzz"]}, "needs a category or an article"),
     ],
@@ -92,11 +73,11 @@ def test_mistakes_name_their_remedy(recommender, options, message):
 
 def test_ignored_results_give_way(recommender):
     profile = Profile.of({recommender.catalogue.exact("Punk films 1"): 1})
-    first = articles(recommender.recommend("music", history=History(profile), top=3))
+    first = articles(recommender.recommend("music", profile=profile, top=3))
 
     def after(showings):
         ignored = {recommender.catalogue.exact(name): showings for name in first}
-        return articles(recommender.recommend("music", history=History(profile, ignored), top=3))
+        return articles(recommender.recommend("music", profile=profile._replace(ignored=ignored), top=3))
 
     assert after(2) == first
     assert not set(after(5)) & set(first)
@@ -105,7 +86,9 @@ def test_ignored_results_give_way(recommender):
 def test_explaining_one_item_agrees_with_the_list(recommender):
     result = recommender.recommend("music", "Punk films 1")[3]
     alone = recommender.explain("music", result.article, "Punk films 1")
-    assert (alone.score, alone.reasons[0].path) == (result.score, result.reasons[0].path)
+    assert alone == result
+    below = recommender.explain("music", result.article, "Punk films 1", top=3)
+    assert (below.rank, below.score, below.reasons[0].path) == (None, result.score, result.reasons[0].path)
 
 
 def test_similar_items_come_from_the_items_own_domain(recommender):
@@ -146,40 +129,35 @@ def test_dislikes_alone_are_not_passed_off_as_taste(recommender):
     assert "With no like" in note
 
 
-@given(st.integers(1, 700), st.integers(1, 20), st.integers(2, 2000))
-def test_ranking_a_block_is_ranking_each_row(width, top, distinct):
-    scores = np.random.default_rng(width).integers(0, distinct, (4, width)).astype(np.float32)
-    scores[scores == 0] = -np.inf
-    for row, items in zip(scores, _best_of_rows(scores, min(top, width)).items, strict=True):
-        assert items[items >= 0].tolist() == best(row, top).tolist()
+def test_a_request_is_the_arguments_of_recommend(recommender):
+    request = Request("music", "Punk films 1", top=3)
+    assert recommender.answer(request) == recommender.recommend("music", iter(["Punk films 1"]), top=3)
+    assert [result.rank for result in recommender.answer(request)] == [1, 2, 3]
 
 
-def test_a_batch_gives_each_user_what_they_get_alone(recommender, tmp_path):
-    rows = [
-        ("b", "Punk films 1"),
-        ("007", "Jazz theme 2"),
-        ("c", "Qqq"),
-        ("b", "folk music 2"),
-        ("b", "Punk films 1"),
+@pytest.fixture
+def shop(home):
+    """Two films of one title, of which only one has an article."""
+    vocabulary = make_vocabulary(home, [("Heat (1995 film)", "Crime"), ("Up", "Crime")])
+    items = [
+        Item("Heat (1995 film)", "Heat", ids=["007"], year=1995),
+        Item("Heat (1986)", "Heat", matched=False, ids=["sku-2"], year=1986),
+        Item("Up", ids=["sku-3"]),
     ]
-    profiles = pl.DataFrame(rows, ["User", "Title"], orient="row")
-    report = recommend_batch(recommender, "music", profiles, tmp_path / "out.parquet", top=5)
-    assert (report.profiles, report.unanswered, report.unknown) == (3, ["c"], ["Qqq"])
-    answers = pl.read_parquet(tmp_path / "out.parquet")
-    assert answers["user"].to_list() == ["b"] * 5 + ["007"] * 5
-    assert answers["rank"].to_list() == [1, 2, 3, 4, 5] * 2
-    alone = [
-        r
-        for like in (["Punk films 1", "Folk music 2"], "Jazz theme 2")
-        for r in recommender.recommend("music", like, top=5)
-    ]
-    assert answers["article"].to_list() == articles(alone)
-    assert answers["score"].to_list() == pytest.approx([result.score for result in alone], abs=1e-4)
+    likes = {"a": ["Heat (1995 film)", "Heat (1986)", "Up"], "b": ["Heat (1995 film)"]}
+    return Recommender.fit(
+        Catalogue.of(vocabulary, [make_draft("films", likes, items=items)]), {"popular": Popular()}
+    )
 
 
-def test_a_batch_with_nothing_known_writes_nothing(recommender, tmp_path):
-    with pytest.raises(SegueError, match='"Qqq" is not known'):
-        recommend_batch(
-            recommender, "music", pl.DataFrame({"user": ["a"], "article": ["Qqq"]}), tmp_path / "o.csv"
-        )
-    assert not (tmp_path / "o.csv").exists()
+def test_results_carry_their_owners_ids(shop):
+    first, second = shop.recommend("films", "Up", strategy="popular")
+    assert (first.item, first.article, first.year) == ("007", "Heat (1995 film)", 1995)
+    assert first.url == "https://en.wikipedia.org/wiki/Heat_%281995_film%29"
+    assert (second.item, second.title, second.url) == ("sku-2", "Heat", None)
+
+
+@pytest.mark.parametrize("option", ["like", "dislike", "exclude"])
+def test_an_item_is_left_out_by_title_and_year_but_its_namesake_is_not(shop, option):
+    results = shop.recommend("films", strategy="popular", **{option: "Heat (1986)"})
+    assert [result.item for result in results] == ["007", "sku-3"]

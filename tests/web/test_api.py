@@ -2,11 +2,13 @@ import time
 
 import polars as pl
 import pytest
+from pydantic import TypeAdapter
 
 import segue
 from segue.domains.store import add_domain
 from segue.web import answers, limits
 
+DESCRIBED = TypeAdapter(answers.Answer)  # by the OpenAPI document
 ASK = {"domain": "music", "like": ["Pulp Fiction"]}
 
 
@@ -31,7 +33,7 @@ def test_recommend_gives_what_the_command_gives(client, cli, body, arguments):
     answer = client.post("/recommend", json=ASK | body).json()
     likes = [] if "like" in body else ["--like", "Pulp Fiction"]
     assert answer == cli("recommend", "music", *likes, *arguments, "--json").json
-    assert answers.Recommendations(**answer).model_dump() == answer
+    assert DESCRIBED.dump_python(DESCRIBED.validate_python(answer), mode="json") == answer
     assert answer["results"]
 
 
@@ -64,7 +66,7 @@ def test_explain_agrees_with_recommend(client):
 
 def test_similar_stays_in_the_items_domain(client, home):
     answer = client.get("/similar", params={"title": "The Hobbit"}).json()
-    assert answer == segue.load(home).similar("The Hobbit").to_json()
+    assert articles(answer) == [result.article for result in segue.load(home).similar("The Hobbit")]
     assert "The Lord of the Rings" in articles(answer)
 
 
@@ -124,6 +126,15 @@ def test_mistakes_get_one_clear_message(client, body, status, words):
 )
 def test_a_broken_body_is_the_callers_mistake(client, body):
     assert client.post("/recommend", content=body).status_code in (400, 422)
+
+
+@pytest.mark.parametrize("request_", [("POST", "/recommend?top=3"), ("DELETE", "/log/sources/x?of=robin")])
+def test_a_parameter_that_a_route_lacks_is_refused(client, request_):
+    assert "no parameter named" in client.request(*request_, json=ASK).json()["detail"]
+
+
+def test_a_refusal_has_its_cause(client):
+    assert client.post("/recommend", json={"domain": "music"}).json()["cause"] == "empty-log"
 
 
 def test_a_body_in_chunks_is_limited_too(client):

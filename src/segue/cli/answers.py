@@ -1,61 +1,63 @@
-"""Loading the recommender and printing its lists, for `recommend` and `similar`."""
-
-from __future__ import annotations
+"""Printing lists of results, for `recommend` and `similar`."""
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from segue.cli.common import note, print_json, print_table, printable
 from segue.cli.remedies import worded
 from segue.errors import SegueError
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from segue.recommender import Recommendations, Recommender, Result
-    from segue.storage import Home
+from segue.recommender import Recommendations, Recommender, Result
+from segue.recommender.reasons import as_text
 
 CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 
-
-def load(home: Home) -> Recommender:
-    from segue.recommender.builds import load_quietly
-
-    return load_quietly(home)
+_COLUMNS = ("domain", "rank", "article", "title", "score", "reasons", "item")
 
 
 def show(
-    lists: Sequence[Recommendations], *, as_json: bool, as_csv: bool, output: Path | None = None
+    recommender: Recommender,
+    lists: Sequence[Recommendations],
+    *,
+    as_json: bool,
+    as_csv: bool,
+    output: Path | None = None,
 ) -> None:
     """Print the lists, with how the titles were read above them and the notes below."""
     if as_json + as_csv + (output is not None) > 1:
         raise SegueError("Choose one of --json, --csv and --output.")
     readable = not (as_json or as_csv or output)
     say = (lambda text: print(printable(text))) if readable else note
+    results = [result for found in lists for result in found]
+    notes = list(dict.fromkeys(text for found in lists for text in found.notes))
     for meaning in lists[0].meanings:
         if meaning.article != meaning.text or meaning.choices:
             say(meaning)
-    if as_json:
-        print_json(_merged(lists) | {"notes": list(map(worded, _notes(lists)))})
+    if as_json:  # several domains have the shape of one, since each result names its own
+        whole = replace(lists[0], results=results, notes=notes).to_json(worded)
+        print_json(whole if len(lists) == 1 else whole | {"domain": None})
     elif readable:
-        for results in lists:
-            rows = ((rank, result.title, _why(result)) for rank, result in enumerate(results, 1))
-            print()
-            print_table(("#", results.domain.capitalize(), "Why"), rows)
+        for found in lists:
+            _print_list(recommender, found)
         print()
     else:
-        from segue.storage.tables import csv_text, write_table
-
-        if output is None:
-            sys.stdout.write(csv_text(_frame(lists)))
-        else:
-            write_table(output, _frame(lists))
-    for text in _notes(lists):
+        _write_table(results, output)
+    for text in notes:
         say(text)
+
+
+def _print_list(recommender: Recommender, results: Recommendations) -> None:
+    domain, label = recommender.domain(results.domain), recommender.catalogue.label
+    items = domain.items_at(recommender.nodes_of(results)).tolist()
+    rows = [
+        [result.rank, label(domain, item), _why(result)] for result, item in zip(results, items, strict=True)
+    ]
+    print()
+    print_table(("#", domain.name.capitalize(), "Why"), rows)
 
 
 def _why(result: Result) -> str:
@@ -68,31 +70,14 @@ def _why(result: Result) -> str:
     return "not traced to any one like"
 
 
-def _notes(lists: Sequence[Recommendations]) -> list[str]:
-    return list(dict.fromkeys(text for results in lists for text in results.notes))
-
-
-def _merged(lists: Sequence[Recommendations]) -> dict[str, Any]:
-    """Several domains have the shape of one, and each result names its own."""
-    if len(lists) == 1:
-        return lists[0].to_json()
-    results = [{"domain": results.domain, **result.to_json()} for results in lists for result in results]
-    return lists[0].to_json() | {"domain": None, "results": results, "notes": _notes(lists)}
-
-
-def _frame(lists: Sequence[Recommendations]) -> pl.DataFrame:
+def _write_table(results: Sequence[Result], output: Path | None) -> None:
     import polars as pl
 
-    rows = [
-        (
-            results.domain,
-            rank,
-            result.article,
-            result.title,
-            result.score,
-            "; ".join(map(str, result.reasons)),
-        )
-        for results in lists
-        for rank, result in enumerate(results, 1)
-    ]
-    return pl.DataFrame(rows, ["domain", "rank", "article", "title", "score", "reasons"], orient="row")
+    from segue.storage.tables import csv_text, write_table
+
+    rows = [vars(result) | {"reasons": as_text(result.reasons)} for result in results]
+    frame = pl.DataFrame({column: [row[column] for row in rows] for column in _COLUMNS})
+    if output is None:
+        sys.stdout.write(csv_text(frame))
+    else:
+        write_table(output, frame)

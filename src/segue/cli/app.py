@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 from segue.cli import remedies
 from segue.cli.common import printable
 from segue.errors import SegueError
+from segue.version import __version__
 
 # Each is a module of this package with a Typer `app`. Only the one that is called gets loaded.
 COMMANDS = [
@@ -56,9 +57,7 @@ app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, add_completion=False, ri
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"segue {version('segue')}")
+        print(f"segue {__version__}")
         raise typer.Exit
 
 

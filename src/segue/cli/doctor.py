@@ -11,12 +11,12 @@ app = new_app()
 @app.command()
 def doctor(ctx: typer.Context) -> None:
     """Check the home folder's files, and say how to mend any that are damaged."""
-    from segue.cli.answers import load
+    from segue.recommender.builds import load_quietly
 
     if problems := ctx.obj.damage():
         raise SegueError("\n".join(map(printable, problems)))
     print(f"{ctx.obj.path}: every file is whole.")
-    recommender = load(ctx.obj)
+    recommender = load_quietly(ctx.obj)
     print(f"Domains: {', '.join(recommender.domains)}. Strategies: {', '.join(recommender.models)}.")
     for text in recommender.notes:
         print(printable(text))

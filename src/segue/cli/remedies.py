@@ -11,7 +11,6 @@ COMMON: Remedies = {
     "nothing-to-build": "Run `segue setup`, or `segue domain add`.",
     "not-built": "Run `segue build`.",
     "strategy-not-built": "Run `segue build --strategy {strategy}`.",
-    "missing-strategy": "Install it, or run `segue build` to do without.",
     "stale-build": "Run `segue build` to use it.",
     "starter": "Run `segue setup` for a full one.",
     "encoding": "If that is wrong, name the encoding with --encoding.",

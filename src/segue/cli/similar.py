@@ -1,27 +1,36 @@
 """`segue similar`: items like one item."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from segue.cli.answers import CsvFlag, load, show
+from segue.cli.answers import CsvFlag, show
 from segue.cli.common import JsonFlag, new_app
+from segue.cli.options import takes_options
+from segue.recommender.builds import load_quietly
+from segue.recommender.request import options_in
 
 app = new_app()
 
 
 @app.command()
+@takes_options(options_in("list"))
 def similar(
     ctx: typer.Context,
     title: Annotated[str, typer.Argument(metavar="TITLE")],
     domain: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the item's own.")] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="How many results.")] = 10,
+    *,
+    options: dict[str, Any],
     as_json: JsonFlag = False,
     as_csv: CsvFlag = False,
 ) -> None:
     """Show the items most like one item.
 
+    Unless a strategy or an adventure is given, it uses item-knn where that is built, or else an
+    adventure of 1.
+
     \b
     segue similar "Blade Runner"
     """
-    show([load(ctx.obj).similar(title, domain=domain, top=top)], as_json=as_json, as_csv=as_csv)
+    recommender = load_quietly(ctx.obj)
+    show(recommender, [recommender.similar(title, domain=domain, **options)], as_json=as_json, as_csv=as_csv)

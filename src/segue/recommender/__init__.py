@@ -1,20 +1,18 @@
-"""The public object: a profile goes in; filtered, ranked and explained results come out."""
+"""The public object: a request goes in; filtered, ranked and explained results come out."""
 
 from segue.recommender.builds import StaleBuildWarning, build, load
-from segue.recommender.core import Options, Recommender
-from segue.recommender.filters import Filters
-from segue.recommender.results import Meaning, Reason, Recommendations, Result
-from segue.recommender.taste import History, NothingKnownError
+from segue.recommender.core import Recommender
+from segue.recommender.reasons import Reason
+from segue.recommender.request import Request
+from segue.recommender.results import Recommendations, Result
+from segue.recommender.taste import NothingKnownError
 
 __all__ = [
-    "Filters",
-    "History",
-    "Meaning",
     "NothingKnownError",
-    "Options",
     "Reason",
     "Recommendations",
     "Recommender",
+    "Request",
     "Result",
     "StaleBuildWarning",
     "build",

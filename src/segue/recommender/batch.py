@@ -1,22 +1,26 @@
 """Answering a table of profiles. The profiles are held as numbers, and the answers are streamed out."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from segue.domains import Profile
+from segue.domains.opinions import rating_column, rating_values, rating_weights
 from segue.domains.ratings import Mapper
 from segue.errors import SegueError
+from segue.matching import Match, Matcher
 from segue.progress import progress_bar
-from segue.recommender.core import Options, Recommender
-from segue.recommender.ranking import Ranked
+from segue.recommender.core import Recommender
+from segue.recommender.reasons import as_text, reasons_for
+from segue.recommender.request import Request
 from segue.recommender.taste import HEAVIEST
-from segue.storage import Floats, Ints
+from segue.storage import Floats, Ints, Ragged, Ranked
 from segue.storage.tables import ROW, Column, Source, Table, write_table
 from segue.storage.threads import on_threads
 
@@ -26,23 +30,22 @@ COLUMNS = (
     Column("article", ("title", "like", "item", "url")),
     Column("weight", type="number", required=False),
 )
+_SHOWN = 5  # names in a line of the report
 
 
 class BatchReport(NamedTuple):
     profiles: int
     unanswered: list[str]  # users with nothing known, or nothing linked to the domain. They get no rows
     unknown: list[str]  # titles
+    notes: list[str]
 
     def __str__(self) -> str:
         lines = [f"Answered {self.profiles - len(self.unanswered):,} of {self.profiles:,} profiles."]
-        for what, names in (
-            ("Unknown titles", self.unknown),
-            ("Users with nothing to go on", self.unanswered),
-        ):
+        lists = {"Unknown titles": self.unknown, "Users with nothing to go on": self.unanswered}
+        for what, names in lists.items():
             if names:
-                lines.append(
-                    f"{what} ({len(names):,}): {'; '.join(names[:5])}{'; …' if len(names) > 5 else ''}"
-                )
+                more = "; …" if len(names) > _SHOWN else ""
+                lines.append(f"{what} ({len(names):,}): {'; '.join(names[:_SHOWN])}{more}")
         return "\n".join(lines)
 
 
@@ -58,6 +61,10 @@ class _Profiles(NamedTuple):
         span = slice(offsets[0], offsets[-1])
         return _Profiles(offsets - offsets[0], self.nodes[span], self.weights[span])
 
+    def each(self) -> list[Profile]:
+        nodes, spans = self.nodes.astype(np.intp), pairwise(self.offsets.tolist())
+        return [Profile(nodes[start:end], self.weights[start:end]) for start, end in spans]
+
 
 def recommend_batch(
     recommender: Recommender,
@@ -65,102 +72,123 @@ def recommend_batch(
     profiles: Source,
     output: str | os.PathLike[str],
     *,
+    explain: bool = False,
+    encoding: str | None = None,
     mapper: Mapper = on_threads,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> BatchReport:
-    """Write `user`, `rank`, `article` and `score` for a table of `user`, `article` and optional `weight`.
+    """Answer a table of `user`, `article` and optional `weight` or `rating`.
 
-    `mapper` runs the chunks: by default on threads, one a core.
+    This writes `user`, `rank`, `article`, `score` and `item` and, with `explain=True`, `reasons`. The options
+    are those of a `Request`, but for likes and the log. `mapper` runs the chunks: by default on threads.
     """
-    recommender.rank(domain, [], **options)  # a mistake in the request shows before any reading
-    table = Table(profiles, COLUMNS)
-    users, known, unknown = _read(table, recommender)
-    names = pl.Series(list(recommender.domain(domain).names))
-    size = max(CHUNK * 10 // max(options.get("top", 10), 10), 1)
+    request = Request(domain, explain=explain, **options)
+    if refused := [name for name in request.given("taste", "log") if name not in ("tags", "attributes")]:
+        raise SegueError(f"A batch goes by its table alone, so it takes no {' or '.join(refused)}.")
+    plan = recommender.plan(request)  # a mistake in the request shows before any reading
+    table = Table(profiles, COLUMNS, encoding=encoding)
+    if (rating := rating_column(table)).heading:
+        table = Table(profiles, [*COLUMNS, rating], encoding=encoding)
+    users, known, unknown = _read(table, rating, recommender.matcher)
+    articles = pl.Series(map(plan.domain.article, range(len(plan.domain))), dtype=pl.String)
+    ids = pl.Series(list(plan.domain.ids))
+    size = max(CHUNK * 10 // max(request.top, 10), 1)
     chunks = [known.part(first, size) for first in range(0, len(users), size)]
     unanswered: list[str] = []
 
     def answers(advance: Callable[[int], None]) -> Iterator[pl.DataFrame]:
         done = 0
-        for items, scores in mapper(partial(_rank, recommender, domain, options), chunks):
+        for (items, scores), reasons in mapper(partial(_answer, recommender, request), chunks):
             rows, places = (items >= 0).nonzero()
-            yield pl.DataFrame(
-                {
-                    "user": users.gather(rows + done),
-                    "rank": places + 1,
-                    "article": names.gather(items[rows, places]),
-                    "score": scores[rows, places],
-                }
-            )
+            columns = {
+                "user": users.gather(rows + done),
+                "rank": places + 1,
+                "article": articles.gather(items[rows, places]),
+                "score": scores[rows, places],
+                "item": ids.gather(items[rows, places]),
+            }
+            if request.explain:
+                columns["reasons"] = pl.Series(reasons, dtype=pl.String)
+            yield pl.DataFrame(columns)
             unanswered.extend(users.gather((items[:, 0] < 0).nonzero()[0] + done))
             done += len(items)
             advance(len(items))
         if len(unanswered) == len(users):
-            why = _why(recommender, domain, known, unknown, options)
+            why = _why(recommender, request, known, unknown)
             raise SegueError(f"No profile in {table.name} could be answered. {why}")
 
     with progress_bar("Profiles", len(users)) as advance:
         write_table(output, answers(advance))
-    return BatchReport(len(users), unanswered, unknown)
+    unused = [f"Columns not used: {', '.join(table.unused)}."] if table.unused else []
+    return BatchReport(
+        len(users), unanswered, unknown, [*table.notes, *unused, *plan.notes, *recommender.notes]
+    )
 
 
-def _why(
-    recommender: Recommender, domain: str, known: _Profiles, unknown: list[str], options: Options
-) -> str:
+def _answer(recommender: Recommender, request: Request, chunk: _Profiles) -> tuple[Ranked, list[str]]:
+    """A chunk's best items and, if they are asked for, the reasons of each."""
+    plan = recommender.plan(request)
+    queries = list(map(plan.query, chunk.each()))
+    ranked = plan.best_for_each(queries)
+    reasons: list[str] = []
+    if request.explain:
+        for query, items in zip(queries, ranked.items, strict=True):
+            reasons += map(as_text, reasons_for(items[items >= 0], plan.model, query, recommender.catalogue))
+    return ranked, reasons
+
+
+def _why(recommender: Recommender, request: Request, known: _Profiles, unknown: list[str]) -> str:
     """What the first profile is told when it asks alone."""
     first = [recommender.catalogue.name(node) for node in known.nodes[:1].tolist()] or unknown[:3]
     try:
-        return " ".join(recommender.recommend(domain, first, **options).notes)
+        return " ".join(recommender.answer(replace(request, like=first)).notes)
     except SegueError as error:
         return str(error)
 
 
-def _read(table: Table, recommender: Recommender) -> tuple[pl.Series, _Profiles, list[str]]:
+def _read(table: Table, rating: Column, matcher: Matcher) -> tuple[pl.Series, _Profiles, list[str]]:
     """The users in order of first appearance, their profiles, and the titles that are not known."""
-    node_of: dict[str, int] = {}
-    runs, nodes, weights = [], [], []
+    if "weight" in table and rating.heading:
+        raise SegueError(f"{table.name} has both a weight and a rating. Remove one.")
+    number_of: dict[str, int] = {}
+    runs, titles, values = [], [], []
     for batch in table.batches():
         table.require(batch, "user", "article")
         if (wild := batch.filter(pl.col("weight").abs() > HEAVIEST)).height:
-            raise table.error(
-                wild[ROW][0], f"the weight is past {HEAVIEST}. A plain like is 1, and a dislike -1."
-            )
-        titles = batch["article"].unique().to_list()
-        for title in sorted(set(titles) - node_of.keys()):
-            node_of[title] = _node(recommender, title)
+            problem = f"the weight is past {HEAVIEST}. A plain like is 1, and a dislike -1."
+            raise table.error(wild[ROW][0], problem)
+        distinct = batch["article"].unique(maintain_order=True).to_list()
+        numbers = [number_of.setdefault(title, len(number_of)) for title in distinct]
+        titles.append(batch["article"].replace_strict(distinct, numbers, return_dtype=pl.Int32).to_numpy())
         runs.append(batch["user"].rle().struct.unnest())  # a user's rows are nearly always together
-        numbers = batch["article"].replace_strict(titles, [node_of[t] for t in titles], return_dtype=pl.Int32)
-        nodes.append(numbers.to_numpy())
-        weights.append(batch["weight"].fill_null(1).cast(pl.Float32).to_numpy())
-    if not sum(map(len, nodes)):
+        values.append(rating_values(table, batch) if rating.heading else batch["weight"])
+    if not number_of:
         raise SegueError(f"{table.name} has no profiles. Give a row of user and article for each like.")
     run = pl.concat(runs)
     users = run["value"].unique(maintain_order=True)
     places = run["value"].replace_strict(users, pl.int_range(len(users), eager=True)).to_numpy()
-    keys = (places << 32).repeat(run["len"].to_numpy())
-    keys += np.concatenate(nodes) + 1
+    owners, given = places.repeat(run["len"].to_numpy()), pl.concat(values)
+    weights = given.fill_null(1).cast(pl.Float32).to_numpy(writable=True)
+    if rating.heading:
+        order = owners.argsort(stable=True)
+        offsets = owners[order].searchsorted(np.arange(len(users) + 1))
+        weights[order] = rating_weights(given.gather(order), offsets, rating.heading)
+    matches = matcher.match_all(list(number_of))
+    known = _gather(owners, np.concatenate(titles), weights, matches, len(users))
+    return users, known, [match.text for match in matches if match.node is None]
+
+
+def _gather(owners: Ints, titles: Ints, weights: Floats, matches: Sequence[Match], size: int) -> _Profiles:
+    """Rows as profiles. Of a repeat the last counts, and whatever else a title may be gets no weight."""
+    meant = np.array([-1 if match.node is None else match.node for match in matches], np.int32)
+    others = Ragged.of([[node for node in match.same if node != match.node] for match in matches])
+    rows = (others.lengths() > 0)[titles].nonzero()[0]
+    places, extras = others.pairs(titles[rows])
+    nodes = np.concatenate([extras, meant[titles]])
+    keys = np.concatenate([owners[rows[places]], owners]) << 32 | nodes + 1
+    weights = np.concatenate([np.zeros(len(extras), np.float32), weights])
     order = keys.argsort(stable=True)
     keys = keys[order]
-    last = np.append(keys[1:] != keys[:-1], True) & (
-        keys.astype(np.int32) > 0
-    )  # of a repeat, the last counts
-    keys, order = keys[last], order[last]
-    offsets = keys.searchsorted(np.arange(len(users) + 1) << 32)
-    known = _Profiles(offsets, keys.astype(np.int32) - 1, np.concatenate(weights)[order])
-    return users, known, [title for title, node in node_of.items() if node < 0]
-
-
-def _node(recommender: Recommender, title: str) -> int:
-    """In a table, an exact title means that article, and nobody is there to check a corrected typo."""
-    node = recommender.catalogue.exact(title)
-    if node is None:
-        node = recommender.titles.read(title, guess=False).node
-    return -1 if node is None else node
-
-
-def _rank(recommender: Recommender, domain: str, options: Options, chunk: _Profiles) -> Ranked:
-    nodes, weights = chunk.nodes.astype(np.intp), chunk.weights
-    profiles = [
-        Profile(nodes[start:end], weights[start:end]) for start, end in pairwise(chunk.offsets.tolist())
-    ]
-    return recommender.rank(domain, profiles, **options)
+    kept = np.append(keys[1:] != keys[:-1], True) & (keys.astype(np.int32) > 0)
+    keys, order = keys[kept], order[kept]
+    return _Profiles(keys.searchsorted(np.arange(size + 1) << 32), nodes[order], weights[order])

@@ -9,6 +9,7 @@ import logging
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from segue.domains import Catalogue
@@ -25,13 +26,16 @@ from segue.strategies import (
     from_spec,
     parse,
     settings_of,
+    storable_spec,
     strategy_named,
+    strategy_names,
     to_spec,
 )
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 LAYOUT = 2  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
 ALWAYS_BUILT = (DEFAULT, "popular")
+_LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
 _log = logging.getLogger(__name__)
 
@@ -92,12 +96,12 @@ def load_quietly(home: HomeLike = None) -> Recommender:
     """As `load`, with no warning, for a caller that shows the notes of its answers."""
     home = Home(home)
     if not home.snapshot().under("domain"):
-        return _starter(home).read(lambda snapshot: _open(snapshot, starter=True))
+        return _starter(home).read(partial(_open, home, starter=True))
     try:
-        return home.read(_open)
+        return home.read(partial(_open, home))
     except _OlderLayoutError:
         _build_again(home)
-        return home.read(_open)
+        return home.read(partial(_open, home))
 
 
 def _starter(home: Home) -> Home:
@@ -135,7 +139,14 @@ def _build(edit: Edit, asked: Mapping[str, Strategy], mapper: Mapper | None) -> 
     with edit.write("build/catalogue") as part:
         part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
         catalogue.save(part)
-    seconds = {label: _fit(edit, catalogue, label, strategy) for label, strategy in chosen.items()}
+    seconds = {}
+    for label, strategy in chosen.items():
+        try:
+            seconds[label] = _fit(edit, catalogue, label, strategy)
+        except Exception as error:  # a plug-in may fail in any way
+            if label in asked or label in ALWAYS_BUILT or isinstance(error, OSError):
+                raise
+            _log.warning(_LEFT_OUT, label, error, to_spec(strategy))
     return BuildReport({name: len(domain) for name, domain in catalogue.domains.items()}, seconds)
 
 
@@ -164,7 +175,7 @@ def _built_before(snapshot: Snapshot, *, but: Iterable[str]) -> Iterator[tuple[s
             if label in STRATEGIES:
                 yield label, strategy_named(label)
         except SegueError as error:  # as when a plug-in has been uninstalled
-            _log.warning("%s is no longer built. %s Its settings were: %s", label, error, spec)
+            _log.warning(_LEFT_OUT, label, error, spec)
 
 
 def _still_declared(spec: Any) -> Any:
@@ -190,15 +201,15 @@ def _keep_vocabulary(edit: Edit) -> Vocabulary:
 
 
 def _fit(edit: Edit, catalogue: Catalogue, label: str, strategy: Strategy) -> float:
-    start = time.perf_counter()
+    spec, start = storable_spec(strategy), time.perf_counter()
     arrays = strategy.fit(catalogue)
     with edit.write(f"build/model/{label}") as part:
-        part.meta["spec"] = to_spec(strategy)
+        part.meta["spec"] = spec
         part.add(arrays)
     return time.perf_counter() - start
 
 
-def _open(snapshot: Snapshot, *, starter: bool = False) -> Recommender:
+def _open(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Recommender:
     if "build/catalogue" not in snapshot:
         raise SegueError("The domains have not been built yet.", "not-built")
     part = snapshot.open("build/catalogue")
@@ -210,7 +221,7 @@ def _open(snapshot: Snapshot, *, starter: bool = False) -> Recommender:
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
     remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
     stale = part.meta["sources"] != _sources(snapshot)
-    return Recommender(catalogue.with_domains(remaining), models, Build(starter, stale))
+    return Recommender(catalogue.with_domains(remaining), models, Build(starter, stale), home)
 
 
 class _StoredModels(Mapping[str, Model]):
@@ -230,15 +241,14 @@ class _StoredModels(Mapping[str, Model]):
         return self._models[label]
 
     def _open(self, label: str) -> Model:
-        if label not in self._parts and self._fit_others and label in STRATEGIES:
+        if label not in self._parts and self._fit_others and label in strategy_names():
             strategy = strategy_named(label)
             return strategy.open(self._catalogue, strategy.fit(self._catalogue))
         part = self._parts[label]
         try:
             return from_spec(part.meta["spec"]).open(self._catalogue, part.arrays)
         except UnknownNameError as error:
-            problem = f"{label} was built with a strategy that is not installed. {error}"
-            raise SegueError(problem, "missing-strategy") from error
+            raise SegueError(f"{label} was built with a strategy that is missing here. {error}") from error
         except KeyError as error:  # an array that it lacks, which must not pass for an unknown label
             raise SegueError(f"{label} was built by another version of its strategy.", "not-built") from error
 

@@ -2,69 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from itertools import count, repeat, starmap
+from operator import concat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segue.domains import Catalogue, Domain, Profile
-from segue.errors import CannotServeError, SegueError, UnknownNameError
-from segue.matching import Matcher
-from segue.recommender.filters import Filters
-from segue.recommender.ranking import Ranked, best, freshest, rank_block
-from segue.recommender.results import Build, Reason, Recommendations, Result
-from segue.recommender.taste import History, Reading, Titles, read_taste
-from segue.recommender.typed import TitleReader
-from segue.storage import Floats, Ints
-from segue.strategies import (
-    DEFAULT,
-    DEFAULT_ADVENTURE,
-    STRATEGIES,
-    Evidence,
-    Model,
-    Query,
-    Strategy,
-    diversify,
-)
-from segue.vocabulary import Vocabulary
+from segue.domains import Catalogue, Domain
+from segue.errors import CannotServeError, Note, SegueError, UnknownNameError
+from segue.matching import Matcher, Strictness
+from segue.recommender.plan import Plan
+from segue.recommender.reasons import reasons_for
+from segue.recommender.request import Request, takes_fields_of
+from segue.recommender.results import Build, Recommendations, Result, details
+from segue.recommender.taste import NothingKnownError, Reading, read_taste
+from segue.storage import Floats, Home, Ints
+from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_names
 
 if TYPE_CHECKING:
-    from segue.log import Context, Log
     from segue.recommender.narrowing import Narrowing
     from segue.recommender.search import Suggestion, TitleSearch
 
-_LABELS = 20_000  # items of a domain whose names are kept decoded
-_BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
-
-
-class Options(TypedDict, total=False):
-    """The keywords of `Recommender.recommend`, all optional."""
-
-    top: int  # how many results: 10
-    explain: bool  # whether to give reasons: yes
-    strategy: str  # bridge
-    adventure: float  # from safest, 0, to most personal, 1: 0.5
-    diversity: float  # how far each result should differ from those above it, from 0 to 1: 0
-    exclude: Sequence[str]  # see `Filters` for these three
-    require: Sequence[str]
-    forbid: Sequence[str]
-    attributes: Mapping[str, str]  # of the person, for the demographic strategy
-    tags: Sequence[str]  # for the folksonomy strategy
+_DECODED = 20_000  # items of a domain whose details are kept as Python's own strings
+_NEIGHBOURS = "item-knn"  # the strategy that `similar` prefers
 
 
 class Recommender:
     """Get one from `segue.load`. It never changes, and threads may share it."""
 
-    def __init__(self, catalogue: Catalogue, models: Mapping[str, Model], build: Build | None = None) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        models: Mapping[str, Model],
+        build: Build | None = None,
+        home: Home | None = None,
+    ) -> None:
         self.catalogue = catalogue
         self.models = models
         self.build = build or Build()
         self.notes = self.build.notes
-        self.titles = TitleReader(catalogue)
-        self._labels = {
-            name: lru_cache(_LABELS)(partial(_label, catalogue.vocabulary, domain))
+        self.matcher = Matcher.of(catalogue, home)
+        self._home = home  # which has the logs
+        self._details = {
+            name: lru_cache(_DECODED)(partial(details, catalogue, domain))
             for name, domain in catalogue.domains.items()
         }
 
@@ -83,59 +67,73 @@ class Recommender:
     def domain(self, name: str) -> Domain:
         try:
             return self.catalogue.domain(name)
-        except UnknownNameError as error:  # a note may say why, such as that it has not been built
-            for note in self.notes:
-                error.add_note(note)
-            raise
+        except UnknownNameError as error:
+            raise self._noted(error) from None
 
     def model(self, strategy: str = DEFAULT) -> Model:
         try:
             return self.models[strategy]
         except KeyError:
-            if strategy in STRATEGIES:
+            if (tidied := strategy.strip().lower()) != strategy:
+                return self.model(tidied)
+            if strategy in strategy_names():
                 raise SegueError(
-                    f"{strategy} is not built. Run `segue build --strategy {strategy}`."
+                    f"{strategy} is not built.", "strategy-not-built", strategy=strategy
                 ) from None
-            raise UnknownNameError.among("strategy", strategy, {*self.models, *STRATEGIES}) from None
+            raise UnknownNameError.among("strategy", strategy, {*self.models, *strategy_names()}) from None
 
-    def recommend(
-        self,
-        domain: str,
-        like: Titles = (),
-        dislike: Titles = (),
-        *,
-        history: History | None = None,
-        **options: Unpack[Options],
-    ) -> Recommendations:
-        """The best items of a domain for someone with these likes and dislikes, or this history."""
-        _check(options)
-        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
-        return self._answer(
-            model, target, read_taste(self.titles, like, dislike, history, self.notes), options
-        )
+    @takes_fields_of(Request)
+    def recommend(self, *arguments: Any, **options: Any) -> Recommendations:
+        """The best items of a domain. The arguments are those of a `Request`."""
+        return self.answer(Request(*arguments, **options))
+
+    def answer(self, request: Request, reading: Reading | None = None) -> Recommendations:
+        """The best items for a request. Requests with one taste can share the `reading` that `read` gives."""
+        return self._answer(self.plan(request), reading or self.read(request))
 
     def recommend_each(
-        self,
-        domains: Iterable[str],
-        like: Titles = (),
-        dislike: Titles = (),
-        *,
-        history: History | None = None,
-        **options: Unpack[Options],
+        self, domains: Iterable[str], *arguments: Any, **options: Any
     ) -> list[Recommendations]:
-        """`recommend` for several domains."""
-        _check(options)
-        targets = [self.domain(name) for name in domains]
-        model = self.model(options.get("strategy", DEFAULT))
-        taste = read_taste(self.titles, like, dislike, history, self.notes)
-        return [self._answer(model, target, taste, options) for target in targets]
+        """`recommend` for several domains, reading the titles and the log only once."""
+        request = Request("", *arguments, **options)
+        plans = [self.plan(replace(request, domain=domain)) for domain in domains]
+        reading = self.read(request)
+        return [self._answer(plan, reading) for plan in plans]
 
-    def history(self, *logs: Log, context: Context | None = None, half_life: float | None = None) -> History:
-        """What one person's log says, or several people's, to pass to `recommend`."""
-        from segue.log import Context, taste
+    def similar(self, title: str, *, domain: str | None = None, **options: Any) -> Recommendations:
+        """Items like one item, by default from its own domain. It takes the options that shape a list.
 
-        found = taste(logs, self.catalogue, context=context or Context(), half_life=half_life)
-        return History(found.profile, found.ignored)
+        Unless a strategy or an adventure is given, it uses `item-knn` where that is built.
+        """
+        request = Request("", **options)
+        if refused := request.given("taste", "log"):
+            raise SegueError(f"Similar items go by one title alone, so they take no {' or '.join(refused)}.")
+        request.like = [title]
+        reading = self.read(request)
+        request.domain = domain or self._own_domain(reading)
+        if _NEIGHBOURS in self.models and options.keys().isdisjoint({"strategy", "adventure"}):
+            plan = self.plan(replace(request, strategy=_NEIGHBOURS))
+            with suppress(CannotServeError):  # nobody who likes it likes another, but links may still tell
+                if found := self._answer(plan, reading, fill=False):
+                    return found
+        if request.strategy == DEFAULT:
+            request.adventure = options.get("adventure", 1)
+        return self._answer(self.plan(request), reading)
+
+    def explain(self, domain: str, title: str, *arguments: Any, **options: Any) -> Result:
+        """One item's score and reasons, and its `rank` if `recommend` lists it for the same arguments."""
+        plan = self.plan(Request(domain, *arguments, **options))
+        for note in plan.notes:
+            if isinstance(note, Note) and note.cause == "unheeded":  # a lone result has nowhere to say so
+                raise SegueError(f"{note} Leave that out.")
+        item = self._item_named(title, plan.domain)
+        reading = self.read(plan.request)
+        for result in self._answer(plan, reading):
+            if result.item == plan.domain.ids[item]:
+                return result
+        query, items = plan.query(reading.profile), np.array([item])
+        (result,) = self._results(plan, query, items, plan.model.score(query)[items])
+        return replace(result, rank=None)
 
     def search(self, text: str, *, top: int = 8) -> list[Suggestion]:
         """Type-ahead: what someone who has typed this far may mean."""
@@ -145,132 +143,70 @@ class Recommender:
     def _search(self) -> TitleSearch:
         from segue.recommender.search import TitleSearch
 
-        return TitleSearch(Matcher.of(self.catalogue))
+        return TitleSearch(self.matcher)
 
     def narrow(self, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
         """The concepts that best split some results, each ready for `require` or `forbid`."""
         from segue.recommender.narrowing import narrow
 
-        return narrow(self.catalogue, candidates, top=top)
+        return narrow(self.catalogue, self.domain(candidates.domain), self.nodes_of(candidates), top=top)
 
-    def similar(self, title: str, *, domain: str | None = None, top: int = 10) -> Recommendations:
-        """Items like one item, by default from its own domain. Uses `item-knn` where that is built."""
-        options: Options = {"top": top, "adventure": 1}
-        _check(options)
-        taste = read_taste(self.titles, title, (), None, self.notes)
-        listing = self.catalogue.listings(int(taste.profile.nodes[0]))
-        if domain is None and not listing:
-            raise SegueError(
-                f"{taste.meanings[0].article} is in no domain, so name one: {', '.join(self.domains)}."
-            )
-        target = listing[0][0] if domain is None else self.domain(domain)
-        if "item-knn" in self.models:
-            with suppress(CannotServeError):  # nobody who likes it likes another, but links may still tell
-                found = self._answer(self.model("item-knn"), target, taste, options)
-                if alike := [result for result in found if result.score > 0]:
-                    return Recommendations(alike, target.name, taste.meanings, self.notes)
-        return self._answer(self.model(), target, taste, options)
+    def nodes_of(self, results: Iterable[Result]) -> Ints:
+        return np.array([self.catalogue.exact(result.name) for result in results], np.intp)
 
-    def explain(
-        self,
-        domain: str,
-        title: str,
-        like: Titles = (),
-        dislike: Titles = (),
-        *,
-        history: History | None = None,
-        **options: Unpack[Options],
-    ) -> Result:
-        """The score and reasons of one item, whether or not it would be recommended."""
-        _check(options)
-        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
-        meaning = self.titles.read(title)
-        items = target.items_at(np.array([] if meaning.node is None else [meaning.node], np.intp))
-        if not (items >= 0).any():
-            raise SegueError(
-                f"{meaning}." if meaning.node is None else f"{meaning.article} is not in {domain}."
-            )
-        query = _query(target, read_taste(self.titles, like, dislike, history, self.notes).profile, options)
-        return self._results(target, items, model.score(query), model.explain(query, items))[0]
+    def plan(self, request: Request) -> Plan:
+        """Check a request against this build, and work out all that does not depend on the taste."""
+        domain, model = self.domain(request.domain), self.model(request.strategy)
+        return Plan(request, domain, model, self.catalogue, self.matcher)
 
-    def rank(self, domain: str, profiles: Sequence[Profile], **options: Unpack[Options]) -> Ranked:
-        """The best items for many profiles, as arrays: the fast path under batches."""
-        _check(options)
-        target, model = self.domain(domain), self.model(options.get("strategy", DEFAULT))
-        allowed, _ = _filters(options).apply(self.titles, self.catalogue, target)
-        queries = [_query(target, profile, options) for profile in profiles]
-        size, top = max(1, _BLOCK_SCORES // len(target)), options.get("top", 10)
-        blocks = [
-            rank_block(model, queries[at : at + size], top, allowed) for at in range(0, len(queries), size)
-        ]
-        if not blocks:
-            return Ranked(np.empty((0, 0), np.int32), np.empty((0, 0), np.float32))
-        return Ranked(*map(np.concatenate, zip(*blocks, strict=True)))
+    def read(self, request: Request) -> Reading:
+        """A request's likes, dislikes and log, as one profile."""
+        try:
+            return read_taste(request, self.matcher, self.catalogue, self._home)
+        except NothingKnownError as error:
+            raise self._noted(error) from None
 
-    def _answer(self, model: Model, domain: Domain, taste: Reading, options: Options) -> Recommendations:
-        query = _query(domain, taste.profile, options)
-        scores = model.score(query)
-        seen = domain.items_at(taste.profile.nodes)
-        scores[seen[seen >= 0]] = -np.inf
-        notes = [*self.notes, *taste.notes]
-        if not options.keys().isdisjoint(Filters._fields) and any(filters := _filters(options)):
-            allowed, remarks = filters.apply(self.titles, self.catalogue, domain)
-            scores[~allowed] = -np.inf
-            notes += remarks
-        if diversity := options.get("diversity"):
-            scores = diversify(scores, query, self.catalogue, strength=diversity)
-        top = options.get("top", 10)
-        items = freshest(scores, top, domain, taste.ignored) if taste.ignored else best(scores, top)
-        evidence = model.explain(query, items) if options.get("explain", True) and len(items) else None
-        results = self._results(domain, items, scores, evidence)
+    def _noted(self, error: SegueError) -> SegueError:
+        """A name may be unknown because this is the starter catalogue, or because it is not built yet."""
+        for note in self.notes:
+            error.add_note(note)
+        return error
+
+    def _item_named(self, title: str, domain: Domain) -> int:
+        match = self.matcher.match(title, "", Strictness.FORGIVING)
+        if match.node is None:
+            raise SegueError(f"{match}.")
+        for item in domain.items_at(np.array([match.node, *match.same])).tolist():
+            if item >= 0:
+                return int(item)
+        raise SegueError(f"{match.article} is not in {domain.name}.")
+
+    def _own_domain(self, reading: Reading) -> str:
+        (match,) = reading.meanings
+        for domain, _ in self.catalogue.listings(reading.profile.nodes.item(0)):
+            return domain.name
+        raise SegueError(f"{match.article} is in no domain, so name one: {', '.join(self.domains)}.")
+
+    def _answer(self, plan: Plan, reading: Reading, *, fill: bool = True) -> Recommendations:
+        """Without `fill`, the list stops short of the items that score 0."""
+        query = plan.query(reading.profile)
+        scores = plan.model.score(query)
+        if not fill:
+            scores[scores <= 0] = -np.inf
+        results = self._results(plan, query, *plan.best(query, scores))
+        name, notes = plan.domain.name, [*self.notes, *reading.notes, *plan.notes]
         if results and results[-1].score == 0:
-            supported = sum(result.score != 0 for result in results)
-            notes.append(
-                f"In {domain.name}, results from number {supported + 1} on scored 0: they only fill the list."
-            )
-        return Recommendations(results, domain.name, taste.meanings, notes)
+            first = sum(result.score != 0 for result in results) + 1
+            notes.append(f"In {name}, results from number {first} on scored 0: they only fill the list.")
+        meanings, unmatched, from_log = reading.meanings, reading.unmatched, reading.from_log
+        return Recommendations(
+            name, results, meanings, unmatched, notes, from_log, self.build.starter, self.build.stale
+        )
 
-    def _results(
-        self, domain: Domain, items: Ints, scores: Floats, evidence: list[list[Evidence]] | None
-    ) -> list[Result]:
-        reasons = [list(map(self._reason, terms)) for terms in evidence] if evidence else [()] * len(items)
-        labels = map(self._labels[domain.name], items.tolist())
-        return [
-            Result(name, title, score, why, language)
-            for (name, title, language), score, why in zip(
-                labels, scores[items].tolist(), reasons, strict=True
-            )
-        ]
-
-    def _reason(self, evidence: Evidence) -> Reason:
-        name, categories = self.catalogue.name, self.catalogue.vocabulary.category_names
-        category = None if evidence.category is None else categories[evidence.category]
-        return Reason(name(evidence.liked), float(evidence.share), [name(n) for n in evidence.path], category)
-
-
-def _label(vocabulary: Vocabulary, domain: Domain, item: int) -> tuple[str, str, str]:
-    return (
-        domain.names[item],
-        domain.title(item),
-        vocabulary.language if domain.nodes[item] < len(vocabulary) else "",
-    )
-
-
-def _check(options: Options) -> None:
-    if not options.keys() <= Options.__optional_keys__:
-        raise TypeError(f"Unknown keyword: {', '.join(options.keys() - Options.__optional_keys__)}")
-    if options.get("top", 10) < 1:
-        raise SegueError(f"top must be 1 or more, not {options['top']}.")
-    if not 0 <= options.get("adventure", 0) <= 1:
-        raise SegueError(f"adventure must be from 0 to 1, not {options['adventure']}.")
-    if not 0 <= options.get("diversity", 0) <= 1:
-        raise SegueError(f"diversity must be from 0 to 1, not {options['diversity']}.")
-
-
-def _query(domain: Domain, profile: Profile, options: Options) -> Query:
-    adventure = options.get("adventure", DEFAULT_ADVENTURE)
-    return Query(domain, profile, adventure, options.get("attributes", {}), options.get("tags", ()))
-
-
-def _filters(options: Options) -> Filters:
-    return Filters(options.get("exclude", ()), options.get("require", ()), options.get("forbid", ()))
+    def _results(self, plan: Plan, query: Query, items: Ints, scores: Floats) -> list[Result]:
+        reasons = (
+            reasons_for(items, plan.model, query, self.catalogue) if plan.request.explain else repeat(())
+        )
+        described = map(self._details[plan.domain.name], items.tolist())
+        placed = zip(count(1), scores.tolist(), reasons)
+        return list(starmap(Result, map(concat, described, placed)))  # a fifth faster than a loop

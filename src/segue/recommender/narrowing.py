@@ -4,13 +4,13 @@ Like the questions of a decision tree, each is chosen for the entropy that it ad
 so a second name for the same group of items is never offered.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from segue.domains import Catalogue, Domain
-from segue.recommender.results import Recommendations
 from segue.storage import Floats, Ints, Mask, Ragged, top_indices
+from segue.vocabulary.features import link_vectors
 
 _CONSIDERED = 300  # the concepts whose own splits are best
 _SAMPLE = 64  # of a concept's articles, since a country has a million
@@ -18,25 +18,27 @@ _BRIEF = 20  # links: an infobox's worth
 _LEAST_GAIN = 0.02  # in nats: an even split gains 0.69
 
 
-class Narrowing(NamedTuple):
-    concept: str  # as `require` and `forbid` take it
+@dataclass(frozen=True)
+class Narrowing:
+    concept: str
+    """As `require` and `forbid` take it."""
     label: str
-    items: int  # how many of the candidates have it
+    items: int
+    """How many of the candidates have it."""
 
 
-def narrow(catalogue: Catalogue, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
-    """Articles and categories that part the candidates, best first. Give it 50 candidates or so."""
+def narrow(catalogue: Catalogue, domain: Domain, nodes: Ints, *, top: int = 5) -> list[Narrowing]:
+    """Articles and categories that part some of a domain's nodes, best first. Give it 50 or so."""
     vocabulary = catalogue.vocabulary
-    nodes = np.array([catalogue.exact(result.article) for result in candidates], np.intp)
-    owners, concepts = _concepts_of(catalogue, nodes)
+    owners, concepts, _ = link_vectors(vocabulary, *catalogue.articles_of(nodes)).counted()
     distinct, counts = np.unique(concepts, return_counts=True)
     useful = (counts >= max(2, len(nodes) / 20)) & (counts < len(nodes))
     distinct, counts = distinct[useful], counts[useful]
-    worth = _worth(catalogue, catalogue.domain(candidates.domain), distinct, counts / max(len(nodes), 1))
+    worth = _worth(catalogue, domain, distinct, counts / max(len(nodes), 1))
     best = top_indices(worth * _entropy(counts, len(nodes)), _CONSIDERED)
     members = np.zeros((len(best), len(nodes)), bool)
     for row, concept in zip(members, distinct[best], strict=True):
-        row[owners[concepts.searchsorted(concept) : concepts.searchsorted(concept, "right")]] = True
+        row[owners[concepts == concept]] = True
 
     found = []
     for place in best[_choose(members, worth[best], top)]:
@@ -47,19 +49,6 @@ def narrow(catalogue: Catalogue, candidates: Recommendations, *, top: int = 5) -
             name = vocabulary.category_names[concept - len(vocabulary)]
             found.append(Narrowing(f"Category:{name}", name, count))
     return found
-
-
-def _concepts_of(catalogue: Catalogue, nodes: Ints) -> tuple[Ints, Ints]:
-    """Distinct pairs of a place in `nodes` and a concept, by concept. Categories follow the articles."""
-    vocabulary = catalogue.vocabulary
-    owners, articles = catalogue.articles_of(nodes)
-    keys = [articles.astype(np.int64) << 32 | owners]
-    tables = ((vocabulary.links_from, 0), (vocabulary.links_to, 0), (vocabulary.categories, len(vocabulary)))
-    for table, first in tables:
-        places, concepts = table.pairs(articles)
-        keys.append((concepts.astype(np.int64) + first) << 32 | owners[places])
-    pairs = np.unique(np.concatenate(keys))
-    return pairs & 0xFFFFFFFF, pairs >> 32
 
 
 def _worth(catalogue: Catalogue, domain: Domain, concepts: Ints, shares: Floats) -> Floats:

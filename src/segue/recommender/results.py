@@ -1,10 +1,14 @@
-"""What a recommender hands back."""
+"""What a recommender hands back. The JSON of each record is its fields."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, overload
 from urllib.parse import quote
 
+from segue.domains import Catalogue, Domain
 from segue.errors import Note
+from segue.matching import Match
+from segue.recommender.reasons import Reason
 
 
 class Build(NamedTuple):
@@ -22,90 +26,78 @@ class Build(NamedTuple):
         return []
 
 
-class Meaning(NamedTuple):
-    """What a typed title was taken to mean."""
+@dataclass
+class Result:
+    """One item, with its place in a list."""
 
-    text: str
-    article: str | None  # None where nothing fits, or several fit equally
-    node: int | None = None
-    choices: Sequence[str] = ()  # what else it could mean or, if nothing fits, near titles
-    tied: bool = False
-
-    def __str__(self) -> str:
-        choices = "; ".join(self.choices)
-        if self.article is not None:
-            return f'"{self.text}" is {self.article}' + (f" (or did you mean {choices}?)" if choices else "")
-        if self.tied:
-            return f'"{self.text}" could be any of these, so name one: {choices}'
-        return f'"{self.text}" is not known' + (f". Near titles: {choices}" if choices else "")
-
-    def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "article": self.article, "choices": list(self.choices), "tied": self.tied}
-
-
-class Reason(NamedTuple):
-    """One like's part in a result's score."""
-
-    liked: str
-    share: float  # what this like added to the score
-    path: Sequence[str] = ()  # linked articles from the like to the result; empty for taste alone
-    category: str | None = None  # one that both are in, where that counted and no path did
-
-    def __str__(self) -> str:
-        if self.path:
-            return " → ".join(self.path)
-        if self.category:
-            return f"{self.liked}, also in {self.category}"
-        return f"close in taste to {self.liked}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"liked": self.liked, "path": list(self.path), "category": self.category, "share": self.share}
-
-
-class Result(NamedTuple):
-    article: str  # for an item with no article of its own, its name or URL
+    domain: str
+    item: str
+    """The id that the domain's owner gave it."""
+    article: str
+    """Its article's title or, with none, its own name or URL."""
+    name: str
+    """What means this item alone, as a like or an exclusion: its article, unless another item shares that."""
     title: str
+    year: int | None
+    creator: str
+    url: str | None
+    rank: int | None
+    """From 1. An item that is explained, but not in the list, has none."""
     score: float
-    reasons: Sequence[Reason] = ()
-    language: str = ""  # of the Wikipedia that has the article, if the vocabulary does
-
-    @property
-    def url(self) -> str | None:
-        if self.language:
-            return f"https://{self.language}.wikipedia.org/wiki/{quote(self.article.replace(' ', '_'))}"
-        return self.article if self.article.startswith(("https://", "http://")) else None
+    reasons: Sequence[Reason]
 
     def to_json(self) -> dict[str, Any]:
-        reasons = [reason.to_json() for reason in self.reasons]
-        return {
-            "article": self.article,
-            "title": self.title,
-            "score": self.score,
-            "url": self.url,
-            "reasons": reasons,
-        }
+        return vars(self) | {"reasons": [vars(reason).copy() for reason in self.reasons]}
 
 
-class Recommendations(list[Result]):
+def details(catalogue: Catalogue, domain: Domain, item: int) -> tuple[Any, ...]:
+    """The fields of a result that are the same in any list: those before `rank`."""
+    article = domain.article(item)
+    url = article if article.startswith(("https://", "http://")) else None
+    if domain.own[item] >= 0:
+        url = f"https://{catalogue.vocabulary.language}.wikipedia.org/wiki/{quote(article.replace(' ', '_'))}"
+    year = domain.years.item(item) or None
+    name, title, creator = domain.names[item], domain.title(item), domain.creators[item]
+    return domain.name, domain.ids[item], article, name, title, year, creator, url
+
+
+@dataclass(eq=False)
+class Recommendations(Sequence[Result]):
     """A domain's results, best first, with how the request was read and anything the reader should know."""
 
-    def __init__(
-        self, results: Iterable[Result], domain: str, meanings: Sequence[Meaning], notes: Sequence[str]
-    ) -> None:
-        super().__init__(results)
-        self.domain = domain
-        self.meanings = meanings
-        self.notes = notes
+    domain: str
+    results: list[Result]
+    meanings: Sequence[Match]
+    """What each like and dislike was taken to mean."""
+    unmatched: Sequence[str]
+    """Those that were left out, for meaning nothing or several things."""
+    notes: Sequence[str]
+    from_log: bool
+    starter: bool
+    """Whether this is the starter catalogue."""
+    stale: bool
+    """Whether the data has changed since the models were built."""
 
-    @property
-    def unmatched(self) -> list[str]:
-        return [meaning.text for meaning in self.meanings if meaning.article is None]
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @overload
+    def __getitem__(self, place: int) -> Result: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Result]: ...
+    def __getitem__(self, place: int | slice) -> Result | list[Result]:
+        return self.results[place]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self.results == list(other)
 
     def to_json(self, worded: Callable[[object], str] = str) -> dict[str, Any]:
-        return {
-            "domain": self.domain,
-            "results": [result.to_json() for result in self],
+        """`worded` adds a shell's remedy to each note."""
+        return vars(self) | {
+            "results": [result.to_json() for result in self.results],
             "meanings": [meaning.to_json() for meaning in self.meanings],
-            "unmatched": self.unmatched,
             "notes": list(map(worded, self.notes)),
         }

@@ -1,8 +1,8 @@
 """Type-ahead over every title: known items and well-linked articles first."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,8 @@ _WIDE = 10_000  # names under one prefix, from which on its best articles are re
 _WORDY_ITEMS = 30_000  # the best-known items, which are also found by a later word or by their creator
 
 
-class Suggestion(NamedTuple):
+@dataclass(frozen=True)
+class Suggestion:
     article: str  # give this as a like: it means exactly one thing
     title: str
     domains: Sequence[str] = ()  # those that list it; none for a plain article

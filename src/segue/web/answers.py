@@ -1,10 +1,14 @@
-"""The shapes of the API's answers, for the OpenAPI document. The tests hold real answers to them."""
+"""The API's answers, for the OpenAPI document: the recommender's own records, and what routes add to them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, with_config
 
-from segue.log import Interest, NameMatch, SourceSummary
+from segue.recommender import Recommendations
+from segue.recommender.narrowing import Narrowing
+from segue.recommender.search import Suggestion
 
 
 class Meaning(BaseModel):
@@ -17,81 +21,40 @@ class Meaning(BaseModel):
 
 
 class Problem(BaseModel):
-    """`detail` names the cause and the remedy. `meanings` comes when no title could be read."""
+    """`detail` is for people, and `cause` for programs. `meanings` comes when no title could be read."""
 
     detail: str
     cause: str = ""
     meanings: list[Meaning] = []
 
 
-class Reason(BaseModel):
-    """`path` runs by links from the like to the result. It is empty where taste alone is the reason."""
+@with_config(ConfigDict(use_attribute_docstrings=True))
+@dataclass(eq=False)
+class Answer(Recommendations):
+    """A domain's results, best first, with how the request was read."""
 
-    liked: str
-    path: list[str]
-    category: str | None
-    share: float
-
-
-class Result(BaseModel):
-    article: str
-    title: str
-    score: float
-    url: str | None
-    reasons: list[Reason]
+    meanings: Sequence[Meaning]  # type: ignore[assignment]  # as `Match.to_json` gives them
 
 
-class Recommendations(BaseModel):
-    domain: str
-    results: list[Result]
-    meanings: list[Meaning]
-    unmatched: list[str]
-    notes: list[str]
-
-
-class MemberRecommendations(Recommendations):
+@dataclass(eq=False)
+class MemberAnswer(Answer):
     user: str | int | None
 
 
-class Batch(BaseModel):
-    answers: list[MemberRecommendations]
+class MemberAnswers(BaseModel):
+    answers: list[MemberAnswer]
 
 
-class Suggestion(BaseModel):
-    article: str
-    title: str
-    domains: list[str]
-    year: int | None
-    creator: str
+@dataclass(eq=False)
+class Discovery(Answer):
+    narrowings: list[Narrowing]
 
 
 class Suggestions(BaseModel):
     results: list[Suggestion]
 
 
-class Narrowing(BaseModel):
-    """Give `concept` to `require` or `forbid`."""
-
-    concept: str
-    label: str
-    items: int
-
-
-class Card(Result):
-    year: int | None
-    creator: str
-
-
-class Discovery(BaseModel):
-    domain: str
-    results: list[Card]
-    meanings: list[Meaning]
-    unmatched: list[str]
-    notes: list[str]
-    narrowings: list[Narrowing]
-
-
-class Domain(BaseModel):
+class DomainSummary(BaseModel):
     """`matched` items have an article in the vocabulary, or tags that do."""
 
     name: str
@@ -105,34 +68,14 @@ class Domain(BaseModel):
 
 
 class Domains(BaseModel):
-    domains: list[Domain]
+    domains: list[DomainSummary]
     vocabulary: dict[str, int | str]
     strategies: list[str]
     starter: bool
+    stale: bool
     notes: list[str]
 
 
 class Health(BaseModel):
     status: Literal["ok"]
     version: str
-
-
-class Overview(BaseModel):
-    """`activity` counts events by source, then by the first day of the month."""
-
-    person: str
-    sources: list[SourceSummary]
-    activity: dict[str, dict[str, int]]
-    others: list[str]
-
-
-class Interests(BaseModel):
-    interests: dict[str, list[Interest]]
-
-
-class Matches(BaseModel):
-    matches: list[NameMatch]
-
-
-class Forgotten(BaseModel):
-    events: int

@@ -2,7 +2,6 @@
 
 import logging
 import mimetypes
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +16,12 @@ from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.log.remedies import for_page
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
+from segue.version import __version__
 from segue.web import logs, recommending
 from segue.web.answers import Problem
 from segue.web.guard import API, Access, Guard
 from segue.web.remedies import worded
-from segue.web.service import Json, Service
+from segue.web.service import JsonResponse, Service
 from segue.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
@@ -34,7 +34,7 @@ def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
     app = _Segue(
         title="Segue",
         summary="Recommend in any domain from taste in any other.",
-        version=version("segue"),
+        version=__version__,
         openapi_url=f"{API}/openapi.json",
         docs_url=None,  # both of FastAPI's viewers load scripts from another host
         redoc_url=None,
@@ -71,16 +71,16 @@ async def _page(request: Request) -> FileResponse:
     return FileResponse(_STATIC / "index.html")
 
 
-async def _refuse(request: Request, error: SegueError) -> Json:
+async def _refuse(request: Request, error: SegueError) -> JsonResponse:
     detail = for_page(worded(error)).replace(str(request.app.state.service.home.path), "HOME")
     problem: dict[str, Any] = {"detail": detail, "cause": error.cause}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
     status = 404 if isinstance(error, UnknownNameError) else 503 if isinstance(error, DamagedError) else 422
-    return Json(problem, status)
+    return JsonResponse(problem, status)
 
 
-async def _refuse_shape(request: Request, error: RequestValidationError) -> Json:
+async def _refuse_shape(request: Request, error: RequestValidationError) -> JsonResponse:
     """One sentence, where FastAPI would send a list of records that repeat the input."""
     problems = (
         f"The body is not JSON: {problem['ctx']['error']}"
@@ -88,13 +88,15 @@ async def _refuse_shape(request: Request, error: RequestValidationError) -> Json
         else f"{'.'.join(map(str, problem['loc'][1:])) or 'The body'}: {problem['msg']}"
         for problem in error.errors()[:3]
     )
-    return Json({"detail": f"{'. '.join(problems)}. See {API}/openapi.json."}, 422)
+    return JsonResponse({"detail": f"{'. '.join(problems)}. See {API}/openapi.json."}, 422)
 
 
-async def _shrug(request: Request, error: ClientDisconnect) -> Json:
-    return Json({"detail": "The body was cut short."}, 400)  # nobody reads this, but it spares a traceback
+async def _shrug(request: Request, error: ClientDisconnect) -> JsonResponse:
+    return JsonResponse(
+        {"detail": "The body was cut short."}, 400
+    )  # nobody reads this, but it spares a traceback
 
 
-async def _fail(request: Request, error: OSError) -> Json:
+async def _fail(request: Request, error: OSError) -> JsonResponse:
     logging.getLogger(__name__).error("%s %s failed: %s", request.method, request.url.path, error)
-    return Json({"detail": f"The server could not use its disk: {error.strerror}."}, 503)
+    return JsonResponse({"detail": f"The server could not use its disk: {error.strerror}."}, 503)

@@ -1,19 +1,18 @@
 """The bodies that the API accepts. A field that it does not know is refused, not ignored."""
 
-from typing import Annotated, Literal
+import math
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from segue.log import Context
-from segue.recommender.core import Options
-from segue.strategies import DEFAULT, DEFAULT_ADVENTURE
+from segue.recommender.request import FIELDS, OPTIONS, Names, Pairs, Titles, options_in
 from segue.web import limits
 
 Text = Annotated[str, Field(max_length=limits.TEXT)]
-Name = Annotated[str, Field(max_length=100)]
-Top = Annotated[int, Field(ge=1, le=limits.TOP)]
-Titles = Annotated[list[Text], Field(default_factory=list, max_length=limits.PROFILE)]
-Few = Annotated[list[Text], Field(default_factory=list, max_length=limits.CONCEPTS)]
+Label = Annotated[str, Field(max_length=limits.LABEL)]
+Few = Annotated[list[Text], Field(max_length=limits.CONCEPTS)]
 
 
 class Body(BaseModel):
@@ -23,12 +22,12 @@ class Body(BaseModel):
 class ContextBody(Body):
     """Picks part of a log. Each field is as in `segue recommend`."""
 
-    source: Few
-    kind: Few
-    without: Few
+    source: Few = []
+    kind: Few = []
+    without: Few = []
     since: Text | None = Field(None, examples=["2024-06"])
     until: Text | None = Field(None, examples=["2024"])
-    weekday: Few
+    weekday: Few = []
     near: Text | None = Field(None, examples=["Lisbon"])
     radius: Text | float | None = None
     person: Text | None = None
@@ -39,55 +38,59 @@ class ContextBody(Body):
         return Context.parse(**self.model_dump())
 
 
-class Ranking(Body):
-    domain: Name = Field(examples=["music"])
-    top: Top = 10
-    explain: bool = True
-    """Whether to give reasons."""
-    strategy: Name = DEFAULT
-    adventure: float = Field(DEFAULT_ADVENTURE, ge=0, le=1)
-    """From safest, 0, to most personal, 1."""
-    diversity: float = Field(0, ge=0, le=1)
-    """How far each result should differ from those above it."""
-    require: Few
-    """Categories or articles that every result must have."""
-    forbid: Few
-    """Categories or articles that no result may have."""
+class WithOptions(Body):
+    """A body, some of whose fields are options of a `Request`."""
+
+    def options(self) -> dict[str, Any]:
+        """Those that were sent."""
+        options = {name: getattr(self, name) for name in self.model_fields_set if name in OPTIONS}
+        if context := options.get("context"):
+            options["context"] = context.parse()
+        return options
 
 
-class Person(Body):
-    like: Titles = Field(examples=[["Pulp Fiction"]])
-    """Titles as people type them, or Wikipedia URLs."""
-    dislike: Titles
-    exclude: Titles
-    """Items to leave out, with no opinion of them."""
-    tags: Few
-    """For the folksonomy strategy."""
-    attributes: dict[Name, Text] = Field(default_factory=dict, max_length=limits.CONCEPTS)
-    """For the demographic strategy."""
+B = TypeVar("B", bound=WithOptions)
+
+_SENT_AS: dict[object, object] = {
+    Titles: Annotated[list[Text], Field(max_length=limits.PROFILE)],
+    Names: Few,
+    Pairs | None: Annotated[dict[Label, Text], Field(max_length=limits.CONCEPTS)] | None,
+    str: Label,
+    int: Annotated[int, Field(le=limits.TOP)],
+    bool | str | None: bool | None,  # a caller may not name a log
+    "Context | None": ContextBody | None,
+}
+_ALIASES = {"company": "with"}
+_EXAMPLES = {"like": [["Pulp Fiction"]]}
 
 
-class Ask(Person, Ranking):
-    log: bool | None = None
-    """Whether to use the caller's log. By default it is used with no `like`, or with the next three."""
-    context: ContextBody | None = None
-    half_life: float | None = Field(None, ge=0.01)
-    """Days after which an event counts half."""
-    company: Annotated[list[Name], Field(default_factory=list, max_length=limits.CONCEPTS)] = Field(
-        alias="with"
+def _field(name: str) -> tuple[object, object]:
+    option, field = OPTIONS[name], FIELDS[name]
+    least, most = option.span or (None, math.inf)
+    described = Field(
+        field.default,
+        description=option.help,
+        alias=_ALIASES.get(name),
+        examples=_EXAMPLES.get(name),
+        ge=least,
+        le=None if most == math.inf else most,
     )
-    """Other people, whose shared sources count too."""
+    return _SENT_AS.get(field.type, field.type), described
 
-    @property
-    def insists_on_log(self) -> bool:
-        return bool(self.log or self.context or self.half_life or self.company)
 
-    @property
-    def uses_log(self) -> bool:
-        if self.log is not None:
-            return self.log
-        has_other_basis = self.like or self.tags or self.attributes or self.strategy == "popular"
-        return not has_other_basis or self.insists_on_log
+def _with(options: Iterable[str]) -> Callable[[type[B]], type[B]]:
+    """Give a body a field for each of these options that it does not declare itself."""
+
+    def extended(body: type[B]) -> type[B]:
+        fields: dict[str, Any] = {name: _field(name) for name in options if name not in body.model_fields}
+        return create_model(body.__name__, __base__=body, __doc__=body.__doc__, **fields)
+
+    return extended
+
+
+@_with(OPTIONS)
+class Ask(WithOptions):
+    domain: Label = Field(examples=["music"])
 
 
 class AskWhy(Ask):
@@ -95,44 +98,21 @@ class AskWhy(Ask):
     """The item to explain."""
 
 
-class Member(Person):
+@_with(options_in("list"))
+class AskSimilar(WithOptions):
+    title: Text = Field(examples=["Pulp Fiction"])
+    domain: Label | None = None
+    """By default, the item's own."""
+
+
+@_with([*options_in("taste"), "exclude"])
+class BatchProfile(WithOptions):
     user: Text | int | None = None
     """Repeated in the answer."""
 
 
-class AskMany(Ranking):
+@_with(name for name in options_in("list") if name != "exclude")
+class AskMany(WithOptions):
+    domain: Label = Field(examples=["music"])
     explain: bool = False
-    profiles: list[Member] = Field(max_length=limits.BATCH)
-
-
-def options(ranking: Ranking, person: Person) -> Options:
-    return Options(
-        top=ranking.top,
-        explain=ranking.explain,
-        strategy=ranking.strategy,
-        adventure=ranking.adventure,
-        diversity=ranking.diversity,
-        require=ranking.require,
-        forbid=ranking.forbid,
-        exclude=person.exclude,
-        tags=person.tags,
-        attributes=person.attributes,
-    )
-
-
-class Feedback(Body):
-    article: Text = Field(examples=["Radiohead"])
-    opinion: Literal["like", "dislike", "seen"]
-
-
-class Shown(Body):
-    articles: list[Text] = Field(max_length=limits.TOP, examples=[["Radiohead"]])
-
-
-class Correction(Body):
-    article: Text | None
-    """The right article, or null if the name has none."""
-
-
-class Sharing(Body):
-    visibility: Literal["private", "friends", "public"]
+    profiles: list[BatchProfile] = Field(max_length=limits.BATCH)

@@ -124,7 +124,10 @@ class Guard:
 
 
 def _limited(receive: Receive, headers: dict[bytes, bytes], limit: int) -> Receive:
-    """Refuse a long body by its declared length or, if it comes in chunks, as soon as it is too long."""
+    """Refuse a long body by its declared length or, if it comes in chunks, as soon as it is too long.
+
+    Starlette's own limit would answer in plain text, with no `detail` and without naming the limit.
+    """
     size = 0
 
     def check(length: int) -> None:

@@ -9,12 +9,9 @@ REMEDIES: Remedies = {
     "stale-build": "Run `segue build` to use it.",
     "not-built": "Whoever runs this Segue can run `segue build`.",
     "strategy-not-built": "Whoever runs this Segue can run `segue build --strategy {strategy}`.",
-    "missing-strategy": "Whoever runs this Segue can install it.",
     "damaged-vocabulary": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-domain": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-build": "Whoever runs this Segue should run `segue doctor`.",
-    # Requests.
-    "no-taste": "Name a like, or add an export to your log.",
     # The log and its imports.
     "empty-log": "Add an export, or name a like.",
     "nothing-shared": "They can mark a source of their log for friends.",

@@ -3,17 +3,18 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, Request, Response
+from fastapi.dependencies.utils import get_flat_params
 from pydantic_core import to_json
 
 from segue.errors import SegueError
 from segue.log import Log
 from segue.recommender import Recommender
-from segue.recommender.builds import load_quietly as load_quietly
+from segue.recommender.builds import load_quietly
 from segue.storage import Home
+from segue.web import limits
 
 _RECHECK = 0.05  # seconds between looks at the home's manifest
 
@@ -58,15 +59,15 @@ class Visit(NamedTuple):
 
     def log(self, of: str | None = None) -> Log:
         """The caller's own log in full or, of anyone else's, what they marked for friends or the public."""
-        if of is None or of.lower() == self.person:
-            return Log(self.home, person=self.person)
-        return Log(self.home, person=of, audience="friends")
-
-    def logs(self, company: Sequence[str]) -> list[Log]:
-        return [self.log(name) for name in dict.fromkeys([self.person, *map(str.lower, company)])]
+        own = Log(self.home, person=self.person)
+        return own if of is None else own.friend(of)
 
 
 def visit_of(request: Request) -> Visit:
+    if request.scope["query_string"]:  # FastAPI would pass over a parameter that it does not know
+        known = {parameter.alias for parameter in get_flat_params(request.scope["route"].dependant)}
+        if unknown := request.query_params.keys() - known:
+            raise SegueError(f"This route has no parameter named {min(unknown)[: limits.LABEL]!r}.")
     service: Service = request.app.state.service
     return Visit(service.home, service.recommender(), request.user)
 
@@ -78,7 +79,7 @@ async def _visit(request: Request) -> Visit:  # FastAPI would give a plain funct
 Caller = Annotated[Visit, Depends(_visit)]
 
 
-class Json(Response):
+class JsonResponse(Response):
     """Returned from a route, this skips FastAPI's check of the answer, which costs more than ranking."""
 
     media_type = "application/json"

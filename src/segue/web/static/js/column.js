@@ -96,13 +96,13 @@ function card(result, domain) {
   const about = [result.creator, result.year].filter(Boolean).join(" · ");
   const link = { href: result.url, target: "_blank", rel: "noreferrer", title: `Read about ${result.title}` };
   const reactions = Object.entries(REACTIONS).map(([opinion, { label, brief }]) =>
-    h("button", { "aria-label": `${label}: ${title}`, title: label, onclick: () => react(opinion, { ...result, title }) },
+    h("button", { "aria-label": `${label}: ${title}`, title: label, onclick: () => react(opinion, { article: result.name, title }) },
       icon(opinion), brief));
   const element = h("li", { class: "card" },
     h("h3", {}, result.url ? h("a", link, title, icon("out")) : title, about && h("small", {}, about)),
     h("p", {}, summary(result, domain)),
     h("div", { class: "actions" }, reactions,
       h("button", { class: "why", "aria-label": `Why ${title}?`, onclick: () => showWhy(result, domain) }, icon("route"), "Why?")));
-  if (query().has("log")) watchShown(element, result.article);
+  if (query().has("log")) watchShown(element, result.name);
   return element;
 }

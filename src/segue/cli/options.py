@@ -1,0 +1,62 @@
+"""The options of a `Request`, as flags."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from segue.errors import SegueError
+from segue.recommender.request import FIELDS, OPTIONS, Names, Pairs, Titles
+
+Command = Callable[..., None]
+
+_FLAGS = {"tags": "--tag", "attributes": "--attribute", "company": "--with", "log": "--log"}
+_TYPED_AS: dict[object, object] = {
+    Titles: list[str],
+    Names: list[str],
+    Pairs | None: list[str],
+    bool | str | None: str,
+}
+
+
+def takes_options(names: Iterable[str]) -> Callable[[Command], Command]:
+    """Give a command a flag for each of these options, and pass it those that were given as `options`."""
+    flags = {name: _flag(name) for name in names}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
+            options = {name: _converted(name, value) for name, value in given.items()}
+            command(options=options, **arguments)
+
+        own = dict(inspect.signature(command, eval_str=True).parameters)
+        del own["options"]
+        parameters = sorted([*flags.values(), *own.values()], key=lambda parameter: parameter.kind)
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
+
+
+def _flag(name: str) -> inspect.Parameter:
+    option, field = OPTIONS[name], FIELDS[name]
+    metavar = option.metavar or (option.span and "{}..{}".format(*option.span))
+    default = f" Default: {field.default}." if field.default else ""
+    spellings = [_FLAGS[name]] if name in _FLAGS else []
+    declared = typer.Option(*spellings, metavar=metavar, help=option.help + default)
+    kind: Any = _TYPED_AS.get(field.type, field.type)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, declared]
+    )
+
+
+def _converted(name: str, value: Any) -> Any:
+    if FIELDS[name].type != Pairs | None:
+        return value
+    for text in value:
+        if "=" not in text:
+            raise SegueError(f"{_FLAGS[name]} takes NAME=VALUE, such as age=30, not {text!r}.")
+    return dict(text.split("=", 1) for text in value)

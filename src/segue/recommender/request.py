@@ -1,0 +1,147 @@
+"""The request: what Python, the command line and HTTP all ask.
+
+Each option is declared here, once. The command line makes its flags from these fields, and the HTTP API
+its bodies, so a new option needs a field and the step that reads it.
+"""
+# ruff: noqa: RUF009 (`_option` makes a field)
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
+
+from segue.domains import Profile
+from segue.errors import SegueError
+from segue.strategies import DEFAULT, DEFAULT_ADVENTURE
+
+if TYPE_CHECKING:
+    from segue.log import Context
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+Titles = Iterable[str] | Mapping[str, float]
+"""One title, several, or titles with how much each counts (a plain like is 1)."""
+Names = Sequence[str]
+"""One name, or several."""
+Pairs = Mapping[str, str]
+Group = Literal["taste", "list", "log"]
+"""What an option speaks of: the person, the list that they get, or the part of a log to use."""
+
+
+class Option(NamedTuple):
+    """How a field of `Request` is offered to users."""
+
+    group: Group
+    help: str
+    metavar: str | None = None  # what the command line's help calls its value
+    span: tuple[float, float] | None = None  # the least and the most
+
+
+def _option(
+    default: Any, group: Group, help: str, metavar: str | None = None, span: tuple[float, float] | None = None
+) -> Any:
+    return field(default=default, metadata={Option: Option(group, help, metavar, span)})
+
+
+@dataclass
+class Request:
+    """A domain to recommend in, the taste to go by, and what the list should be like."""
+
+    domain: str
+    like: Titles = _option((), "taste", "An item, or anything with a Wikipedia article.", "TITLE")
+    dislike: Titles = _option((), "taste", "Steer away from this.", "TITLE")
+    _: KW_ONLY
+    tags: Names = _option((), "taste", "For the folksonomy strategy: what to look for.", "TAG")
+    attributes: Pairs | None = _option(None, "taste", "For the demographic one: who is asking.", "NAME=VALUE")
+
+    top: int = _option(10, "list", "How many results.", "N", span=(1, math.inf))
+    explain: bool = _option(True, "list", "Whether to give reasons.")
+    strategy: str = _option(DEFAULT, "list", "A strategy that has been built.", "NAME")
+    adventure: float = _option(DEFAULT_ADVENTURE, "list", "From safest to most personal.", span=(0, 1))
+    diversity: float = _option(0, "list", "How far results should differ from each other.", span=(0, 1))
+    exclude: Titles = _option((), "list", "Leave out this item, with no opinion of it.", "TITLE")
+    require: Names = _option((), "list", "Only in this category, or linked with this article.", "CONCEPT")
+    forbid: Names = _option((), "list", "Nothing in this category, or linked with this article.", "CONCEPT")
+
+    log: bool | str | None = _option(None, "log", "The log to use. With no like, it is your own.", "NAME")
+    context: "Context | None" = _option(None, "log", "The part of the log to use.")
+    half_life: float | None = _option(
+        None, "log", "Halve an event's weight every so many days.", "DAYS", span=(0.01, math.inf)
+    )
+    company: Names = _option((), "log", "Also serve this person, by what they share.", "NAME")
+
+    # No option sets these two, so nobody can send them to a server.
+    profile: Profile | None = None  # taste that is already numbered, which likes and dislikes add to
+    caller: str | None = None  # whose log is "your own", if not the default person's
+
+    def __post_init__(self) -> None:
+        values = self.__dict__
+        for name in _LISTS:
+            if not isinstance(given := values[name], _PLAIN):
+                values[name] = _listed(given)
+        for name, (least, most) in _SPANS:
+            if (given := values[name]) is not None and not least <= given <= most:
+                wanted = f"{least} or more" if most == math.inf else f"from {least} to {most}"
+                raise SegueError(f"{name.replace('_', '-')} must be {wanted}, not {given}.")
+        if self.log is False and (self.context or self.half_life or self.company):
+            raise SegueError("A context, a half-life and company all need the log, which is ruled out.")
+
+    @property
+    def needs_log(self) -> bool:
+        """Whether the log is asked for outright."""
+        return bool(self.log or self.context or self.half_life or self.company)
+
+    @property
+    def may_use_log(self) -> bool:
+        """Whether it is asked for, or would stand in for any other taste to go by."""
+        if self.log is False:
+            return False
+        has_basis = self.like or self.profile or self.tags or self.attributes or self.strategy == "popular"
+        return not has_basis or self.needs_log
+
+    def given(self, *groups: Group) -> list[str]:
+        """The options of these groups that ask for something: for a caller that must refuse them."""
+        return [name for name in options_in(*groups) if getattr(self, name)]
+
+
+FIELDS = {field.name: field for field in fields(Request)}
+OPTIONS: dict[str, Option] = {
+    name: field.metadata[Option] for name, field in FIELDS.items() if field.metadata
+}
+
+_PLAIN = (tuple, list, dict)
+_LISTS = [name for name in OPTIONS if FIELDS[name].type in (Titles, Names)]
+_SPANS = [(name, option.span) for name, option in OPTIONS.items() if option.span]
+
+
+def options_in(*groups: Group) -> list[str]:
+    return [name for name, option in OPTIONS.items() if option.group in groups]
+
+
+def _listed(given: Titles | None) -> Titles:
+    if isinstance(given, Mapping):
+        return dict(given)
+    return [given] if isinstance(given, str) else [] if given is None else list(given)
+
+
+_HELP = "\n\n" + "\n".join(f"{name:<12}{option.help}" for name, option in OPTIONS.items())
+Request.__doc__ = f"{Request.__doc__}{_HELP}"
+
+
+def takes_fields_of(
+    request: Callable[P, Request],
+) -> Callable[[Callable[..., R]], Callable[Concatenate[Any, P], R]]:
+    """Show `help` and type checkers the options of a method that passes its arguments on to `Request`."""
+
+    def described(method: Any) -> Any:
+        signature = inspect.signature(method)
+        parameters = [signature.parameters["self"], *inspect.signature(request).parameters.values()]
+        method.__signature__ = signature.replace(
+            parameters=[parameter.replace(annotation=parameter.empty) for parameter in parameters]
+        )
+        method.__doc__ = inspect.cleandoc(method.__doc__ or "") + _HELP
+        return method
+
+    return described
