@@ -28,7 +28,6 @@ def zipped(files):
 @pytest.mark.parametrize(
     "content",
     [
-        b"",
         b"\x89PNG\0\0",
         "a,b\n1,2\n",
         '{"a": 1}',
@@ -40,7 +39,7 @@ def zipped(files):
         "<html>",
         zipped({"a": "b"}),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_an_unknown_format_names_the_known_ones(content, add, log):
     with pytest.raises(SegueError, match=r"Goodreads.*Letterboxd.*Spotify"):
@@ -110,7 +109,14 @@ def test_xml_entities_are_refused(add):
 
 
 @pytest.mark.parametrize(
-    "rule", ["FREQ=SECONDLY", "FREQ=DAILY;INTERVAL=0", "FREQ=MINUTELY;BYSETPOS=9;BYSECOND=1"]
+    "rule",
+    [
+        "FREQ=SECONDLY",
+        "FREQ=DAILY;INTERVAL=0",
+        "FREQ=MINUTELY;BYSETPOS=9;BYSECOND=1",
+        "FREQ=DAILY;BYHOUR=1,2;BYSETPOS=3",
+        "FREQ=YEARLY;BYDAY=MO,TU;BYHOUR=1,2,3,4,5;BYMINUTE=1,2,3,4,5;BYSECOND=1,2,3,4,5",
+    ],
 )
 def test_an_endless_recurrence_is_refused(rule, add):
     with pytest.raises(SegueError, match="refused"):

@@ -65,7 +65,7 @@ def test_shared_exports_hold_only_what_was_marked(everything, home, catalogue):
 
 def test_a_friends_export_goes_to_a_log_of_its_own(everything, log, home, catalogue, write):
     path = write("shared.jsonl", exported(Log(home, audience="friends"), catalogue))
-    with pytest.raises(SegueError, match="--log NAME"):
+    with pytest.raises(SegueError, match="kept out of your own log"):
         log.add(path, catalogue)
     Log(home, person="robin").add(path, catalogue)
     assert "letterboxd" in Log(home, person="robin", audience="friends").interests(catalogue)

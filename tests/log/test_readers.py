@@ -13,7 +13,7 @@ from log_exports import calendar, film_ratings, message
 from segue.errors import SegueError
 from segue.log import Precision, Stance
 from segue.log.events import iso_time
-from segue.log.reading import File, Reading, messages, records
+from segue.log.reading import messages
 
 
 def titles(log):
@@ -99,7 +99,8 @@ def test_line_ends_and_encodings(name, line_end, encoding, add, log, exports):
     text = (exports / name).read_text("utf-8").replace("\n ", "")
     clean = add("clean", text)
     saved = add("saved", text.replace("\n", line_end).encode(encoding))
-    assert (saved.events, saved.new, saved.exports[0].problems) == (clean.events, 0, [])
+    assert (saved.events, saved.new) == (clean.events, 0)
+    assert [note.cause for note in saved.exports[0].problems] == ["encoding"] * (encoding == "utf-16")
 
 
 def test_netflix_tells_series_from_films_with_colons(add, log):
@@ -118,7 +119,7 @@ def test_netflix_tells_series_from_films_with_colons(add, log):
 
 
 def test_netflix_dates_are_settled_by_their_order_or_else_asked_about(add, log):
-    with pytest.raises(SegueError, match="--day-first"):
+    with pytest.raises(SegueError, match="day first or month first"):
         add("one.csv", "Title,Date\nOkja,01/02/2024\n")
     add("two.csv", "Title,Date\nRoma,01/03/2024\nOkja,05/02/2024\n")
     assert times(log) == ["2024-02-05", "2024-03-01"]
@@ -237,15 +238,6 @@ def test_a_mailbox_splits_alike_wherever_blocks_end(bodies, size):
     found = list(messages.split_mailbox(Trickle(b"".join(written))))
     assert [text.strip() for _, text in found] == [text.strip() for text in written]
     assert [offset for offset, _ in found] == [sum(map(len, written[:n])) for n in range(len(written))]
-
-
-@given(st.lists(st.text('},{"a\\] ', max_size=12), max_size=5), st.sampled_from([None, 1]))
-def test_a_long_array_reads_as_json_does(texts, indent):
-    values = [{"a": text, "b": [{"c": 1}, {"c": "x" * 2000}]} for text in texts] * 40
-    data = json.dumps({"rows": values, "after": [{"a": 1}, {"a": 2}]}, indent=indent).encode()
-    file, reading = File(None, len(data), lambda: io.BytesIO(data), None), Reading()
-    assert list(records.array(file, reading, "rows")) == values
-    assert not reading.problems
 
 
 def test_calendar_times(add, log):

@@ -53,7 +53,7 @@ def test_a_folder_gains_files_and_may_go_missing(log, catalogue, write):
     folder.rename(folder.with_name("gone"))
     assert list(log.sync(catalogue).ignored) == log.remembered() == [str(folder)]
     log.stop_syncing(folder)
-    with pytest.raises(SegueError, match="--remember"):
+    with pytest.raises(SegueError, match="No source is remembered"):
         log.sync(catalogue)
 
 

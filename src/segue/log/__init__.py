@@ -3,8 +3,8 @@
 from segue.log.contexts import Context
 from segue.log.core import Log
 from segue.log.events import Event, Person, Precision, Stance
-from segue.log.reading import Options, ProfileChoiceError
-from segue.log.reports import ExportReport, Report
+from segue.log.options import Options, ProfileChoiceError
+from segue.log.reports import ExportReport, LogReport
 from segue.log.store import DEFAULT_PERSON, NameMatch, people
 from segue.log.summaries import Interest, SourceSummary
 from segue.log.tastes import Taste, taste
@@ -16,12 +16,12 @@ __all__ = [
     "ExportReport",
     "Interest",
     "Log",
+    "LogReport",
     "NameMatch",
     "Options",
     "Person",
     "Precision",
     "ProfileChoiceError",
-    "Report",
     "SourceSummary",
     "Stance",
     "Taste",

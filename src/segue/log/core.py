@@ -16,9 +16,9 @@ from segue.log import linking, profiles, review, summaries
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.events import FEEDBACK, Event, Stance
 from segue.log.forgetting import forget
-from segue.log.reading import Options
+from segue.log.options import Options
 from segue.log.references import Reference, node_meant
-from segue.log.reports import Progress, Report
+from segue.log.reports import LogReport, Progress
 from segue.log.selection import check_sources, nothing_selected, select, source_named
 from segue.log.store import (
     DEFAULT_PERSON,
@@ -84,7 +84,7 @@ class Log:
         remember: bool = False,
         can_ask: bool = True,
         progress: Progress | None = None,
-    ) -> Report:
+    ) -> LogReport:
         """Import files, folders and zips, in one transaction. With `remember`, `sync` reads them again.
 
         An export with several people's profiles raises `ProfileChoiceError`, so that the caller can ask
@@ -103,7 +103,7 @@ class Log:
             progress=progress,
         )
 
-    def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> Report:
+    def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> LogReport:
         """Read what is new in the remembered files and folders."""
         from segue.log import syncing
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,26 +12,26 @@ from typing import Any
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.errors import SegueError
-from segue.log import formats as readers
-from segue.log import remedies
+from segue.errors import Note, SegueError
 from segue.log.contexts import Context, clock_seconds
 from segue.log.events import Event, Precision, Stance
+from segue.log.formats import Formats, built_in
 from segue.log.linking import match_names
 from segue.log.names import Role
-from segue.log.reading import File, Format, JointFormat, Options, ProfileChoiceError, Reading
-from segue.log.reading.files import READ_ERRORS, is_litter, is_zip, members
-from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, UnknownFormatError
-from segue.log.reports import ExportReport, Progress, Report
+from segue.log.options import Options, ProfileChoiceError
+from segue.log.reading import File, Format, Reading
+from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, UNKNOWN, Read, UnknownFormatError
+from segue.log.reports import ExportReport, LogReport, Progress
 from segue.log.store import DEFAULT_PERSON, Database, Restored, Transaction, Written, digest
 from segue.storage import Ints
+from segue.storage.tables.archives import is_archive, is_litter, unpacked
 
-UNKNOWN = "not an export that Segue knows"
+_REFUSALS_SHOWN = 10
 _UNMATCHED_SHOWN = 10
 
 
 @dataclass
-class Batch:
+class FileSet:
     """Files that the person named together, or that one remembered path holds."""
 
     files: dict[Path, Path]  # each with the file or folder that it was found under
@@ -42,37 +42,51 @@ class Batch:
     again: set[Path] = field(default_factory=set)  # what a sync must read next time, even if unchanged
 
 
+@dataclass
+class _Export:
+    """The files of one format in one archive or folder."""
+
+    format: Format
+    report: ExportReport
+    roots: set[Path] = field(default_factory=set)  # what the person named
+    files: list[File] = field(default_factory=list)
+
+
 class Importer:
     def __init__(
         self, store: Transaction, database: Database, catalogue: Catalogue, progress: Progress | None
     ) -> None:
-        self.report = Report()
+        self.report = LogReport()
         self.sources: dict[Path, set[str]] = {}  # by the file or folder that gave them
         self._store = store
         self._database = database
         self._catalogue = catalogue
         self._progress = progress
         self._subjects: list[Ints] = []  # for each export, the subject of each of its events
-        self._other_files: dict[Path, int] = {}  # by zip
+        self._formats = Formats()
         self._records = 0
 
-    def add(self, batch: Batch) -> None:
+    def add(self, given: FileSet) -> None:
         """Read what can be read. A file that cannot is rolled back by itself, and reported."""
         with ExitStack() as archives:
-            for (place, root, kind), files in self._recognise(batch, archives).items():
-                shown = files[0].path if len(files) == 1 and files[0].path in batch.files else place
-                export = ExportReport(str(shown), kind.name, other_files=self._other_files.pop(place, 0))
-                parts: list[tuple[File, Callable[[Reading], Iterable[Event]]]] = (
-                    [(files[0], partial(kind.read, files))]
-                    if isinstance(kind, JointFormat)
-                    else [(file, partial(kind.read, file)) for file in files]
-                )
-                attempts = (self._attempt(batch, root, *part, export) for part in parts)
+            for export in self._recognise(given, archives):
+                attempts = (self._attempt(given, export, *part) for part in export.format.parts(export.files))
                 if read := [subjects for subjects in attempts if subjects is not None]:
-                    self.report.exports.append(export)
+                    self.report.exports.append(export.report)
                     self._subjects.append(np.concatenate(read))
 
-    def finish(self) -> Report:
+    def refusal(self) -> SegueError:
+        """Why nothing at all was imported. Of many files, those with a reason of their own come first."""
+        reasons = sorted(self.report.ignored.items(), key=lambda pair: pair[1].cause == UNKNOWN)
+        lines = [f"{path}: {reason}" for path, reason in reasons[:_REFUSALS_SHOWN]] or ["There are no files."]
+        if len(reasons) > len(lines):
+            lines.append(f"Nor could {len(reasons) - len(lines):,} more be read.")
+        cause = next((reason.cause for _, reason in reasons if reason.cause), "")
+        if cause == UNKNOWN:
+            lines.append(f"The known formats are: {self._formats}.")
+        return SegueError("\n".join(lines), cause)
+
+    def finish(self) -> LogReport:
         """Match the new names, and say for each export how that went."""
         self._store.stop_adding()  # its tables of keys and names are large, and so are the matchers
         self._tell("matching names", 0)
@@ -92,63 +106,69 @@ class Importer:
             export.doubtful = len(doubted.intersection(worst))
         return self.report
 
-    def _recognise(
-        self, batch: Batch, archives: ExitStack
-    ) -> dict[tuple[Path, Path, Format | JointFormat], list[File]]:
-        """The files of each format in each zip or folder. Loose files of a joint format go together too."""
-        groups: dict[tuple[Path, Path, Format | JointFormat], list[File]] = {}
-        first_roots: dict[tuple[Path, JointFormat], Path] = {}
-        for path, root in batch.files.items():
+    def _recognise(self, given: FileSet, archives: ExitStack) -> Iterable[_Export]:
+        """Loose files that are read together make one export with the others from their folder."""
+        exports: dict[tuple[Path, Format], _Export] = {}
+        for path, root in given.files.items():
             try:
-                file = File.on_disk(path, chosen=path == root)
-                zipped = is_zip(file)
-                held = list(members(path, archives)) if zipped else [file]
-                found = [pair for one in held if (pair := _known(one))]
-            except (SegueError, *READ_ERRORS) as error:
+                file = File.of(path, name=path.name, encoding=given.options.encoding)
+                file.chosen = path == root
+                members = archives.enter_context(unpacked(file)) if is_archive(file) else [file]
+            except (SegueError, OSError) as error:
                 self._ignore(path, error)
                 continue
-            if not found and not is_litter(path):
-                self.report.ignored[str(path)] = UNKNOWN
-            if zipped:
-                self._other_files[path] = len(held) - len(found)
-                inner = (str(one.path) for one in held if one.path.suffix.lower() == ".zip")
-                self.report.ignored |= dict.fromkeys(inner, "a zip inside a zip. Unpack the outer one.")
+            found = [(member, kind) for member in members if (kind := self._format(member, file))]
+            if not found and not is_litter(path) and str(path) not in self.report.ignored:
+                self._ignore(path, UnknownFormatError())
+            others = len(members) - len(found)
             for member, kind in found:
-                place, origin = path if zipped else root, root
-                if member.chosen and isinstance(kind, JointFormat):
-                    place, origin = path.parent, first_roots.setdefault((path.parent, kind), root)
-                    self.sources[root] = self.sources.setdefault(origin, set())
-                groups.setdefault((place, origin, kind), []).append(member)
-        return groups
+                place = root if member is file else path
+                if member.chosen and kind.read_together:
+                    place = path.parent
+                report = ExportReport(str(path), kind.name, other_files=others)
+                export, others = exports.setdefault((place, kind), _Export(kind, report)), 0
+                if export.files:
+                    export.report.path = str(place)
+                export.files.append(member)
+                export.roots.add(root)
+        return exports.values()
 
-    def _attempt(
-        self,
-        batch: Batch,
-        root: Path,
-        file: File,
-        read: Callable[[Reading], Iterable[Event]],
-        export: ExportReport,
-    ) -> Ints | None:
+    def _format(self, member: File, file: File) -> Format | None:
+        """Of a file, or of one inside it. An archive may well hold empty files and documents."""
+        try:
+            if member.is_empty and member.path == file.path and not is_litter(file.path):
+                raise SegueError("it is empty. Export it again.")
+            if member.path.suffix.lower() == ".zip" and member.path != file.path:
+                raise SegueError("it is a zip inside an archive. Unpack the outer one.")
+            return self._formats.recognise(member)
+        except (SegueError, OSError) as error:
+            self._ignore(member.path, error)
+            return None
+
+    def _attempt(self, given: FileSet, export: _Export, file: File, read: Read) -> Ints | None:
         """Import one file, or some that go together, and return the subject of each event."""
-        reading = Reading(batch.options, self._knows, self._kinds, dict(batch.cursors))
+        reading = Reading(given.options, self._knows, self._kinds, dict(given.cursors))
         tell = partial(self._tell, file.path.name)
         tell(0)
         try:
             with self._store.savepoint():
-                written = self._store.add(_admit(read(reading), batch, reading), tell)
+                written = self._store.add(_admit(read(reading), given, reading), tell)
                 if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
                     raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
                 self._restore(reading.restored)
-        except (SegueError, *READ_ERRORS) as error:
-            if batch.can_ask and isinstance(error, ProfileChoiceError):
+        except Exception as error:  # a plug-in may raise anything
+            if given.can_ask and isinstance(error, ProfileChoiceError):
+                raise
+            if export.format in built_in() and not isinstance(error, SegueError | OSError):
                 raise
             self._ignore(file.path, error)
             return None
-        batch.cursors = reading.cursors
+        given.cursors = reading.cursors
         if reading.unfinished:
-            batch.again.add(Path(file.path))
-        self.sources.setdefault(root, set()).update(written.sources)
-        _count(export, written, reading)
+            given.again.add(Path(file.path))
+        for root in export.roots:
+            self.sources.setdefault(root, set()).update(written.sources)
+        _count(export.report, written, reading)
         return written.subjects[written.stances <= Stance.SEEN]
 
     def _tell(self, name: str, records: int) -> None:
@@ -158,9 +178,7 @@ class Importer:
 
     def _restore(self, restored: Restored) -> None:
         if restored.shared_by and self._database.person == DEFAULT_PERSON:
-            raise SegueError(
-                f"it was shared by someone, so it is kept out of your own log. {remedies.OTHER_LOG}"
-            )
+            raise SegueError("it was shared by someone, so it is kept out of your own log.", "shared-export")
         self._store.restore(restored)
 
     def _knows(self, title: str) -> bool:
@@ -174,27 +192,14 @@ class Importer:
         domains = self._catalogue.domains.values()
         return {domain.about.kind for domain in domains if (domain.items_at(nodes) >= 0).any()}
 
-    def _ignore(self, path: object, error: BaseException) -> None:
-        if isinstance(error, UnknownFormatError):
-            reason = UNKNOWN
-        elif isinstance(error, SegueError):
-            reason = str(error)
+    def _ignore(self, path: object, error: Exception) -> None:
+        if isinstance(error, SegueError):
+            reason = Note(error.facts.get("problem", str(error)), error.cause)
+        elif isinstance(error, OSError):
+            reason = Note(f"it cannot be read ({error.strerror or error}). Check it, or export it again.")
         else:
-            cause = getattr(error, "strerror", None) or error
-            reason = f"it cannot be read ({cause}). Check it, or export it again."
+            reason = Note(f"its plug-in failed ({error!r}). Repair or uninstall that.", "broken-plug-in")
         self.report.ignored[str(path)] = reason
-
-
-def refusal(report: Report, paths: Sequence[Path]) -> SegueError:
-    """Why nothing at all was imported."""
-    for path, reason in report.ignored.items():
-        if reason != UNKNOWN:
-            return SegueError(reason if reason.startswith(Path(path).name) else f"{path}: {reason}")
-    what = f"{paths[0]} holds no" if len(paths) == 1 else "None of these files is an"
-    return SegueError(
-        f"{what} export that Segue knows. The known formats are: {readers.known_formats()}. "
-        f"{remedies.LIST_KIND}"
-    )
 
 
 def _count(export: ExportReport, written: Written, reading: Reading) -> None:
@@ -211,20 +216,14 @@ def _count(export: ExportReport, written: Written, reading: Reading) -> None:
     export.source = ", ".join(sorted(written.sources)) or export.source
 
 
-def _known(file: File) -> tuple[File, Format | JointFormat] | None:
-    kind = readers.recognise(file)
-    file.release()
-    return (file, kind) if kind else None
-
-
-def _admit(events: Iterable[Event], batch: Batch, reading: Reading) -> Iterable[Event]:
-    if batch.options.since or batch.options.until or batch.forgotten:
-        return _sift(events, batch, reading)
+def _admit(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterable[Event]:
+    if given.options.since or given.options.until or given.forgotten:
+        return _sift(events, given, reading)
     return events
 
 
-def _sift(events: Iterable[Event], batch: Batch, reading: Reading) -> Iterator[Event]:
-    window = Context.parse(since=batch.options.since, until=batch.options.until)
+def _sift(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterator[Event]:
+    window = Context.parse(since=given.options.since, until=given.options.until)
     first = clock_seconds(window.since) if window.since else -np.inf
     last = clock_seconds(window.until) if window.until else np.inf
     for event in events:
@@ -233,7 +232,7 @@ def _sift(events: Iterable[Event], batch: Batch, reading: Reading) -> Iterator[E
             clock += time.localtime(max(clock, 0)).tm_gmtoff
         if window and (clock is None or not first <= clock <= last):
             reading.skipped["outside the interval"] += 1
-        elif batch.forgotten and digest(event.source, event.key, event.stance, event.slot) in batch.forgotten:
+        elif given.forgotten and digest(event.source, event.key, event.stance, event.slot) in given.forgotten:
             reading.skipped["forgotten"] += 1
         else:
             yield event

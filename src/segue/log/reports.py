@@ -1,8 +1,10 @@
 """What an import says that it did."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
+
+from segue.errors import Note
 
 Progress = Callable[[str, int], None]
 """Is told what is being read, and how many records have been so far."""
@@ -29,9 +31,11 @@ class ExportReport:
 
 
 @dataclass
-class Report:
+class LogReport:
+    """What one `add` or `sync` did."""
+
     exports: list[ExportReport] = field(default_factory=list)
-    ignored: dict[str, str] = field(default_factory=dict)  # files that were not imported, with the reason
+    ignored: dict[str, Note] = field(default_factory=dict)  # files that were not imported, with the reason
 
     @property
     def events(self) -> int:
@@ -45,6 +49,15 @@ class Report:
     def matched(self) -> int:
         return sum(export.matched for export in self.exports)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, word: Callable[[str], str] = str) -> dict[str, Any]:
+        """`word` is applied to each message and path, so that a shell can add its remedies."""
         counts = ("events", "new", "matched", "wishes", "negatives", "listed")
-        return {name: sum(getattr(export, name) for export in self.exports) for name in counts} | asdict(self)
+        exports = [
+            vars(export) | {"path": word(export.path), "problems": list(map(word, export.problems))}
+            for export in self.exports
+        ]
+        totals = {name: sum(getattr(export, name) for export in self.exports) for name in counts}
+        return totals | {
+            "exports": exports,
+            "ignored": {word(path): word(why) for path, why in self.ignored.items()},
+        }

@@ -8,13 +8,14 @@ from datetime import datetime
 from pathlib import Path
 
 from segue.domains import Catalogue
-from segue.errors import SegueError
+from segue.errors import Note, SegueError
 from segue.log.contexts import Context
-from segue.log.importing import Batch, Importer, refusal
-from segue.log.reading import Options
-from segue.log.reading.files import files_under
-from segue.log.reports import Progress, Report
+from segue.log.importing import FileSet, Importer
+from segue.log.options import Options
+from segue.log.reports import LogReport, Progress
 from segue.log.store import Database, SyncedPath, Transaction
+from segue.storage.tables import files_under
+from segue.storage.tables.files import check_encoding
 
 Stamps = dict[str, str]
 
@@ -28,39 +29,40 @@ def add(
     remember: bool,
     can_ask: bool,
     progress: Progress | None,
-) -> Report:
+) -> LogReport:
     Context.parse(since=options.since, until=options.until)  # a mistake here is not one file's
+    check_encoding(options.encoding)
     roots = {path: files_under(path) for path in paths}
     stamps = {root: _stamps(files) if remember else {} for root, files in roots.items()}  # before reading
-    batch = Batch({file: root for root, files in roots.items() for file in files}, options, can_ask=can_ask)
+    given = FileSet({file: root for root, files in roots.items() for file in files}, options, can_ask=can_ask)
     with _rare_collections(), database.write() as store:
         importer = Importer(store, database, catalogue, progress)
-        importer.add(batch)
+        importer.add(given)
         if not importer.report.exports:
-            raise refusal(importer.report, paths)
+            raise importer.refusal()
         for root in roots if remember else ():
             if root in importer.sources or root.is_dir():
-                _remember(store, root, batch, stamps[root], importer.sources.get(root, ()))
+                _remember(store, root, given, stamps[root], importer.sources.get(root, ()))
         return importer.finish()
 
 
-def sync(database: Database, catalogue: Catalogue, progress: Progress | None) -> Report:
+def sync(database: Database, catalogue: Catalogue, progress: Progress | None) -> LogReport:
     """Read the remembered files that have changed. If none has, the log is not written to."""
     with database.read() as store:
         remembered = store.synced.all()
     if not remembered:
-        raise SegueError("No source is remembered yet. Add one with `segue log add --remember PATH`.")
+        raise SegueError("No source is remembered yet.", "nothing-remembered")
     missing, changed = {}, {}
     for synced in remembered:
         try:
             stamps = _stamps(files_under(Path(synced.path)))
         except SegueError:
-            missing[synced.path] = "it is not there now"
+            missing[synced.path] = Note("it is not there now")
             continue
         if _due(stamps, synced.stamps):
             changed[synced.path] = stamps
     if not changed:
-        return Report(ignored=missing)
+        return LogReport(ignored=missing)
     with _rare_collections(), database.write() as store:
         importer = Importer(store, database, catalogue, progress)
         importer.report.ignored |= missing
@@ -69,12 +71,12 @@ def sync(database: Database, catalogue: Catalogue, progress: Progress | None) ->
             if (path := synced.path) in changed:
                 root = Path(path)
                 files = {Path(file): root for file in _due(changed[path], synced.stamps)}
-                batch = Batch(files, Options(**synced.options), synced.cursors, forgotten)
-                importer.add(batch)
+                given = FileSet(files, Options(**synced.options), synced.cursors, forgotten)
+                importer.add(given)
                 # Files that were not due keep their stamps, since those may say when they next are.
                 stamps = {file: synced.stamps.get(file, "") for file in changed[path]}
                 stamps |= {str(file): changed[path][str(file)] for file in files}
-                _remember(store, root, batch, stamps, {*synced.sources, *importer.sources.get(root, ())})
+                _remember(store, root, given, stamps, {*synced.sources, *importer.sources.get(root, ())})
         return importer.finish()
 
 
@@ -89,12 +91,12 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _remember(store: Transaction, root: Path, batch: Batch, stamps: Stamps, sources: Iterable[str]) -> None:
-    stamps = stamps | {str(file): stamps[str(file)] + _hour() for file in batch.again if str(file) in stamps}
-    own = {key: cursor for key, cursor in batch.cursors.items() if key.startswith(str(root))}
+def _remember(store: Transaction, root: Path, given: FileSet, stamps: Stamps, sources: Iterable[str]) -> None:
+    stamps = stamps | {str(file): stamps[str(file)] + _hour() for file in given.again if str(file) in stamps}
+    own = {key: cursor for key, cursor in given.cursors.items() if key.startswith(str(root))}
     if "mail" in sources:
-        own["addresses"] = batch.cursors.get("addresses")
-    store.synced.put(SyncedPath(str(root), asdict(batch.options), stamps, own, sorted(sources)))
+        own["addresses"] = given.cursors.get("addresses")
+    store.synced.put(SyncedPath(str(root), asdict(given.options), stamps, own, sorted(sources)))
 
 
 def _stamps(files: Iterable[Path]) -> Stamps:

@@ -4,11 +4,13 @@ import os
 import secrets
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-_PAUSES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 3)  # seconds between attempts at a rename
+T = TypeVar("T")
+_PAUSES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1)  # seconds between attempts
 
 
 @contextmanager
@@ -38,13 +40,22 @@ def atomic_write(
 
 
 def replace(source: Path, target: Path) -> None:
-    """Rename over a file. Windows refuses while a reader or a virus scanner has it open, so wait for them."""
+    """Rename over a file, even if a reader has it open."""
+    _patiently(lambda: source.replace(target))
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a file, even if a writer is replacing it."""
+    return _patiently(path.read_bytes)
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses a file while another program, such as a virus scanner, is busy with it."""
     for pause in _PAUSES:
         with suppress(PermissionError):
-            source.replace(target)
-            return
+            return action()
         time.sleep(pause)
-    source.replace(target)
+    return action()
 
 
 def _flush(path: Path, flags: int) -> None:

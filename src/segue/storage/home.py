@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from segue.errors import DamagedError, Note, SegueError
-from segue.storage.atomic import atomic_write
+from segue.storage.atomic import atomic_write, read_bytes
 from segue.storage.parts import Part, PartWriter
 
 FORMAT = 1
@@ -92,7 +92,7 @@ class Home:
 
     def snapshot(self) -> Snapshot:
         try:
-            manifest = json.loads(self._manifest.read_bytes())
+            manifest = json.loads(read_bytes(self._manifest))
             newer, files = manifest["format"] > FORMAT, dict(manifest["parts"])
         except FileNotFoundError:
             return Snapshot(self._parts, {})

@@ -10,20 +10,31 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, note, print_json, printable
+from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
 from segue.cli.contexts import Since, Until, Whose
 from segue.cli.log.shared import open_log
+from segue.cli.remedies import worded
 from segue.domains.importing.report import counted
-from segue.log import DEFAULT_PERSON, ExportReport, Log, Options, ProfileChoiceError, Report
+from segue.log import DEFAULT_PERSON, ExportReport, Log, LogReport, Options, ProfileChoiceError
 from segue.log.reports import Progress
 from segue.log.store.database import BusyError
 
+REMEDIES = {
+    "ambiguous-dates": "Add --day-first or --month-first.",
+    "nothing-remembered": "Add one with `segue log add --remember PATH`.",
+    "own-address": "If not, use --me ADDRESS.",
+    "several-profiles": "Say which is yours with `--profile NAME`, or take them all with `--profile all`.",
+    "shared-export": "Add `--log NAME`.",
+    "unknown-export": "For a list of titles, say what they are with --kind.",
+}
 _IGNORED_SHOWN = 10
 
 
 def add(
     ctx: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports: files, folders or zips.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Exports: files, folders or archives.")
+    ],
     profile: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Your profile in a shared account, or all.")
     ] = None,
@@ -34,6 +45,7 @@ def add(
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/24, if in doubt.")
     ] = None,
+    encoding: Encoding = None,
     since: Since = None,
     until: Until = None,
     remember: Annotated[bool, typer.Option("--remember", help="Read these again at each sync.")] = False,
@@ -48,7 +60,13 @@ def add(
     """
     log, catalogue = open_log(ctx, whose)
     options = Options(
-        profiles=profile or (), addresses=me or (), kind=kind, day_first=day_first, since=since, until=until
+        profiles=profile or (),
+        addresses=me or (),
+        kind=kind,
+        day_first=day_first,
+        encoding=encoding,
+        since=since,
+        until=until,
     )
     while True:
         try:
@@ -115,13 +133,13 @@ def _progress() -> Iterator[Progress | None]:
         yield lambda name, records: status.update(Text(printable(f"{name} ({records:,} records so far)")))
 
 
-def _print_report(report: Report, as_json: bool) -> None:
+def _print_report(report: LogReport, as_json: bool) -> None:
     for path, reason in list(report.ignored.items())[:_IGNORED_SHOWN]:
-        note(f"Left out {path}: {reason}")
+        note(f"Left out {path}: {worded(reason)}")
     if (more := len(report.ignored) - _IGNORED_SHOWN) > 0:
         note(f"Left out {counted(more, 'more file')}, which --json lists.")
     if as_json:
-        print_json(report.to_json())
+        print_json(report.to_json(worded))
     else:
         for export in report.exports:
             print(printable("\n  ".join(_describe(export))))
@@ -130,7 +148,7 @@ def _print_report(report: Report, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-def _totals(report: Report | ExportReport) -> str:
+def _totals(report: LogReport | ExportReport) -> str:
     return f"{counted(report.events, 'event')}, {report.new:,} new, {report.matched:,} matched"
 
 
@@ -146,9 +164,9 @@ def _describe(export: ExportReport) -> Iterator[str]:
     if export.skipped:
         yield "Skipped: " + "; ".join(f"{count:,} {reason}" for reason, count in export.skipped.items())
     if export.other_files:
-        yield f"Not read: {counted(export.other_files, 'other file')} in this zip"
+        yield f"Not read: {counted(export.other_files, 'other file')} in this archive"
     if export.unmatched:
         yield f"Not matched, commonest first: {'; '.join(export.unmatched)}"
     if export.doubtful:
         yield f"In doubt: {counted(export.doubtful, 'name')}. See `segue log doubtful`."
-    yield from export.problems
+    yield from map(worded, export.problems)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from segue.log.events import Event
 from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.pages import bookmark
-from segue.storage.tables import decode
 
 _SIGN = re.compile(r"(?i)NETSCAPE-Bookmark-file|<DT>\s*<(?:A [^>]*ADD_DATE|H3)|(?-i:<DT><A HREF)")
 _DEEPEST = 20
@@ -54,7 +53,7 @@ class _Parser(HTMLParser):
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     parser = _Parser()
-    parser.feed(decode(file.read()).replace("<![", "&lt;!["))  # which the parser can stop at
+    parser.feed(reading.text(file).replace("<![", "&lt;!["))  # which the parser can stop at
     return reading.each(file, parser.links, _bookmark, unit="link")
 
 

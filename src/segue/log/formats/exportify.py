@@ -25,7 +25,7 @@ _TRACK_ROW = re.compile(r'(?m)^"?spotify:track:\w+"?[,;\t]')
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     english = file.has_columns("Track Name", "Artist Name(s)")
-    header = Table(file.read(), name=file.path.name).header
+    header = Table(file).header
     if not english and len(header) <= _HEADINGS["added"][1]:
         raise SegueError("its columns are not those of Exportify. Export it again, in English.")
     columns = [

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from segue.log.events import Event, Precision
-from segue.log.reading import File, Format, Reading, records, values
+from segue.log.reading import File, Format, Reading, values
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    return reading.each(file, [records.document(file)], _photo, unit="photo")
+    return reading.each(file, [reading.document(file)], _photo, unit="photo")
 
 
 def _photo(photo: Any) -> Event:

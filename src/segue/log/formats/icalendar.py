@@ -2,55 +2,51 @@
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta, tzinfo
+from dataclasses import replace
+from datetime import date, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from segue.errors import SegueError
-from segue.log.events import DAY, Event, Person, Precision
+from segue.log.events import Event, Person, Precision
 from segue.log.reading import File, Format, Reading, values
 from segue.log.reading.formats import RECORD_ERRORS
-from segue.log.reading.recurrence import listed, local_time, occurrences
-from segue.storage.tables import decode
+from segue.log.reading.recurrence import as_time, listed, occurrences
 
 MAX_OCCURRENCES = 500_000
 MAX_EXPANDING = 20.0  # seconds of computing, for rules that search long and find little
 
 _BLOCK = r"(?ims)^BEGIN:{0}\s*$.*?(?:^END:{0}|(?=^BEGIN:{0})|\Z)"
+_PLACE = "X-SEGUE-PLACE"  # of an entry in its series, by which its occurrences are traced to it
 _ODD_ZONE_RULE = re.compile(r"(?i)FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)")
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    text = decode(re.sub(rb"\r?\n[ \t]", b"", file.read()))  # a fold can fall inside a character
-    text = "\n".join(map(str.rstrip, re.split(r"\r\n?|\n", text)))
+    unfolded = re.sub(rb"\r?\n[ \t]", b"", file.read())  # a fold can fall inside a character
+    text = "\n".join(map(str.rstrip, reading.text(replace(file, content=unfolded)).split("\n")))
     named = re.search(r"(?im)^X-WR-TIMEZONE[^:\n]*:(\S+)", text)
     zone = ZoneInfo(named[1]) if named and named[1] in available_timezones() else None
-    entries = list(_entries(file, reading, text))
-    replaced: dict[str, list[date]] = {}
-    for entry in entries:
-        if "RECURRENCE-ID" in entry:
-            replaced.setdefault(str(entry.get("UID")), []).append(entry["RECURRENCE-ID"].dt)
-    now, count, spent = time.time(), 0, 0.0
-    for entry in entries:
-        if str(entry.get("STATUS")).upper() == "CANCELLED":
-            reading.skipped["cancelled"] += 1
-            continue
+    by_uid: dict[object, list[Any]] = defaultdict(list)
+    for entry in _entries(file, reading, text):
+        by_uid[_first(entry, "UID") or id(entry)].append(entry)
+    count, spent = 0, 0.0
+    for series in by_uid.values():
         began = time.thread_time()
         try:
-            events = list(_events(entry, replaced.get(str(entry.get("UID")), []), zone))
+            events = list(_events(series, zone, reading))
         except RECORD_ERRORS as error:
-            reading.damaged(file, f"entry {_first(entry, 'SUMMARY')[:40]!r}", error)
+            reading.damaged(file, f"entry {_first(series[0], 'SUMMARY')[:40]!r}", error)
             events = []
         count += len(events)
-        spent += (time.thread_time() - began) * ("RRULE" in entry)
+        if any("RRULE" in entry for entry in series):
+            spent += time.thread_time() - began
+            reading.unfinished = True
         if count > MAX_OCCURRENCES or spent > MAX_EXPANDING:
             limits = f"{MAX_OCCURRENCES:,} occurrences or {MAX_EXPANDING:.0f} seconds"
             raise SegueError(f"its entries repeat past the limit of {limits}. Export fewer of them.")
-        past = [event for event in events if (event.time or 0) <= now]
-        reading.unfinished |= "RRULE" in entry or len(past) < len(events)
-        reading.skipped.update(["still to come"] * bool(events and not past))
-        yield from past
+        yield from events
 
 
 def _entries(file: File, reading: Reading, text: str) -> Iterator[Any]:
@@ -68,32 +64,47 @@ def _entries(file: File, reading: Reading, text: str) -> Iterator[Any]:
             reading.damaged(file, f"entry {number}" if number > 0 else "a time zone", error)
 
 
-def _events(entry: Any, replaced: list[date], default_zone: tzinfo | None) -> Iterator[Event]:
-    first = entry["DTSTART"].dt
-    if isinstance(first, datetime):
-        zone = first.tzinfo or default_zone
+def _events(series: list[Any], zone: tzinfo | None, reading: Reading) -> Iterator[Event]:
+    """The past occurrences of an entry and of those that change it. `zone` is for times that name none."""
+    past, now = defaultdict(list), time.time()
+    for place, entry in enumerate(series):
+        entry[_PLACE] = place
+    for occurrence in occurrences(series):
+        if _seconds(occurrence["DTSTART"].dt, zone) <= now:
+            past[occurrence[_PLACE]].append(occurrence)
+    for place, entry in enumerate(series):
+        reading.unfinished |= "RDATE" in entry
+        if str(entry.get("STATUS")).upper() == "CANCELLED":
+            reading.skipped["cancelled"] += 1
+        elif past[place]:
+            template = _describe(entry)
+            repeats = "UID" not in entry or any(name in entry for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
+            yield from (_timed(template, occurrence, zone, repeats) for occurrence in past[place])
+        elif _seconds(entry["DTSTART"].dt, zone) > now:
+            reading.skipped["still to come"] += 1
+            reading.unfinished = True
+        else:
+            reading.skipped["replaced by another entry"] += 1
+
+
+def _timed(event: Event, occurrence: Any, zone: tzinfo | None, repeats: bool) -> Event:
+    start = occurrence["DTSTART"].dt
+    if isinstance(start, datetime):
+        zone = start.tzinfo or zone
         precision = Precision.SECOND if zone else Precision.LOCAL
     else:
         zone, precision = None, Precision.DAY
-    start = local_time(first, zone)
-    if "DTEND" in entry:
-        length = local_time(entry["DTEND"].dt, zone) - start
-    else:
-        length = (
-            entry["DURATION"].dt
-            if "DURATION" in entry
-            else timedelta(seconds=DAY * (precision == Precision.DAY))
-        )
-    template = _describe(entry)._replace(precision=precision)
-    original = entry.get("RECURRENCE-ID")
-    repeats = "RRULE" in entry or "RDATE" in entry
-    for when in [start] if original else occurrences(entry, start, zone, replaced):
-        begins = values.seconds_of(when.replace(tzinfo=zone))
-        ends = values.seconds_of((when + length).replace(tzinfo=zone))
-        # An occurrence is known by when it was first due, so that moving it does not make another.
-        due = values.seconds_of(local_time(original.dt, zone).replace(tzinfo=zone)) if original else begins
-        key = f"{template.key} {due}" if repeats or original or "UID" not in entry else template.key
-        yield template._replace(key=key, time=begins, end=max(begins, ends))
+    begins, ends, due = (
+        _seconds(occurrence[name].dt, zone) for name in ("DTSTART", "DTEND", "RECURRENCE-ID")
+    )
+    # An occurrence is known by when it was first due, so that moving it does not make another.
+    key = f"{event.key} {due}" if repeats else event.key
+    return event._replace(key=key, time=begins, end=max(begins, ends), precision=precision)
+
+
+def _seconds(when: date, zone: tzinfo | None) -> int:
+    moment = as_time(when)
+    return values.seconds_of(moment.replace(tzinfo=moment.tzinfo or zone))
 
 
 def _first(entry: Any, key: str) -> str:

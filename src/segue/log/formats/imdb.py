@@ -1,13 +1,12 @@
 """IMDb's ratings and watchlists, in the layouts of all years."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from segue import matching
 from segue.log.events import Event, Precision, Stance
-from segue.log.reading import File, Format, Outcome, Reading, values
-from segue.log.reading.rows import column, read_rows
+from segue.log.reading import Outcome, values
+from segue.log.reading.rows import column, sheet
 from segue.storage.tables import Column
 
 _COLUMNS = [
@@ -26,10 +25,6 @@ _KINDS = {  # the type is in the account's language
     "episode": re.compile(r"[eé]pis[oó]d|folge|एपिसोड"),
     "series": re.compile(r"s[eé]rie|सीरीज़"),
 }
-
-
-def read(file: File, reading: Reading) -> Iterator[Event]:
-    return read_rows(file, reading, _COLUMNS, _title)
 
 
 def _title(row: Any) -> Outcome:
@@ -53,4 +48,4 @@ def _title(row: Any) -> Outcome:
     )
 
 
-FORMATS = [Format("IMDb", lambda file: file.has_columns("Const", "Title"), read)]
+FORMATS = [sheet("IMDb", ["Const", "Title"], _COLUMNS, _title)]

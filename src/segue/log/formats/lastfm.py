@@ -1,24 +1,28 @@
 """Last.fm, as third-party exporters and its own API give it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.music import Plays, music
 from segue.log.reading.rows import column, read_rows
 
 _NOW_PLAYING = "now playing"
 _BARE_ROW = re.compile(r'(?m)(?:[,;\t].*){2}[,;\t] ?"?\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"?[,;\s]*$')
 _BARE_HEADER = ["artist", "album", "track", "date"]
-_NAMES = [column("artist"), column("album"), column("track"), column("mbid", "artist_mbid")]
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES, 1)}
+_COLUMNS = [
+    column("artist"),
+    column("album"),
+    column("track"),
+    column("mbid", "artist_mbid"),
+    column("uts", "date", type="time"),
+]
 
 
-def read_table(file: File, reading: Reading) -> Iterator[Event]:
+def read_table(file: File, reading: Reading, header: Sequence[str] | None = None) -> Iterator[Event]:
     plays = Plays("lastfm")
 
     def convert(row: Any) -> Outcome:
@@ -26,29 +30,16 @@ def read_table(file: File, reading: Reading) -> Iterator[Event]:
             return _NOW_PLAYING
         return plays.play(row.artist, row.track, values.unix_time(row.uts), row.album, row.mbid)
 
-    return read_rows(file, reading, [*_NAMES, column("uts", type="number")], convert)
+    return read_rows(file, reading, _COLUMNS, convert, header=header)
 
 
 def read_bare_table(file: File, reading: Reading) -> Iterator[Event]:
     """With no header, and dates like `03 Feb 2024 21:15`."""
-    plays = Plays("lastfm")
-
-    def convert(row: Any) -> Outcome:
-        if row.date is None:
-            return _NOW_PLAYING
-        try:
-            day, month, year, clock = row.date.replace(",", "").split()
-            time = values.written_time(f"{year}-{_MONTHS[month.lower()]}-{day:0>2} {clock:0>5}")
-        except (ValueError, KeyError):
-            raise ValueError(f"{row.date!r} is not a date like 03 Feb 2024 21:15") from None
-        return plays.play(row.artist, row.track, values.unix_time(time), row.album)
-
-    header = None if file.has_columns(*_BARE_HEADER) else _BARE_HEADER
-    return read_rows(file, reading, [*_NAMES, column("date")], convert, header=header)
+    return read_table(file, reading, None if file.has_columns(*_BARE_HEADER) else _BARE_HEADER)
 
 
 def read_json(file: File, reading: Reading) -> Iterator[Event]:
-    pages = records.array(file, reading) if file.head.startswith("[") else [records.document(file)]
+    pages = reading.records(file) if file.head.startswith("[") else [reading.document(file)]
     return reading.each(file, _entries(pages), partial(_entry, Plays("lastfm")))
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from segue.log.events import Event, Precision, Stance
-from segue.log.reading import File, JointFormat, Outcome, Reading, values
+from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.rows import column, read_rows
-from segue.storage.tables import Column, decode
+from segue.storage.tables import Column
 from segue.vocabulary import fold
 
 _COLUMNS = [
@@ -31,24 +32,30 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
     films: dict[tuple[str, Stance], list[Event]] = {}
     only_lists = all(map(_is_list, files))
     for file in files:
-        stance, source = _stance(file, reading, only_lists), None
-        if _is_list(file):  # the list's own title and description come first, as another table
-            text = "\n".join(decode(file.read()).splitlines())
-            source = text[max((m.start() for m in _LIST_HEADER.finditer(text)), default=0) :].encode()
-        for event in read_rows(file, reading, _COLUMNS, partial(_film, stance), source=source):
+        convert = partial(_film, _stance(file, reading, only_lists))
+        for event in read_rows(
+            _entries(file, reading) if _is_list(file) else file, reading, _COLUMNS, convert
+        ):
             films.setdefault((event.key, max(event.stance, Stance.SEEN)), []).append(event)
     return map(_merge, films.values())
 
 
+def _entries(file: File, reading: Reading) -> File:
+    """A list without its own title and description, which come first, as another table."""
+    text = reading.text(file)
+    start = max((header.start() for header in _LIST_HEADER.finditer(text)), default=0)
+    return replace(file, content=text[start:].encode(), given_encoding="utf-8")
+
+
 def _stance(file: File, reading: Reading, only_lists: bool) -> Stance | None:
-    name, folders = file.path.stem.lower(), () if file.chosen else file.path.parts[-3:-1]
+    name, folders = file.path.name.lower().removesuffix(".gz"), () if file.chosen else file.path.parts[-3:-1]
     if _is_list(file):
         return None if "deleted" in folders else Stance.DID if only_lists else Stance.LISTED
     if {"deleted", "orphaned"} & set(folders[-1:]):
         return None
     if "watchlist" in name:
         return Stance.WISH
-    if file.path.parent.name == "likes" or name == "films":
+    if file.path.parent.name == "likes" or name.startswith("films."):
         return Stance.LIKE
     if "watched" not in name and not file.has_columns("Rating"):
         reading.note(f"{file.path.name} was read as films watched. A watchlist must be named watchlist.csv.")
@@ -88,6 +95,8 @@ def _merge(tellings: list[Event]) -> Event:
     )
 
 
-FORMATS = [
-    JointFormat("Letterboxd", lambda file: _is_list(file) or file.has_columns("Name", "Letterboxd URI"), read)
-]
+def _recognises(file: File) -> bool:
+    return _is_list(file) or file.has_columns("Name", "Letterboxd URI")
+
+
+FORMATS = [Format("Letterboxd", _recognises, read_together=read)]

@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.music import Plays
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    split = records.array if file.head.startswith("[") else records.lines
-    return reading.each(file, split(file, reading), partial(_listen, Plays("listenbrainz")))
+    return reading.each(file, reading.records(file), partial(_listen, Plays("listenbrainz")))
 
 
 def _listen(plays: Plays, listen: Any) -> Outcome:

@@ -10,9 +10,9 @@ from itertools import islice
 from zlib import crc32
 
 from segue import matching
-from segue.log import remedies
+from segue.errors import Note
 from segue.log.events import Event, Person
-from segue.log.reading import File, JointFormat, Outcome, Reading, messages, values
+from segue.log.reading import File, Format, Outcome, Reading, messages, values
 
 _SURVEY = 20_000  # messages of each file from which the person's addresses are worked out
 _MARK = 2000  # bytes by which a sync knows that a mailbox has only grown
@@ -32,7 +32,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
     if not own:
         own = set(reading.cursors.get("addresses") or _own_addresses(files))
         reading.cursors["addresses"] = sorted(own)
-        reading.note(f"Took {', '.join(sorted(own)[:5]) or 'no address'} to be yours. {remedies.OWN_ADDRESS}")
+        reading.note(Note(f"Took {', '.join(sorted(own)[:5]) or 'no address'} to be yours.", "own-address"))
     for file in files:
         convert = partial(_message, own, _folders(file))
         yield from reading.each(file, _unread(file, reading), convert, unit="message")
@@ -139,4 +139,4 @@ def _recognises(file: File) -> bool:
     return bool(messages.SEPARATOR.match(file.start) or _LOOSE_MESSAGE.match(file.start))
 
 
-FORMATS = [JointFormat("mail (mbox, Maildir)", _recognises, read)]
+FORMATS = [Format("mail (mbox, Maildir)", _recognises, read_together=read)]

@@ -8,8 +8,9 @@ from typing import Any
 
 from segue.errors import SegueError, UnknownNameError
 from segue.log.events import DAY, Event, Precision
-from segue.log.reading import File, Format, JointFormat, Outcome, ProfileChoiceError, Reading, values
-from segue.log.reading.rows import AMBIGUOUS_DATES, column, read_rows, rows
+from segue.log.options import ProfileChoiceError
+from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.rows import column, read_rows, rows
 from segue.vocabulary import fold
 
 _HISTORY = [column("title"), column("date", type="time")]
@@ -89,7 +90,7 @@ def _day_first(file: File, reading: Reading) -> bool | None:
     }
     ordered = [day_first for day_first, times in dates.items() if times == sorted(times, reverse=True)]
     if dates[True] != dates[False] and len(ordered) != 1:
-        raise SegueError(AMBIGUOUS_DATES)
+        raise SegueError("its dates could be day first or month first.", "ambiguous-dates")
     return ordered == [True]
 
 
@@ -154,4 +155,7 @@ def _is_account(file: File) -> bool:
     return any(file.has_columns("Profile Name", *headings) for headings in columns)
 
 
-FORMATS = [Format("Netflix", _is_history, read_history), JointFormat("Netflix", _is_account, read_account)]
+FORMATS = [
+    Format("Netflix", _is_history, read_history, last_resort=True),  # its two headings are anyone's
+    Format("Netflix", _is_account, read_together=read_account),
+]

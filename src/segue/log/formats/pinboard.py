@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.pages import bookmark
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    return reading.each(file, records.array(file, reading), _bookmark)
+    return reading.each(file, reading.records(file), _bookmark)
 
 
 def _bookmark(record: Any) -> Outcome:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Reading, records
+from segue.log.reading import File, Format, Reading
 from segue.log.sharing import jsonlines
 from segue.log.store import Restored
 
@@ -13,7 +13,7 @@ _RESTORED = "restored"
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    yield from reading.each(file, records.lines(file, reading), partial(_line, reading.restored), unit="line")
+    yield from reading.each(file, reading.records(file), partial(_line, reading.restored), unit="line")
     del reading.skipped[_RESTORED]
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from segue.log.events import Event, Stance
-from segue.log.reading import File, Format, Outcome, Reading, records, values
+from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.music import NOT_MUSIC, Plays, music
 
 _SHORTEST = 30_000  # milliseconds
@@ -21,7 +21,7 @@ _SHELVES = {  # each one's kind, and its keys for the artist and the title
 
 def read_history(file: File, reading: Reading) -> Iterator[Event]:
     convert = _extended if file.has_keys("ms_played") else _brief
-    return reading.each(file, records.array(file, reading), partial(convert, Plays("spotify")))
+    return reading.each(file, reading.records(file), partial(convert, Plays("spotify")))
 
 
 def _brief(plays: Plays, record: Any) -> Outcome:
@@ -44,7 +44,7 @@ def _extended(plays: Plays, record: Any) -> Outcome:
 
 
 def read_library(file: File, reading: Reading) -> Iterator[Event]:
-    library = records.document(file)
+    library = reading.document(file)
 
     def convert(shelf: str, entry: Any) -> Outcome:
         if shelf not in _SHELVES:

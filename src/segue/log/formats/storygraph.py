@@ -1,16 +1,16 @@
 """The StoryGraph's export."""
 
-from collections.abc import Iterator
+from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Reading, values
+from segue.log.reading import values
 from segue.log.reading.books import book
-from segue.log.reading.rows import column, read_rows
+from segue.log.reading.rows import column, sheet
 
 _COLUMNS = [
     column("title"),
     column("authors", "Author"),
-    column("isbn", "ISBN/UID", type="id"),
+    column("isbn", "ISBN/UID"),
     column("stars", "Star Rating", type="number"),
     column("finished", "Last Date Read", type="time"),
     column("added", "Date Added", type="time"),
@@ -20,8 +20,8 @@ _COLUMNS = [
 ]
 
 
-def read(file: File, reading: Reading) -> Iterator[Event]:
-    return read_rows(file, reading, _COLUMNS, lambda row: book("storygraph", row, values.split(row.authors)))
+def _book(row: Any) -> Event:
+    return book("storygraph", row, values.split(row.authors))
 
 
-FORMATS = [Format("StoryGraph", lambda file: file.has_columns("Title", "Read Status", "Star Rating"), read)]
+FORMATS = [sheet("StoryGraph", ["Title", "Read Status", "Star Rating"], _COLUMNS, _book)]

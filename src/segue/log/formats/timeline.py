@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from segue.log.events import Event
-from segue.log.reading import File, Format, Outcome, Reading, places, records, values
+from segue.log.reading import File, Format, Outcome, Reading, places, values
 
 _TRAVEL = "travel between places"
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     key = next((key for key in _SHAPES if key and file.has_keys(key)), "")
-    return reading.each(file, records.array(file, reading, key), _SHAPES[key])
+    return reading.each(file, reading.records(file, key), _SHAPES[key])
 
 
 def _segment(segment: Any) -> Outcome:

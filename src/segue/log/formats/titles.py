@@ -11,7 +11,6 @@ from segue.log.events import Event, Stance
 from segue.log.reading import File, Format, Reading, values
 from segue.log.reading.formats import UnknownFormatError
 from segue.log.reading.rows import column, read_rows
-from segue.storage.tables import decode
 from segue.vocabulary import fold
 
 _KINDS = {"": "item", "film": "film", "tv": "series", "book": "book", "music": "artist"}
@@ -42,7 +41,9 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
             file, reading, _COLUMNS, lambda r: like(r.title, values.year(r.year), values.text(r.creator))
         )
     else:
-        lines = (_BULLET.sub("", line.strip()) for line in decode(file.read()).splitlines())
+        if len(text := reading.text(file)) > _LARGEST:
+            raise UnknownFormatError
+        lines = (_BULLET.sub("", _unquoted(line.strip())) for line in text.splitlines())
         rows = reading.each(file, (line for line in lines if line and not line.startswith("# ")), like)
     events = list(rows)
     if asked:
@@ -54,6 +55,12 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
     usual = _usual_kind(titles[:_SAMPLE], reading)
     pairs = zip(events, titles, strict=True)
     return (_as_kind(e, usual) if usual and usual in reading.kinds(title) else e for e, title in pairs)
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet quotes a cell that holds a comma or a quote."""
+    cell = re.fullmatch(r'"((?:[^"]|"")*)"', line)
+    return cell[1].replace('""', '"') if cell and re.search('[,;"]', cell[1]) else line
 
 
 def _as_kind(event: Event, kind: str) -> Event:

@@ -1,6 +1,6 @@
-"""What the readers of exports share: finding files, splitting them into records, and reading values."""
+"""The toolkit of a format: its file, the reading that it reports to, and the values in its records."""
 
-from segue.log.reading.files import File
-from segue.log.reading.formats import Format, JointFormat, Options, Outcome, ProfileChoiceError, Reading
+from segue.log.reading.formats import Format, Outcome, Reading
+from segue.storage.tables import File
 
-__all__ = ["File", "Format", "JointFormat", "Options", "Outcome", "ProfileChoiceError", "Reading"]
+__all__ = ["File", "Format", "Outcome", "Reading"]

@@ -24,7 +24,7 @@ def book(source: str, row: Any, authors: Sequence[str], year: int | None = None)
         _SERIES.sub("", title),
         author,
         year,
-        identifier=matching.identifier("isbn", row.isbn or ""),
+        identifier=matching.identifier("isbn", (row.isbn or "").removesuffix(".0")),
         tags=values.split(row.tags),
         details={"all_artists": list(authors)} if len(authors) > 1 else {},
         stance=_stance(row),

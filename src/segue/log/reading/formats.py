@@ -1,15 +1,16 @@
-"""What a reader is, what it is told, and what it tells besides events."""
+"""What a format is, what its reader is told, and what that tells besides events."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from segue.errors import SegueError
-from segue.log import remedies
 from segue.log.events import Event
-from segue.log.reading.files import File
+from segue.log.options import Options
 from segue.log.store import Restored
+from segue.storage.tables import File, records
 
 T = TypeVar("T")
 Outcome = Event | str
@@ -17,28 +18,9 @@ Outcome = Event | str
 
 DAMAGED = "damaged"
 DUPLICATE = "duplicate"
+UNKNOWN = "unknown-export"  # a cause
 RECORD_ERRORS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 PROBLEMS_KEPT = 5
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """What an export cannot say for itself."""
-
-    profiles: Sequence[str] = ()  # whose viewing to take from a shared account, or "all"
-    addresses: Sequence[str] = ()  # the person's own, for mail
-    kind: str = ""  # of the titles in a plain list
-    day_first: bool | None = None  # for dates such as 01/02/2024, where nothing in the file settles it
-    since: str | None = None  # as in a context
-    until: str | None = None
-
-
-class ProfileChoiceError(SegueError):
-    """An export holds several people's history. Add it again with `Options(profiles=...)`."""
-
-    def __init__(self, file: str, choices: Sequence[str]) -> None:
-        self.choices = list(choices)
-        super().__init__(f"{file} holds the profiles {', '.join(choices)}. {remedies.PROFILE}")
 
 
 @dataclass
@@ -54,9 +36,23 @@ class Reading:
     restored: Restored = field(default_factory=Restored)
     unfinished: bool = False  # time alone will add events, so a sync must read it even if it is unchanged
 
-    def note(self, problem: str) -> None:
-        if len(self.problems) < PROBLEMS_KEPT and problem not in self.problems:
-            self.problems.append(problem)
+    def note(self, *problems: str) -> None:
+        self.problems = list(dict.fromkeys([*self.problems, *problems]))[:PROBLEMS_KEPT]
+
+    def text(self, file: File) -> str:
+        """All of a file. As with the other ways of reading, the report names an encoding other than UTF-8."""
+        self.note(*file.encoding_notes())
+        return file.read_text()
+
+    def document(self, file: File) -> Any:
+        """A JSON file as one value."""
+        self.note(*file.encoding_notes())
+        return records.document(file)
+
+    def records(self, file: File, key: str = "") -> Iterator[Any]:
+        """The sound values of JSON Lines or of an array, which may be under a key."""
+        self.note(*file.encoding_notes())
+        return records.records(file, partial(self.damaged, file), key)
 
     def damaged(self, file: File, where: str, cause: object) -> None:
         self.skipped[DAMAGED] += 1
@@ -79,25 +75,34 @@ class Reading:
                 yield outcome
 
 
+Read = Callable[[Reading], Iterable[Event]]
+
+
 @dataclass(frozen=True)
 class Format:
-    """A kind of export whose files each stand alone."""
+    """A kind of export. It has `read` if each file stands alone, and otherwise `read_together`."""
 
     name: str
     recognises: Callable[[File], bool]
-    read: Callable[[File, Reading], Iterable[Event]]
+    read: Callable[[File, Reading], Iterable[Event]] | None = None
+    _: KW_ONLY
+    read_together: Callable[[Sequence[File], Reading], Iterable[Event]] | None = None  # a folder's or a zip's
     last_resort: bool = False  # tried after all the others
 
+    def __post_init__(self) -> None:
+        if (self.read is None) == (self.read_together is None):
+            raise TypeError(f"The format {self.name} needs either read or read_together.")
 
-@dataclass(frozen=True)
-class JointFormat:
-    """A kind of export whose files, in one folder or zip, make sense only together."""
-
-    name: str
-    recognises: Callable[[File], bool]
-    read: Callable[[Sequence[File], Reading], Iterable[Event]]
-    last_resort: bool = False
+    def parts(self, files: Sequence[File]) -> Iterator[tuple[File, Read]]:
+        """What is imported or left out as a whole: its first file, and the way to read it."""
+        if self.read:
+            yield from ((file, partial(self.read, file)) for file in files)
+        if self.read_together and files:
+            yield files[0], partial(self.read_together, files)
 
 
 class UnknownFormatError(SegueError):
     """A file that is no export."""
+
+    def __init__(self) -> None:
+        super().__init__("not an export that Segue knows.", UNKNOWN)

@@ -1,7 +1,8 @@
 """Mail messages: splitting a mailbox, and finding the words that a message's author wrote.
 
-The `email` package reads every line of every attachment, which is ten times too slow for a mailbox of
-some gigabytes. So parts are found by their boundaries here, and only headers are left to it.
+Only headers are left to the `email` package. It parses a mailbox 28 times slower than this, and 7 times even
+on each message's first 64 KB, which more than doubles an import. fast-mail-parser keeps up, but has no wheel
+for Windows on ARM.
 """
 
 import binascii

@@ -13,8 +13,8 @@ from typing import Any
 from segue.errors import SegueError
 from segue.log.events import Event
 from segue.log.reading import values
-from segue.log.reading.files import File
 from segue.log.reading.formats import Outcome, Reading
+from segue.storage.tables import File
 
 _NOT_WEB = "not a web page"
 
@@ -30,7 +30,7 @@ def has_table(file: File, name: str) -> bool:
     if not file.start.startswith(b"SQLite format 3\0"):
         return False
     definition = re.compile(rf'CREATE TABLE "?{name}"?\s*\('.encode())
-    for part in filter(None, (file, file.beside("-wal"))):
+    for part in (file, *file.side_files().values()):
         with part.open() as stream:
             if any(definition.search(block) for block in iter(partial(stream.read, 1 << 22), b"")):
                 return True
@@ -44,10 +44,9 @@ def database(file: File) -> Iterator[sqlite3.Connection]:
     The side files go too, since the newest visits are in them alone.
     """
     with tempfile.TemporaryDirectory(prefix="segue-") as folder:
-        for suffix in ("", "-wal", "-journal"):
-            if original := file.beside(suffix):
-                with original.open() as stream, Path(folder, f"copy{suffix}").open("wb") as copy:
-                    shutil.copyfileobj(stream, copy)
+        for suffix, original in {"": file, **file.side_files()}.items():
+            with original.open() as stream, Path(folder, f"copy{suffix}").open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
         try:
             with closing(sqlite3.connect(Path(folder, "copy"))) as connection:
                 connection.text_factory = lambda data: data.decode(errors="replace")

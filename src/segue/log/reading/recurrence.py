@@ -1,13 +1,17 @@
-"""The occurrences of a calendar entry. Rules run on the entry's own clock, so 8 pm stays 8 pm in summer."""
+"""The occurrences of calendar entries. The library expands any rule that it is given, so some are refused."""
 
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time, timedelta, tzinfo
-from itertools import islice, takewhile
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from math import prod
 from typing import Any
 
-from dateutil.rrule import rrulestr
+from segue.log.events import DAY
+from segue.log.reading import values
 
 MAX_REPEATS = 40_000  # daily for a century
+
+_MOST_POSITIONS = 8
+_SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
 
 
 def listed(entry: Any, name: str) -> list[Any]:
@@ -16,47 +20,46 @@ def listed(entry: Any, name: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def local_time(when: date, zone: tzinfo | None) -> datetime:
-    """As a zone's clock shows it, without the zone."""
-    if not isinstance(when, datetime):
-        return datetime.combine(when, time())
-    return (when.astimezone(zone) if zone and when.tzinfo else when).replace(tzinfo=None)
+def as_time(when: date) -> datetime:
+    return when if isinstance(when, datetime) else datetime.combine(when, time())
 
 
-def occurrences(entry: Any, start: datetime, zone: tzinfo | None, replaced: Iterable[date]) -> list[datetime]:
-    """Up to tomorrow, less those that are excluded or that another entry replaces."""
-    found = {start, *(local_time(when, zone) for when in _dates(entry, "RDATE"))}
-    for rule in listed(entry, "RRULE"):
-        found.update(_expand(rule, start, zone))
-    gone = [*_dates(entry, "EXDATE"), *replaced]
-    days = {when for when in gone if not isinstance(when, datetime)}
-    found -= {local_time(when, zone) for when in gone}
-    return sorted(when for when in found if when.date() not in days)
+def occurrences(series: Sequence[Any]) -> list[Any]:
+    """A copy of an entry for each time that it was due up to tomorrow. The entries share one UID."""
+    import recurring_ical_events
+    from icalendar import Calendar
 
-
-def _dates(entry: Any, name: str) -> Iterator[date]:
-    given = (value.dt for values in listed(entry, name) for value in values.dts)
-    return (when[0] if isinstance(when, tuple) else when for when in given)
-
-
-def _expand(rule: Any, start: datetime, zone: tzinfo | None) -> list[datetime]:
-    parts = dict(part.split("=") for part in rule.to_ical().decode().upper().split(";"))
-    end = datetime.now() + timedelta(days=2)
-    if parts.pop("UNTIL", None):
-        until = rule["UNTIL"][0]
-        end = min(
-            end, local_time(until if isinstance(until, datetime) else datetime.combine(until, time.max), zone)
-        )
-    within_a_day = parts["FREQ"] in ("SECONDLY", "MINUTELY", "HOURLY")
-    if int(parts.get("INTERVAL", 1)) < 1 or (within_a_day and any(name.startswith("BY") for name in parts)):
-        raise ValueError("its rule may never end, so it is refused")
-    # A rule that nothing satisfies, such as 30 February, is searched up to the year 9999. The calendar
-    # repeats every 400 years, so the search is moved to where that is near.
-    shift = (9999 - max(end.year, start.year)) // 400 * 400
-    text = ";".join(f"{name}={value}" for name, value in parts.items() if not name.startswith("X-"))
-    shifted = rrulestr(text, dtstart=start.replace(year=start.year + shift))
-    times = (when.replace(year=when.year - shift) for when in shifted)
-    found = list(islice(takewhile(lambda when: when <= end, times), MAX_REPEATS + 1))
+    calendar, end = Calendar(), datetime.now(UTC) + timedelta(days=2)
+    for entry in series:
+        for rule in listed(entry, "RRULE"):
+            _prepare(rule, entry["DTSTART"].dt, end.date())
+        calendar.add_component(entry)
+    found: list[Any] = recurring_ical_events.of(calendar).between(datetime(1600, 1, 1, tzinfo=UTC), end)
     if len(found) > MAX_REPEATS:
-        raise ValueError(f"it repeats past the limit of {MAX_REPEATS:,} times, so it is refused")
+        raise _too_often()
     return found
+
+
+def _prepare(rule: Any, start: date, end: date) -> None:
+    """Refuse a rule that would take long, and put right what the library would misread."""
+    for name in [name for name in rule if name.startswith("X-")]:
+        del rule[name]
+    for until in listed(rule, "UNTIL"):
+        end = min(end, as_time(until).date())
+        if isinstance(start, datetime):  # the last day counts whole, and on the entry's own clock
+            until = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
+            until = until.replace(tzinfo=start.tzinfo and (until.tzinfo or start.tzinfo))
+            rule["UNTIL"] = [until.astimezone(UTC) if until.tzinfo else until]
+    frequency, interval = str(rule["FREQ"][0]).upper(), int(rule.get("INTERVAL", [1])[0])
+    picks = len(listed(rule, "BYSETPOS")) > (0 if frequency == "DAILY" else _MOST_POSITIONS)
+    if interval < 1 or picks or (frequency in _SECONDS and any(name.startswith("BY") for name in rule)):
+        raise ValueError("its rule may never end, so it is refused")
+    each_day: float = prod(len(listed(rule, name)) or 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    each_day *= DAY / _SECONDS[frequency] / interval if frequency in _SECONDS else 1
+    days = (values.seconds_of(as_time(end)) - values.seconds_of(as_time(start))) / DAY + 1
+    if each_day > 1 and min([each_day * days, *listed(rule, "COUNT")]) > MAX_REPEATS:
+        raise _too_often()
+
+
+def _too_often() -> ValueError:
+    return ValueError(f"it repeats past the limit of {MAX_REPEATS:,} times, so it is refused")

@@ -1,21 +1,13 @@
-"""The rows of a CSV export."""
+"""The rows of an export that is a table, in a text file or a workbook."""
 
-import re
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from segue.errors import SegueError
-from segue.log import remedies
 from segue.log.events import Event
-from segue.log.reading.files import File
-from segue.log.reading.formats import Outcome, Reading
-from segue.storage.tables import ROW, Column, Table
-from segue.storage.tables.columns import AmbiguousDatesError
-
-AMBIGUOUS_DATES = f"its dates could be day first or month first. {remedies.DATE_ORDER}"
-_SHORT_DATE = re.compile(rb'(?m)(?:^|[,;\t])"?(\d\d?)[/-](\d\d?)[/-]\d{2,4}(?="?(?:[,;\t\r]|$))')
+from segue.log.reading.formats import Format, Outcome, Reading
+from segue.storage.tables import ROW, Column, File, Table
 
 
 def column(name: str, *headings: str, type: Literal["text", "id", "number", "time"] = "text") -> Column:
@@ -23,28 +15,12 @@ def column(name: str, *headings: str, type: Literal["text", "id", "number", "tim
     return Column(name, headings, type=type, required=False)
 
 
-def rows(file: File, reading: Reading, columns: Sequence[Column], **settings: Any) -> Iterator[Any]:
-    """Each sound row, with the columns and `row` as attributes. `settings` go to `Table`."""
-    source = settings.pop("source", None) or file.read()
-    settings.setdefault("day_first", reading.options.day_first)
-    if settings["day_first"] is None and sum(column.type == "time" for column in columns) > 1:
-        settings["day_first"] = _day_first(source)
-    table = Table(source, columns, name=file.path.name, lenient=True, **settings)
-    row_type: Any = namedtuple("Row", [*(column.name for column in columns), "row"])  # type: ignore[misc]
-    try:
-        for batch in table.batches():
-            sound = batch.filter(~batch[ROW].is_in(list(table.damaged))) if table.damaged else batch
-            yield from map(partial(tuple.__new__, row_type), sound.iter_rows())
-    except AmbiguousDatesError as error:
-        raise SegueError(AMBIGUOUS_DATES) from error
-    for number, problem in sorted(table.damaged.items()):
-        reading.damaged(file, f"row {number}", problem)
-
-
-def _day_first(data: bytes) -> bool | None:
-    """What a date in any column shows, for a column whose own dates could be read either way."""
-    dates = ((int(first), int(second)) for first, second in _SHORT_DATE.findall(data))
-    return next((first > 12 for first, second in dates if max(first, second) > 12), None)
+def sheet(
+    name: str, signs: Sequence[str], columns: Sequence[Column], convert: Callable[[Any], Outcome]
+) -> Format:
+    """The format of a table that has all the headings in `signs`, and whose rows each stand alone."""
+    read = partial(read_rows, columns=columns, convert=convert)
+    return Format(name, lambda file: file.has_columns(*signs), read)
 
 
 def read_rows(
@@ -55,3 +31,16 @@ def read_rows(
     **settings: Any,
 ) -> Iterator[Event]:
     return reading.each(file, rows(file, reading, columns, **settings), convert, unit="row")
+
+
+def rows(file: File, reading: Reading, columns: Sequence[Column], **settings: Any) -> Iterator[Any]:
+    """Each sound row, with the columns and `row` as attributes. `settings` go to `Table`."""
+    settings.setdefault("day_first", reading.options.day_first)
+    table = Table(file, columns, name=file.path.name, lenient=True, **settings)
+    reading.note(*table.notes)
+    row_type: Any = namedtuple("Row", [*(column.name for column in columns), "row"])  # type: ignore[misc]
+    for batch in table.batches():
+        sound = batch.filter(~batch[ROW].is_in(list(table.damaged))) if table.damaged else batch
+        yield from map(partial(tuple.__new__, row_type), sound.iter_rows())
+    for number, problem in sorted(table.damaged.items()):
+        reading.damaged(file, f"row {number}", problem)

@@ -11,17 +11,16 @@ from functools import partial
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
-from zipfile import ZipFile
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from segue.storage.tables import limits
 from segue.storage.tables.columns import TableError
-from segue.storage.tables.files import DAMAGED, File
-
-SIDE_FILES = ("-wal", "-journal")  # in which SQLite keeps its newest rows
+from segue.storage.tables.files import DAMAGED, SIDE_FILES, File
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_LOCKED = 1  # among a zip entry's flags
+_LOCKED = 0x61  # the flags of a zip entry that is encrypted or patched
+_METHODS = (ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2, ZIP_LZMA)
 
 
 class _Entry(NamedTuple):
@@ -109,11 +108,20 @@ def _zip_entries(file: File, stream: IO[bytes]) -> list[_Entry]:
         archive = ZipFile(stream)
     except (ValueError, NotImplementedError) as error:
         raise file.error(DAMAGED) from error
-    if any(entry.flag_bits & _LOCKED for entry in archive.infolist()):
-        raise file.error("has a password. Unpack it first.")
+    if any(one.flag_bits & _LOCKED or one.compress_type not in _METHODS for one in archive.infolist()):
+        raise file.error("has a password, or an unusual compression. Unpack it first.")
     files = (entry for entry in archive.infolist() if not entry.is_dir())
-    entries = (_Entry(entry.filename, entry.file_size, partial(archive.open, entry)) for entry in files)
+    entries = (
+        _Entry(entry.filename, entry.file_size, partial(_open_entry, archive, entry)) for entry in files
+    )
     return list(_within_limits(file, entries))
+
+
+def _open_entry(archive: ZipFile, entry: ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(entry)
+    except ValueError as error:  # its offset or its name is damaged
+        raise BadZipFile from error
 
 
 def _tar_entries(stream: IO[bytes]) -> Iterator[_Entry]:
@@ -149,7 +157,9 @@ def _members(archive: File, entries: Iterable[_Entry], scratch: Path | None) -> 
         members.append(member)
     by_path = {str(member.path): member for member in members}
     for member in members:
-        member.side_files = {end: side for end in SIDE_FILES if (side := by_path.get(f"{member.path}{end}"))}
+        member.packed_beside = {
+            end: side for end in SIDE_FILES if (side := by_path.get(f"{member.path}{end}"))
+        }
     return sorted((member for member in members if not is_litter(member.path)), key=lambda one: one.path)
 
 

@@ -26,6 +26,7 @@ BLOCK = 1 << 24
 """How much text is parsed at a time, and how much decides the encoding."""
 
 DAMAGED = "is cut off or damaged. Download or save it again."
+SIDE_FILES = ("-wal", "-journal")
 
 _START = 1 << 14  # bytes by which a format is known
 _HEADER_LINES = 12
@@ -34,7 +35,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, BadZipFile, tarfile.TarError)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, BadZipFile, tarfile.TarError)
 
 
 class DataFrame(Protocol):
@@ -68,7 +69,7 @@ class File:
     _: KW_ONLY
     given_encoding: str | None = None
     chosen: bool = False  # named by the user, rather than found in a folder or an archive
-    side_files: dict[str, "File"] = field(default_factory=dict)  # in an archive, by suffix
+    packed_beside: dict[str, "File"] = field(default_factory=dict)  # its side files, in an archive
 
     @classmethod
     def of(cls, source: "Source", *, name: str | None = None, encoding: str | None = None) -> "File":
@@ -113,7 +114,7 @@ class File:
                 decompress = next(
                     (one for sign, one in _DECOMPRESSORS.items() if re.match(sign, magic)), None
                 )
-                yield decompress(stream) if decompress else stream
+                yield _Expanding(self, decompress(stream)) if decompress else stream
         except _DAMAGE as error:
             raise self.error(DAMAGED) from error
 
@@ -127,8 +128,6 @@ class File:
         with self.open() as stream:
             while block := stream.read(BLOCK):
                 data.write(block)
-                if data.tell() > self.room:
-                    raise self.error(limits.BOMB)
                 if max(self.size, data.tell()) > limits.MAX_WHOLE:
                     limit = f"{limits.MAX_WHOLE >> 30} GB"
                     raise self.error(f"is larger than {limit}, the limit for its format. Split it.")
@@ -153,24 +152,26 @@ class File:
 
     def read_text(self) -> str:
         with replace(self, content=self.read(), given_encoding=self.encoding).text() as text:
-            return text.read()
+            return "".join(iter(lambda: text.read(BLOCK), ""))
 
-    def encoding_note(self) -> Note | None:
-        """Names the encoding unless it is UTF-8, with a line that would show a wrong guess."""
+    def encoding_notes(self) -> list[Note]:
+        """Unless it is UTF-8, a note that names the encoding, with a line that would show a wrong guess."""
         if re.match(r"(?i)utf.?8", self.encoding):
-            return None
+            return []
         with self.text("replace") as text:
             line = next((line for line in text.read(BLOCK).split("\n") if not line.isascii()), "")
         place = next((place for place, letter in enumerate(line) if not letter.isascii()), 0)
         example = f", as in {shown(line[max(0, place - 30) :].strip())}" if line else ""
         cause = "" if self.given_encoding else "encoding"
-        return Note(f"{self.name} was read as {self.encoding}{example}.", cause, encoding=self.encoding)
+        return [
+            Note(f"{self.path.name} was read as {self.encoding}{example}.", cause, encoding=self.encoding)
+        ]
 
-    def beside(self, suffix: str) -> "File | None":
-        """The file whose name is this one's plus a suffix, such as a database's `-wal`."""
-        if self.content == self.path and (other := Path(f"{self.path}{suffix}")).is_file():
-            return File.of(other)
-        return self.side_files.get(suffix)
+    def side_files(self) -> dict[str, "File"]:
+        """Those in which a database keeps its newest rows, by the suffix that they add to its name."""
+        if self.content != self.path:
+            return self.packed_beside
+        return {end: File.of(side) for end in SIDE_FILES if (side := Path(f"{self.path}{end}")).is_file()}
 
     @cached_property
     def start(self) -> bytes:
@@ -214,33 +215,41 @@ class File:
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | File | DataFrame
 
 
+class _Expanding(io.BufferedReader):
+    """Decompressed bytes, up to the limit."""
+
+    def __init__(self, file: File, stream: Any) -> None:
+        super().__init__(stream)
+        self._file = file
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() > self._file.room:
+            raise self._file.error(limits.BOMB)
+        try:
+            return super().read(size)
+        except OSError as error:  # as gzip and bzip2 report damage
+            raise self._file.error(DAMAGED) from error
+
+    read1 = read
+
+
 class Lines(io.TextIOWrapper):
-    """A file's text, which refuses a line or an expansion that is past the limit."""
+    """A file's text, which refuses a line that is past the limit."""
 
     def __init__(self, file: File, stream: Any, errors: str) -> None:
         # A byte-order mark is no part of the text, even where the user has named plain UTF-8.
         super().__init__(stream, re.sub(r"(?i)^utf.?8$", "utf-8-sig", file.encoding), errors)
         self._file = file
-        self._room = file.room
-
-    def read(self, size: int | None = -1) -> str:
-        return self._counted(super().read(size))
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
         line = super().readline(limits.MAX_RECORD + 1)
         if len(line) > limits.MAX_RECORD:
             raise self._file.error(limits.LONG_RECORD)
-        return self._counted(line)
+        return line
 
     def blocks(self, size: int | None = None) -> Iterator[str]:
         """Whole lines, about `size` or `BLOCK` characters at a time."""
         return iter(lambda: self.read(size or BLOCK) + self.readline(), "")
-
-    def _counted(self, text: str) -> str:
-        self._room -= len(text)
-        if self._room < 0:
-            raise self._file.error(limits.BOMB)
-        return text
 
 
 def check_encoding(name: str | None) -> None:
@@ -248,9 +257,3 @@ def check_encoding(name: str | None) -> None:
         " ".encode(name or "utf-8")
     except (LookupError, ValueError):
         raise TableError(f"There is no encoding named {name!r}. Name one such as utf-8 or cp1252.") from None
-
-
-def read_stream(stream: Any) -> bytes:
-    """All of an open file, whether it gives bytes or text."""
-    content: bytes | str = stream.read()
-    return content.encode() if isinstance(content, str) else content

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,7 @@ from segue.storage.tables.delimited import Delimited
 from segue.storage.tables.files import File, Source
 from segue.storage.tables.opinions import looks_like_opinion
 from segue.storage.tables.structured import Frame, JsonTable
-from segue.storage.tables.values import Converter, as_text
+from segue.storage.tables.values import Converter, as_text, settle, shows_day_first
 
 _TYPES = {"text": pl.String, "id": pl.String, "number": pl.Float64, "time": pl.Int64}
 _CONVERSIONS = {
@@ -23,6 +24,9 @@ _CONVERSIONS = {
     "number": Converter.numbers,
     "time": Converter.times,
 }
+_JSON = re.compile(
+    r'(?:(?:```|//|#).*\n)*\s*(?:\[\s*)?\{\s*"'
+)  # a fence or comment is then named as the fault
 _MOST_UNUSED = 200  # columns that are searched for an opinion
 
 
@@ -75,8 +79,8 @@ class Table:
     @property
     def notes(self) -> list[Note]:
         """For a report: the encoding unless that is UTF-8, and any sheets that were left out."""
-        note = self._file.encoding_note() if self._file and not isinstance(self._cells, Frame) else None
-        return [note, *self._left_out] if note else self._left_out
+        text = self._file if not isinstance(self._cells, Frame) else None
+        return [*(text.encoding_notes() if text else ()), *self._left_out]
 
     @property
     def unused(self) -> list[str]:
@@ -110,7 +114,7 @@ class Table:
                 self.found[name],
                 self._cells.separator,
                 partial(self._column, place),
-                self._day_first,
+                self._day_order,
                 self._reject,
             )
             for name, place in self._places.items()
@@ -182,7 +186,7 @@ class Table:
             raise file.error("is an archive or a workbook inside an archive. Unpack the outer one.")
         if file.is_empty:
             raise file.error("is empty. Export it again.")
-        if re.match(r'(?:\[\s*)?\{\s*"', file.head):
+        if _JSON.match(file.head):
             return JsonTable(file)
         return Delimited(file, self._columns, header, self._reject)
 
@@ -194,6 +198,13 @@ class Table:
                 raise self.missing(repr(column.heading or column.name))
             if place is not None and keys.count(keys[place]) > 1 and not isinstance(self._cells, JsonTable):
                 raise TableError(f"{self.name} has two columns named {self.header[place]!r}. Rename one.")
+
+    def _day_order(self) -> bool | None:
+        """For a column whose own dates could be read either way: the caller's word, or another column's."""
+        if self._day_first is not None:
+            return self._day_first
+        places = (self._places[one.name] for one in self._columns if one.type == "time" and one.name in self)
+        return settle(shows_day_first, chain.from_iterable(map(self._column, places)))
 
     def _column(self, place: int) -> Iterator[pl.Series]:
         return (batch[str(place)] for batch in self._cells.batches([place]))

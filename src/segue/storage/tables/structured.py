@@ -37,7 +37,7 @@ class Frame:
     @classmethod
     def of_parquet(cls, file: File) -> "Frame":
         with file.open() as stream:
-            in_place = isinstance(stream, io.BufferedReader | io.BytesIO)
+            in_place = type(stream) in (io.BufferedReader, io.BytesIO)
         source = file.content if in_place and isinstance(file.content, Path | bytes) else file.read()
         return cls(pl.scan_parquet(source, glob=False), file.name)
 

@@ -25,7 +25,8 @@ _POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$
 _COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
 
 _SHORT_DATE = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d{2})\b,?"
-_ISO_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M")
+_FORMATS: tuple[str, ...] = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M")
+_FORMATS += ("%d %b %Y %H:%M", "%d %b %Y, %H:%M")
 _SERIAL_DAYS = (20_000, 60_000)  # 1954 to 2064, as a spreadsheet counts
 _SERIAL_1970 = 25_569
 _LAST_SECOND = 1e11  # in the year 5138: larger numbers count smaller units
@@ -64,14 +65,15 @@ def _plain(cells: pl.Series) -> pl.Series:
 class Converter:
     """Converts one column, in batches of row numbers and cells.
 
-    `column` reads all of it again when a spelling is in doubt. `reject` is told of each bad cell.
+    `column` reads all of it again when a spelling is in doubt, and `day_order` settles dates that still
+    are. `reject` is told of each bad cell.
     """
 
     table: str
     heading: str
     separator: str
     column: Callable[[], Iterable[pl.Series]]
-    tie_day_first: bool | None
+    day_order: Callable[[], bool | None]
     reject: Callable[[int, str], None]
     _decimal_comma: bool | None = None
     _day_first: bool | None = None
@@ -107,7 +109,7 @@ class Converter:
         text = _digits(batch.to_series(1))
         marked = text.str.contains("[.,]")
         if self._decimal_comma is None and marked.any():
-            self._decimal_comma = self._settle(_shows_decimal_comma)
+            self._decimal_comma = settle(_shows_decimal_comma, self.column())
             if self._decimal_comma is None and self.separator != ",":
                 doubtful = marked if self.separator == ";" else text.str.contains(",")
                 doubtful &= text.str.contains(_POINT_NUMBER) & text.str.contains(_COMMA_NUMBER)
@@ -140,34 +142,28 @@ class Converter:
 
     def _written_seconds(self, text: pl.Series, batch: pl.DataFrame) -> pl.Series:
         if self._day_first is None and text.str.contains(_SHORT_DATE).any():
-            self._day_first = self._settle(_shows_day_first)
-            if self._day_first is None and self.tie_day_first is None:
+            self._day_first = settle(shows_day_first, self.column())
+            if self._day_first is None:
+                self._day_first = self.day_order()
+            if self._day_first is None:
                 first, _, second = _date_parts(batch.to_series(1))
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
                 self._refuse(first != second, batch, problem, AmbiguousDatesError, "ambiguous-dates")
-            elif self._day_first is None:
-                self._day_first = self.tie_day_first
         iso = (
             text.str.replace(_SHORT_DATE, "$4-$3-$1" if self._day_first else "$4-$1-$3")
             .str.replace(r"^(\d{4})[/.](\d+)[/.](\d+)", "$1-$2-$3")
             .str.replace(r"^([0-6]\d-\d+-)", "20$1")
             .str.replace(r"^([7-9]\d-\d+-)", "19$1")
+            .str.replace(r"^(\d+ [a-z]+) (\d\d)\b", "$1 '$2")  # or Polars would read the year 24
             .str.replace(r"(\d)t(\d)", "$1 $2")
             .str.replace(r"(\d) ?(?:z|utc)$", "$1")
         )
         seconds = _counted_seconds(text.cast(pl.Float64, strict=False))
-        for spelling in _ISO_FORMATS:
+        for spelling in _FORMATS:
             if seconds.has_nulls():
                 seconds = seconds.fill_null(iso.str.to_datetime(spelling, strict=False).dt.epoch("s"))
         rest = seconds.is_null().arg_true()
         return seconds.scatter(rest, pl.Series([_worded_seconds(cell) for cell in iso[rest]], dtype=pl.Int64))
-
-    def _settle(self, shows: Callable[[pl.Series], pl.Series]) -> bool | None:
-        """What the first cell in the column that can be read only one way says."""
-        for cells in self.column():
-            if len(evidence := shows(cells).drop_nulls()):
-                return bool(evidence[0])
-        return None
 
     def _blank_out(self, wrong: pl.Series, values: pl.Series, batch: pl.DataFrame, problem: str) -> pl.Series:
         """Report the wrong cells and, if that does not raise, make their values null."""
@@ -189,6 +185,14 @@ class Converter:
             yield row, f"the {self.heading} {shown(cell)} {problem}"
 
 
+def settle(shows: Callable[[pl.Series], pl.Series], column: Iterable[pl.Series]) -> bool | None:
+    """What the first cell that can be read only one way says."""
+    for cells in column:
+        if len(evidence := shows(cells).drop_nulls()):
+            return bool(evidence[0])
+    return None
+
+
 def _digits(cells: pl.Series) -> pl.Series:
     text = _plain(cells).str.replace("−", "-", literal=True)
     if text.is_in([*_TRUTHS, *_TRUTHS.values()]).all():  # among stars, a `yes` is a mistake
@@ -207,7 +211,7 @@ def _date_parts(cells: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
     return first.cast(pl.Int8, strict=False), mark, second.cast(pl.Int8, strict=False)
 
 
-def _shows_day_first(cells: pl.Series) -> pl.Series:
+def shows_day_first(cells: pl.Series) -> pl.Series:
     first, mark, second = _date_parts(cells)
     day_first = (first > 12) | ((mark == ".") & (second <= 12))  # nobody puts the month first with dots
     return day_first.filter(day_first | (second > 12))

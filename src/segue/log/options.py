@@ -1,0 +1,28 @@
+"""What a person says about their exports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from segue.errors import SegueError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What an export cannot say for itself."""
+
+    profiles: Sequence[str] = ()  # whose viewing to take from a shared account, or "all"
+    addresses: Sequence[str] = ()  # the person's own, for mail
+    kind: str = ""  # of the titles in a plain list
+    day_first: bool | None = None  # for dates such as 01/02/2024, where nothing in the file settles it
+    encoding: str | None = None  # of its text, if the guess is wrong
+    since: str | None = None  # as in a context
+    until: str | None = None
+
+
+class ProfileChoiceError(SegueError):
+    """An export holds several people's history. Add it again with `Options(profiles=...)`."""
+
+    def __init__(self, file: str, choices: Sequence[str]) -> None:
+        self.choices = list(choices)
+        problem = f"holds the profiles {', '.join(choices)}."
+        super().__init__(f"{file} {problem}", "several-profiles", problem=f"it {problem}")
