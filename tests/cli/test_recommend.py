@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 
@@ -114,6 +115,18 @@ def test_a_query_loads_no_heavy_library(built, home):
         [sys.executable, "-c", code, "--home", home.path, *PUNK], capture_output=True, text=True, check=True
     )
     assert not {"polars", "scipy", "httpx", "fastapi", "rapidfuzz"} & set(run.stderr.split())
+
+
+@pytest.mark.parametrize("title", ["Bell\x07 \x1b[31mred", "=HYPERLINK(A1)"])
+def test_a_title_stays_text_in_csv(cli, tmp_path, title):
+    (tmp_path / "films.jsonl").write_text(
+        "\n".join(json.dumps({"user": "a", "article": t}) for t in (title, "Up"))
+    )
+    cli("domain", "add", "films", tmp_path / "films.jsonl")
+    cli("build")
+    (row,) = csv.DictReader(io.StringIO(cli("recommend", "films", "--like", "Up", "--csv").out))
+    assert all(cell.isprintable() and not cell.startswith("=") for cell in row.values())
+    assert row["item"]
 
 
 def test_a_like_given_as_a_domain_is_shown_its_option(cli):

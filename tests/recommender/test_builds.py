@@ -1,13 +1,21 @@
 import errno
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from segue import Home, SegueError, StaleBuildWarning, add_domain, build, load
 from segue.recommender import builds
+from segue.strategies.ease import Ease
 
 RATINGS = b"user,article\n1,Up\n1,Heat\n2,Up\n2,Jaws\n3,Heat\n3,Up\n"
+
+
+class Contrary(Ease):
+    def open(self, catalogue, arrays):
+        model = super().open(catalogue, arrays)
+        return SimpleNamespace(score=lambda query: -model.score(query), explain=model.explain)
 
 
 @pytest.fixture
@@ -65,7 +73,7 @@ def test_an_older_build_in_a_read_only_home_says_so(built, monkeypatch):
 
 def test_a_newer_build_is_left_alone(built):
     rewrite(built, "build/catalogue", layout=builds.LAYOUT + 1)
-    with pytest.raises(SegueError, match="newer Segue"):
+    with pytest.raises(SegueError, match="another version of Segue"):
         load(built)
 
 
@@ -84,6 +92,16 @@ def test_a_missing_plug_in_blocks_neither_a_load_nor_a_build(built, caplog):
         recommender.recommend("films", "Heat", strategy="ease")
     assert list(build(built).seconds) == ["bridge", "popular"]
     assert "'depth': 3" in caplog.text
+
+
+def test_a_subclass_is_served_as_itself_and_can_be_dropped(built):
+    plain = load(built).recommend("films", "Heat", strategy="ease")
+    build(built, {"mine": Contrary(penalty=7)})
+    build(built)
+    assert [r.item for r in load(built).recommend("films", "Heat", strategy="mine")] == [
+        r.item for r in plain[::-1]
+    ]
+    assert "mine" not in build(built, drop=["mine"]).seconds
 
 
 def test_only_what_is_built_can_be_dropped(built):

@@ -91,6 +91,12 @@ def test_explaining_one_item_agrees_with_the_list(recommender):
     assert (below.rank, below.score, below.reasons[0].path) == (None, result.score, result.reasons[0].path)
 
 
+@pytest.mark.parametrize(("title", "message"), [("Qqq", "is not known"), ("Jazz films 1", "is not in music")])
+def test_only_an_item_of_the_domain_can_be_explained(recommender, title, message):
+    with pytest.raises(SegueError, match=message):
+        recommender.explain("music", title, "Punk films 1")
+
+
 def test_similar_items_come_from_the_items_own_domain(recommender):
     assert all(name.startswith("Jazz films") for name in articles(recommender.similar("Jazz films 1", top=5)))
 

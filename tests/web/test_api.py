@@ -59,6 +59,12 @@ def test_a_batch_answers_each_profile_even_if_one_fails(client):
     assert (second["user"], second["results"], second["unmatched"]) == ("b", [], ["Qqqq zzzz"])
 
 
+def test_a_batch_of_many_unknown_titles_is_refused(client):
+    profiles = [{"like": [f"Qqqq {n}"]} for n in range(limits.UNKNOWN_TITLES + 1)]
+    answer = client.post("/recommend/batch", json={"domain": "music", "profiles": profiles}).json()
+    assert "not known as spelt" in answer["detail"]
+
+
 def test_explain_agrees_with_recommend(client):
     best = client.post("/recommend", json=ASK).json()["results"][0]
     assert client.post("/explain", json=ASK | {"article": best["article"]}).json() == best
@@ -97,7 +103,6 @@ def test_search_and_domains(client):
         ({"likes": ["Heat"]}, 422, "likes: "),
         ({"like": ["x"] * (limits.PROFILE + 1)}, 422, f"at most {limits.PROFILE}"),
         ({"like": ["x" * (limits.TEXT + 1)]}, 422, "like.0: "),
-        ({"exclude": [f"Qqqq {n}" for n in range(limits.UNKNOWN_TITLES + 1)]}, 422, "segue match"),
         ({"like": ["Qqqq zzzz"]}, 422, "is not known"),
         ({"like": []}, 422, "log"),
         ({"like": ["x" * limits.BODY]}, 413, "4 MiB"),

@@ -53,11 +53,12 @@ def show(
 def _print_list(recommender: Recommender, results: Recommendations) -> None:
     domain, label = recommender.domain(results.domain), recommender.catalogue.label
     items = domain.items_at(recommender.nodes_of(results)).tolist()
-    rows = [
-        [result.rank, label(domain, item), _why(result)] for result, item in zip(results, items, strict=True)
-    ]
+    columns: dict[str, Sequence[object]] = {"#": [result.rank for result in results]}
+    columns[domain.name.capitalize()] = [label(domain, item) for item in items]
+    if any(result.reasons for result in results):
+        columns["Why"] = list(map(_why, results))
     print()
-    print_table(("#", domain.name.capitalize(), "Why"), rows)
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _why(result: Result) -> str:

@@ -83,7 +83,7 @@ def recommend_batch(
     are those of a `Request`, but for likes and the log. `mapper` runs the chunks: by default on threads.
     """
     request = Request(domain, explain=explain, **options)
-    if refused := [name for name in request.given("taste", "log") if name not in ("tags", "attributes")]:
+    if refused := [name for name in request.personal() if name not in ("tags", "attributes")]:
         raise SegueError(f"A batch goes by its table alone, so it takes no {' or '.join(refused)}.")
     plan = recommender.plan(request)  # a mistake in the request shows before any reading
     table = Table(profiles, COLUMNS, encoding=encoding)

@@ -20,7 +20,6 @@ from segue.recommender.results import Build
 from segue.storage import Edit, Home, HomeLike, Snapshot
 from segue.strategies import (
     DEFAULT,
-    STRATEGIES,
     Model,
     Strategy,
     from_spec,
@@ -51,10 +50,6 @@ class BuildReport(NamedTuple):
     def __str__(self) -> str:
         domains = ", ".join(f"{name} ({count:,} items)" for name, count in self.items.items())
         return f"Built {', '.join(self.seconds)} for {domains} in {sum(self.seconds.values()):.1f} s."
-
-
-class _OlderLayoutError(Exception):
-    """The build cannot be read, and must be made again."""
 
 
 def build(
@@ -97,11 +92,9 @@ def load_quietly(home: HomeLike = None) -> Recommender:
     home = Home(home)
     if not home.snapshot().under("domain"):
         return _starter(home).read(partial(_open, home, starter=True))
-    try:
-        return home.read(partial(_open, home))
-    except _OlderLayoutError:
+    if home.read(_is_older):
         _build_again(home)
-        return home.read(partial(_open, home))
+    return home.read(partial(_open, home))
 
 
 def _starter(home: Home) -> Home:
@@ -110,10 +103,14 @@ def _starter(home: Home) -> Home:
     return starter_home(home, LAYOUT, build)
 
 
+def _is_older(snapshot: Snapshot) -> bool:
+    return "build/catalogue" in snapshot and snapshot.open("build/catalogue").meta["layout"] < LAYOUT
+
+
 def _build_again(home: Home) -> None:
     try:
         with home.edit() as edit:
-            if edit.open("build/catalogue").meta["layout"] < LAYOUT:  # or another process came first
+            if _is_older(edit):  # unless another process came first
                 _log.warning("These models were built by an older Segue. Building them again, once.")
                 _build(edit, {}, None)
     except OSError as error:
@@ -121,7 +118,7 @@ def _build_again(home: Home) -> None:
             raise
         raise SegueError(
             f"The models in {home.path} were built by an older Segue and must be made again, but it is "
-            "read-only. Use it once with leave to write, or use a copy."
+            "read-only. Open it once with write permission, or use a copy."
         ) from error
 
 
@@ -172,7 +169,7 @@ def _built_before(snapshot: Snapshot, *, but: Iterable[str]) -> Iterator[tuple[s
             yield label, from_spec(_still_declared(spec))
         except DamagedError:
             _log.warning("The settings of %s were lost with its damaged file.", label)
-            if label in STRATEGIES:
+            if label in strategy_names():
                 yield label, strategy_named(label)
         except SegueError as error:  # as when a plug-in has been uninstalled
             _log.warning(_LEFT_OUT, label, error, spec)
@@ -182,7 +179,7 @@ def _still_declared(spec: Any) -> Any:
     """A stored spec, less the settings that its strategy, or one inside it, has since lost."""
     if isinstance(spec, list):
         return list(map(_still_declared, spec))
-    if not isinstance(spec, dict):
+    if not isinstance(spec, dict) or "strategy" not in spec:
         return spec
     declared = {"strategy", *settings_of(spec["strategy"])}
     for setting in spec.keys() - declared:
@@ -213,10 +210,8 @@ def _open(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Recommend
     if "build/catalogue" not in snapshot:
         raise SegueError("The domains have not been built yet.", "not-built")
     part = snapshot.open("build/catalogue")
-    if part.meta["layout"] < LAYOUT:
-        raise _OlderLayoutError
-    if part.meta["layout"] > LAYOUT:
-        raise SegueError("These models were built by a newer Segue.", "not-built")
+    if part.meta["layout"] != LAYOUT:
+        raise SegueError("These models were built by another version of Segue.", "not-built")
     catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part)
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
     remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]

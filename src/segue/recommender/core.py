@@ -14,12 +14,12 @@ import numpy as np
 
 from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError, Note, SegueError, UnknownNameError
-from segue.matching import Matcher, Strictness
+from segue.matching import Matcher
 from segue.recommender.plan import Plan
 from segue.recommender.reasons import reasons_for
 from segue.recommender.request import Request, takes_fields_of
 from segue.recommender.results import Build, Recommendations, Result, details
-from segue.recommender.taste import NothingKnownError, Reading, read_taste
+from segue.recommender.taste import NothingKnownError, Reading, read_taste, read_title
 from segue.storage import Floats, Home, Ints
 from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_names
 
@@ -77,9 +77,8 @@ class Recommender:
             if (tidied := strategy.strip().lower()) != strategy:
                 return self.model(tidied)
             if strategy in strategy_names():
-                raise SegueError(
-                    f"{strategy} is not built.", "strategy-not-built", strategy=strategy
-                ) from None
+                problem = f"{strategy} is not built."
+                raise SegueError(problem, "strategy-not-built", strategy=strategy) from None
             raise UnknownNameError.among("strategy", strategy, {*self.models, *strategy_names()}) from None
 
     @takes_fields_of(Request)
@@ -106,7 +105,7 @@ class Recommender:
         Unless a strategy or an adventure is given, it uses `item-knn` where that is built.
         """
         request = Request("", **options)
-        if refused := request.given("taste", "log"):
+        if refused := request.personal():
             raise SegueError(f"Similar items go by one title alone, so they take no {' or '.join(refused)}.")
         request.like = [title]
         reading = self.read(request)
@@ -173,13 +172,13 @@ class Recommender:
         return error
 
     def _item_named(self, title: str, domain: Domain) -> int:
-        match = self.matcher.match(title, "", Strictness.FORGIVING)
-        if match.node is None:
-            raise SegueError(f"{match}.")
-        for item in domain.items_at(np.array([match.node, *match.same])).tolist():
-            if item >= 0:
-                return int(item)
-        raise SegueError(f"{match.article} is not in {domain.name}.")
+        match = read_title(title, self.matcher)
+        items = domain.items_at(np.array([match.node] if match.node in domain.nodes else match.same, np.intp))
+        if len(items := items[items >= 0]) != 1:
+            raise SegueError(
+                f"{match}." if match.node is None else f"{match.article} is not in {domain.name}."
+            )
+        return int(items.item())
 
     def _own_domain(self, reading: Reading) -> str:
         (match,) = reading.meanings

@@ -101,9 +101,9 @@ class Request:
         has_basis = self.like or self.profile or self.tags or self.attributes or self.strategy == "popular"
         return not has_basis or self.needs_log
 
-    def given(self, *groups: Group) -> list[str]:
-        """The options of these groups that ask for something: for a caller that must refuse them."""
-        return [name for name in options_in(*groups) if getattr(self, name)]
+    def personal(self) -> list[str]:
+        """The fields that say whose taste to go by, for a caller that has its own and must refuse them."""
+        return [name for name in (*options_in("taste", "log"), "profile") if getattr(self, name)]
 
 
 FIELDS = {field.name: field for field in fields(Request)}

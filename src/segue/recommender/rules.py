@@ -9,8 +9,9 @@ import numpy as np
 
 from segue.domains import Catalogue, Domain
 from segue.errors import SegueError
-from segue.matching import Matcher, Strictness
+from segue.matching import Matcher
 from segue.recommender.request import Request
+from segue.recommender.taste import read_title
 from segue.storage import Floats, Ints, Mask, top_indices
 
 PATIENCE = 2  # showings that a result may be ignored before it starts to give way
@@ -43,8 +44,8 @@ class Rules:
 
     def _not_excluded(self, titles: Iterable[str], domain: Domain) -> Mask:
         nodes: list[int] = []
-        for text in titles:
-            match = self._matcher.match(text, "", Strictness.FORGIVING)
+        for place, text in enumerate(titles):
+            match = read_title(text, self._matcher, place)
             names = list(map(self._catalogue.name, match.same))
             nodes += match.same
             if names and names != [text]:
@@ -78,7 +79,7 @@ class Rules:
         return np.diff(hits[domain.articles.offsets]) > 0
 
     def _guess_article(self, concept: str) -> int:
-        match = self._matcher.match(concept, "", Strictness.FORGIVING)
+        match = read_title(concept, self._matcher)
         if match.node is None or match.node >= len(self._catalogue.vocabulary):
             problem = match if match.node is None else f'"{concept}" has no article'
             raise SegueError(f"A filter needs a category or an article, and {problem}.")

@@ -84,9 +84,7 @@ def _read_titles(titles: Titles, sign: float, matcher: Matcher, weights: dict[in
     remembered = matcher.exact_items
     for text, weight in weighted.items():
         if (meaning := remembered.get(text)) is None:
-            meaning = matcher.match(
-                text, "", Strictness.FORGIVING if len(meanings) < GUESSED else Strictness.SAFE
-            )
+            meaning = read_title(text, matcher, len(meanings))
         meanings.append(meaning)
         if (meant := meaning.node) is not None:
             weights[meant] = sign * weight
@@ -94,6 +92,11 @@ def _read_titles(titles: Titles, sign: float, matcher: Matcher, weights: dict[in
             if node != meant:
                 weights.setdefault(node, 0.0)
     return meanings
+
+
+def read_title(text: str, matcher: Matcher, place: int = 0) -> Match:
+    """A typed title, at some place in a list."""
+    return matcher.match(text, "", Strictness.FORGIVING if place < GUESSED else Strictness.SAFE)
 
 
 def _nothing_known(unread: Sequence[Match]) -> NothingKnownError:

@@ -92,9 +92,8 @@ async def _refuse_shape(request: Request, error: RequestValidationError) -> Json
 
 
 async def _shrug(request: Request, error: ClientDisconnect) -> JsonResponse:
-    return JsonResponse(
-        {"detail": "The body was cut short."}, 400
-    )  # nobody reads this, but it spares a traceback
+    """Nobody reads this, but it spares a traceback."""
+    return JsonResponse({"detail": "The body was cut short."}, 400)
 
 
 async def _fail(request: Request, error: OSError) -> JsonResponse:

@@ -9,4 +9,4 @@ PROFILE = 10_000  # titles in each of `like`, `dislike` and `exclude`
 CONCEPTS = 20  # in each of `require` and `forbid`
 BATCH = 1000  # profiles
 BATCH_RESULTS = 100_000  # profiles times `top`
-UNKNOWN_TITLES = 500  # in a batch or an `exclude`, where each costs a search for near titles
+UNKNOWN_TITLES = 500  # in a batch, where each costs a search for near titles

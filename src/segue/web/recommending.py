@@ -48,7 +48,7 @@ async def recommend(ask: Ask, http: fastapi.Request) -> JsonResponse:
     request = _request(ask, visit)
 
     def answer() -> JsonResponse:
-        return JsonResponse(_answer(request, visit.recommender).to_json(worded))
+        return JsonResponse(visit.recommender.answer(request).to_json(worded))
 
     return answer() if _is_quick(request, visit.recommender) else await run_in_threadpool(answer)
 
@@ -86,7 +86,6 @@ def recommend_batch(ask: AskMany, visit: Caller) -> JsonResponse:
 def discover(ask: Ask, visit: Caller) -> JsonResponse:
     """As `/recommend`, with the concepts that best narrow the list."""
     recommender, request = visit.recommender, _request(ask, visit)
-    _limit_unknown(recommender, request.exclude)
     reading = recommender.read(request)
     answer = recommender.answer(request, reading)
     candidates = recommender.answer(replace(request, top=_CANDIDATES, explain=False, diversity=0), reading)
@@ -96,16 +95,15 @@ def discover(ask: Ask, visit: Caller) -> JsonResponse:
 @router.post("/explain", response_model=Result)
 def explain(ask: AskWhy, visit: Caller) -> JsonResponse:
     """One item's score and reasons, and its `rank` if `/recommend` lists it for the same fields."""
-    options = ask.options()
-    _limit_unknown(visit.recommender, options.get("exclude", ()))
-    return JsonResponse(visit.recommender.explain(ask.domain, ask.article, caller=visit.person, **options))
+    result = visit.recommender.explain(ask.domain, ask.article, caller=visit.person, **ask.options())
+    return JsonResponse(result.to_json())
 
 
 @router.get("/similar", response_model=answers.Answer)
 def similar(ask: Annotated[AskSimilar, Query()], visit: Caller, http: fastapi.Request) -> JsonResponse:
     """Items like one item. With no `strategy` or `adventure`, it uses `item-knn` where that is built."""
+    # FastAPI fills in a query's defaults as if they had been sent.
     options = {name: value for name, value in ask.options().items() if name in http.query_params}
-    _limit_unknown(visit.recommender, options.get("exclude", ()))
     return JsonResponse(visit.recommender.similar(ask.title, domain=ask.domain, **options).to_json(worded))
 
 
@@ -162,11 +160,6 @@ def _is_quick(request: Request, recommender: Recommender) -> bool:
     titles = _titles(request)
     is_small = request.strategy == DEFAULT and max(len(titles), request.top) <= _QUICK
     return is_small and None not in map(recommender.catalogue.exact, titles)
-
-
-def _answer(request: Request, recommender: Recommender) -> Recommendations:
-    _limit_unknown(recommender, request.exclude)
-    return recommender.answer(request)
 
 
 def _answer_or_note(request: Request, recommender: Recommender) -> Recommendations:
