@@ -90,7 +90,7 @@ class Reading(NamedTuple):
 
     def ndcg(self, fitted: Fitted, split: Split) -> Floats:
         split = replace(split, candidates=None) if self.among_all else split
-        return run(fitted, split, Settings(adventure=self.adventure), ranking_only=True).each("ndcg")
+        return run(fitted, split, Settings(adventure=self.adventure)).each("ndcg")
 
 
 def ndcg(strategy: Strategy, splits: Sequence[Split], *others: Reading) -> Floats:

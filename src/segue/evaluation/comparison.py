@@ -65,7 +65,7 @@ def evaluate(
             for route in routes:
                 row = f"{label} via {', '.join(route)}" if route else label
                 with nullcontext() if route is routes[0] else trial.serving(row):
-                    results[row] = run(fitted, split, settings, route=route)
+                    results[row] = run(fitted, split, settings, route=route, full=True)
             if sweep and "adventure" in fitted.model.reads:
                 sweeps[label] = _sweep(split, settings, fitted)
     if not results:
@@ -101,7 +101,7 @@ def evaluate(
 def _sweep(split: Split, settings: Settings, fitted: Fitted) -> Rows:
     rows, route = Rows(), split.routes[0]
     for level in ADVENTURES:
-        outcome = run(fitted, split, replace(settings, adventure=level), route=route, ranking_only=True)
+        outcome = run(fitted, split, replace(settings, adventure=level), route=route)
         rows[f"{level:g}"] = {
             "ndcg": outcome.mean("ndcg"),
             "tail_ndcg": outcome.mean("tail_ndcg"),

@@ -81,8 +81,10 @@ class Split:
         return len(self.target) if self.candidates is None else int(self.candidates.sum())
 
 
+@dataclass(frozen=True)
 class Protocol(ABC):
     name: ClassVar[str]
+    domain: str  # the one recommended from
 
     @abstractmethod
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split: ...
@@ -93,7 +95,6 @@ class LeaveOut(Protocol):
     """Withhold some of each test user's ratings at random: a number of them, or a share below 1."""
 
     name = "leave-out"
-    domain: str
     hold: float = HOLD
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
@@ -112,7 +113,6 @@ class ByTime(Protocol):
     """Learn from the earliest four fifths of all ratings, and withhold each test user's latest after that."""
 
     name = "time"
-    domain: str
     hold: float = HOLD
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
@@ -134,12 +134,10 @@ class ByTime(Protocol):
         return Split(title, rest, domain.name, cases)
 
 
-@dataclass(frozen=True)
 class ColdItems(Protocol):
     """Hide all the ratings of a tenth of the liked items, and rank those items among themselves."""
 
     name = "cold"
-    domain: str
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:
         domain, cases = catalogue.domain(self.domain), []
@@ -161,7 +159,6 @@ class Across(Protocol):
     """Recommend in `domain` from ratings in `source`: directly, and through each further domain of `via`."""
 
     name = "cross"
-    domain: str
     source: str
     via: Sequence[str] = ()
     shared_users: bool = False  # whether strategies may learn from the other members of both
@@ -192,7 +189,6 @@ class RoundTrip(Protocol):
     """Go through other domains and back, and look for the profile's own likes. It needs no shared users."""
 
     name = "round-trip"
-    domain: str
     via: Sequence[str] = ()  # by default, every other domain
 
     def split(self, catalogue: Catalogue, settings: Settings = DEFAULTS) -> Split:

@@ -114,7 +114,7 @@ class Trial:
         results = {}
         for label, fitted in self.fitted():
             with self.serving(label):
-                results[label] = run(fitted, self.split, self.settings, ranking_only=True)
+                results[label] = run(fitted, self.split, self.settings)
         return results
 
     def report(self, protocol: str, tables: Mapping[str, Figures], plots: Sequence[Plot] = ()) -> Evaluation:

@@ -52,7 +52,7 @@ def choose_best(among: Mapping[str, Strategy], validation: Split, settings: Sett
         logging.getLogger(__name__).info("Trying %s with %s", strategy.name, text)
         with suppress(CannotServeError):
             fitted, route = Fitted.of(strategy, train), validation.routes[0]
-            ndcg[text] = run(fitted, validation, settings, route=route, ranking_only=True).mean("ndcg")
+            ndcg[text] = run(fitted, validation, settings, route=route).mean("ndcg")
     best = max(among, key=lambda text: ndcg.get(text, -1))
     rows: Rows = {text: {"ndcg": ndcg.get(text, nan), "chosen": ""} for text in among}
     rows[best]["chosen"] = "yes"

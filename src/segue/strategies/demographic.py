@@ -5,6 +5,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Demographic(Collaborative):
     seed: Whole = 0
 
     def fit_community(self, community: Community) -> Arrays:
-        people = [_attributes(community.group, user) for user in community.users]
+        people = [_person(community.group, user) for user in community.users]
         described = [member for member, person in enumerate(people) if person]
         if not described:
             raise CannotServeError(
@@ -46,13 +47,14 @@ class Demographic(Collaborative):
                 "age or country. Add the domain again with a table of users.",
                 "no-attributes",
             )
-        traits = _Traits.of(people)
-        rows = Ragged.of([traits.encode(people[member]) for member in described]).matrix(len(traits))
+        attributes, width = _attributes_of(people)
+        traits = [[_trait(attributes, *pair) for pair in people[member].items()] for member in described]
+        rows = Ragged.of(traits).matrix(width)
         belongs = membership(k_means(rows, clusters=self.clusters, seed=self.seed))
         likes, sizes = community.likes(), belongs.sum(axis=1)
         average = likes.sum(axis=0) / likes.shape[0]
         smoothed = (belongs @ likes[described]).toarray() + self.smoothing * average
-        return traits.save() | {
+        return Strings.of([json.dumps(attributes)]).save("attributes") | {
             "centres": unit_rows(belongs @ unit_rows(rows)).toarray().T,
             "liking": (smoothed.T / (sizes + self.smoothing)).astype(np.float32),
             "sizes": sizes,
@@ -67,7 +69,7 @@ class Demographic(Collaborative):
         return model
 
 
-def _attributes(group: Group, user: str) -> dict[str, str]:
+def _person(group: Group, user: str) -> dict[str, str]:
     return _tidy(dict(pair for domain in group.domains for pair in domain.attributes.get(user, {}).items()))
 
 
@@ -83,56 +85,46 @@ def _number(text: str) -> float | None:
         return None
 
 
-class _Traits:
-    """Attributes as yes-or-no traits: one for each band of numbers, and one for each other value."""
+class _Attribute(NamedTuple):
+    """An attribute as yes-or-no traits: one for each value that is no number, then one for each band."""
 
-    def __init__(self, bands: dict[str, list[float]], values: dict[str, list[str]]) -> None:
-        self.bands, self.values = bands, values
-        traits: list[tuple[str, int | str]] = [(key, value) for key in values for value in values[key]]
-        traits += [(key, band) for key, tops in bands.items() for band in range(len(tops))]
-        self._numbers = {trait: number for number, trait in enumerate(traits)}
+    first: int  # the number of its first trait
+    values: list[str]  # sorted
+    tops: list[float]  # of the bands
 
-    @classmethod
-    def of(cls, people: Sequence[Mapping[str, str]]) -> "_Traits":
-        bands, values = {}, {}
-        for key in sorted({key for person in people for key in person}):
-            given = [person[key] for person in people if key in person]
-            numbers = [number for number in map(_number, given) if number is not None]
-            tops = sorted(set(numbers))
-            if len(tops) > BANDS:
-                tops = np.unique(np.quantile(numbers, np.arange(1, BANDS + 1) / BANDS)).tolist()
-            bands[key], values[key] = tops, sorted(text for text in set(given) if _number(text) is None)
-        return cls(bands, values)
 
-    @classmethod
-    def load(cls, arrays: Arrays) -> "_Traits":
-        return cls(*json.loads(Strings.load("traits", arrays)[0]))
+def _attributes_of(people: Sequence[Mapping[str, str]]) -> tuple[dict[str, _Attribute], int]:
+    """The attributes by name, and the number of their traits."""
+    attributes, traits = {}, 0
+    for key in sorted({key for person in people for key in person}):
+        given = [person[key] for person in people if key in person]
+        numbers = [number for number in map(_number, given) if number is not None]
+        values, tops = sorted(text for text in set(given) if _number(text) is None), sorted(set(numbers))
+        if len(tops) > BANDS:
+            tops = np.unique(np.quantile(numbers, np.arange(1, BANDS + 1) / BANDS)).tolist()
+        attributes[key] = _Attribute(traits, values, tops)
+        traits += len(values) + len(tops)
+    return attributes, traits
 
-    def save(self) -> Arrays:
-        return Strings.of([json.dumps([self.bands, self.values])]).save("traits")
 
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def encode(self, person: Mapping[str, str]) -> list[int]:
-        return [self._trait(key, value) for key, value in person.items()]
-
-    def _trait(self, key: str, value: str) -> int:
-        if key not in self.values:
-            raise UnknownNameError.among("attribute", key, self.values)
-        tops, number = self.bands[key], _number(value)
-        if tops and number is not None:
-            return self._numbers[key, min(bisect_left(tops, number), len(tops) - 1)]
-        if (key, value) not in self._numbers:
-            known = "a number" if tops else ", ".join(self.values[key][:SHOWN])
-            raise CannotServeError(f"No member's {key} is {value!r}. Try {known}.", "unknown-attribute")
-        return self._numbers[key, value]
+def _trait(attributes: Mapping[str, _Attribute], key: str, value: str) -> int:
+    if key not in attributes:
+        raise UnknownNameError.among("attribute", key, attributes)
+    first, values, tops = attributes[key]
+    if tops and (number := _number(value)) is not None:
+        return first + len(values) + min(bisect_left(tops, number), len(tops) - 1)
+    place = bisect_left(values, value)
+    if values[place : place + 1] != [value]:
+        known = "a number" if tops else ", ".join(values[:SHOWN])
+        raise CannotServeError(f"No member's {key} is {value!r}. Try {known}.", "unknown-attribute")
+    return first + place
 
 
 class _Model(CollaborativeModel):
     def __init__(self, strategy: Demographic, group: Group, arrays: Arrays) -> None:
         super().__init__(strategy, group, arrays)
-        self._traits = _Traits.load(arrays)
+        (text,) = Strings.load("attributes", arrays)
+        self._attributes = {key: _Attribute(*fields) for key, fields in json.loads(text).items()}
         self._centres: Floats = arrays["centres"]  # traits × clusters
         self._liking: Floats = arrays["liking"]  # columns × clusters
         self._sizes: Floats = arrays["sizes"]
@@ -141,11 +133,11 @@ class _Model(CollaborativeModel):
         span = self.span(query.domain)
         if person := _tidy(query.attributes):
             # Someone who gives only some attributes is about as near to several clusters, and gets them all.
-            nearness = self._centres[self._traits.encode(person)].sum(axis=0)
+            nearness = self._centres[[_trait(self._attributes, *pair) for pair in person.items()]].sum(axis=0)
             return self._blend(span, self._sizes * (nearness >= NEARLY * nearness.max()))
         if not (rated_in(self.group, query.profile).weights > 0).any():
             raise CannotServeError(
-                f"demographic needs the person's {' or '.join(self._traits.values)}, "
+                f"demographic needs the person's {' or '.join(self._attributes)}, "
                 f"or else likes in {self.group} to infer their cluster from.",
                 "no-evidence",
             )

@@ -73,12 +73,9 @@ def _best_of_rows(cosines: Matrix, count: int, selves: Ints) -> Matrix:
 
 
 class _Model(CollaborativeModel):
-    def __init__(self, strategy: ItemKnn, group: Group, arrays: Arrays) -> None:
-        super().__init__(strategy, group, arrays)
-        self._nearest = Sparse.load("nearest", arrays)
-
     def score_span(self, rated: Rated, span: slice) -> Floats:
-        return self._nearest.combine(rated.columns, rated.weights, self.group.width)[span]
+        nearest = Sparse.load("nearest", self.arrays)
+        return nearest.combine(rated.columns, rated.weights, self.group.width)[span]
 
     def terms(self, rated: Rated, columns: Ints) -> Floats:
-        return rated.weights[:, None] * self._nearest.block(rated.columns, columns)
+        return rated.weights[:, None] * Sparse.load("nearest", self.arrays).block(rated.columns, columns)

@@ -19,16 +19,6 @@ from segue.strategies.helpers.settings import declared, spelled
 
 DEFAULT = "bridge"
 ENTRY_POINTS = "segue.strategies"
-WRAPPERS = {
-    "weighted": "hybrids:Weighted",
-    "switching": "hybrids:Switching",
-    "mixed": "hybrids:Mixed",
-    "cascade": "chains:Cascade",
-    "augmented": "chains:Augmented",
-    "meta-level": "chains:MetaLevel",
-    "discounted": "discounted:Discounted",
-    "diversified": "diversified:Diversified",
-}
 STRATEGIES = {
     "bridge": "bridge:Bridge",
     "popular": "popular:Popular",
@@ -43,7 +33,14 @@ STRATEGIES = {
     "bayes": "bayes:Bayes",
     "walk": "walk:Walk",
     "ease": "ease:Ease",
-    **WRAPPERS,
+    "weighted": "hybrids:Weighted",
+    "switching": "hybrids:Switching",
+    "mixed": "hybrids:Mixed",
+    "cascade": "chains:Cascade",
+    "augmented": "chains:Augmented",
+    "meta-level": "chains:MetaLevel",
+    "discounted": "discounted:Discounted",
+    "diversified": "diversified:Diversified",
 }
 
 

@@ -2,10 +2,12 @@
 
 import io
 import warnings
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
@@ -31,15 +33,22 @@ _STYLE: dict[Any, object] = {
 }
 
 
-def draw(plot: Plot, places: Mapping[str, int]) -> bytes:
-    """`places` numbers the series, so that a strategy looks the same in every plot of a page."""
+def images(plots: Sequence[Plot]) -> Iterator[tuple[Plot, str]]:
+    """Each plot that shows anything, with a data URL. A strategy looks the same in all of them."""
+    plots = [plot for plot in plots if any(np.isfinite(y).any() for _, y in plot.series.values())]
+    labels = list(dict.fromkeys(label for plot in plots for label in plot.series))
+    for plot in plots:
+        yield plot, f"data:image/svg+xml;base64,{b64encode(_draw(plot, labels)).decode()}"
+
+
+def _draw(plot: Plot, labels: Sequence[str]) -> bytes:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         rows = (len(plot.series) + 1) // 2 if any(plot.series) else 0
         figure = Figure((4.4, 3.1 + 0.17 * rows), layout="constrained")
         axes = figure.subplots()
         for label in plot.series:
-            _draw_series(axes, plot, label, places[label])
+            _draw_series(axes, plot, label, labels.index(label))
         axes.set(title=plot.title, xlabel=plot.x, ylabel=plot.y)
         axes.grid(alpha=0.2)
         if plot.log_x and axes.dataLim.x1 > 10 * axes.dataLim.minposx:  # less would leave it no labels

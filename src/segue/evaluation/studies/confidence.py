@@ -57,7 +57,7 @@ def _holds_any(domain: Domain, sources: Mapping[str, Profile]) -> bool:
 
 
 def _threshold(fitted: Fitted, split: Split, settings: Settings) -> tuple[float, dict[str, Cell]]:
-    people = list(zip(run(fitted, split, settings, ranking_only=True).people, split.cases, strict=True))
+    people = list(zip(run(fitted, split, settings).people, split.cases, strict=True))
     withheld = np.concatenate([person.withheld_scores[case.liked] for person, case in people])
     threshold = metrics.bootstrap(withheld, seed=settings.seed)
     above = np.concatenate([person.item_scores > threshold.value for person, _ in people])
@@ -76,9 +76,10 @@ def _reach(
     fitted: Fitted, split: Split, profile: Profile, threshold: float, settings: Settings
 ) -> dict[str, Cell]:
     domain, likes = fitted.catalogue.domain(split.domain), int((profile.weights > 0).sum())
-    (scores,) = fitted.answer([Query(domain, profile, settings.adventure)])
-    if isinstance(scores, CannotServeError):
-        return {"likes": likes, "best_score": nan, "threshold": threshold, "note": str(scores)}
+    try:
+        scores = fitted.answer(Query(domain, profile, settings.adventure))
+    except CannotServeError as lack:
+        return {"likes": likes, "best_score": nan, "threshold": threshold, "note": str(lack)}
     scores = np.delete(scores, own_items(domain, profile))
     best, above = float(scores.max(initial=-np.inf)), int((scores > threshold).sum())
     return {"likes": likes, "best_score": best, "threshold": threshold, "items_above": above}

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, Ragged, Strings
+from segue.storage import Arrays, Floats, Ints, Strings
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.helpers.grouped import Group, Grouped
 from segue.strategies.helpers.reasons import strongest
@@ -49,25 +49,22 @@ class Community:
 
     @classmethod
     def of(cls, group: Group) -> Community:
-        from scipy.sparse import csr_array, hstack
+        from scipy.sparse import csr_array
 
-        ratings_of = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
+        ratings = {d.name: d.ratings.whole() for d in group.domains if d.ratings is not None}
         if len(group.sizes) == 1:
-            (ratings,) = ratings_of.values()
-            return cls(group, ratings.users, ratings.signed())
+            (only,) = ratings.values()
+            return cls(group, only.users, only.signed())
         rows: dict[str, int] = {}
-        places = {
-            name: [rows.setdefault(user, len(rows)) for user in r.users] for name, r in ratings_of.items()
-        }
-
-        def block(name: str) -> Matrix:
-            shape = (len(rows), group.sizes[name])
-            if name not in ratings_of:
-                return Ragged.of([()] * len(rows)).matrix(shape[1])
-            own = ratings_of[name].signed().tocoo()
-            return csr_array((own.data, (np.array(places[name], np.int32)[own.row], own.col)), shape=shape)
-
-        return cls(group, Strings.of(rows), hstack([block(name) for name in group.sizes], format="csr"))
+        blocks = []
+        for name, own in ratings.items():
+            members = np.array([rows.setdefault(user, len(rows)) for user in own.users], np.int32)
+            signed = own.signed().tocoo()
+            blocks.append((signed.data, members[signed.row], signed.col + group.spans[name].start))
+        weights, members, columns = map(np.concatenate, zip(*blocks, strict=True))
+        return cls(
+            group, Strings.of(rows), csr_array((weights, (members, columns)), (len(rows), group.width))
+        )
 
     def active(self) -> NDArray[np.bool_]:
         """Domains × members: whether each member rates anything there."""
@@ -76,10 +73,7 @@ class Community:
 
     def likes(self) -> Matrix:
         """`signed`, without the dislikes."""
-        likes = self.signed.copy()
-        likes.data[likes.data < 0] = 0
-        likes.eliminate_zeros()
-        return likes
+        return self.signed.maximum(0)
 
 
 def communities(catalogue: Catalogue) -> list[Group]:

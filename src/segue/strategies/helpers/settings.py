@@ -71,8 +71,6 @@ def checked(setting: str, kind: Any, value: Any) -> Any:
 
 def _convert(kind: Any, value: Any) -> Any:
     """Raises a ValueError that says what the type takes. A value of any other type is left as it is."""
-    from segue.strategies import Strategy, registry  # which imports this module
-
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
         return None if value is None else _convert(arguments[0], value)
@@ -88,7 +86,10 @@ def _convert(kind: Any, value: Any) -> Any:
         return _number(str(value), *arguments)
     if kind in (int, float, bool):
         return _number(str(value), kind, Bounds())
-    return registry.as_strategy(value) if Strategy in getattr(kind, "__mro__", ()) else value
+    from segue.strategies.base import Strategy  # both import this module
+    from segue.strategies.registry import as_strategy
+
+    return as_strategy(value) if Strategy in getattr(kind, "__mro__", ()) else value
 
 
 def _number(text: str, kind: type, bounds: Bounds) -> Any:

@@ -1,0 +1,17 @@
+from .base import DEFAULT_ADVENTURE as DEFAULT_ADVENTURE
+from .base import Evidence as Evidence
+from .base import Model as Model
+from .base import Query as Query
+from .base import Strategy as Strategy
+from .discounted import discount as discount
+from .diversified import diversify as diversify
+from .registry import DEFAULT as DEFAULT
+from .registry import STRATEGIES as STRATEGIES
+from .registry import MissingStrategyError as MissingStrategyError
+from .registry import from_spec as from_spec
+from .registry import parse as parse
+from .registry import settings_of as settings_of
+from .registry import storable_spec as storable_spec
+from .registry import strategy_named as strategy_named
+from .registry import strategy_names as strategy_names
+from .registry import to_spec as to_spec
