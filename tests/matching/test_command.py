@@ -31,7 +31,8 @@ def test_one_row_out_for_each_row_in(cli, films, tmp_path, separator, encoding, 
     names, matches = tmp_path / "names.csv", tmp_path / "matches.tsv"
     names.write_text("\n".join(map(separator.join, rows)), encoding)
     outcome = cli("match", "film", "--batch", names, "--output", matches)
-    assert (outcome.code, outcome.out, outcome.err) == (0, "", "3 matched, 1 doubtful, 2 not found.\n")
+    assert (outcome.code, outcome.out) == (0, "")
+    assert outcome.err.endswith("3 matched, 1 doubtful, 2 not found.\n")
     written = csv.DictReader(matches.read_text("utf-8").splitlines(), delimiter="\t")
     assert [(row["name"], row["article"]) for row in written] == [
         ("Dune", "Dune (2021 film)"),
@@ -86,3 +87,10 @@ def test_mistakes(cli, films, tmp_path):
     ]:
         outcome = cli("match", "film", *arguments)
         assert outcome.code == 1 and message in outcome.err
+
+
+def test_a_batch_in_a_named_encoding(cli, films, tmp_path):
+    names = tmp_path / "names.csv"
+    names.write_text("name\nAmélie\n", "mac-roman")
+    (found,) = cli("match", "film", "--batch", names, "--encoding", "mac-roman", "--json").json
+    assert (found["name"], found["article"]) == ("Amélie", "Amélie (film)")

@@ -8,9 +8,8 @@ from urllib.parse import parse_qs
 import pytest
 from support import make_vocabulary
 
-from segue.errors import SegueError
 from segue.matching import Matcher, Query, fetch_identifiers, identifier
-from segue.vocabulary.http import Client
+from segue.vocabulary.http import Client, NetworkError
 
 MBID = "a74b1b7f-71a5-4011-9441-d0b5e4122711"
 STATEMENTS = f"""
@@ -98,9 +97,18 @@ def test_ids_are_asked_once_and_then_answered_offline(home, wikidata):
     assert len(wikidata) == sent
 
 
-def test_another_service_is_an_error(home, wikidata):
-    with Client() as client, pytest.raises(SegueError, match="does not answer the query"):
-        fetch_identifiers(["imdb:tt0133093"], home, client, url=os.environ["SEGUE_WIKIDATA_URL"] + "/other")
+def test_a_reply_of_another_shape_is_a_network_error_which_setup_survives(home, wikidata):
+    client = Client(addresses={"wikidata": os.environ["SEGUE_WIKIDATA_URL"] + "/other"})
+    with client, pytest.raises(NetworkError, match="does not answer the query"):
+        fetch_identifiers(["imdb:tt0133093"], home, client)
+
+
+def test_a_spent_budget_leaves_the_later_ids_for_the_next_call(home, wikidata, caplog):
+    ids = ["imdb:tt0133093", *(f"imdb:tt{number:07}" for number in range(100, 249))]
+    with Client() as client:
+        assert (fetch_identifiers(ids, home, client, budget=0), len(wikidata)) == (1, 1)
+        assert "names stand in for 50 ids" in caplog.text
+        assert (fetch_identifiers(ids, home, client, budget=0), len(wikidata)) == (0, 2)
 
 
 def test_the_command_sends_ids_only_when_asked(cli, home, wikidata, tmp_path):

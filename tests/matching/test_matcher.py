@@ -181,3 +181,11 @@ def test_links_show_the_kind_of_an_article_with_no_label(home):
 def test_matching_loads_nothing_heavy():
     code = "import sys; from segue.matching import *; print({'polars', 'scipy', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_pages_that_link_to_a_bare_title_show_its_kind(home):
+    links = [("Ann Author", f"Story {n} (novel)") for n in range(8)] + [("Ann Author", "Copper Sun")]
+    links += [("Atlas", f"Stream {n} (river)") for n in range(8)] + [("Atlas", "Blue Nile")]
+    vocabulary = make_vocabulary(home, links, categories=[("Atlas", "Maps")])
+    matches = Matcher(vocabulary).match_all(["Copper Sun", "Blue Nile"], "book")
+    assert [match.article for match in matches] == ["Copper Sun", ""]

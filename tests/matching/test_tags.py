@@ -16,6 +16,8 @@ TOPICS = [
     "Drug addict",
     "Spy",
     "Tights",
+    "Iron",
+    "Irony",
 ]
 LINKS = [
     *(("Index", topic) for topic in TOPICS),
@@ -24,6 +26,8 @@ LINKS = [
     ("Python (programming language)", "Software"),
     ("Python (genus)", "Snake"),
     ("Punk rock", "Guitar"),
+    *((f"Band {n}", "Metal music") for n in range(60)),
+    *((f"Alloy {n}", "Metal") for n in range(150)),
     ("Index", "Happy (Pharrell Williams song)"),
     ("Index", "The"),
     ("Index", "Favorites"),
@@ -68,6 +72,11 @@ def test_tags_that_mean_no_article(tagger, tag):
 )
 def test_tags_in_any_spelling(tagger, tag, article):
     assert articles(tagger, tag) == [article]
+
+
+def test_a_tag_is_not_taken_for_the_thing_that_it_is_named_after(tagger):
+    assert articles(tagger, "ironic") == ["Irony"]
+    assert articles(tagger, "metal") == ["Metal music"]
 
 
 def test_other_tags_settle_an_ambiguous_one(tagger):

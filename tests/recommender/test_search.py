@@ -51,6 +51,7 @@ def search(tmp_path_factory):
         ("zoo", ["Home video 7"]),
         ("https://en.wikipedia.org/wiki/Long_Island", ["Long Island"]),
         ("qqqqqq", []),
+        ("Bone Scar", []),
     ],
 )
 def test_known_items_come_first_and_then_well_linked_articles(search, text, articles):

@@ -39,7 +39,8 @@ def test_import_info_and_show(cli, tmp_path):
         "Categories (1)\n  1965 novels",
         "Redirects (1)\n  Arrakis\n",
     ]
-    assert "Near titles: Frank Herbert." in cli("vocab", "show", "Frank Herbret").err
+    assert cli("vocab", "show", "Frank Herbret").out.startswith("Frank Herbert (")
+    assert "Near titles: Frank Herbert." in cli("vocab", "show", "Frank Hertz").err
 
 
 def test_an_encoding_is_named_when_guessed_and_can_be_given(cli, home, tmp_path):

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from segue.cli.common import JsonFlag, new_app, note, print_json, print_table, printable, protect_batch
+from segue.cli import network
+from segue.cli.common import (
+    Encoding,
+    JsonFlag,
+    new_app,
+    note,
+    print_json,
+    print_table,
+    printable,
+    protect_batch,
+)
 from segue.errors import SegueError
 
 if TYPE_CHECKING:
@@ -15,6 +25,7 @@ if TYPE_CHECKING:
     from segue.storage import Home
 
 app = new_app()
+REMEDIES = network.REMEDIES
 
 
 @app.command()
@@ -32,6 +43,7 @@ def match(
         bool, Option("--wikidata", help="Send the table's imdb, musicbrainz and isbn ids to Wikidata.")
     ] = False,
     wordnet: Annotated[Path | None, Option(metavar="DIR", help="WordNet's folder, for tags.")] = None,
+    encoding: Encoding = None,
     json: JsonFlag = False,
 ) -> None:
     """Find the Wikipedia articles for names. The article is left empty where there is no safe match.
@@ -45,7 +57,7 @@ def match(
     if bool(names) == bool(batch):
         raise SegueError('Give either names or --batch, as in: segue match film "Heat (1995)"')
     protect_batch(batch, output)
-    queries = _read(batch) if batch else [Query(name) for name in names or ()]
+    queries = _read(batch, encoding) if batch else [Query(name) for name in names or ()]
     matcher = _matcher(ctx.obj, wordnet)
     if wikidata:
         _look_up(queries, ctx.obj, matcher.vocabulary.language)
@@ -54,15 +66,13 @@ def match(
     else:
         matches = matcher.match_all(queries, kind)
 
-    pairs = list(zip((query.name for query in queries), matches, strict=True))
     if output or (batch and not json):
-        _write(pairs, output)
+        _write(matches, output)
     if json:
         fields = ("article", "status", "reason", "candidates")
-        print_json([{"name": name} | {field: getattr(m, field) for field in fields} for name, m in pairs])
+        print_json([{"name": m.text} | {field: getattr(m, field) for field in fields} for m in matches])
     elif names and not output:
-        rows = ((name, m.article, m.status, m.reason, _others(m)) for name, m in pairs)
-        print_table(["Name", "Article", "Status", "Reason", "Other candidates"], rows)
+        print_table(["Name", "Article", "Status", "Reason", "Other candidates"], map(_row, matches))
 
 
 def _matcher(home: "Home", wordnet: Path | None) -> "Matcher":
@@ -78,18 +88,21 @@ def _matcher(home: "Home", wordnet: Path | None) -> "Matcher":
     return Matcher(catalogue.vocabulary, Known.of(catalogue), home, wordnet=wordnet)
 
 
-def _read(path: Path) -> "list[Query]":
+def _read(path: Path, encoding: str | None) -> "list[Query]":
     """One query for each row, with the columns that `domain add` accepts for items."""
     import polars as pl
 
     from segue.domains.importing.inputs import Input
     from segue.domains.importing.items import read_items
     from segue.domains.importing.matches import queries_of
-    from segue.storage.tables import ROW, Column, Table
+    from segue.storage.tables import ROW, Column, File, Table
 
-    source = Input(path).named("names").source
-    name = Table(source, [Column("name", ("title", "artist", "tag"))], name=str(path)).found["name"]
-    rows = Table(source, name=str(path)).read(blanks=True)
+    file = File.of(path, encoding=encoding)
+    named = Table(file, [Column("name", ("title", "artist", "tag"))])
+    table = Table(file, [Column(heading) for heading in named.header if heading])
+    name, rows = named.found["name"], table.read(blanks=True)
+    for remark in table.notes:
+        note(remark)
     if rows.is_empty():
         return []
     # Numbering the rows keeps the repeated and the nameless ones.
@@ -109,21 +122,20 @@ def _look_up(queries: "list[Query]", home: "Home", language: str) -> None:
         fetch_identifiers(ids, home, client, language=language)
 
 
-def _others(match: "Match") -> str:
-    return " | ".join(title for title in match.candidates if title != match.article)
+def _row(match: "Match") -> tuple[str, ...]:
+    return match.text, match.article, match.status, match.reason, " | ".join(match.choices)
 
 
-def _write(pairs: "list[tuple[str, Match]]", output: Path | None) -> None:
+def _write(matches: "list[Match]", output: Path | None) -> None:
     import polars as pl
 
     from segue.storage.tables import csv_text, write_table
 
     schema = dict.fromkeys(("name", "article", "status", "reason", "candidates"), pl.String)
-    rows = [(name, m.article, m.status, m.reason, _others(m)) for name, m in pairs]
-    table = pl.DataFrame(rows, schema, orient="row")
+    table = pl.DataFrame(list(map(_row, matches)), schema, orient="row")
     if output:
         write_table(output, table)
     else:
         print(printable(csv_text(table)), end="")
-    counts = Counter(match.status for _, match in pairs)
+    counts = Counter(match.status for match in matches)
     note(f"{counts['matched']:,} matched, {counts['doubtful']:,} doubtful, {counts['none']:,} not found.")

@@ -154,11 +154,13 @@ def show(
     """
     from dataclasses import asdict
 
-    from segue.matching import Matcher
+    from segue.matching import Matcher, Strictness
     from segue.vocabulary.article import describe
 
     vocabulary = _current(ctx.obj)
-    article = describe(vocabulary, Matcher(vocabulary, home=ctx.obj).require(title).article)
+    if vocabulary.find(printable(title)) is None:  # an exact title may be that of a disambiguation page
+        title = Matcher(vocabulary).require(title, strictness=Strictness.FORGIVING).article
+    article = describe(vocabulary, title)
     if json:
         print_json(asdict(article))
         return

@@ -7,6 +7,7 @@ from .mentions.linker import Mention as Mention
 from .mentions.phrases import find_names as find_names
 from .names import likely_titles as likely_titles
 from .names import parse_name as parse_name
+from .names.people import is_same_person as is_same_person
 from .places.gazetteer import Gazetteer as Gazetteer
 from .places.place import Place as Place
 from .places.place import distance_km as distance_km

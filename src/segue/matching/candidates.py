@@ -1,14 +1,13 @@
 """Finding what a name may mean, under ever looser spellings, until something fits."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from segue.matching.evidence import ENOUGH, Candidate, Scorer, Sought
 from segue.matching.kinds import is_minor_form
-from segue.matching.known import Articles, Known
+from segue.matching.known import MOST_STARTING, Articles, Entity, Known
 from segue.matching.names import ParsedName, Spelling, parse_name, respellings, with_hints
 from segue.matching.names.spellings import PART_OF_TITLE
-from segue.matching.verdict import MAY_WELL_BE, fame
+from segue.matching.verdict import MAY_WELL_BE
 from segue.vocabulary import fold, split_qualifier
 
 FORGIVEN = 0.5  # points that a match may lack when a person is shown it
@@ -29,7 +28,7 @@ class Finder:
         if not self._names.signposts:
             self._names = self._names.signposted()
 
-    def candidates(self, name: ParsedName, sought: Sought, *, forgiving: bool) -> list[Candidate]:
+    def candidates(self, name: ParsedName, sought: Sought) -> list[Candidate]:
         query, kind = sought.query, sought.kind
         spellings = [Spelling(name.title)]
         found = self._under(spellings, sought)
@@ -43,12 +42,13 @@ class Finder:
         found += self._under([*spellings[1:], *hinted], sought)
         if sole and len(found) == 1 and self._scorer.is_silent:
             return [found[0]._replace(points=ENOUGH, notes=("the only article of this name",))]
-        if query.year or query.creator:
-            if _most(found) < ENOUGH:
-                found += self._under(self._continuations(name.title), sought)
-            if _most(candidate for candidate in found if candidate.listed) < ENOUGH + 2:
-                found += self._reworded_items(name.title, sought)
-        if forgiving and _most(found) < ENOUGH - FORGIVEN:
+        if (query.year or query.creator) and _most(found) < ENOUGH:
+            found += self._under(self._continuations(name.title), sought)
+        if _most(candidate for candidate in found if candidate.listed) < ENOUGH + 2:
+            found += self._reworded_items(name.title, sought)
+        if sought.is_kind_given and _most(found) < ENOUGH:
+            found = list(map(_given_the_benefit, found))
+        if sought.is_forgiving and _most(found) < ENOUGH - FORGIVEN:
             found += self._corrected([*spellings[:3], *hinted], sought)
         return found
 
@@ -68,13 +68,14 @@ class Finder:
     def _spelled(self, spelling: Spelling, sought: Sought) -> Iterator[Candidate]:
         vocabulary, name = self._vocabulary, spelling.text
         for item, penalty in self._known.items_named(name):
+            if sought.is_forgiving and penalty == PART_OF_TITLE and not sought.query.year:
+                penalty = 2  # people type `Lagaan`, and stop there
             yield self._scorer.score(item, spelling, sought, penalty)
         for number in self._names.named(name):
             written, article = vocabulary.spelling(number)
             if vocabulary.disambiguation[article]:
                 continue
-            bare = split_qualifier(written)[0]
-            penalty = 0 if bare == name else 0.1 if bare.lower() == name.lower() else 0.4
+            penalty = _unlikeness(name, split_qualifier(written)[0])
             candidate = self._scorer.score(self._known.entity(article), spelling, sought, penalty)
             is_section = number != article and vocabulary.leads_to_section(written)
             yield candidate._replace(section=True) if is_section else candidate
@@ -89,13 +90,18 @@ class Finder:
                 yield Spelling(longer, PART_OF_TITLE, "with a subtitle")
 
     def _reworded_items(self, title: str, sought: Sought) -> Iterator[Candidate]:
-        """Items with most of the title's words, and its year or creator. They are never sure."""
-        if isinstance(self._known, Known) and sought.is_kind_given:
-            spelling = Spelling(title, PART_OF_TITLE + 2, "most of its words")
-            for item in self._known.items_sharing_words(title, sought.kind):
-                candidate = self._scorer.score(item, spelling, sought)
-                if candidate.points >= MAY_WELL_BE:
-                    yield candidate._replace(points=MAY_WELL_BE)
+        """Items with nearly this title, or with most of its words and its year or creator. None is sure."""
+        known, query = self._known, sought.query
+        if not isinstance(known, Known) or not sought.is_kind_given or sought.kind not in known.kinds:
+            return
+        found = [(item, Spelling(title, 2, "nearly its title")) for item in known.items_misspelt(title)]
+        if query.year or query.creator:
+            sharers = known.items_sharing_words(title, sought.kind, fewest=2 if query.creator else 3)
+            found += [(item, Spelling(title, PART_OF_TITLE + 2, "most of its words")) for item in sharers]
+        for item, spelling in found:
+            candidate = self._scorer.score(item, spelling, sought)
+            if candidate.points >= MAY_WELL_BE:
+                yield candidate._replace(points=MAY_WELL_BE)
 
     def _corrected(self, spellings: list[Spelling], sought: Sought) -> list[Candidate]:
         """What is a typing slip away: items if any fit, and else articles."""
@@ -110,24 +116,36 @@ class Finder:
         return self._under(map(Spelling, corrected_articles(spellings[0].text, self._names)), sought)
 
     def near(self, name: str) -> list[str]:
-        """Items to offer for a name that means nothing sure: `Bowie` may be David Bowie."""
-        from segue.matching.names.slips import resembling
+        """Titles to offer for a name that means nothing sure: of items, or with no catalogue of articles."""
+        known = self._known
+        near = known.items_near(name) if isinstance(known, Known) else self._articles_starting(fold(name))
+        return list(dict.fromkeys(entity.name for entity in near))[:_MOST_NEAR]
 
-        known, key = self._known, fold(name)
-        if not isinstance(known, Known):
-            return []
-        index = known.catalogue.names
-        ending = (int(index.numbers[at]) for at, other in enumerate(known.keys) if other.endswith(key))
-        items = [
-            item
-            for item in map(known.entity, islice(ending, 100))
-            if fold(split_qualifier(item.name)[0].rpartition(" ")[2]) == key
-        ]
-        if len(key) > 2:
-            items += map(known.entity, index.numbers[index.span(key)][:100].tolist())
-        items.sort(key=lambda item: fame(item, self._vocabulary), reverse=True)
-        items += [item for other in resembling(name, known.keys) for item, _ in known.items_named(other)]
-        return list(dict.fromkeys(item.name for item in items))[:_MOST_NEAR]
+    def _articles_starting(self, key: str) -> list[Entity]:
+        """The best linked of those whose names share the longest start with a key, if half of it."""
+        spans = (self._names.span(key[:length]) for length in range(len(key), len(key) // 2, -1))
+        numbers = next((self._names.numbers[span] for span in spans if span.stop > span.start), ())
+        articles = (self._vocabulary.spelling(int(number))[1] for number in numbers[:MOST_STARTING])
+        return sorted(map(self._known.entity, articles), key=self._known.fame, reverse=True)
+
+
+def _given_the_benefit(candidate: Candidate) -> Candidate:
+    """Where nothing has the whole title, an undated item with half of it may well be the thing."""
+    if (
+        candidate.listed
+        and not candidate.year
+        and candidate.penalty >= PART_OF_TITLE
+        and candidate.points >= 1
+    ):
+        return candidate._replace(points=max(candidate.points, MAY_WELL_BE))
+    return candidate
+
+
+def _unlikeness(name: str, title: str) -> float:
+    """The penalty for two spellings that fold alike. In a name as short as `3%`, every sign counts."""
+    if name.lower() == title.lower():
+        return 0 if name == title else 0.1
+    return 0.4 if len(fold(name)) > 2 else 2.5
 
 
 def _most(candidates: Iterable[Candidate]) -> float:

@@ -11,17 +11,18 @@ from typing import NamedTuple
 from segue.matching.kinds import YEAR, announces, is_built_in, is_minor_form, kind_of
 from segue.matching.known import Articles, Entity, Listed
 from segue.matching.names import Spelling
+from segue.matching.names.people import is_same_person, people_in
 from segue.matching.records import Query
-from segue.matching.typical import TypicalLinks
+from segue.matching.typical import WHOLE_PAGE, TypicalLinks
 from segue.vocabulary import fold, split_qualifier
 
 ENOUGH = 3
+DATED_ITEM = 9  # the points of an item with the very title and year
 RULED_OUT = -4
-_CREATORS = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
 _COUNTRIES = {"us": "american", "usa": "american", "uk": "british", "au": "australian"}
-_FEW_LINKS = 60  # fewer than a whole page has
+_PRINTING = 1500  # older works have no sure year, and their authors no one spelling
 
 
 class Clue(NamedTuple):
@@ -40,6 +41,7 @@ class Sought(NamedTuple):
     kind: str
     brackets: tuple[str, ...] = ()  # what the name has in brackets, other than a year or a kind
     is_kind_given: bool = True  # by the caller, and not just read from the name
+    is_forgiving: bool = False
 
 
 class Candidate(NamedTuple):
@@ -147,7 +149,7 @@ class Scorer:
         points = _distinctiveness(name, kind) - 2 * bool(qualifier)
         leaning = self._typical.leaning(article, kind)
         if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
-            points -= len(self._vocabulary.links_to[article]) > _FEW_LINKS
+            points -= len(self._vocabulary.links_to[article]) > WHOLE_PAGE
         else:
             points += 2 * leaning
         # Films keep company with the people and places that they are named after, so it says nothing of them.
@@ -168,9 +170,7 @@ class Scorer:
 
     def _read_creator(self, creator: str) -> tuple[list[str], list[int]]:
         """The folded names in a list of creators, and their articles."""
-        parts = [part for part in _CREATORS.split(split_qualifier(creator)[0])[:6] if part]
-        names = [creator, *parts, " ".join(reversed(parts))]  # the last is for `Herbert, Frank`
-        keys = list(dict.fromkeys(map(fold, names)))
+        keys = list(dict.fromkeys(map(fold, people_in(creator))))
         return keys, [article for key in keys for _, article in self._vocabulary.named(key)]
 
     def _creator(self, entity: Entity, facts: Listed, kind: str, creator: str) -> Clue:
@@ -178,9 +178,12 @@ class Scorer:
 
         vocabulary, agrees = self._vocabulary, Clue(4, f"by {creator}")
         keys, people = self._people(creator)
-        if facts.creator:
-            same = are_alike(keys, self._people(facts.creator)[0]) or _is_same_person(creator, facts.creator)
-            return agrees if same else Clue(-7, f"by {facts.creator}, not {creator}")
+        if not keys:
+            return NOTHING
+        if self._people(facts.creator)[0]:
+            same = are_alike(keys, self._people(facts.creator)[0]) or is_same_person(creator, facts.creator)
+            against = -3.5 if 0 != facts.year < _PRINTING else -7  # Laozi is also Lao Tzu
+            return agrees if same else Clue(against, f"by {facts.creator}, not {creator}")
         if entity.article is None:
             return NOTHING
         qualifier = split_qualifier(entity.name)[1]
@@ -193,8 +196,8 @@ class Scorer:
         if any(vocabulary.linked(entity.article, person) for person in people):
             return agrees
         links = vocabulary.links_from[entity.article]
-        if len(links) >= _FEW_LINKS:
-            return Clue(-5, f"not linked with {creator}")
+        if len(links) >= WHOLE_PAGE:
+            return Clue(-5 if qualifier else -3.5, f"not linked with {creator}")
         # With no redirects, Dostoyevsky does not lead to Dostoevsky.
         if are_alike(keys, [fold(split_qualifier(vocabulary.title(link))[0]) for link in links.tolist()]):
             return agrees
@@ -204,10 +207,11 @@ class Scorer:
         """Whether some words after a name are in the candidate's qualifier, or name its creator."""
         words = {_COUNTRIES.get(word, word) for word in map(fold, hint.split())}
         labels = [split_qualifier(title)[1] for title in (entity.name, *facts.titles)]
+        fits = Clue(4, f"“{hint}” fits")
         if words <= set(map(fold, " ".join([*labels, facts.creator]).split())):
-            return Clue(4, f"“{hint}” fits")
+            return fits
         by = self._creator(entity, facts, kind, hint) if " " in hint and kind != "music" else NOTHING
-        return by if by.points > 0 else None
+        return fits if by.points > 0 else None
 
     def _brackets(self, entity: Entity, facts: Listed, kind: str, sought: Sought) -> Clue:
         """After a work's name they may hold another title. After an artist's, they tell namesakes apart."""
@@ -222,23 +226,13 @@ class Scorer:
 def _year(year: int, wanted: int, latest: int, kind: str) -> Clue:
     if not wanted:
         return Clue(-6, f"dated {year}, after {latest}") if 0 < latest < year else NOTHING
-    if not year:
+    if not year or max(year, wanted) < _PRINTING:
         return NOTHING
     gap = wanted - year
     if abs(gap) <= 1:  # festivals and foreign releases often straddle a new year
         return Clue(3 - 2 * abs(gap), f"dated {year}")
     later_edition = gap > 0 and kind in ("book", "album")
     return Clue(-2.5 if later_edition or abs(gap) == 2 else -6, f"dated {year}, not {wanted}")
-
-
-def _is_same_person(creator: str, creators: str) -> bool:
-    """By initial and surname, so that `J.R.R. Tolkien` is `John Ronald Reuel Tolkien`."""
-
-    def keys(text: str) -> set[tuple[str, str]]:
-        people = (name.split() for name in _CREATORS.split(text))
-        return {(fold(words[0])[:1], fold(words[-1])) for words in people if words}
-
-    return not keys(creator).isdisjoint(keys(creators))
 
 
 def _distinctiveness(name: str, kind: str) -> float:

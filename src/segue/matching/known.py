@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from segue.matching.kinds import kind_name
 from segue.matching.names import parse_name, shortenings
-from segue.vocabulary import Vocabulary, fold
+from segue.vocabulary import Vocabulary, fold, split_qualifier
 
 if TYPE_CHECKING:
     from segue.domains import Catalogue
 
+MOST_STARTING = 100  # names with one start that are looked at for a near title
+_LONG_TITLE = 14  # characters
 _MOST_SHARERS = 200  # a word in more titles than this leads to none of them
 
 
@@ -55,9 +58,19 @@ class Articles:
     def entity(self, node: int) -> Entity:
         return Entity(node, self.name(node), node if node < len(self.vocabulary) else None)
 
+    def fame(self, entity: Entity) -> tuple[float, int]:
+        """The share of its community that likes it, and its number of links."""
+        article, vocabulary = entity.article, self.vocabulary
+        rows = () if article is None else (vocabulary.links_from[article], vocabulary.links_to[article])
+        return max((listed.share for listed in entity.listed), default=0), sum(map(len, rows))
+
     def items_named(self, name: str) -> Iterator[tuple[Entity, float]]:
         """The items with this name, each with the penalty for its being only a part of their title."""
         return iter(())
+
+    def namesakes(self, name: str) -> list[str]:
+        """The items that are named like this, and then a qualifier."""
+        return []
 
     def items_titled(self, title: str) -> list[int]:
         return []
@@ -113,7 +126,11 @@ class Known(Articles):
         for node in dict.fromkeys(self.catalogue.names.named(name)):
             item = self.entity(node)
             if item.listed:
-                yield item, min(_penalty(key, title, one.kind) for one in item.listed for title in one.titles)
+                yield item, min(_penalty(key, title, one) for one in item.listed for title in one.titles)
+
+    def namesakes(self, name: str) -> list[str]:
+        names = map(self.name, dict.fromkeys(self.catalogue.names.named(name)))
+        return [other for other in names if other.startswith(f"{name} (")]
 
     def items_titled(self, title: str) -> list[int]:
         return self.catalogue.titled(title)
@@ -126,14 +143,41 @@ class Known(Articles):
         """The items' folded names, in the order of the catalogue's index."""
         return list(self.catalogue.names.keys)
 
-    def items_sharing_words(self, title: str, kind: str) -> Iterator[Entity]:
-        """The items whose title is this one with words added or dropped."""
+    def items_near(self, name: str) -> list[Entity]:
+        """Those that end or start with a name, as David Bowie does with `Bowie`, then look-alikes."""
+        from segue.matching.names.slips import resembling
+
+        key, index = fold(name), self.catalogue.names
+        ending = (int(index.numbers[at]) for at, other in enumerate(self.keys) if other.endswith(key))
+        items = [
+            item
+            for item in map(self.entity, islice(ending, MOST_STARTING))
+            if fold(split_qualifier(item.name)[0].rpartition(" ")[2]) == key
+        ]
+        if len(key) > 2:
+            items += map(self.entity, index.numbers[index.span(key)][:MOST_STARTING].tolist())
+        alike = [item for other in resembling(name, self.keys) for item, _ in self.items_named(other)]
+        return sorted(items, key=self.fame, reverse=True) + alike
+
+    def items_misspelt(self, name: str) -> Iterator[Entity]:
+        """The items whose title is this long one but for a letter or two, or has lost its accents."""
+        from segue.matching.names.slips import corrected_items
+
+        for key in corrected_items(name, self.keys) if len(name) >= _LONG_TITLE else ():
+            yield from (item for item, penalty in self.items_named(key) if not penalty)
+        if not name.isascii():
+            damaged = self.items_named(name.encode("ascii", "ignore").decode())
+            yield from (item for item, _ in damaged if "\N{REPLACEMENT CHARACTER}" in item.name)
+
+    def items_sharing_words(self, title: str, kind: str, fewest: int) -> Iterator[Entity]:
+        """The items whose title is this one with words added or dropped, and at least `fewest` kept."""
         from segue.matching.names.slips import share_words, words_of
 
         words, index = words_of(title), self._word_index(kind)
         groups = (group for word in words if len(group := index.get(word, ())) <= _MOST_SHARERS)
         sharers = {sharer for group in groups for sharer in group}
-        return map(self.entity, sorted({node for node, others in sharers if share_words(words, others)}))
+        nodes = {node for node, others in sharers if share_words(words, others, fewest)}
+        return map(self.entity, sorted(nodes))
 
     def _index_words(self, kind: str) -> dict[str, list[tuple[int, frozenset[str]]]]:
         from segue.matching.names.slips import words_of
@@ -148,9 +192,11 @@ class Known(Articles):
 
 
 @lru_cache(1 << 14)
-def _penalty(key: str, title: str, kind: str) -> float:
+def _penalty(key: str, title: str, listed: Listed) -> float:
     name = parse_name(title)
     if key in (fold(name.title), fold(title), fold("".join(name.titles))):
         return 0
-    penalties = (shorter.penalty for shorter in shortenings(name, kind) if fold(shorter.text) == key)
+    if listed.kind == "book" or not listed.year:  # then brackets hold a series or a qualifier, not a title
+        name = name._replace(titles=(name.title,))
+    penalties = (shorter.penalty for shorter in shortenings(name, listed.kind) if fold(shorter.text) == key)
     return min(penalties, default=float("inf"))

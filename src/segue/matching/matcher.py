@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Self
 
 from segue.errors import UnknownNameError
 from segue.matching.candidates import FORGIVEN, Finder
-from segue.matching.evidence import ENOUGH, Sought
+from segue.matching.evidence import DATED_ITEM, ENOUGH, Sought
 from segue.matching.identifiers import IdentifierCache
-from segue.matching.kinds import kind_name, kind_of
+from segue.matching.kinds import YEAR, kind_name, kind_of
 from segue.matching.known import Articles, Known
 from segue.matching.names import parse_name
 from segue.matching.records import Match, Query, Strictness
 from segue.matching.verdict import MOST_CANDIDATES, decide
 from segue.storage import HomeLike
-from segue.vocabulary import Vocabulary, clean_title, fold, split_qualifier
+from segue.vocabulary import Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.titles import ARTICLE_URL
 
 if TYPE_CHECKING:
@@ -129,30 +129,36 @@ class Matcher:
         return None
 
     def _titled(self, text: str, strictness: Strictness) -> Match:
-        """A text that may be an exact title. To a person, `Nirvana` is the band if a domain lists that."""
+        """A text that may be an exact title: of an item, of an article, or as a domain prints it."""
         exact = self._given(text, text, "its exact title")
         if exact.same and exact.article == text:
-            if len(self.exact_items) < _REMEMBERED:
-                self.exact_items[text] = exact
+            return self._remember(exact) if strictness is Strictness.FORGIVING else exact
+        if len(printed := self.known.items_titled(text)) == 1:
+            exact = self._given(text, self.known.name(printed[0]), "an item's exact title")
+        if strictness is Strictness.EXACT or ARTICLE_URL.match(text.strip()):
+            is_known = exact.node is not None or exact.tied
+            return exact if is_known else Match(text, "none", reason="no article has this title")
+        title = clean_title(text)
+        qualifier = split_qualifier(title)[1]
+        is_work = bool(kind_of(qualifier) or YEAR.match(qualifier))
+        is_precise = strictness is Strictness.SAFE or bool(qualifier and title == exact.article)
+        if exact.node is not None and ((exact.same and qualifier) or (is_precise and not is_work)):
             return exact
-        if len(titled := self.known.items_titled(text)) == 1 and strictness is not Strictness.FORGIVING:
-            return self._given(text, self.known.name(titled[0]), "an item's exact title")
-        if exact.node is None and (strictness is Strictness.EXACT or ARTICLE_URL.match(text.strip())):
-            return exact if exact.tied else Match(text, "none", reason="no article has this title")
-        qualifier = split_qualifier(exact.article)[1]
-        is_literal = strictness is not Strictness.FORGIVING or ARTICLE_URL.match(text.strip())
-        if exact.node is not None and is_literal and (exact.same or not kind_of(qualifier)):
-            return exact
-        title = exact.article if exact.node is not None and is_literal else clean_title(text)
         read = self._named(Query(title), "", strictness)._replace(text=text)
-        if len(titled) == 1 and read.node != titled[0]:  # what Segue prints can be typed back
-            match = self._given(text, self.known.name(titled[0]), "an item's exact title")
-            return match._replace(candidates=tuple(dict.fromkeys([match.article, *read.candidates])))
-        if exact.node is None or (read.same and fold(read.article) == fold(title) and not is_literal):
+        if exact.node is None:
             return read if read.candidates or not exact.tied else exact
-        if qualifier and (is_literal or exact.article == title):
-            return exact._replace(same=exact.same or (read.same if kind_of(qualifier) else ()))
-        return read if read.same else exact
+        same = tuple(dict.fromkeys([*read.same, *exact.same]))
+        # To a person, `Nirvana` is the band if a domain lists that, and `Heat (1995)` the film of that year.
+        is_item = read.support >= DATED_ITEM if is_precise else bool(read.same)
+        return (read if is_item and strictness is Strictness.FORGIVING else exact)._replace(same=same)
+
+    def _remember(self, exact: Match) -> Match:
+        """An item's exact name means that item. If the name is a bare one, its namesakes are offered."""
+        namesakes = self.known.namesakes(exact.article)
+        match = exact._replace(candidates=(exact.article, *namesakes)[:MOST_CANDIDATES])
+        if len(self.exact_items) < _REMEMBERED:
+            self.exact_items[match.text] = match
+        return match
 
     def _named(self, query: Query, kind: str, strictness: Strictness) -> Match:
         text = query.name
@@ -164,9 +170,9 @@ class Matcher:
         if name.year and not query.year:
             query = query._replace(year=name.year)
         brackets = tuple(filter(None, (name.qualifier, name.series, *name.titles[1:])))
-        sought = Sought(query, kind or name.kind, brackets, is_kind_given=bool(kind))
-        found = self._finder.candidates(name, sought, forgiving=forgiving)
-        match = decide(text, found, self.vocabulary, sought.kind, ENOUGH - FORGIVEN * forgiving)
+        sought = Sought(query, kind or name.kind, brackets, bool(kind), forgiving)
+        found = self._finder.candidates(name, sought)
+        match = decide(text, found, self.known, sought.kind, ENOUGH - FORGIVEN * forgiving)
         if forgiving and not match.article and not match.same:
             offered = dict.fromkeys([*self._finder.near(name.title), *match.candidates])
             return match._replace(candidates=tuple(offered)[:MOST_CANDIDATES])

@@ -13,10 +13,11 @@ from segue.matching.kinds import announces
 from segue.storage import Floats, Ints
 from segue.vocabulary import Vocabulary, split_qualifier
 
+WHOLE_PAGE = 60  # links: an article with fewer has only those of its infobox
 _SAMPLE = 80_000  # titles read, of which about one in five has a qualifier
 _FEWEST_EXAMPLES = 30
 _MOST_SOURCES = 3
-_MOST_SIBLINGS = 60
+_MOST_SIBLINGS = 40
 _MOST_AGAINST = -0.5  # or a long page would be judged by the newspapers that it cites
 
 
@@ -25,7 +26,7 @@ class TypicalLinks:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._weights: dict[str, Floats | None] = {}
+        self._weights = lru_cache(None)(self._learn)
         self._affinity = lru_cache(1 << 16)(self._find_affinity)
 
     def leaning(self, article: int, kind: str) -> float | None:
@@ -33,16 +34,16 @@ class TypicalLinks:
         links = self._vocabulary.links_from[article]
         if not len(links):
             return None
-        if kind not in self._weights:
-            self._weights[kind] = self._learn(kind)
-        weights = self._weights[kind]
+        is_whole = len(links) >= WHOLE_PAGE
+        weights = self._weights(kind, is_whole)
         if weights is None:
             return None
         # A page's links are far from independent, so their sum grows only with the root of their number.
-        return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links))
+        # A whole page has more to prove, since an author's has many of the links that a novel's has.
+        return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links)) - is_whole
 
     def company(self, article: int, kind: str) -> float:
-        """From 0 to 1, how far the pages that link to an article are of this kind, or link to others of it."""
+        """From 0 to 1, how far the pages that link to an article are of this kind, or link to such."""
         sources = self._vocabulary.links_to[article]
         sample = sources[:: len(sources) // _MOST_SOURCES + 1].tolist()
         return sum(self._affinity(source, kind) for source in sample) / max(len(sample), 1)
@@ -69,11 +70,17 @@ class TypicalLinks:
         qualifiers = {article: split_qualifier(title)[1] for article, title in titles if title[-1:] == ")"}
         return np.array(list(qualifiers), np.intp), list(qualifiers.values())
 
-    def _learn(self, kind: str) -> Floats | None:
-        """For each target, the log odds ratio, shrunk to nothing where there are few examples."""
+    def _learn(self, kind: str, whole: bool) -> Floats | None:
+        """For each target, the log odds ratio, shrunk to nothing where there are few examples.
+
+        Whole pages are compared only with whole pages, since all of those link to the same newspapers.
+        """
         articles, qualifiers = self._examples
         fitting = {qualifier for qualifier in set(qualifiers) if announces(qualifier, kind)}
         positive = np.array([qualifier in fitting for qualifier in qualifiers], bool)
+        alike = (self._vocabulary.links_from.lengths(articles) >= WHOLE_PAGE) == whole
+        if min(positive[alike].sum(), (~positive[alike]).sum()) >= _FEWEST_EXAMPLES:
+            articles, positive = articles[alike], positive[alike]
         if min(positive.sum(), (~positive).sum()) < _FEWEST_EXAMPLES:
             return None
         owners, targets = self._vocabulary.links_from.pairs(articles)

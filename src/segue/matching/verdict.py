@@ -6,18 +6,20 @@ import numpy as np
 
 from segue.matching.evidence import Candidate
 from segue.matching.kinds import is_minor_form, usual_qualifiers
-from segue.matching.known import Entity
+from segue.matching.known import Articles
 from segue.matching.records import Match
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
 MOST_CANDIDATES = 6
 MAY_WELL_BE = 2  # the points from which an item is not recommended to someone who has named it
+_OUTDONE = 9  # points: the gap between the right creator and a wrong one
 _CLEAR_LEAD = 0.8  # in points
 _BETTER_KNOWN = 3  # times: the lead in fame that is worth a clear lead in points
+_WELL_LINKED = 5  # incoming links that show a title to be in use
 _FEW_LINKS = 100  # an article with fewer, linked with two works, ties them together
 
 
-def decide(text: str, found: list[Candidate], vocabulary: Vocabulary, kind: str, needed: float) -> Match:
+def decide(text: str, found: list[Candidate], known: Articles, kind: str, needed: float) -> Match:
     """The best candidate is the match if it has the points `needed`, and no rival comes close."""
     if not found:
         return Match(text, "none", reason="no article has this name")
@@ -25,7 +27,7 @@ def decide(text: str, found: list[Candidate], vocabulary: Vocabulary, kind: str,
     plausible = list({c.entity.node: c for c in found if c.points >= 0}.values())
     if not plausible:
         return Match(text, "none", reason=f"not {found[-1].entity.name}: {found[-1].reason}")
-    ranks = _ranks(plausible, vocabulary, kind)
+    ranks = _ranks(plausible, known, kind)
     plausible.sort(key=lambda c: (c.points < needed, -ranks[c.entity.node], c.entity.name))
     first = best = plausible[0]
     passing = [candidate for candidate in plausible if candidate.points >= needed]
@@ -36,70 +38,73 @@ def decide(text: str, found: list[Candidate], vocabulary: Vocabulary, kind: str,
     if not passing:
         return Match(text, "doubtful", reason=best.reason, candidates=titles, same=_nodes(same))
     for rival in passing[1:]:
-        if ranks[first.entity.node] - ranks[rival.entity.node] >= _CLEAR_LEAD:
+        if ranks[first.entity.node] - ranks[rival.entity.node] >= _CLEAR_LEAD - 1e-9:
             break
         if _is_renamed(best, rival, kind):
             if fold(best.entity.name) != fold(rival.entity.name):
                 best = max(best, rival, key=lambda candidate: candidate.points)
-        elif not _is_adapted(best, rival, vocabulary):
-            return Match(text, "doubtful", "", None, "several articles fit", titles, _nodes(same))
-    best = next((other for other in passing if _is_fuller_copy(other, best, vocabulary, kind)), best)
+        elif not _is_adapted(best, rival, known.vocabulary):
+            same += [candidate for candidate in (best, rival) if candidate.listed]
+            return Match(
+                text, "doubtful", reason="several articles fit", candidates=titles, same=_nodes(same)
+            )
+    best = next((other for other in passing if _is_fuller_copy(other, best, known.vocabulary, kind)), best)
     if best.listed:  # someone who names a film has not named the novel
         same = [best, *(c for c in same if c.listed and c.listed.kind == best.listed.kind)]
     name, node = best.entity.name, best.entity.node
     return Match(text, "matched", name, node, best.reason, titles, _nodes(same), best.points, best.section)
 
 
-def fame(entity: Entity, vocabulary: Vocabulary) -> tuple[float, int]:
-    """The share of its community that likes it, and its number of links."""
-    article = entity.article
-    links = 0 if article is None else len(vocabulary.links_from[article]) + len(vocabulary.links_to[article])
-    return max((listed.share for listed in entity.listed), default=0), links
-
-
-def _ranks(candidates: list[Candidate], vocabulary: Vocabulary, kind: str) -> dict[int, float]:
+def _ranks(candidates: list[Candidate], known: Articles, kind: str) -> dict[int, float]:
     """By node: the points, and what else sets a candidate above namesakes that fit as well."""
     if len(candidates) == 1:
         return {candidates[0].entity.node: 0}
-    items = {c.entity.node: fame(c.entity, vocabulary) for c in candidates if c.listed}
+    items = {c.entity.node: known.fame(c.entity) for c in candidates if c.listed}
     rated = any(share for share, _ in items.values())
-    known = {node: share if rated else links + 1 for node, (share, links) in items.items()}
+    fame = {node: share if rated else links + 1 for node, (share, links) in items.items()}
     ranks = {}
     for candidate in candidates:
         node = candidate.entity.node
-        if node in known:
+        if node in fame:
             # An item stands above an article. Fame is capped, so that it never outweighs a year.
-            relative = max(known[node] / max(known.values()), _BETTER_KNOWN**-2)
-            ranks[node] = candidate.points + 5 + 1.001 * _CLEAR_LEAD * math.log(relative, _BETTER_KNOWN)
+            relative = max(fame[node] / max(fame.values()), _BETTER_KNOWN**-2)
+            standing = 5 + 3 * candidate.dated + _CLEAR_LEAD * math.log(relative, _BETTER_KNOWN)
+            ranks[node] = candidate.points + standing
         else:
-            ranks[node] = candidate.points + _standing(candidate, vocabulary, kind)
+            ranks[node] = candidate.points + _standing(candidate, known, kind)
     return ranks
 
 
-def _standing(candidate: Candidate, vocabulary: Vocabulary, kind: str) -> float:
+def _standing(candidate: Candidate, known: Articles, kind: str) -> float:
+    vocabulary = known.vocabulary
     article, qualifier = candidate.entity.article, split_qualifier(candidate.entity.name)[1]
     if article is None:
         return 0
-    links = fame(candidate.entity, vocabulary)[1]
+    links = known.fame(candidate.entity)[1]
     # Wikipedia gives the shortest title to the subject that most readers mean.
     primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
     # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
-    whole = 2 * bool(kind and len(vocabulary.links_from[article]))
+    is_specific = not primary and len(vocabulary.links_to[article]) >= _WELL_LINKED
+    whole = 2 * bool(kind and (len(vocabulary.links_from[article]) or is_specific))
     remake = 2 * (candidate.dated and links > 2)  # which has to beat an original of unknown year
-    adaptation = 1.5 * (kind == "book" and is_minor_form(qualifier))
+    adaptation = 3 * (kind == "book" and is_minor_form(qualifier))
     return primary + whole + remake - adaptation + 0.3 * math.log1p(links)
 
 
 def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
-    """The items that fit, less those that another outdoes by its spelling or its year."""
+    """The items that fit, less those that another outdoes by its spelling, its creator or its year."""
     items = [c for c in candidates if c.entity.listed and c.points >= MAY_WELL_BE]
     if not items:
         return []
-    best = max(items, key=lambda candidate: candidate.points)
+    best = max(items, key=lambda candidate: (candidate.points, -candidate.year))
+    # `Star Wars` begins many titles, and means the first of them.
+    by_year = best.dated or (best.year and best.penalty >= 2)
     return [
         item
         for item in items
-        if item.penalty <= best.penalty + 1 and not (best.dated and item.year not in (0, best.year))
+        if item.penalty <= best.penalty + 1
+        and item.points >= best.points - _OUTDONE
+        and not (by_year and item.year not in (0, best.year))
     ]
 
 

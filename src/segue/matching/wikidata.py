@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_WIKIDATA_URL = "https://query.wikidata.org/sparql"
 _BATCH = 100
 _BUDGET = 300.0  # seconds: a busy service answers one query a minute, and names can stand in for ids
 # An ISBN belongs to an edition, and P629 leads from an edition to its work.
@@ -40,19 +39,15 @@ def fetch_identifiers(
     home: HomeLike,
     client: "Client",
     *,
-    url: str | None = None,
     language: str = "en",
     budget: float = _BUDGET,
 ) -> int:
     """Ask Wikidata for the ids that the home has no answer for, and return how many it found.
 
     This sends the ids over the network, so it is for public catalogues and never for a person's log.
-    The SPARQL service is at `url`, else at `SEGUE_WIKIDATA_URL`, else Wikidata's own. No query starts after
-    `budget` seconds: the ids given first are asked first, and the next call goes on with the rest.
+    No query starts after `budget` seconds. Ids are asked in the order given, and a later call asks the rest.
     """
-    from segue.vocabulary.http import address
-
-    url = address(url, "SEGUE_WIKIDATA_URL", _WIKIDATA_URL)
+    url = client.addresses["wikidata"]
     cache, deadline = IdentifierCache(home), time.monotonic() + budget
     spelled = dict.fromkeys(identifier(_scheme(key), key.partition(":")[2]) for key in ids)
     wanted = [key for key in spelled if key and cache.title(key, language) is None]

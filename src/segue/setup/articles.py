@@ -102,7 +102,7 @@ def _given_titles(wikipedia: Wikipedia, items: Sequence[_Item]) -> dict[_Item, l
         if not query.article and not (query.name and key.startswith("isbn:"))
     ]
     try:
-        fetch_identifiers(ids, wikipedia.home, client, url=client.addresses["wikidata"], language=language)
+        fetch_identifiers(ids, wikipedia.home, client, language=language)
     except NetworkError as error:
         log.warning("Wikidata did not answer, so names will stand in for ids: %s", error)
     known = IdentifierCache(wikipedia.home)

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.errors import UnknownNameError
-from segue.storage import Ints, top_indices
+from segue.storage import Ints
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.titles import clean_title, fold, split_qualifier
-
-_SUGGESTIONS = 6
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,11 @@ class Article:
     redirects: list[str]
 
 
-def describe(vocabulary: Vocabulary, text: str) -> Article:
-    """The article for a title, redirect or URL, or for a name in any case if only one article has it."""
-    number = _find(vocabulary, text)
+def describe(vocabulary: Vocabulary, title: str) -> Article:
+    """The article for an exact title, redirect or URL. `Matcher` reads anything looser."""
+    number = vocabulary.find(title)
+    if number is None:
+        raise UnknownNameError(f"The vocabulary has no article {title!r}.", "unknown-title")
     redirects = (vocabulary.redirect_targets == number).nonzero()[0] + len(vocabulary)
 
     def titles(numbers: Ints) -> list[str]:
@@ -44,28 +43,3 @@ def describe(vocabulary: Vocabulary, text: str) -> Article:
         categories=[vocabulary.category_names[category] for category in vocabulary.categories[number]],
         redirects=titles(redirects),
     )
-
-
-def _find(vocabulary: Vocabulary, text: str) -> int:
-    text = text.encode(errors="replace").decode()
-    if (number := vocabulary.find(text)) is not None:
-        return number
-    title = clean_title(text)
-    name = split_qualifier(title)[0]
-    namesakes = vocabulary.named(name)
-    alike = {number for spelling, number in namesakes if fold(spelling) == fold(title)}
-    if len(alike) == 1:
-        return alike.pop()
-    near = np.array(sorted({number for _, number in namesakes} or _starting_like(vocabulary, name)), np.intp)
-    best = near[top_indices(vocabulary.degree(near), _SUGGESTIONS)].tolist()
-    remedy = f"Did you mean: {' | '.join(map(vocabulary.title, best))}?" if best else "Check its spelling."
-    raise UnknownNameError(f"The vocabulary has no article {title!r}. {remedy}")
-
-
-def _starting_like(vocabulary: Vocabulary, name: str) -> set[int]:
-    """Articles whose names share the longest start with this one, if that is at least half of it."""
-    key = fold(name)[:255]
-    for length in range(len(key), len(key) // 2, -1):
-        if len(numbers := vocabulary.names.numbers[vocabulary.names.span(key[:length])]):
-            return {vocabulary.spelling(number)[1] for number in numbers[:1000].tolist()}
-    return set()

@@ -212,10 +212,6 @@ class Client:
         self._next_turn = max(self._next_turn, time.monotonic() + seconds)
 
 
-def address(given: str | None, variable: str, default: str) -> str:
-    return (given or os.environ.get(variable) or default).strip()
-
-
 def _address(service: str, given: str | None) -> str:
     return (given or os.environ.get(f"SEGUE_{service.upper()}_URL") or SERVICES[service]).strip().rstrip("/")
 

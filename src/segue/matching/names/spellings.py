@@ -9,14 +9,17 @@ from segue.matching.kinds import YEAR, is_built_in, kind_name
 from segue.matching.names.parsing import ParsedName, parse_name
 
 PART_OF_TITLE = 5  # half of `Alien: Covenant` is another film, so a year or a creator has to make this good
+_UNSURE = 3.5  # leaves a known item short of a match, though it may well be meant
 _LONGEST_HINT = 4  # words
 
 _SUBTITLE = re.compile(r":\s|\s[-–—/]\s|[,;]? or[,:]? (?=[A-Z(])")
 _EXPLANATION = re.compile(r"[,;]? or\b|: (?:An?|How|Why|What|Or,?)(?: \S+){3}")
 _COLLECTION = re.compile(r"(?i)(.+?),? (?:and|&) (?:other|selected) .+")
+_POSSESSIVE = re.compile(r"(?:\S+ \S+|Marvel|Disney)['’]s (\S+ .+)")
+_BILLING = re.compile(r"(?i) / |^(?:ms|mrs?|sir|dame)\.? | (?:&|and|with) (?:the|his|her) .+")
 _LEAD_ARTIST = re.compile(
     r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
-    r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|with|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group))"
+    r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group|experience))"
 )
 _STYLISED = re.compile(r"\s\+\s|\s'?n'?\s|\$|(?<=\w)!(?=\w)|\b[Vv]ol\b\.?")
 _PLAIN = {"$": "s", "!": "i", "vol": "Volume"}
@@ -52,6 +55,8 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
         yield Spelling(" ".join(reversed(title.split(", "))), 1, "surname first")
     if kind == "music" and (credit := _LEAD_ARTIST.fullmatch(title)):
         yield Spelling(credit[1] or credit[2], 1, "its lead artist")
+    if kind == "music":
+        yield from (Spelling(part, _UNSURE, "a part of its name") for part in _billed(title))
     for shorter in shortenings(name, kind):
         yield shorter
         yield _other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
@@ -65,6 +70,8 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     title = name.title
     if collection := _COLLECTION.fullmatch(title):
         yield Spelling(collection[1], 2, "its title story")
+    if kind != "book" and (credited := _POSSESSIVE.fullmatch(title)):
+        yield Spelling(credited[1], _UNSURE, "without its maker's name")
     main, *subtitles = _SUBTITLE.split(title)
     if subtitles:
         explained = _EXPLANATION.match(title, len(main)) and (kind == "book" or " or" in title)
@@ -92,11 +99,17 @@ def with_hints(title: str, kind: str) -> Iterator[Spelling]:
         if not (years or kinds or hint):
             continue
         # A number may be part of the title, as in `Dracula 2000`, unless the candidate bears it out.
-        penalty = 3.5 if years else 0.5
+        penalty = _UNSURE if years else 0.5
         named, year = kind_name(kinds[0]) if kinds else "", int(years[0]) if years else 0
         name = parse_name(" ".join(words[:cut])).title
         for spelling in (Spelling(name), *_rewritten(name, kind)):
             yield Spelling(spelling.text, max(penalty, spelling.penalty), spelling.note, named, year, hint)
+
+
+def _billed(artist: str) -> list[str]:
+    """Who is billed in `Yusuf / Cat Stevens`, `Ms. Lauryn Hill` or `Prince & The Revolution`."""
+    parts = [part for part in _BILLING.split(artist) if part]
+    return [] if parts == [artist] else parts
 
 
 def _rewritten(title: str, kind: str) -> Iterator[Spelling]:
@@ -113,9 +126,9 @@ def _rewritten(title: str, kind: str) -> Iterator[Spelling]:
 def _other_article(title: str, kind: str) -> Spelling:
     first, _, rest = title.partition(" ")
     if rest and first.lower() in ("the", "a", "an"):
-        # People drop a title's article far more often than they invent one.
+        # People drop a title's article far more often than they invent one. Streaming services do neither.
         return Spelling(rest, 1.5 if kind in ("", "music") else 2.2, f"without “{first}”")
-    return Spelling(f"The {title}", 1.5, "with “The”")
+    return Spelling(f"The {title}", 2.2 if kind == "tv" else 1.5, "with “The”")
 
 
 def _renumbered(title: str) -> Iterator[str]:

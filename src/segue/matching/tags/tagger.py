@@ -130,19 +130,28 @@ class Tagger:
         *first, last = words
         stem = self._stemmer.stemWord(last)
         singulars = [re.sub("ies$", "y", last), last.removesuffix("s")]
+        if last.endswith("ic"):  # `ironic` comes from `irony`, though it has the stem of `iron`
+            return [" ".join([*first, last.removesuffix("ic") + ending]) for ending in ("y", "ia", "e")]
         forms = singulars if last.endswith("s") else []
         if len(stem) < len(last) - 1 and not last.endswith("s"):  # a bare root stays: `tight`, `never`
             forms += [stem + ending for ending in _ENDINGS]
         forms = [form for form in dict.fromkeys(forms) if self._stemmer.stemWord(form) == stem]
         return [" ".join([*first, form]) for form in forms if form != last]
 
+    def _has_parted(self, genre: int, namesake: int | None) -> bool:
+        """Whether a prominent genre is unrelated to the thing that it is named after. Tags mean the genre."""
+        vocabulary = self._vocabulary
+        is_prominent = len(vocabulary.links_to[genre]) >= _PROMINENT
+        return is_prominent and namesake is not None and not vocabulary.linked(genre, namesake)
+
     def _look_up(self, text: str, reason: str, *, topic: bool = False) -> _Senses:
         """Step 3: the articles with this name, and the one that is obviously meant, if there is one."""
         vocabulary = self._vocabulary
+        page = vocabulary.find(text)
         named = [(title, article, 3) for title, article in vocabulary.named(text)]
         for genre in () if topic else _GENRES:  # `ambient` is short for `ambient music`
-            named += [(t, article, 1) for t, article in vocabulary.named(f"{text} {genre}") if _is_topic(t)]
-        page = vocabulary.find(text)
+            genres = (entry for entry in vocabulary.named(f"{text} {genre}") if _is_topic(entry[0]))
+            named += [(title, a, 10 if self._has_parted(a, page) else 1) for title, a in genres]
         ambiguous = page is not None and bool(vocabulary.disambiguation[page])
         if page is not None and ambiguous and not topic:  # `Punk` lists `Punk rock`
             listed = ((vocabulary.title(a), a, 1) for a in vocabulary.links_from[page].tolist())

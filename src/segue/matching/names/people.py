@@ -1,0 +1,29 @@
+"""The names of creators, as catalogues and exports list them."""
+
+import re
+
+from segue.vocabulary import fold, split_qualifier
+
+_SEPARATOR = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
+_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|PhD|MD)\b\.?")
+_NOBODY = frozenset(["unknown", "anonymous", "various", "various artists"])
+_MOST_PEOPLE = 6
+
+
+def people_in(creators: str) -> list[str]:
+    """Each person in a list, in every order and length that they may be known by."""
+    if not creators or creators.lower() in _NOBODY:
+        return []
+    parts = list(filter(None, _SEPARATOR.split(_SUFFIX.sub("", split_qualifier(creators)[0]))[:_MOST_PEOPLE]))
+    surname_first = [" ".join(reversed(parts))] if len(parts) == 2 else []
+    no_middle_names = [f"{words[0]} {words[-1]}" for words in map(str.split, parts) if len(words) > 2]
+    return list(dict.fromkeys([creators, *parts, *surname_first, *no_middle_names]))
+
+
+def is_same_person(creators: str, others: str) -> bool:
+    """By initial and surname, so that `Frank Herbert` is `Herbert, F.` and not `Brian Herbert`."""
+    return not _initialled(creators).isdisjoint(_initialled(others))
+
+
+def _initialled(creators: str) -> set[str]:
+    return {fold(words[0][0] + words[-1]) for words in map(str.split, people_in(creators)) if words}
