@@ -25,6 +25,7 @@ from segue.storage import Home
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 BOTH = "--strategy markov --strategy bridge"
+SAMPLE = "--fold 1 --users 300"
 POOLED = (1, 2, 3, 4)  # one fold of MovieLens has too few test users to tell good strategies apart
 
 Section = Callable[[Home], str]
@@ -67,33 +68,24 @@ def figures(report: Any, columns: Sequence[str]) -> Iterator[tuple[str, dict[str
 
 def markdown(table: Figures) -> str:
     headings, rows = table.as_text()
-    lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
-    return "".join(f"| {' | '.join(line)} |\n".replace("*", r"\*") for line in lines)
+    head, *body = (f"| {' | '.join(line)} |\n".replace("*", r"\*") for line in (headings, *rows))
+    return f"{head}|---|{'--:|' * (len(headings) - 1)}\n{''.join(body)}"
 
 
-def commands(lines: Sequence[str]) -> str:
-    return (
-        "<!-- not run: needs the shared data -->\n```sh\n"
-        + "".join(f"{line}\n" for line in lines)
-        + "```\n\n"
-    )
+def run_all(home: Home, runs: dict[str, str], options: str) -> tuple[dict[str, Any], str]:
+    """The report of each named run with the common options, and the method to go above their table."""
+    sample = "" if "similarity" in options else SAMPLE
+    reports = {name: evaluate(home, f"{own} {options} {sample}") for name, own in runs.items()}
+    users = {own: reports[name]["facts"].get("test_users") for name, own in runs.items()}
+    listed = ", ".join(f"`{own}` ({count} users)" if count else f"`{own}`" for own, count in users.items())
+    return reports, f"{listed} with `{options}`:\n\n"
 
 
-def run_all(home: Home, runs: dict[str, str]) -> tuple[dict[str, Any], str]:
-    """The report of each named command, and the text that goes above their table."""
-    reports = {name: evaluate(home, arguments) for name, arguments in runs.items()}
-    tested = [
-        f"{r['facts']['test_users']} ({name})" for name, r in reports.items() if "test_users" in r["facts"]
-    ]
-    text = commands([f"segue evaluate {arguments}" for arguments in runs.values()])
-    return reports, text + (f"Test users: {', '.join(tested)}.\n\n" if tested else "")
-
-
-def stacked(runs: dict[str, str], columns: str, home: Home) -> str:
+def stacked(runs: dict[str, str], options: str, columns: str, home: Home) -> str:
     """One command's rows under another's."""
-    reports, text = run_all(home, runs)
+    reports, text = run_all(home, runs, options)
     rows = {
-        f"{name}: {label}": row
+        f"{name}: {label}" if len(runs) > 1 else label: row
         for name, report in reports.items()
         for label, row in figures(report, columns.split())
     }
@@ -102,7 +94,7 @@ def stacked(runs: dict[str, str], columns: str, home: Home) -> str:
 
 def side_by_side(runs: dict[str, str], home: Home) -> str:
     """Each strategy's NDCG and tail NDCG under each command."""
-    (reports, text), rows = run_all(home, runs), Rows()
+    (reports, text), rows = run_all(home, runs, "--strategy all"), Rows()
     for name, report in reports.items():
         for label, row in report["tables"]["accuracy"].items():
             part = "" if row["served"] > 0.95 else f", serving {row['served']:.0%}"
@@ -117,49 +109,37 @@ def peers(home: Home) -> str:
     tables = [
         markdown(against_peers(catalogue, name, POOLED if name == "movielens" else [1])) for name in PEERS
     ]
-    lines = ["--domains movielens --folds 1 2 3 4", "--domains lastfm music"]
-    return commands([f"python benchmarks/accuracy_single.py {line}" for line in lines]) + "\n".join(tables)
+    return "\n".join(tables)
 
 
 def cold(home: Home) -> str:
-    table = cold_items(load_catalogue(home), list(PEERS), (1,))
-    return commands(["python benchmarks/accuracy_single.py"]) + markdown(table)
+    return markdown(cold_items(load_catalogue(home), list(PEERS), (1,)))
 
 
-def in_each(domains: str, arguments: str) -> dict[str, str]:
-    return {domain: f"{domain} {arguments}" for domain in domains.split()}
+def each(domains: str) -> dict[str, str]:
+    return {domain: domain for domain in domains.split()}
 
 
 def study(name: str, columns: str, domains: str = "movielens music") -> Section:
-    runs = in_each(domains, f"--protocol {name} {BOTH} --fold 1 --users 300")
-    return partial(stacked, runs, columns)
+    return partial(stacked, each(domains), f"--protocol {name} {BOTH}", columns)
 
 
-EVERY = "--strategy all --fold 1 --users 300"
+ACROSS = {"films to music": "music --from films", "with shared users": "music --from films --shared-users"}
 SECTIONS: dict[str, Section] = {
     "peers": peers,
     "cold": cold,
-    "inside": partial(side_by_side, in_each("movielens music", EVERY)),
-    "across": partial(
-        side_by_side,
-        {
-            "users hidden": f"music --from films {EVERY}",
-            "users shared": f"music --from films --shared-users {EVERY}",
-        },
-    ),
+    "every": partial(side_by_side, each("movielens music") | ACROSS),
     "time": partial(
         stacked,
-        in_each(
-            "movielens", "--protocol time --strategy bridge --strategy ease --strategy user-knn --fold 1"
-        ),
+        each("movielens"),
+        "--protocol time --strategy bridge --strategy ease --strategy user-knn",
         "accuracy.ndcg differences.ndcg ranks.rmse",
     ),
     "similarity": partial(
         stacked,
-        {
-            "music": "music --protocol similarity --way article",
-            **in_each("movielens lastfm", "--protocol similarity --way name --way tags"),
-        },
+        {"music": "music --way article"}
+        | {domain: f"{domain} --way name --way tags" for domain in ("movielens", "lastfm")},
+        "--protocol similarity",
         " ".join(
             f"similarity.{name}"
             for name in ("items", "spearman", "closest", "rest", "tags_with_links", "tags_with_ratings")
@@ -167,7 +147,8 @@ SECTIONS: dict[str, Section] = {
     ),
     "single": partial(
         stacked,
-        in_each("movielens music", f"--hold 1 {BOTH} --strategy markov:likelihood=sum --fold 1 --users 300"),
+        each("movielens music"),
+        f"--hold 1 {BOTH} --strategy markov:likelihood=sum",
         "accuracy.ndcg ranks.rank ranks.coverage lists.popularity lists.authority_with_popularity "
         "lists.personalisation",
     ),
@@ -177,15 +158,14 @@ SECTIONS: dict[str, Section] = {
     ),
     "experiments": partial(
         stacked,
-        {
-            "films to music": f"music --from films --via books {BOTH} --top 20 --fold 1 --users 300",
-            "music to films": f"films --from music --via books {BOTH} --top 20 --fold 1 --users 300",
-        },
+        {"films to music": "music --from films", "music to films": "films --from music"},
+        f"--via books --top 20 {BOTH}",
         "accuracy.ndcg differences.ndcg accuracy.hit_rate ranks.profile_rank ranks.top_rank",
     ),
     "round-trip": partial(
         stacked,
-        {"films": f"films --via music --via books {BOTH} --top 50 --fold 1 --users 300"},
+        each("films"),
+        f"--via music --via books --top 50 {BOTH}",
         "accuracy.recall differences.recall ranks.profile_rank",
     ),
     "confidence": study(
