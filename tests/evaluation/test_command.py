@@ -163,3 +163,8 @@ def test_a_narrow_terminal_gets_whole_figures(filled, cli, monkeypatch):
     narrow = re.sub(r"\x1b\[[\d;]*m", "", cli("evaluate", "films").out)
     assert max(len(line) for line in narrow.splitlines() if line.startswith(" ")) <= 60
     assert sorted(re.findall(r"\d\.\d+", narrow)) == sorted(re.findall(r"\d\.\d+", wide))
+
+
+def test_an_option_that_a_study_has_no_use_for_is_not_passed_over_in_silence(filled, cli):
+    outcome = cli("evaluate", "films", "--protocol", "similarity", "--way", "article", "--users", "5")
+    assert outcome.code == 0 and "--users changes nothing" in outcome.err

@@ -8,7 +8,7 @@ from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads scipy.stats, in a third of a second, only when it is used
 
 from segue.storage import Floats, Ints, Ragged
 from segue.strategies.helpers.sparse import Matrix
@@ -69,11 +69,11 @@ def half_life(ranks: Floats, gains: Floats) -> float:
 
 def kendall_tau(first: Floats, second: Floats) -> float:
     """Kendall's τ-b, which is equation 2.2 corrected for the ties that ratings are full of."""
-    return _correlation(stats.kendalltau, first, second)
+    return _correlation(scipy.stats.kendalltau, first, second)
 
 
 def spearman(first: Floats, second: Floats) -> float:
-    return _correlation(stats.spearmanr, first, second)
+    return _correlation(scipy.stats.spearmanr, first, second)
 
 
 def _correlation(method: Callable[..., Any], first: Floats, second: Floats) -> float:
@@ -182,5 +182,7 @@ def bootstrap(values: Floats, *, seed: int = 0) -> Estimate:
     known = values[np.isfinite(values)]
     if len(known) < 2:
         return Estimate(mean(known), nan, nan)
-    result = stats.bootstrap([known], np.mean, n_resamples=RESAMPLES, batch=50, method="percentile", rng=seed)
+    result = scipy.stats.bootstrap(
+        [known], np.mean, n_resamples=RESAMPLES, batch=50, method="percentile", rng=seed
+    )
     return Estimate(mean(known), *map(float, result.confidence_interval))

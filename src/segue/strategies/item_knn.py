@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
+from segue.storage import Arrays, Floats, Ints, Ragged
 from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
 from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, NonNegative
@@ -43,8 +43,11 @@ class ItemKnn(Collaborative):
         edges = [*np.diff(blocks, prepend=-1).nonzero()[0], len(blocks)]
 
         def block(rows: tuple[int, int]) -> Matrix:
-            selves = np.arange(*rows) if same else np.full(rows[1] - rows[0], -1)
-            return _best_of_rows(by_item[slice(*rows)] @ targets, self.neighbours, selves)
+            cosines = by_item[slice(*rows)] @ targets
+            if same:  # no item is its own neighbour
+                selves = np.arange(*rows, dtype=np.int32).repeat(np.diff(cosines.indptr))
+                cosines.data[cosines.indices == selves] = 0
+            return _best_of_rows(cosines, self.neighbours)
 
         return vstack(list(on_threads(block, list(pairwise(edges)))), format="csr")
 
@@ -59,14 +62,13 @@ def _unit_columns(ratings: Matrix, shrink: float) -> Matrix:
     return unit
 
 
-def _best_of_rows(cosines: Matrix, count: int, selves: Ints) -> Matrix:
-    """The highest positive values of each row, outside its own column in `selves`."""
+def _best_of_rows(cosines: Matrix, count: int) -> Matrix:
+    """The highest positive values of each row."""
     lengths, values = np.diff(cosines.indptr), cosines.data
-    values[cosines.indices == selves.repeat(lengths)] = 0
     kept = (lengths <= count).repeat(lengths)
     long = (lengths > count).nonzero()[0]
     for start, end in zip(cosines.indptr[long].tolist(), cosines.indptr[long + 1].tolist(), strict=True):
-        kept[start:end][top_indices(values[start:end], count)] = True
+        kept[start:end][values[start:end].argpartition(-count)[-count:]] = True  # they need no order
     places = (kept & (values > 0)).nonzero()[0]
     rows = Ragged(places.searchsorted(cosines.indptr), cosines.indices[places])
     return rows.matrix(cosines.shape[1], values[places])
