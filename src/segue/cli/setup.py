@@ -48,7 +48,8 @@ def setup(
     with connect(contact, rate, api=api_url, wikidata=wikidata_url, **mirrors) as client:
         reports = set_up(ctx.obj, client, domains=only or (), movielens=movielens, limit=limit)
     for report in reports:
-        note(f"\n{report}")
+        for line in ("", *report.lines()):
+            note(line)
     note(f'\nReady. Try: segue recommend {reports[-1].name} --like "Pulp Fiction"')
     wanted = {each.domain for each in rating_sets(only or (), movielens)}
     if missing := sorted(wanted - {report.name for report in reports}):

@@ -80,7 +80,6 @@ class Client:
     ) -> None:
         self.contact = (contact or os.environ.get("SEGUE_CONTACT", "")).strip()
         self.addresses = {name: _address(name, (addresses or {}).get(name)) for name in SERVICES}
-        self.requests = 0
         self._rate = _checked_rate(os.environ.get("SEGUE_RATE") if rate is None else rate)
         self._next_turn = -math.inf
         self._reached: set[str] = set()
@@ -193,7 +192,6 @@ class Client:
         host = _host(url)
         time.sleep(max(self._next_turn - time.monotonic(), 0))
         self._hold(60 / self.rate(url))
-        self.requests += 1
         was_reached = host in self._reached
         self._reached.add(host)
         try:
