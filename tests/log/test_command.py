@@ -85,7 +85,7 @@ def test_forgetting_takes_every_value_and_refuses_an_empty_one(cli, write):
 
 
 def test_every_interface_has_the_same_context_options(cli):
-    options = set(inspect.signature(Context.parse).parameters)
+    options = set(inspect.signature(Context).parameters)
     assert set(ContextBody.model_fields) == options - {"sparql"}  # whose cost has no bound
     for command in (["recommend"], ["log", "show"]):
         assert options <= set(re.findall(r"--(\w+)", cli(*command, "--help").out))

@@ -1,5 +1,3 @@
-from datetime import datetime
-
 import numpy as np
 import pytest
 from log_exports import calendar, film_ratings, message, scrobbles, track
@@ -113,15 +111,13 @@ def test_the_local_clock_follows_summer_time(set_zone):
 
 
 def test_parsing():
-    assert Context.parse(
-        since="2024-2", until="2024-12", weekday=["fri-mon"], near="1, -2", radius="500m"
-    ) == Context(
-        since=datetime(2024, 2, 1),
-        until=datetime(2024, 12, 31, 23, 59, 59),
-        weekdays=(0, 4, 5, 6),
-        near=(1, -2),
-        radius=0.5,
-    )
+    context = Context.parse(since="2024-2", until="2024-12", weekday=["fri-mon"], near="1, -2", radius="500m")
+    assert [str(np.datetime64(end, "s")) for end in context.interval] == [
+        "2024-02-01T00:00:00",
+        "2024-12-31T23:59:59",
+    ]
+    assert (context.days, context.position, context.kilometres) == ([0, 4, 5, 6], (1, -2), 0.5)
+    assert Context(source="Spotify, lastfm") == Context(source=["spotify", "lastfm"])
     assert not Context.parse(source=[], since="", radius=None)
 
 

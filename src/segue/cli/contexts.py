@@ -1,14 +1,17 @@
-"""The options that choose a log and a part of it. Their values go to `Context.parse`."""
+"""The options that choose a log and a part of it."""
 
-import inspect
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
 
+import segue
+from segue.domains import Catalogue
 from segue.errors import Remedies
-from segue.log import Context
+from segue.log import Context, Log
 
 REMEDIES: Remedies = {
     "empty-log": "Fill it with `segue log add FILE`, or name a like with --like.",
@@ -21,52 +24,15 @@ REMEDIES: Remedies = {
     "nothing-matched": "See `segue log doubtful --unmatched`, or run `segue setup` for a fuller catalogue.",
 }
 
-Since = Annotated[
-    str | None, typer.Option(metavar="DATE", help="From 2024, 2024-06, 2024-06-30, or 30d ago.")
-]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="To the end of this year, month or day.")]
-HalfLife = Annotated[
-    float | None, typer.Option(metavar="DAYS", help="Halve an event's weight every DAYS days.")
-]
+_FLAGS = {option.name: typer.Option(f"--{option.name}", **option.metadata) for option in fields(Context)}
+
 Whose = Annotated[str, typer.Option("--log", metavar="NAME", help="Whose log to use.")]
-Company = Annotated[
-    list[str] | None,
-    typer.Option("--with", metavar="NAME", help="Also serve this person, by what they share."),
-]
+Since = Annotated[str | None, _FLAGS["since"]]
+Until = Annotated[str | None, _FLAGS["until"]]
 
 
-def open_logs(home: Any, whose: str, company: Any = None) -> Any:
-    """The person's own log, then those of their company, as far as those are shared with friends."""
-    from segue.log import Log
-
-    own = Log(home, person=whose)
-    friends = {
-        log.person: log for log in (Log(home, person=name, audience="friends") for name in company or ())
-    }
-    return [own, *(log for log in friends.values() if log.person != own.person)]
-
-
-def _option(name: str, metavar: str, description: str, *, repeats: bool = False) -> tuple[str, Any]:
-    kind: Any = list[str] if repeats else str
-    return name, Annotated[kind | None, typer.Option(f"--{name}", metavar=metavar, help=description)]
-
-
-_OPTIONS = dict(
-    [
-        _option("source", "NAME", "Only this source, such as spotify.", repeats=True),
-        _option("kind", "KIND", "Only this kind: film, book, music, page, mail...", repeats=True),
-        _option("without", "NAME", "Leave out this source or kind.", repeats=True),
-        ("since", Since),
-        ("until", Until),
-        _option("weekday", "DAY", "Only on sat, mon-thu, weekend...", repeats=True),
-        _option("near", "PLACE", "While at a place: Lisbon, or 38.72,-9.14."),
-        _option("radius", "KM", "How near: 10, 500m or 3mi."),
-        _option("person", "WHO", "With someone, by name or mail address."),
-        _option("event", "TITLE", "During calendar entries with these words."),
-        _option("category", "NAME", "During calendar entries of a category."),
-        _option("sparql", "QUERY", "Only the events that a query selects."),
-    ]
-)
+def open_log(ctx: typer.Context, whose: str, audience: str = "private") -> tuple[Log, Catalogue]:
+    return Log(ctx.obj, person=whose, audience=audience), segue.load(ctx.obj).catalogue
 
 
 def takes_context(command: Callable[..., None]) -> Callable[..., None]:
@@ -74,17 +40,13 @@ def takes_context(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_options(**given: Any) -> None:
-        context = Context.parse(**{name: given.pop(name) for name in _OPTIONS})
+        context = Context(**{name: given.pop(name) for name in _FLAGS})
         command(**given, context=context)
 
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "context"]
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in _OPTIONS.items()
-    ]
-    with_options.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    with_options.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+    parameters = [own for own in signature(command).parameters.values() if own.name != "context"]
+    for option in fields(Context):
+        kind: Any = list[str] if option.default == () else str
+        flag = Annotated[kind | None, _FLAGS[option.name]]
+        parameters.append(Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=flag))
+    with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     return with_options
-
-
-globals().update({name.title(): option for name, option in _OPTIONS.items()})  # TRANSITION

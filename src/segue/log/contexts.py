@@ -2,14 +2,13 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
-from math import isfinite
+from math import inf
+from typing import Any, Self
 
 from segue.errors import SegueError, UnknownNameError
-
-Words = str | Iterable[str] | None
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_GROUPS = {"weekend": (5, 6), "weekday": (0, 1, 2, 3, 4), "workday": (0, 1, 2, 3, 4)}
@@ -21,95 +20,99 @@ _RADIUS = re.compile(r"(\d*\.?\d+)\s*(km|m|mi|)")
 _KILOMETRES = {"": 1, "km": 1, "m": 0.001, "mi": 1.609344}
 
 
+def _option(metavar: str, description: str, *, several: bool = False) -> Any:
+    return field(default=() if several else None, metadata={"metavar": metavar, "help": description})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """An event must pass every filter that is set. Within one filter, any value will do."""
+    """An event must pass every filter that is set. Within one filter, any value will do.
 
-    sources: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
-    without: tuple[str, ...] = ()  # sources or kinds to leave out
-    since: datetime | None = None  # with no zone, on the local clock
-    until: datetime | None = None  # the last second that counts
-    weekdays: tuple[int, ...] = ()  # Monday is 0
-    near: str | tuple[float, float] | None = None  # a place's name, or a latitude and longitude
-    radius: float | None = None  # in kilometres
-    person: str = ""  # a name or an address
-    event: str = ""  # words in the title of a calendar entry
-    category: str = ""  # of calendar entries
-    sparql: str = ""  # a SELECT query whose results are events
+    Values are as people write them. Where there may be several, give a list or use commas.
+    The command line makes its options from these fields.
+    """
+
+    source: Sequence[str] = _option("NAME", "Only this source, such as spotify.", several=True)
+    kind: Sequence[str] = _option("KIND", "Only this kind: film, book, music, page, mail...", several=True)
+    without: Sequence[str] = _option("NAME", "Leave out this source or kind.", several=True)
+    since: str | None = _option("DATE", "From 2024, 2024-06, 2024-06-30, or 30d ago.")
+    until: str | None = _option("DATE", "To the end of this year, month or day.")
+    weekday: Sequence[str] = _option("DAY", "Only on sat, mon-thu, weekend...", several=True)
+    near: str | None = _option("PLACE", "While at a place: Lisbon, or 38.72,-9.14.")
+    radius: str | float | None = _option("KM", "How near: 10, 500m or 3mi.")
+    person: str | None = _option("WHO", "With someone, by name or mail address.")
+    event: str | None = _option("TITLE", "During calendar entries with these words.")
+    category: str | None = _option("NAME", "During calendar entries of a category.")
+    sparql: str | None = _option("QUERY", "Only the events that a query selects.")
 
     def __post_init__(self) -> None:
-        if self.since and self.until and clock_seconds(self.since) > clock_seconds(self.until):
-            interval = f"from {self.since.date()} to {self.until.date()}"
-            raise SegueError(f"The interval {interval} ends before it starts. Swap the two.")
-        if self.radius and not self.near:
+        for option in fields(self):
+            given = getattr(self, option.name)
+            tidy = _words(given) if option.default == () else given is not None and str(given).strip()
+            object.__setattr__(self, option.name, tidy or option.default)
+        (first, last), _, _ = self.interval, self.days, self.position  # each refuses what it cannot read
+        if first > last:
+            raise SegueError(
+                f"The interval from {self.since} to {self.until} ends before it starts. Swap the two."
+            )
+        if self.kilometres and not self.near:
             raise SegueError("A radius needs a place.", "radius-without-place")
 
     @classmethod
-    def parse(
-        cls,
-        *,
-        source: Words = None,
-        kind: Words = None,
-        without: Words = None,
-        since: str | None = None,
-        until: str | None = None,
-        weekday: Words = None,
-        near: str | None = None,
-        radius: str | float | None = None,
-        person: str | None = None,
-        event: str | None = None,
-        category: str | None = None,
-        sparql: str | None = None,
-    ) -> "Context":
-        """Read a context as people write one, in any interface. A year, month or day counts whole."""
-        return cls(
-            sources=_words(source),
-            kinds=_words(kind),
-            without=_words(without),
-            since=_period(since)[0] if since else None,
-            until=_period(until)[1] if until else None,
-            weekdays=tuple(sorted({day for word in _words(weekday) for day in _weekdays(word)})),
-            near=_place(near.strip()) if near else None,
-            radius=None if radius in (None, "") else _radius(str(radius)),
-            person=(person or "").strip(),
-            event=(event or "").strip(),
-            category=(category or "").strip(),
-            sparql=(sparql or "").strip(),
-        )
+    def parse(cls, **options: Any) -> Self:
+        """The same as the constructor."""
+        return cls(**options)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Its first and last second, as `View.starts` counts. A year, month or day counts whole."""
+        first = _clock_seconds(_period(self.since)[0]) if self.since else -inf
+        return first, _clock_seconds(_period(self.until)[1]) if self.until else inf
+
+    @property
+    def days(self) -> list[int]:
+        """Monday is 0."""
+        return sorted({day for word in self.weekday for day in _weekdays(word)})
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        """The latitude and longitude, if `near` gives them."""
+        if not (position := _POSITION.fullmatch(self.near or "")):
+            return None
+        latitude, longitude = map(float, position.groups())
+        if abs(latitude) > 90 or abs(longitude) > 180:
+            raise SegueError(
+                f"{self.near!r} is not on Earth. Give the latitude, then the longitude: 38.72,-9.14."
+            )
+        return latitude, longitude
+
+    @property
+    def kilometres(self) -> float | None:
+        if self.radius is None:
+            return None
+        given = _RADIUS.fullmatch(str(self.radius).lower())
+        if not given or not 0 < float(given[1]) < inf:
+            raise SegueError(f"{self.radius!r} is not a radius. Write it as 10 (kilometres), 500m or 3mi.")
+        return float(given[1]) * _KILOMETRES[given[2]]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
     def __str__(self) -> str:
-        parts = {
-            "source": " or ".join(self.sources),
-            "kind": " or ".join(self.kinds),
-            "without": " or ".join(self.without),
-            "since": self.since and self.since.date(),
-            "until": self.until and self.until.date(),
-            "on": " or ".join(WEEKDAYS[day].title() for day in self.weekdays),
-            "near": ",".join(map(str, self.near)) if isinstance(self.near, tuple) else self.near,
-            "within": self.radius and f"{self.radius:g} km",
-            "with": self.person,
-            "during": self.event,
-            "in category": self.category,
-            "by": self.sparql and "a SPARQL query",
+        given = {
+            name: " or ".join(value) if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
         }
-        return ", ".join(f"{label} {value}" for label, value in parts.items() if value) or "the whole log"
+        return ", ".join(f"{name} {value}" for name, value in given.items() if value) or "the whole log"
 
 
-WHOLE_LOG = Context()
-
-
-def _words(given: Words) -> tuple[str, ...]:
+def _words(given: Iterable[str] | None) -> tuple[str, ...]:
     text = given if isinstance(given, str) else ",".join(given or ())
     return tuple(word.strip().lower() for word in text.split(",") if word.strip())
 
 
 def _period(text: str) -> tuple[datetime, datetime]:
-    """The first and last second of a year, month or day, or else one moment twice."""
-    text = text.strip()
+    """The first and last second of a year, month or day, or else one moment twice, on the local clock."""
     try:
         if ago := _AGO.fullmatch(text.lower()):
             start = datetime.now() - timedelta(days=int(ago[1]) * _AGO_DAYS[ago[2]])
@@ -120,20 +123,16 @@ def _period(text: str) -> tuple[datetime, datetime]:
             last_day = day if date[3] else monthrange(year, last_month)[1]
             return start, datetime(year, last_month, last_day, 23, 59, 59)
         else:
-            start = _on_local_clock(datetime.fromisoformat(text))
+            start = datetime.fromisoformat(text)
+            start = start.astimezone() if start.tzinfo else start
     except (ValueError, OverflowError):
         forms = "2024, 2024-06, 2024-06-30, 2024-06-30T18:00, or 30d for thirty days ago"
         raise SegueError(f"{text!r} is not a date. Write {forms}.") from None
     return start, start
 
 
-def _on_local_clock(when: datetime) -> datetime:
-    return when.astimezone().replace(tzinfo=None) if when.tzinfo else when
-
-
-def clock_seconds(when: datetime) -> int:
-    """A reading of the local clock, counted as `View.starts` counts."""
-    return int(_on_local_clock(when).replace(tzinfo=UTC).timestamp())
+def _clock_seconds(reading: datetime) -> int:
+    return int(reading.replace(tzinfo=UTC).timestamp())
 
 
 def _weekdays(word: str) -> Iterable[int]:
@@ -151,17 +150,4 @@ def _weekday(word: str) -> int:
     return days[0]
 
 
-def _place(text: str) -> str | tuple[float, float]:
-    if not (position := _POSITION.fullmatch(text)):
-        return text
-    latitude, longitude = map(float, position.groups())
-    if abs(latitude) > 90 or abs(longitude) > 180:
-        raise SegueError(f"{text!r} is not on Earth. Give the latitude, then the longitude: 38.72,-9.14.")
-    return latitude, longitude
-
-
-def _radius(text: str) -> float:
-    given = _RADIUS.fullmatch(text.strip().lower())
-    if not given or not isfinite(size := float(given[1])) or not size:
-        raise SegueError(f"{text!r} is not a radius. Write it as 10 (kilometres), 500m or 3mi.")
-    return size * _KILOMETRES[given[2]]
+WHOLE_LOG = Context()

@@ -19,7 +19,7 @@ from segue.log.forgetting import forget
 from segue.log.options import Options
 from segue.log.references import Reference, node_meant
 from segue.log.reports import LogReport, Progress
-from segue.log.selection import check_sources, nothing_selected, select, source_named
+from segue.log.selection import check_names, nothing_selected, select, source_named
 from segue.log.store import (
     DEFAULT_PERSON,
     BusyError,
@@ -138,7 +138,7 @@ class Log:
     ) -> dict[str, list[Interest]]:
         """Each source's strongest likes."""
         with self.view(catalogue) as view:
-            check_sources(context, view.source_ids)
+            check_names(context, view.source_ids)
             chosen = select(view, context, catalogue, self.home)
             if context and not chosen.any():
                 raise nothing_selected(context)
@@ -174,8 +174,9 @@ class Log:
     def matches(self, catalogue: Catalogue, text: str) -> list[NameMatch]:
         """The names that contain a text, or whose article does."""
         with self.view(catalogue) as view:
-            every = view.store.names.all(view.events_of_names())
-        return [match for match in every if fold(text) in f"{fold(match.name)} {fold(match.article or '')}"]
+            return [
+                one for one in view.names() if fold(text) in f"{fold(one.name)} {fold(one.article or '')}"
+            ]
 
     def correct(self, name: int | str, article: str | None, catalogue: Catalogue) -> list[NameMatch]:
         """Settle for good what a name, given by its id or its text, means. None means no article."""
@@ -246,7 +247,7 @@ class Log:
             raise SegueError("One of the values is empty, and would erase more than was meant. Fill it in.")
         if bool(given) == everything:
             raise SegueError("Say what to forget: a source, an interval or an article, or else everything.")
-        context = Context.parse(source=sources, since=since, until=until)
+        context = Context(source=sources, since=since, until=until)
         with self._write(catalogue if articles else None, erase=True) as store:
             return forget(store, catalogue, context, articles)
 

@@ -1,15 +1,14 @@
 """Choosing what to erase: events, and whatever else would betray them."""
 
 from collections.abc import Sequence
-from math import inf
 
 import numpy as np
 
 from segue import matching
 from segue.domains import Catalogue
 from segue.errors import SegueError
-from segue.log.contexts import Context, clock_seconds
-from segue.log.selection import check_sources, plain_filters, source_named
+from segue.log.contexts import Context
+from segue.log.selection import check_names, plain_filters, source_named
 from segue.log.store import Transaction, View
 from segue.log.store.view import wall_clock
 from segue.storage import Mask
@@ -19,14 +18,14 @@ from segue.vocabulary import fold
 def forget(store: Transaction, catalogue: Catalogue, context: Context, articles: Sequence[str]) -> int:
     """Erase the events that pass every filter given, or all if none is, and return how many."""
     view = View(store)
-    check_sources(context, view.source_ids)
+    check_names(context, view.source_ids)
     masks = [np.ones(len(view.events), bool), *plain_filters(view, context)]
     titles = [_title(view, catalogue, text) for text in articles]
     if articles:
         masks.append(_about(view, catalogue, {*map(fold, articles), *map(fold, titles)}))
     events = view.events["id"][np.logical_and.reduce(masks)].tolist()
     if not (articles or context.since or context.until):  # whole sources, which a sync would bring back
-        _stop_syncing(store, {source_named(word, view.source_ids) for word in context.sources})
+        _stop_syncing(store, {source_named(word, view.source_ids) for word in context.source})
     _forget_showings(store, catalogue, context, titles)  # what was recommended betrays its source too
     for title in titles:
         store.names.drop_candidate(title)
@@ -37,7 +36,7 @@ def forget(store: Transaction, catalogue: Catalogue, context: Context, articles:
 
 def _title(view: View, catalogue: Catalogue, text: str) -> str:
     """What a text means. The log's own names come first, however a catalogue would read them."""
-    names, key = view.store.names.all(view.events_of_names()), fold(text)
+    names, key = view.names(), fold(text)
     meanings = {name.article for name in names if name.article and fold(name.article) == key}
     meanings = meanings or {name.article or text for name in names if fold(name.name) == key}
     if len(set(map(fold, meanings))) > 1:
@@ -51,8 +50,7 @@ def _title(view: View, catalogue: Catalogue, text: str) -> str:
 
 def _about(view: View, catalogue: Catalogue, keys: set[str]) -> Mask:
     """The events whose names mean these articles, or are theirs. Failing those, any with such a title."""
-    names = view.store.names.all(view.events_of_names())
-    meant = {name.id for name in names if fold(name.article or name.name) in keys}
+    meant = {name.id for name in view.names() if fold(name.article or name.name) in keys}
     for name, items in view.store.names.same_items(catalogue).items():
         if all(fold(catalogue.name(item)) in keys for item in items):
             meant.add(name)
@@ -69,8 +67,7 @@ def _stop_syncing(store: Transaction, sources: set[str]) -> None:
 
 
 def _forget_showings(store: Transaction, catalogue: Catalogue, context: Context, titles: list[str]) -> None:
-    first = clock_seconds(context.since) if context.since else -inf
-    last = clock_seconds(context.until) if context.until else inf
+    first, last = context.interval
     showings = store.showings.all()
     clocks = wall_clock(np.array([showing.last for showing in showings], np.int64))
     store.showings.remove(

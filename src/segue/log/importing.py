@@ -13,7 +13,7 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import Note, SegueError
-from segue.log.contexts import Context, clock_seconds
+from segue.log.contexts import Context
 from segue.log.events import Event, Precision, Stance
 from segue.log.formats import Formats, built_in
 from segue.log.linking import match_names
@@ -224,8 +224,7 @@ def _admit(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterabl
 
 def _sift(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterator[Event]:
     window = Context.parse(since=given.options.since, until=given.options.until)
-    first = clock_seconds(window.since) if window.since else -np.inf
-    last = clock_seconds(window.until) if window.until else np.inf
+    first, last = window.interval
     for event in events:
         clock = event.time
         if clock is not None and event.precision == Precision.SECOND:

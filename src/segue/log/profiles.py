@@ -1,9 +1,10 @@
 """Events to weighted articles. docs/log.md gives the reasons for the figures."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segue.domains import Catalogue, Profile
 from segue.domains.ratings import star_weights
@@ -17,7 +18,7 @@ FULL_PLAYS = 3  # unrated plays that make a full like, in a source where nothing
 UNRATED = 0.5  # at least, for a film or book: one long series must not make every film negligible
 HEART = 0.2  # added to a rating's weight
 REPEAT_BONUS = 0.1  # to a good rating, for each doubling of its viewings
-ABANDONED = -0.6  # a book not finished, a banned track
+ABANDONED = 0.6  # taken off a book not finished, a banned track
 SOURCE_CAP = 50.0  # no source counts for more than this many likes
 KEPT = 500  # likes a source keeps, and as many dislikes
 
@@ -29,7 +30,7 @@ class SourceWeights(NamedTuple):
 
     nodes: Ints
     weights: Floats
-    strengths: Floats  # of each node's strongest role
+    strength: float  # of the strongest role in it
     events: Ints
     ratings: Floats  # their mean, as a share of the scale, or 0
     times: Ints  # of each node's latest event
@@ -63,10 +64,14 @@ class Weigher:
         return np.union1d(self._nodes[touched[self._subjects]], np.array(items, np.int64))
 
     def by_source(self, mask: Mask, half_life: float | None = None) -> dict[str, SourceWeights]:
-        totals = _Totals.of(self._view, mask, half_life)
-        sources = np.where(totals.events[self._subjects] > 0, self._view.source_of[self._subjects], -1)
-        chosen = {name: (sources == source).nonzero()[0] for name, source in self._view.source_ids.items()}
-        return {name: self._weigh(totals, rows, name) for name, rows in chosen.items() if len(rows)}
+        view, rows = self._view, mask.nonzero()[0]
+        fade = _fade(view.events["time"][rows], view.dated[rows], half_life)
+        sources, found = view.source_of[view.subjects[rows]], {}
+        for name, source in view.source_ids.items():
+            own = sources == source
+            if weights := self._weigh(rows[own], fade[own], 1 if name == FEEDBACK else ABANDONED):
+                found[name] = weights
+        return found
 
     def profile(self, mask: Mask, half_life: float | None = None) -> Profile:
         """The sources balanced and summed. It holds only the nodes that have some weight."""
@@ -84,70 +89,55 @@ class Weigher:
         view = self._view
         return self.nodes(view.from_source(FEEDBACK) & (view.events["stance"] == Stance.DISLIKE))
 
-    def _weigh(self, totals: "_Totals", rows: Ints, source: str) -> SourceWeights:
-        nodes, place = np.unique(self._nodes[rows], return_inverse=True)
-        subjects = self._subjects[rows]
-
-        def total(values: Floats | Ints) -> Floats:
-            return np.bincount(place, values[subjects], len(nodes)).astype(np.float64)
-
-        strengths, times = np.zeros(len(nodes)), np.zeros(len(nodes), np.int64)
-        np.maximum.at(strengths, place, self._strengths[rows])
-        np.maximum.at(times, place, totals.latest[subjects])
-
-        plays, rated = total(totals.plays), total(totals.rated)
-        implicit = np.log1p(plays) / np.log1p(max(plays.max(), FULL_PLAYS))
-        implicit = np.maximum(implicit, UNRATED * np.minimum(total(totals.long_plays), 1))
-        opinion = total(totals.opinions) / np.maximum(rated, 1)
-        opinion *= 1 + REPEAT_BONUS * (opinion > 0) * np.log2(np.maximum(total(totals.repeats), 1))
-        ratings = total(totals.ratings) / np.maximum(rated, 1)
-        dislike = np.minimum(total(totals.dislikes), 1) * (1 if source == FEEDBACK else -ABANDONED)
-        weights = (np.where(rated > 0, opinion, implicit) - dislike) * strengths
-        return SourceWeights(nodes, weights, strengths, total(totals.events).astype(np.int64), ratings, times)
-
-
-class _Totals(NamedTuple):
-    """Sums over the chosen events, by subject. Plays, opinions and dislikes fade with age."""
-
-    events: Floats
-    repeats: Floats
-    plays: Floats  # with no rating
-    long_plays: Floats  # the same, of films, series and books only
-    rated: Floats  # how many have a rating or a like
-    ratings: Floats
-    opinions: Floats
-    dislikes: Floats
-    latest: Ints
-
-    @classmethod
-    def of(cls, view: View, mask: Mask, half_life: float | None) -> "_Totals":
-        rows = mask.nonzero()[0]
-        subjects, size = view.subjects[rows], len(view.source_of)
+    def _weigh(self, rows: Ints, fade: Floats, penalty: float) -> SourceWeights | None:
+        """Weigh some events of one source. `penalty` is what a dislike takes off."""
+        view, subjects = self._view, self._view.subjects[rows]
+        size = len(view.source_of)
+        events = np.bincount(subjects, minlength=size)
+        pairs = events[self._subjects].nonzero()[0]
+        if not len(pairs):
+            return None
+        nodes, place = np.unique(self._nodes[pairs], return_inverse=True)
         stances, ratings, repeats, times = (
             view.events[column][rows] for column in ("stance", "rating", "repeats", "time")
         )
-        fade = _fade(times, view.dated[rows], half_life)
-        explicit = (~np.isnan(ratings) & (stances != Stance.DISLIKE)) | (stances == Stance.LIKE)
-        unrated = ~explicit & (stances == Stance.DID)
 
         def total(where: Mask, values: Floats | Ints | None = None) -> Floats:
-            return np.bincount(subjects[where], None if values is None else values[where], size).astype(float)
+            """By node, the sum over some of the events, or their number."""
+            by_subject = np.bincount(subjects[where], None if values is None else values[where], size)
+            return np.bincount(place, by_subject[self._subjects[pairs]], len(nodes)).astype(float)
+
+        liked, disliked = stances == Stance.LIKE, stances == Stance.DISLIKE
+        rated = liked | (~np.isnan(ratings) & ~disliked)
+        played = ~rated & (stances == Stance.DID)
+
+        plays = total(played, repeats * fade)
+        implicit = np.log1p(plays) / np.log1p(max(plays.max(), FULL_PLAYS))
+        long_works = played & np.isin(view.kind_of, _LONG_WORKS)[subjects]
+        implicit = np.maximum(implicit, UNRATED * np.minimum(total(long_works, fade), 1))
 
         opinions = star_weights(ratings)  # a like lifts a rating, and with none is a full like
-        opinions = np.where(stances == Stance.LIKE, np.fmin(opinions + HEART, 1), opinions)
-        latest = np.zeros(size, np.int64)
-        np.maximum.at(latest, subjects, times)
-        return cls(
-            events=np.bincount(subjects, minlength=size).astype(np.float64),
-            repeats=total(explicit, repeats),
-            plays=total(unrated, repeats * fade),
-            long_plays=total(unrated, fade) * np.isin(view.kind_of, _LONG_WORKS),
-            rated=total(explicit),
-            ratings=total(explicit, np.nan_to_num(ratings)),
-            opinions=total(explicit, opinions * fade),
-            dislikes=total(stances == Stance.DISLIKE, fade),
-            latest=latest,
+        opinions = np.where(liked, np.fmin(opinions + HEART, 1), opinions)
+        count = total(rated)
+        explicit = total(rated, opinions * fade) / np.maximum(count, 1)
+        explicit *= 1 + REPEAT_BONUS * (explicit > 0) * np.log2(np.maximum(total(rated, repeats), 1))
+
+        weights = np.where(count > 0, explicit, implicit) - penalty * np.minimum(total(disliked, fade), 1)
+        strengths = _highest(place, self._strengths[pairs], len(nodes))
+        return SourceWeights(
+            nodes,
+            weights * strengths,
+            strength=float(strengths.max()),
+            events=np.bincount(place, events[self._subjects[pairs]]).astype(np.int64),
+            ratings=total(~np.isnan(ratings), ratings) / np.maximum(count, 1),
+            times=_highest(place, _highest(subjects, times, size)[self._subjects[pairs]], len(nodes)),
         )
+
+
+def _highest(groups: Ints, values: NDArray[Any], size: int) -> NDArray[Any]:
+    highest = np.zeros(size, values.dtype)
+    np.maximum.at(highest, groups, values)
+    return highest
 
 
 def _fade(times: Ints, dated: Mask, half_life: float | None) -> Floats:
@@ -171,7 +161,7 @@ def _balance(sources: Sequence[SourceWeights]) -> Profile:
     """Shrink each source to its cap, then scale all alike, so that the least shrunk is as it was."""
     profiles = [as_profile(source) for source in sources]
     scales = [
-        min(1.0, SOURCE_CAP * source.strengths.max() / _mass(profile)) if len(profile.nodes) else 0.0
+        min(1.0, SOURCE_CAP * source.strength / _mass(profile)) if len(profile.nodes) else 0.0
         for source, profile in zip(sources, profiles, strict=True)
     ]
     largest = max(scales, default=0) or 1

@@ -9,22 +9,17 @@ from segue.vocabulary import fold
 _LOOSE_KINDS = {"mention", "position", "tag", "article"}  # most of which name nothing
 
 
-def name_matches(view: View) -> list[NameMatch]:
-    """Every name, those in most events first."""
-    return view.store.names.all(view.events_of_names())
-
-
 def doubtful(view: View, *, unmatched: bool) -> list[NameMatch]:
     return [
         match
-        for match in name_matches(view)
+        for match in view.names()
         if match.status == "doubtful"
         or (unmatched and match.status == "none" and match.kind not in _LOOSE_KINDS)
     ]
 
 
 def correct(view: View, name: int | str, meaning: Reference | None) -> list[NameMatch]:
-    chosen = [match for match in name_matches(view) if _is_called(match, name)]
+    chosen = [match for match in view.names() if _is_called(match, name)]
     if not chosen:
         raise SegueError(f"The log has no name {name!r}.", "not-in-log")
     years = {match.year for match in chosen} - {None}
@@ -33,7 +28,7 @@ def correct(view: View, name: int | str, meaning: Reference | None) -> list[Name
         raise SegueError(f"{name!r} names several works. Correct one by its number: {choices}.")
     ids = {match.id for match in chosen}
     view.store.names.correct(ids, meaning)
-    return [match for match in name_matches(view) if match.id in ids]
+    return [match for match in view.names() if match.id in ids]
 
 
 def _is_called(match: NameMatch, name: int | str) -> bool:

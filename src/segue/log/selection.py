@@ -11,7 +11,7 @@ import numpy as np
 from segue import matching
 from segue.domains import Catalogue
 from segue.errors import SegueError, UnknownNameError
-from segue.log.contexts import Context, clock_seconds
+from segue.log.contexts import Context
 from segue.log.events import DAY, KINDS, Person
 from segue.log.store import View
 from segue.storage import Home, Mask
@@ -37,10 +37,13 @@ def select(view: View, context: Context, catalogue: Catalogue, home: Home) -> Ma
     return chosen
 
 
-def check_sources(context: Context, known: Collection[str]) -> None:
-    """Refuse a context that names any other source."""
-    for word in (*context.sources, *(word for word in context.without if not _is_kind(word))):
+def check_names(context: Context, known: Collection[str]) -> None:
+    """Refuse a context that names any other source, or an unknown kind."""
+    for word in (*context.source, *(word for word in context.without if not _kinds(word))):
         source_named(word, known)
+    for word in context.kind:
+        if not _kinds(word):
+            raise UnknownNameError.among("kind", word, _KIND_WORDS)
 
 
 def source_named(word: str, known: Collection[str]) -> str:
@@ -55,29 +58,22 @@ def nothing_selected(context: Context) -> SegueError:
     return SegueError(f"This context selects nothing in the log: {context}.", "empty-context")
 
 
-def _is_kind(word: str) -> bool:
-    return word in _KIND_WORDS or word.removesuffix("s") in _KIND_WORDS
-
-
 def _kinds(word: str) -> tuple[str, ...]:
-    if kinds := _KIND_WORDS.get(word) or _KIND_WORDS.get(word.removesuffix("s")):
-        return kinds
-    raise UnknownNameError.among("kind", word, _KIND_WORDS)
+    return _KIND_WORDS.get(word) or _KIND_WORDS.get(word.removesuffix("s"), ())
 
 
 def plain_filters(view: View, context: Context) -> Iterator[Mask]:
-    if context.sources:
-        yield view.from_source(*context.sources)
-    if context.kinds:
-        yield view.of_kind(*(kind for word in context.kinds for kind in _kinds(word)))
+    if context.source:
+        yield view.from_source(*context.source)
+    if context.kind:
+        yield view.of_kind(*(kind for word in context.kind for kind in _kinds(word)))
     for word in context.without:
-        yield ~(view.of_kind(*_kinds(word)) if _is_kind(word) else view.from_source(word))
-    if context.since:
-        yield view.dated & (view.ends >= clock_seconds(context.since))
-    if context.until:
-        yield view.dated & (view.starts <= clock_seconds(context.until))
-    if context.weekdays:  # 1 January 1970 was a Thursday
-        yield view.dated & np.isin(np.arange(7), context.weekdays)[(view.starts // DAY + 3) % 7]
+        yield ~(view.of_kind(*_kinds(word)) if _kinds(word) else view.from_source(word))
+    if context.since or context.until:
+        first, last = context.interval
+        yield view.dated & (view.ends >= first) & (view.starts <= last)
+    if context.weekday:  # 1 January 1970 was a Thursday
+        yield view.dated & np.isin(np.arange(7), context.days)[(view.starts // DAY + 3) % 7]
 
 
 def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) -> Iterator[Mask]:
@@ -116,20 +112,16 @@ def _near(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mas
     located = (~np.isnan(view.events["latitude"])).nonzero()[0]
     latitudes, longitudes = view.events["latitude"][located], view.events["longitude"][located]
     fixes = np.zeros(len(view.events), bool)
-    if isinstance(context.near, tuple):
-        place, spellings = gazetteer.at(*context.near), set()
-        distances = matching.distance_km(latitudes, longitudes, *context.near)
-        fixes[located] = distances <= (context.radius or DEFAULT_RADIUS)
-    else:  # a venue that the gazetteer lacks can still be named in a calendar
-        place, spellings = gazetteer.find(context.near or ""), {context.near or ""}
-        if context.radius:
-            if not place:
-                remedy = "Give its coordinates, or leave the radius out."
-                raise SegueError(f"{context.near!r} is no known place, so a radius has no centre. {remedy}")
-            distances = matching.distance_km(latitudes, longitudes, place.latitude, place.longitude)
-            fixes[located] = distances <= context.radius
-        elif place:
-            fixes[located] = gazetteer.contains(place, latitudes, longitudes)
+    centre, name, radius = context.position, context.near or "", context.kilometres
+    place = gazetteer.at(*centre) if centre else gazetteer.find(name)
+    if centre or radius:
+        if not (centre := centre or (place and (place.latitude, place.longitude))):
+            remedy = "Give its coordinates, or leave the radius out."
+            raise SegueError(f"{name!r} is no known place, so a radius has no centre. {remedy}")
+        fixes[located] = matching.distance_km(latitudes, longitudes, *centre) <= (radius or DEFAULT_RADIUS)
+    elif place:
+        fixes[located] = gazetteer.contains(place, latitudes, longitudes)
+    spellings = set() if context.position else {name}  # a calendar may name a venue that the gazetteer lacks
     if place:
         article = place.article(catalogue.vocabulary)
         spellings |= {place.name} | (set() if article is None else {catalogue.name(article)})

@@ -13,7 +13,7 @@ from segue.errors import Note, SegueError
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.core import Log
 from segue.log.profiles import Weigher, add_up, together
-from segue.log.selection import check_sources, nothing_selected, select
+from segue.log.selection import check_names, nothing_selected, select
 from segue.log.store import DEFAULT_PERSON, View
 from segue.log.store.showings import MEMORY
 
@@ -21,10 +21,6 @@ from segue.log.store.showings import MEMORY
 class Taste(NamedTuple):
     profile: Profile  # all that was ever seen is in it, at weight 0 if need be, so that it is left out
     notes: Sequence[Note]
-
-    @property
-    def ignored(self):  # type: ignore[no-untyped-def]  # TRANSITION
-        return self.profile.ignored
 
 
 def taste(
@@ -38,7 +34,7 @@ def taste(
         views = [stack.enter_context(log.view(catalogue)) for log in logs]
         for view in views:
             _require_events(view)
-        check_sources(context, {source for view in views for source in view.source_ids})
+        check_names(context, {source for view in views for source in view.source_ids})
         for log, view in zip(logs, views, strict=True):
             chosen, weigher = select(view, context, catalogue, log.home), Weigher(view, catalogue)
             events += int(chosen.sum())

@@ -13,7 +13,6 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from segue.errors import DamagedError, SegueError, UnknownNameError
-from segue.log.remedies import for_page
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.version import __version__
@@ -72,7 +71,7 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _refuse(request: Request, error: SegueError) -> JsonResponse:
-    detail = for_page(worded(error)).replace(str(request.app.state.service.home.path), "HOME")
+    detail = worded(error).replace(str(request.app.state.service.home.path), "HOME")
     problem: dict[str, Any] = {"detail": detail, "cause": error.cause}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]

@@ -1,18 +1,16 @@
 """The process behind one import: `python -m segue.web.importer HOME PERSON JOB_FOLDER`."""
 
-import json
 import os
 import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from segue.errors import SegueError
-from segue.log import Log, ProfileChoiceError
-from segue.log.remedies import for_page
+from segue.log import Log, LogReport, ProfileChoiceError
 from segue.recommender.builds import load_quietly
 from segue.storage import Home
 from segue.web.imports import Job
@@ -29,29 +27,28 @@ def run(home: Home, person: str, folder: Path) -> None:
             with suppress(PermissionError):  # on Windows, readers can keep this report out. The next will do.
                 job.write(folder)
     shutil.rmtree(folder / "files")
+    word = partial(_as_uploaded, folder / "files")
     try:
-        job.state, job.report = "done", _as_uploaded(reading.result(), folder)
+        job.state, job.report = "done", reading.result().to_json(word)
     except (SegueError, OSError) as error:
-        job.state, job.detail = "failed", _as_uploaded(worded(error), folder)
-        job.cause = error.cause if isinstance(error, SegueError) else ""
+        job.state, job.detail, job.cause = "failed", word(error), getattr(error, "cause", "")
         job.choices = error.choices if isinstance(error, ProfileChoiceError) else []
     job.write(folder)
 
 
-def _read(home: Home, person: str, files: Path, job: Job) -> object:
+def _read(home: Home, person: str, files: Path, job: Job) -> LogReport:
     def progress(file: str, records: int) -> None:
         job.file, job.records = Path(file).name, records
 
     catalogue = load_quietly(home).catalogue
     paths = sorted(files.glob("*/*"))
-    return Log(home, person=person).add(paths, catalogue, options=job.options, progress=progress).to_json()
+    return Log(home, person=person).add(paths, catalogue, options=job.options, progress=progress)
 
 
-def _as_uploaded(value: object, folder: Path) -> Any:
-    """The value, in the page's words, with files named as uploaded and not by their place on the server."""
-    files = re.escape(json.dumps(str(folder / "files"))[1:-1])
-    text = for_page(json.dumps(value))
-    return json.loads(re.sub(rf"{files}[/\\]+\d+(/|\\\\)?", lambda at: "" if at[1] else "upload", text))
+def _as_uploaded(files: Path, message: object) -> str:
+    """A message or path in the page's words, with files named as uploaded, not by their place here."""
+    place = rf"{re.escape(str(files))}[/\\]\d+([/\\])?"
+    return re.sub(place, lambda found: "" if found[1] else "upload", worded(message))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pydantic import BaseModel, ConfigDict
 
 from segue.log import Options
 from segue.storage import Home
-from segue.storage.atomic import atomic_write
+from segue.storage.atomic import atomic_write, read_bytes
 
 KEPT = 3600  # seconds for which a finished job's report can be read
 SILENCE = 120  # seconds without a sign of life, after which a job is taken to have died
@@ -50,7 +50,7 @@ class Job(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> "Job":
-        return cls.model_validate_json((folder / "job.json").read_bytes())
+        return cls.model_validate_json(read_bytes(folder / "job.json"))
 
     def write(self, folder: Path) -> None:
         with atomic_write(folder / "job.json", private=True, durable=False) as draft:

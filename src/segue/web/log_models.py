@@ -24,6 +24,8 @@ class Upload(Body):
     """What a plain list holds."""
     day_first: bool | None = None
     """How to read 01/02/24, if in doubt."""
+    encoding: Text | None = None
+    """Of the text, if the guess is wrong."""
     since: Text | None = None
     until: Text | None = None
 

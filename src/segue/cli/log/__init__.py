@@ -7,7 +7,7 @@ from segue.errors import Remedies
 
 REMEDIES: Remedies = {
     **contexts.REMEDIES,
-    **getattr(adding, "REMEDIES", {}),  # TRANSITION
+    **adding.REMEDIES,
     "not-in-log": "Look for it with `segue log matches TEXT`.",
     "not-remembered": "`segue log sources` lists what is.",
 }

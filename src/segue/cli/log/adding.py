@@ -11,8 +11,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
-from segue.cli.contexts import Since, Until, Whose
-from segue.cli.log.shared import open_log
+from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.cli.remedies import worded
 from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, ExportReport, Log, LogReport, Options, ProfileChoiceError

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.common import JsonFlag, note, print_json, print_table, printable
-from segue.cli.contexts import Whose, takes_context
-from segue.cli.log.shared import open_log
+from segue.cli.contexts import Whose, open_log, takes_context
 from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
 from segue.log.events import iso_time

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.common import note
-from segue.cli.contexts import Since, Until, Whose
-from segue.cli.log.shared import open_log
+from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.domains.importing.report import counted
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, Log

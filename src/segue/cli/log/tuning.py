@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.common import JsonFlag, note, print_json, print_table
-from segue.cli.contexts import Whose
-from segue.cli.log.shared import open_log
+from segue.cli.contexts import Whose, open_log
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, NameMatch
 from segue.log.core import Opinion

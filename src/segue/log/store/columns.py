@@ -31,16 +31,13 @@ _LAYOUTS = {
 _EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, time, {UNDATED})"}
 
 
-def blocks(connection: Connection, table: str) -> Iterator[Rows]:
-    """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
-    for number in range(_last_block(connection, table) + 1):
-        query = "SELECT data FROM blocks WHERE origin = ? AND number = ?"
-        cached = connection.execute(query, (table, number)).fetchone()
-        yield np.frombuffer(cached[0] if cached else _pack(connection, table, number), _LAYOUTS[table])
-
-
 def load(connection: Connection, table: str) -> Rows:
-    return np.frombuffer(b"".join(block.data for block in blocks(connection, table)), _LAYOUTS[table])
+    """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
+    cached = dict(connection.execute("SELECT number, data FROM blocks WHERE origin = ?", [table]))
+    numbers = range(_last_block(connection, table) + 1)
+    return np.frombuffer(
+        b"".join(cached.get(n) or _pack(connection, table, n) for n in numbers), _LAYOUTS[table]
+    )
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 
 from segue.log.events import DAY, Precision, Stance
 from segue.log.store.columns import UNDATED, Rows
+from segue.log.store.names import NameMatch
 from segue.log.store.transaction import Transaction
 from segue.storage import Ints, Mask
 from segue.vocabulary import fold
@@ -60,6 +61,10 @@ class View:
         whole_days = self.events["precision"] == Precision.DAY
         ends: Ints = self.starts + np.where(whole_days, np.maximum(lengths, DAY) - 1, lengths)
         return ends
+
+    def names(self) -> list[NameMatch]:
+        """The names in these events, commonest first."""
+        return self.store.names.all(self.events_of_names())
 
     def subject_mask(self, subjects: Ints | list[int]) -> Mask:
         mask = np.zeros(len(self.source_of), bool)
