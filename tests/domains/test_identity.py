@@ -29,7 +29,7 @@ def ids(home):
 def test_namesakes_with_equal_claims_are_both_doubtful(home):
     report = add(home, "sku,title,year\nB1,The Gift,2008\nB2,The Gift,1994\nB3,Emma,1815\n")
     assert (report.matches.matched, report.matches.doubtful, report.matches.merged) == (1, 2, 0)
-    assert "(item B2) fits The Gift (novel)" in "".join(review_domain(home, "shelf")["reason"])
+    assert "the item B2 fits The Gift (novel)" in "".join(review_domain(home, "shelf")["reason"])
     assert [(item.title, item.matched, item.tag_articles) for item in draft_of(home).items[1:]] == [
         ("The Gift", False, []),
         ("The Gift", False, []),
@@ -134,3 +134,8 @@ def test_ratings_by_title_tell_namesakes_apart_by_their_creator(home):
     add_domain(home, "books", ratings)
     assert ids(home) == [["Emma"], ["Home, Harlan Coben"], ["Home, Toni Morrison"]]
     assert {item.creator for item in draft_of(home).items} == {"Toni Morrison", "Harlan Coben", "Jane Austen"}
+
+
+def test_a_title_that_looks_like_a_numbered_namesake_stays_apart(home):
+    add(home, "item,title\n1,Mug\n2,Mug\n3,Mug [1]\n")
+    assert ids(home) == [["1"], ["2"], ["3"]]

@@ -172,7 +172,7 @@ def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
         name = f"{item.name} ({draft.about.kind or draft.name})"
         if name in meanings or vocabulary.exact(name) is not None:
             name = f"{item.name} [{draft.name}]"  # no article's title has square brackets
-        return replace(item, own_name=name, title=item.title or item.name)
+        return item._replace(own_name=name, title=item.title or item.name)
 
     return [replace(draft, items=[distinct(item, draft) for item in draft.items]) for draft in drafts]
 
@@ -204,7 +204,7 @@ def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, in
         likes=likes,
         tag_names=Strings.of(tag_names),
         by_id=IdIndex.of(ids),
-        by_identifier=IdIndex.of(item.identifiers for item in items),
+        by_identifier=IdIndex.of([item.identifiers for item in items]),
         about=draft.about,
         ratings=draft.ratings,
         attributes=draft.attributes,

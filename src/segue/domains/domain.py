@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from segue.domains.ratings import Mapper, Ratings, Scale, Shards
 from segue.storage import Arrays, Ints, Ragged, Strings
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     """Something recommendable: one row of the owner's table, or several that nothing tells apart."""
 
     article: str  # its article's title or, if it has none, its own name or URL
@@ -77,9 +77,13 @@ class IdIndex:
     items: Ints
 
     @classmethod
-    def of(cls, ids_by_item: Iterable[Sequence[str]]) -> IdIndex:
-        pairs = sorted((key, item) for item, ids in enumerate(ids_by_item) for key in ids)
-        return cls(Strings.of(key for key, _ in pairs), np.array([item for _, item in pairs], np.int32))
+    def of(cls, ids_by_item: Sequence[Sequence[str]]) -> IdIndex:
+        from segue.vocabulary.columns import column, in_order
+
+        keys, places = in_order(column(chain.from_iterable(ids_by_item)))
+        return cls(
+            keys, np.arange(len(ids_by_item), dtype=np.int32).repeat(list(map(len, ids_by_item)))[places]
+        )
 
     @classmethod
     def load(cls, name: str, arrays: Arrays) -> IdIndex:

@@ -152,7 +152,7 @@ def review_domain(home: HomeLike, name: str, *, everything: bool = False) -> pl.
         *("item", "title", "year", "creator", "ratings"),
         pl.col("status").cast(pl.String),
         _current_article().alias("article"),
-        pl.col("candidates").list.join(" | "),
+        "candidates",
         "reason",
     )
 

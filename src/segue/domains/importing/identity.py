@@ -6,9 +6,9 @@ them apart. Where different items were matched by name to one article, at most o
 
 import math
 import re
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
 
 from segue.matching import parse_name
 from segue.vocabulary import fold
@@ -20,68 +20,68 @@ _SUFFIX = re.compile(r",? [JS]r\b\.?")
 _ONE_PER_WORK = ("imdb", "musicbrainz", "wikidata")  # whereas each edition of a book has its own ISBN
 
 
-@dataclass(slots=True)
-class Listing:
+class Listing(NamedTuple):
     """A row of the owner's table, and the article that it claims."""
 
-    id: str
+    item: str
     title: str
     year: int
     creator: str
-    identifiers: Sequence[str]
+    ids: list[str]
     group: str
     address: str  # a bookmark's URL
     ratings: int
-    own_name: str  # what it is called if it is not its article's node
-    article: str
+    found: str  # the article
     support: float  # for the claim, in the matcher's points. It is infinite for a given article
-    section: bool  # whether it is only a section of the article
-
-    # What `identify` finds.
-    name: str = ""  # of its item, and of no other
-    leads: bool = False  # whether it speaks for its item
-    rival: "Listing | None" = None  # another item with as good a claim or better
+    section: str  # the redirect that it came by, if that leads to a section of the article
 
 
 Rows = list[Listing]
 """The rows of one item. The first speaks for it."""
 
+_VERDICTS = pl.Schema(
+    {
+        "item": pl.String(),
+        "lead": pl.String(),  # the row that speaks for its item
+        "holds": pl.Boolean(),  # whether its item is the article's node
+        "rival": pl.String(),  # the row of another item that has as good a claim, or better
+        "akin": pl.Boolean(),  # whether the rival may be another edition or credit of the same work
+    }
+)
 
-def identify(listings: Sequence[Listing]) -> None:
-    """Give each listing the name of its item, and note a rival on each whose claim fails."""
-    items = _merge(listings)
+
+def identify(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add the columns of `_VERDICTS` to those of `Listing`. Most rows have nothing in common with another."""
+    shared = (
+        pl.col(name).is_not_null() & pl.col(name).is_duplicated() for name in ("found", "address", "group")
+    )
+    tangled = rows.filter(pl.any_horizontal(shared)).select(Listing._fields).fill_null("").fill_null(0)
     claims: dict[str, list[Rows]] = {}
-    for item in items:
-        if item[0].article:
-            claims.setdefault(item[0].article, []).append(item)
-    taken = set()
-    for article, claimants in claims.items():
-        if holder := _award(article, claimants):
-            taken.add(article)
-            _name(holder, article)
-    unnamed = [item for item in items if not item[0].name]
-    uses = Counter(item[0].own_name for item in unnamed)
-    for item in unnamed:
-        name = item[0].own_name
-        _name(item, f"{name} [{item[0].id}]" if uses[name] > 1 or name in taken else name)
+    for item in _merge([Listing(*row) for row in tangled.iter_rows()]):
+        claims.setdefault(item[0].found, []).append(item)
+    verdicts = []
+    for article, items in claims.items():
+        holder, rivals = _award(article, [item for item in items if article and not item[0].section])
+        for item in items:
+            lead, rival = item[0], rivals.get(item[0].item)
+            akin = rival is not None and not _contradict(lead, rival)
+            verdicts += [(row.item, lead.item, item is holder, rival and rival.item, akin) for row in item]
+    decided = pl.DataFrame(verdicts, _VERDICTS, orient="row")
+    return rows.join(decided, on="item", how="left", maintain_order="left").with_columns(
+        pl.col("lead").fill_null(pl.col("item")),
+        pl.col("holds").fill_null(pl.col("found").is_not_null() & pl.col("section").is_null()),
+    )
 
 
-def _name(item: Rows, name: str) -> None:
-    item[0].leads = True
-    for listing in item:
-        listing.name = name
-
-
-def _merge(listings: Sequence[Listing]) -> list[Rows]:
+def _merge(listings: list[Listing]) -> list[Rows]:
     """A row that could be either of two items, such as a remake with no year, joins the more rated."""
-    claims = Counter(listing.article for listing in listings)
-    alike: dict[Hashable, list[Rows]] = {}
-    for listing in sorted(listings, key=_speaking_order):
-        by_article = listing.article and not listing.group
-        if by_article and claims[listing.article] > 1:
-            key: Hashable = (listing.article, _title_key(listing.title or _claimed_title(listing)))
+    alike: dict[tuple[str, ...], list[Rows]] = {}
+    for listing in sorted(listings, key=lambda row: (not row.found, -row.ratings, row.item)):
+        by_article = listing.found and not listing.group
+        if by_article:
+            key = ("article", listing.found, _title_key(listing.title or listing.section or listing.found))
         else:
-            key = ("#group", listing.group) if listing.group else ("#own", listing.address or listing.id)
+            key = ("given", listing.group, "" if listing.group else listing.address)
         items = alike.setdefault(key, [])
         for item in items:
             if not (by_article and any(_differ(listing, other) for other in item)):
@@ -92,39 +92,28 @@ def _merge(listings: Sequence[Listing]) -> list[Rows]:
     return [item for items in alike.values() for item in items]
 
 
-def _speaking_order(listing: Listing) -> tuple[bool, int, str]:
-    """The most rated of an item's rows that have an article speaks for it."""
-    return not listing.article, -listing.ratings, listing.id
-
-
-def _claimed_title(listing: Listing) -> str:
-    return listing.own_name if listing.section else listing.article
-
-
-def _award(article: str, claimants: list[Rows]) -> Rows | None:
-    """The item that is the article. Others share it if it was given to them, and else they lose it."""
-    wholes = [item for item in claimants if not item[0].section]
-    if len(wholes) < 2:
-        return wholes[0] if wholes else None
+def _award(article: str, items: list[Rows]) -> tuple[Rows | None, dict[str, Listing]]:
+    """The item that is the article, and the rival of each that loses it. A given article is never lost."""
+    if len(items) < 2:
+        return next(iter(items), None), {}
 
     def claim(item: Rows) -> tuple[float, bool]:
         has_its_title = _title_key(item[0].title or article) == _title_key(article)
-        return max(listing.support for listing in item), has_its_title
+        return max(row.support for row in item), has_its_title
 
     def ratings(item: Rows) -> int:
-        return sum(listing.ratings for listing in item)
+        return sum(row.ratings for row in item)
 
-    best, second, *_ = wholes = sorted(wholes, key=lambda item: (claim(item), ratings(item)), reverse=True)
+    best, second, *others = sorted(items, key=lambda item: (claim(item), ratings(item)), reverse=True)
+    by_name = [item for item in (second, *others) if math.inf not in claim(item)]
+    rivals = {item[0].item: best[0] for item in by_name}
     level = claim(best) == claim(second) and ratings(best) <= _CLEAR_LEAD * ratings(second)
-    undecided = level and contradict(best[0], second[0])
-    for item in wholes if undecided else wholes[1:]:
-        if all(listing.support < math.inf for listing in item):
-            for listing in item:
-                listing.rival = second[0] if item is best else best[0]
-    return None if best[0].rival else best
+    if level and second in by_name and _contradict(best[0], second[0]):
+        return None, rivals | {best[0].item: second[0]}
+    return best, rivals
 
 
-def contradict(one: Listing, other: Listing) -> bool:
+def _contradict(one: Listing, other: Listing) -> bool:
     """Whether they are different works, as opposed to editions or credits of one."""
     if one.creator and other.creator:
         return _disjoint(_people(one.creator), _people(other.creator))
@@ -134,7 +123,7 @@ def contradict(one: Listing, other: Listing) -> bool:
 def _differ(one: Listing, other: Listing) -> bool:
     """Whether anything tells apart two rows with one article and one main title."""
     return (
-        contradict(one, other)
+        _contradict(one, other)
         or bool(one.year and other.year and one.year != other.year)
         or _disjoint(_brackets(one.title), _brackets(other.title))
         or any(_disjoint(_ids(one, scheme), _ids(other, scheme)) for scheme in _ONE_PER_WORK)
@@ -163,4 +152,4 @@ def _people(creators: str) -> set[str]:
 
 
 def _ids(listing: Listing, scheme: str) -> set[str]:
-    return {key for key in listing.identifiers if key.startswith(scheme)}
+    return {key for key in listing.ids if key.startswith(scheme)}

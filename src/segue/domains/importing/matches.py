@@ -4,11 +4,10 @@ import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from segue.domains.domain import Item
-from segue.domains.importing.identity import Listing, contradict, identify
+from segue.domains.importing.identity import identify
 from segue.domains.importing.items import NO_ARTICLE, title_with_year
 from segue.domains.importing.report import MatchCounts
 from segue.matching import Match, Matcher, Query, parse_name
@@ -16,18 +15,18 @@ from segue.storage import Home, Ints
 from segue.vocabulary import Vocabulary, clean_title
 from segue.vocabulary.titles import ARTICLE_URL
 
-MATCHES = pl.Schema(
+_CLAIMS = pl.Schema(
     {
         # `unlinked` is a given article that the vocabulary lacks.
         "status": pl.Enum(["matched", "unlinked", "doubtful", "none"]),
-        "found": pl.String(),  # the article, or empty
-        "name": pl.String(),  # `Item.name`: the rows with one name are one item
-        "leads": pl.Boolean(),  # whether the row speaks for its item
-        "reason": pl.String(),
-        "candidates": pl.List(pl.String),
-        "tag_articles": pl.List(pl.Int32),
+        **dict.fromkeys(("found", "reason", "candidates"), pl.String()),
+        "node": pl.Int32(),
+        "support": pl.Float64(),
+        "section": pl.String(),
     }
 )
+_MATCHES = ("status", "found", "reason", "candidates", "name", "lead", "tag_articles")
+_LISTS = pl.selectors.list()
 _TAGGED_KINDS = ("tag", "bookmark", "link", "url", "page")  # whose titles are not the names of articles
 
 
@@ -49,7 +48,7 @@ def queries_of(items: pl.DataFrame) -> list[Query]:
 def match_items(
     items: pl.DataFrame, kind: str, vocabulary: Vocabulary | None, *, home: Home, wordnet: Path | None
 ) -> pl.DataFrame:
-    """A row of `MATCHES` for each item."""
+    """For each row, the article `found`, and the `name` and `lead` row of its item."""
     queries = queries_of(items)
     tagged = (items["tags"].list.len() > 0).to_list()
     addressed = items["item"].str.contains("^https?://").to_list()
@@ -62,68 +61,72 @@ def match_items(
     answers = iter(matcher.match_all(asked, kind) if matcher else map(_without_vocabulary, asked))
     matches = [match or next(answers) for match in settled]
 
-    listings = _listings(items, kind, queries, matches)
-    identify(listings)
-
-    tag_articles: list[list[int]] = [[]] * len(matches)
-    for place, (listing, match) in enumerate(zip(listings, matches, strict=True)):
-        if rival := listing.rival:
-            # Another edition or credit of one work is still described by that work's article.
-            if match.node is not None and not contradict(listing, rival):
-                tag_articles[place] = [match.node]
-            reason = f"{rival.own_name} (item {rival.id}) fits {match.article} at least as well"
-            matches[place] = Match(match.text, "doubtful", reason=reason, candidates=match.candidates)
-    lacking = [place for place, match in enumerate(matches) if match.node is None and tagged[place]]
-    if matcher:
-        for place, tags in zip(lacking, items["tags"].gather(lacking).to_list(), strict=True):
-            tag_articles[place] = tag_articles[place] or matcher.tagger.articles(tags)
-    columns = {
+    claims = {
         "status": ["unlinked" if m.article and m.node is None else m.status for m in matches],
-        "found": ["" if listing.rival else listing.article for listing in listings],
-        "name": [listing.name for listing in listings],
-        "leads": [listing.leads for listing in listings],
+        "found": [article or None for article in map(_article, queries, matches)],
         "reason": [match.reason for match in matches],
-        "candidates": _lists([match.candidates for match in matches], pl.String()),
-        "tag_articles": _lists(tag_articles, pl.Int32()),
+        "candidates": [" | ".join(match.candidates) for match in matches],
+        "node": [match.node for match in matches],
+        "support": [match.support for match in matches],
+        "section": [
+            clean_title(query.article or query.name) if match.section else None
+            for query, match in zip(queries, matches, strict=True)
+        ],
     }
-    return pl.DataFrame(columns, MATCHES)
+    is_address = pl.col("url") == pl.col("item") if kind not in _TAGGED_KINDS else pl.lit(True)
+    rows = items.hstack(pl.DataFrame(claims, _CLAIMS)).with_columns(address=pl.when(is_address).then("url"))
+    rows = _named(_without_failed_claims(identify(rows)))
+    return rows.with_columns(tag_articles=_descriptions(rows, matcher)).select(_MATCHES)
 
 
-def _listings(items: pl.DataFrame, kind: str, queries: list[Query], matches: list[Match]) -> list[Listing]:
-    address = pl.col("url") if kind in _TAGGED_KINDS else pl.when(pl.col("url") == pl.col("item")).then("url")
-    rows = items.select("item", "group", "ratings", "url", title_with_year(), address.alias("address"))
-    listings = []
-    for row, query, match in zip(rows.iter_rows(named=True), queries, matches, strict=True):
-        article = _article(query, match)
-        own_name = (
-            (row["title"] or clean_title(query.article)) if article else (row["address"] or row["title"])
+def _without_failed_claims(rows: pl.DataFrame) -> pl.DataFrame:
+    stands = pl.col("rival").is_null()
+    return rows.with_columns(
+        pl.when(stands).then("found"),
+        pl.when(stands | pl.col("akin")).then("node"),
+        pl.when(stands).then("status").otherwise(pl.lit("doubtful", _CLAIMS["status"])),
+        pl.format("the item {} fits {} at least as well", "rival", "found")
+        .fill_null(pl.col("reason"))
+        .alias("reason"),
+    )
+
+
+def _named(rows: pl.DataFrame) -> pl.DataFrame:
+    """An item is named after its article if it holds that, and else after itself. Namesakes get their ids."""
+    address = pl.when(pl.col("found").is_null()).then("address")
+    own = pl.coalesce(address, title_with_year(), "section", "found", "url", "item")
+    names = rows.filter(pl.col("item") == pl.col("lead")).select(
+        "lead", "holds", name=pl.when("holds").then("found").otherwise(own)
+    )
+    clashes = pl.col("name").is_duplicated() & ~pl.col("holds")
+    while names["name"].is_duplicated().any():
+        names = names.with_columns(
+            name=pl.when(clashes).then(pl.format("{} [{}]", "name", "lead")).otherwise("name")
         )
-        listing = Listing(
-            id=row["item"],
-            title=query.name,
-            year=query.year,
-            creator=query.creator,
-            identifiers=query.ids,
-            group=row["group"],
-            address=row["address"],
-            ratings=row["ratings"],
-            own_name=own_name or row["url"] or row["item"],
-            article=article,
-            support=match.support,
-            section=match.section,
-        )
-        listings.append(listing)
-    return listings
+    return rows.join(names.drop("holds"), on="lead", maintain_order="left")
 
 
-def _lists(rows: list[tuple[str, ...]] | list[list[int]], inner: pl.DataType) -> pl.Series:
-    """A column of lists, built flat: Polars is slow to take many small Python lists."""
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    owners = np.arange(len(rows)).repeat(lengths)
-    flat = pl.DataFrame({"row": owners, "value": pl.Series([v for row in rows for v in row], dtype=inner)})
-    every = pl.DataFrame({"row": np.arange(len(rows))})
-    grouped = every.join(flat.group_by("row").agg("value"), on="row", how="left", maintain_order="left")
-    return grouped["value"].fill_null([])
+def _descriptions(rows: pl.DataFrame, matcher: Matcher | None) -> pl.Series:
+    """For each row with no article of its own: that of the work that it is akin to, or those of its tags."""
+    akin = rows.select(
+        pl.when("akin").then(pl.concat_list("node").list.drop_nulls()).otherwise([])
+    ).to_series()
+    tagged = rows.with_row_index().filter(pl.col("node").is_null(), pl.col("tags").list.len() > 0)
+    if not matcher:
+        return akin
+    # Built flat, since Polars is slow to take many small Python lists.
+    pairs = [
+        (row, article)
+        for row, tags in tagged.select("index", "tags").rows()
+        for article in matcher.tagger.articles(tags)
+    ]
+    found = (
+        pl.DataFrame(pairs, {"index": pl.UInt32, "article": pl.Int32}, orient="row")
+        .group_by("index")
+        .agg("article")
+    )
+    every = akin.to_frame("akin").with_row_index().join(found, on="index", how="left", maintain_order="left")
+    return every.select(pl.coalesce("article", "akin")).to_series()
 
 
 def _settle(query: Query, *, by_tags: bool) -> Match | None:
@@ -167,15 +170,16 @@ def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[
     """The draft's items in order of name, and the place among them of each listed row."""
     rows = items.hstack(matches).with_columns(place=pl.col("name").rank("dense") - 1)
     merged = (
-        rows.sort("leads", "ratings", descending=True, maintain_order=True)
+        rows.sort(pl.col("item") == pl.col("lead"), "ratings", descending=True, maintain_order=True)
         .group_by("name")
         .agg(
             pl.col("found", "title", "creator", "text").drop_nulls().first().fill_null(""),
             pl.col("year").drop_nulls().first().fill_null(0),
             pl.col("tags", "taggers", "tag_articles", "ids").explode().drop_nulls(),
-            pl.concat_list("title", "alias").explode().drop_nulls().alias("titles"),
-            "item",
+            pl.col("item", "alias").drop_nulls(),
+            titles=pl.col("title").drop_nulls().slice(1),
         )
+        .with_columns(pl.when(_LISTS.list.len() > 0).then(_LISTS))  # Python takes a null sooner than a list
         .sort("name")
     )
     drafted = [_item(row, kind) for row in merged.iter_rows(named=True)]
@@ -185,19 +189,20 @@ def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[
 def _item(row: dict[str, Any], kind: str) -> Item:
     name, article = row["name"], row["found"] or row["name"]
     title = name if not row["title"] or ARTICLE_URL.match(row["title"]) else _clean(row["title"], kind)
+    titles = dict.fromkeys([row["title"], *(row["titles"] or ()), *(row["alias"] or ())])
     return Item(
         article,
         title="" if title == name else title,
         matched=bool(row["found"]),
         year=row["year"],
         creator=row["creator"],
-        tags=row["tags"],
-        taggers=row["taggers"],
-        tag_articles=row["tag_articles"],
+        tags=row["tags"] or [],
+        taggers=row["taggers"] or [],
+        tag_articles=row["tag_articles"] or [],
         text=row["text"],
         ids=row["item"],
-        identifiers=row["ids"],
-        aliases=[other for other in dict.fromkeys(row["titles"]) if other != title],
+        identifiers=row["ids"] or [],
+        aliases=[other for other in titles if other and other != title],
         own_name="" if name == article else name,
     )
 

@@ -33,7 +33,7 @@ class MatchCounts:
             "with an article that the vocabulary lacks, kept with no links": self.unlinked,
             "doubtful": self.doubtful,
             "unmatched": self.unmatched,
-            "of those linked through their tags": self.by_tags,
+            "of those linked through their tags or a related article": self.by_tags,
             "merged with another item, of one group or with nothing to tell them apart": self.merged,
         }
         lines = [f"Matched {self.matched:,} of {counted(self.items, 'item')} ({self.rate:.1%})."]
