@@ -69,3 +69,9 @@ def test_items_that_share_an_article_keep_their_ids_and_nodes(home):
     assert catalogue.with_identifier("isbn:1") == [saga]
     assert catalogue.articles_of(books.nodes[:1])[1].tolist() == [saga]
     assert all(catalogue.exact(catalogue.name(node)) == node for node in range(catalogue.size))
+
+
+def test_an_unmatched_item_does_not_take_the_plain_name_of_a_work_of_another_kind(home):
+    films = make_draft("films", {}, items=["Dune (1984 film)"], kind="film")
+    music = make_draft("music", {}, items=[Item("Dune", matched=False)], kind="music")
+    assert list(catalogue_of(home, films, music).domain("music").names) == ["Dune (music)"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -49,9 +50,9 @@ class Catalogue:
         spellings = sorted(
             {
                 (name, node)
-                for domain in domains
-                for item, node in enumerate(domain.nodes.tolist())
-                for title in {domain.names[item], *domain.spellings(item)}
+                for draft, domain in zip(drafts, domains, strict=True)
+                for item, node in zip(draft.items, domain.nodes.tolist(), strict=True)
+                for title in {item.name, item.title or item.name, *item.aliases}
                 for name in index_titles(title)
             }
         )
@@ -157,20 +158,23 @@ class Catalogue:
 
 def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
     """An unmatched band named like a film or an article is neither, so it gains its kind: `Heat (music)`."""
-    meanings: dict[str, set[str | None]] = {}
+    articles = {item.name for draft in drafts for item in draft.items if item.is_article}
+    names: dict[str, set[str]] = defaultdict(set)  # by kind, with and without their qualifiers
     for draft in drafts:
-        for item in draft.items:
-            meanings.setdefault(item.name, set()).add(None if item.is_article else draft.about.kind)
+        whole = [item.name for item in draft.items]
+        names[draft.about.kind].update(whole, (split_qualifier(name)[0] for name in whole))
 
-    def names_article(name: str) -> bool:
+    def is_shared(name: str, kind: str) -> bool:
+        if name in articles or any(name in taken for other, taken in names.items() if other != kind):
+            return True
         article = vocabulary.exact(name)
         return article is not None and vocabulary.title(article) == name
 
     def distinct(item: Item, draft: Draft) -> Item:
-        if item.is_article or (len(meanings[item.name]) == 1 and not names_article(item.name)):
+        if item.is_article or not is_shared(item.name, draft.about.kind):
             return item
         name = f"{item.name} ({draft.about.kind or draft.name})"
-        if name in meanings or vocabulary.exact(name) is not None:
+        if any(name in taken for taken in names.values()) or vocabulary.exact(name) is not None:
             name = f"{item.name} [{draft.name}]"  # no article's title has square brackets
         return item._replace(own_name=name, title=item.title or item.name)
 

@@ -10,13 +10,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from segue.matching import parse_name
+from segue.matching import is_same_person, parse_name
 from segue.vocabulary import fold
 
 _CLEAR_LEAD = 3  # times as many ratings: Wikipedia gives a plain title to the best known of its namesakes
 _LEADING_ARTICLE = re.compile(r"(?i)^(?:the|an?) ")
-_CREATORS = re.compile(r"[,;/&|]|\band\b")
-_SUFFIX = re.compile(r",? [JS]r\b\.?")
 _ONE_PER_WORK = ("imdb", "musicbrainz", "wikidata")  # whereas each edition of a book has its own ISBN
 
 
@@ -116,7 +114,7 @@ def _award(article: str, items: list[Rows]) -> tuple[Rows | None, dict[str, List
 def _contradict(one: Listing, other: Listing) -> bool:
     """Whether they are different works, as opposed to editions or credits of one."""
     if one.creator and other.creator:
-        return _disjoint(_people(one.creator), _people(other.creator))
+        return not is_same_person(one.creator, other.creator)
     return bool(one.year and other.year and one.year != other.year)
 
 
@@ -142,13 +140,6 @@ def _title_key(title: str) -> str:
 def _brackets(title: str) -> set[str]:
     _, *others = parse_name(title).titles
     return set(map(fold, others))
-
-
-def _people(creators: str) -> set[str]:
-    """Initials and surnames, so that `Frank Herbert` is `Herbert, F.` and not `Brian Herbert`."""
-    parts = _CREATORS.split(_SUFFIX.sub("", creators))
-    names = map(str.split, [*parts, " ".join(reversed(parts))])
-    return {fold(words[0][0] + words[-1]) for words in names if words}
 
 
 def _ids(listing: Listing, scheme: str) -> set[str]:

@@ -75,8 +75,7 @@ def match_items(
     }
     is_address = pl.col("url") == pl.col("item") if kind not in _TAGGED_KINDS else pl.lit(True)
     rows = items.hstack(pl.DataFrame(claims, _CLAIMS)).with_columns(address=pl.when(is_address).then("url"))
-    rows = _named(_without_failed_claims(identify(rows)))
-    return rows.with_columns(tag_articles=_descriptions(rows, matcher)).select(_MATCHES)
+    return _described(_named(_without_failed_claims(identify(rows))), matcher).select(_MATCHES)
 
 
 def _without_failed_claims(rows: pl.DataFrame) -> pl.DataFrame:
@@ -85,9 +84,7 @@ def _without_failed_claims(rows: pl.DataFrame) -> pl.DataFrame:
         pl.when(stands).then("found"),
         pl.when(stands | pl.col("akin")).then("node"),
         pl.when(stands).then("status").otherwise(pl.lit("doubtful", _CLAIMS["status"])),
-        pl.format("the item {} fits {} at least as well", "rival", "found")
-        .fill_null(pl.col("reason"))
-        .alias("reason"),
+        reason=pl.coalesce(pl.format("the item {} fits {} at least as well", "rival", "found"), "reason"),
     )
 
 
@@ -106,27 +103,16 @@ def _named(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.join(names.drop("holds"), on="lead", maintain_order="left")
 
 
-def _descriptions(rows: pl.DataFrame, matcher: Matcher | None) -> pl.Series:
-    """For each row with no article of its own: that of the work that it is akin to, or those of its tags."""
-    akin = rows.select(
-        pl.when("akin").then(pl.concat_list("node").list.drop_nulls()).otherwise([])
-    ).to_series()
-    tagged = rows.with_row_index().filter(pl.col("node").is_null(), pl.col("tags").list.len() > 0)
-    if not matcher:
-        return akin
-    # Built flat, since Polars is slow to take many small Python lists.
-    pairs = [
-        (row, article)
-        for row, tags in tagged.select("index", "tags").rows()
-        for article in matcher.tagger.articles(tags)
-    ]
-    found = (
-        pl.DataFrame(pairs, {"index": pl.UInt32, "article": pl.Int32}, orient="row")
-        .group_by("index")
-        .agg("article")
-    )
-    every = akin.to_frame("akin").with_row_index().join(found, on="index", how="left", maintain_order="left")
-    return every.select(pl.coalesce("article", "akin")).to_series()
+def _described(rows: pl.DataFrame, matcher: Matcher | None) -> pl.DataFrame:
+    """A row with no article has that of the work that it is akin to, or else those of its tags."""
+    pairs = rows.filter("akin").select("item", "node").drop_nulls().rows()
+    if matcher:
+        tagged = rows.filter(pl.col("node").is_null(), pl.col("tags").list.len() > 0).select("item", "tags")
+        pairs += [
+            (item, article) for item, tags in tagged.rows() for article in matcher.tagger.articles(tags)
+        ]
+    flat = pl.DataFrame(pairs, {"item": pl.String, "tag_articles": pl.Int32}, orient="row")
+    return rows.join(flat.group_by("item").agg("tag_articles"), on="item", how="left", maintain_order="left")
 
 
 def _settle(query: Query, *, by_tags: bool) -> Match | None:
