@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import Any, Literal, NamedTuple
 
-EDITION = 2  # of the rules. Raising it has stored matches made again
+EDITION = 3  # of the rules. Raising it has stored matches made again
 Status = Literal["matched", "doubtful", "none"]
 
 
