@@ -20,7 +20,7 @@ from segue.recommender.core import Recommender
 from segue.recommender.reasons import as_text, reasons_for
 from segue.recommender.request import Request
 from segue.recommender.taste import HEAVIEST
-from segue.storage import Floats, Ints, Ragged, Ranked
+from segue.storage import Floats, Ints, Ragged
 from segue.storage.tables import ROW, Column, Source, Table, write_table
 from segue.storage.threads import on_threads
 
@@ -90,29 +90,17 @@ def recommend_batch(
     if (rating := rating_column(table)).heading:
         table = Table(profiles, [*COLUMNS, rating], encoding=encoding)
     users, known, unknown = _read(table, rating, recommender.matcher)
-    articles = pl.Series(map(plan.domain.article, range(len(plan.domain))), dtype=pl.String)
-    ids = pl.Series(list(plan.domain.ids))
     size = max(CHUNK * 10 // max(request.top, 10), 1)
     chunks = [known.part(first, size) for first in range(0, len(users), size)]
     unanswered: list[str] = []
 
     def answers(advance: Callable[[int], None]) -> Iterator[pl.DataFrame]:
-        done = 0
-        for (items, scores), reasons in mapper(partial(_answer, recommender, request), chunks):
-            rows, places = (items >= 0).nonzero()
-            columns = {
-                "user": users.gather(rows + done),
-                "rank": places + 1,
-                "article": articles.gather(items[rows, places]),
-                "score": scores[rows, places],
-                "item": ids.gather(items[rows, places]),
-            }
-            if request.explain:
-                columns["reasons"] = pl.Series(reasons, dtype=pl.String)
-            yield pl.DataFrame(columns)
-            unanswered.extend(users.gather((items[:, 0] < 0).nonzero()[0] + done))
-            done += len(items)
-            advance(len(items))
+        tasks = mapper(partial(_answer, recommender, request), chunks)
+        for first, rows in zip(range(0, len(users), size), tasks, strict=True):
+            asking = users.slice(first, size)
+            unanswered.extend(asking.gather(np.setdiff1d(np.arange(len(asking)), rows["user"])))
+            yield rows.with_columns(user=asking.gather(rows["user"]))
+            advance(len(asking))
         if len(unanswered) == len(users):
             why = _why(recommender, request, known, unknown)
             raise SegueError(f"No profile in {table.name} could be answered. {why}")
@@ -125,16 +113,28 @@ def recommend_batch(
     )
 
 
-def _answer(recommender: Recommender, request: Request, chunk: _Profiles) -> tuple[Ranked, list[str]]:
-    """A chunk's best items and, if they are asked for, the reasons of each."""
+def _answer(recommender: Recommender, request: Request, chunk: _Profiles) -> pl.DataFrame:
+    """A chunk's rows, in which a user is their place in the chunk."""
     plan = recommender.plan(request)
     queries = list(map(plan.query, chunk.each()))
-    ranked = plan.best_for_each(queries)
-    reasons: list[str] = []
+    items, scores = plan.best_for_each(queries)
+    users, places = (items >= 0).nonzero()
+    distinct, which = np.unique(items[users, places], return_inverse=True)
+    columns = {
+        "user": users,
+        "rank": places + 1,
+        "article": pl.Series(map(plan.domain.article, distinct.tolist()), dtype=pl.String).gather(which),
+        "score": scores[users, places],
+        "item": pl.Series([plan.domain.ids[item] for item in distinct.tolist()], dtype=pl.String).gather(
+            which
+        ),
+    }
     if request.explain:
-        for query, items in zip(queries, ranked.items, strict=True):
-            reasons += map(as_text, reasons_for(items[items >= 0], plan.model, query, recommender.catalogue))
-    return ranked, reasons
+        reasons: list[str] = []
+        for query, row in zip(queries, items, strict=True):
+            reasons += map(as_text, reasons_for(row[row >= 0], plan.model, query, recommender.catalogue))
+        columns["reasons"] = pl.Series(reasons, dtype=pl.String)
+    return pl.DataFrame(columns)
 
 
 def _why(recommender: Recommender, request: Request, known: _Profiles, unknown: list[str]) -> str:
