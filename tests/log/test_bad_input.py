@@ -37,9 +37,10 @@ def zipped(files):
         "Month,Rent\nJanuary,900\nFebruary,900\n",
         "1001\n1002\n1003\n",
         "<html>",
+        '```json\nPulp Fiction\n[{"a": 1}]\n```',
         zipped({"a": "b"}),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_an_unknown_format_names_the_known_ones(content, add, log):
     with pytest.raises(SegueError, match=r"Goodreads.*Letterboxd.*Spotify"):

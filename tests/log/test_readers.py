@@ -125,6 +125,11 @@ def test_netflix_dates_are_settled_by_their_order_or_else_asked_about(add, log):
     assert times(log) == ["2024-02-05", "2024-03-01"]
 
 
+def test_netflix_joins_a_series_however_its_apostrophe_is_written(add, log):
+    add("a.csv", "Title,Date\nAnn’s War: Season 1: B,2024-01-02\nAnn's War: Season 1: A,2024-01-01\n")
+    assert [(event.kind, event.repeats) for event in log.events()] == [("series", 2)]
+
+
 def test_netflix_thumbs_join_the_viewing(log, catalogue, write):
     write(
         "n/ViewingActivity.csv",

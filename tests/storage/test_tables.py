@@ -215,6 +215,7 @@ def test_ambiguous_numbers_are_refused(cells, separator):
     [
         *("2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024", "31-01-24", "20240131", "45322"),
         *("31 Jan 2024", "January 31, 2024", "Wed Jan 31 00:00:00 2024", "1/31/2024 12:00 AM", "1706659200"),
+        *("1,706,659,200", "1\xa0706\xa0659\xa0200", "31 Jan 2024, 00:00", "31 Jan 24 00:00"),
         *("1706659200000", "2024-01-31T00:00:00Z", "2024-01-31T01:00:00.5+01:00", "2024-01-31 00:00"),
     ],
 )
@@ -225,6 +226,12 @@ def test_date_spellings(cell):
 def test_typed_dates_and_bare_years():
     assert column("time", ["2019", ""]) == [seconds(2019, 1, 1), None]
     assert rows(pl.DataFrame({"t": [date(2024, 1, 31)]}), [Column("t", type="time")]) == [(1706659200,)]
+
+
+def test_day_order_is_settled_by_another_column_unless_it_is_given():
+    text, columns = "a,b\n01/02/2024,13/02/2024\n", [Column(name, type="time") for name in "ab"]
+    assert rows(text, columns) == [(seconds(2024, 2, 1), seconds(2024, 2, 13))]
+    assert rows(text, columns, day_first=False) == [(seconds(2024, 1, 2), seconds(2024, 2, 13))]
 
 
 def test_day_order_is_settled_by_a_later_block(small_blocks):

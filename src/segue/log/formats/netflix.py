@@ -106,15 +106,16 @@ def _fold(viewings: list[Event], reading: Reading, *, guess: bool) -> Iterator[E
     series = {event.title: name for event in viewings if (name := _marked_series(event.title))}
     if guess:
         series |= _unmarked_series([event for event in viewings if event.title not in series], reading)
-    names = set(series.values())
+    names = set(map(fold, series.values()))
     works: dict[tuple[int, str], list[Event]] = defaultdict(list)
     for event in viewings:
-        works[event.slot, series.get(event.title, event.title)].append(event)
-    for (_, title), events in works.items():
+        works[event.slot, fold(series.get(event.title, event.title))].append(event)
+    for (_, key), events in works.items():
+        title = series.get(events[-1].title, events[-1].title)
         seen = [event for event in events if not event.rating]
         yield (seen or events)[-1]._replace(
-            kind="series" if title in names else "film",
-            key=fold(title),
+            kind="series" if key in names else "film",
+            key=key,
             title=title,
             rating=next((event.rating for event in reversed(events) if event.rating), None),
             repeats=len({event.title for event in seen}) or 1,

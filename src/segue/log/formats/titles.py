@@ -86,7 +86,8 @@ def _usual_kind(titles: list[str], reading: Reading) -> str:
 
 def _recognises(file: File) -> bool:
     is_text = "\0" not in file.head and not re.match(r'<|[\[{]\s*[\]\["{}]|%PDF', file.head)
-    return file.chosen and is_text and file.size <= _LARGEST
+    holds_json = re.search(r'\{\s*"[^"]*"\s*:', file.head)  # under a comment, or in a Markdown fence
+    return file.chosen and is_text and not holds_json and file.size <= _LARGEST
 
 
 FORMATS = [Format("a plain list of titles", _recognises, read, last_resort=True)]

@@ -21,10 +21,6 @@ class TableError(SegueError):
         return cls(f"{name}, {problem}", cause, problem=problem)
 
 
-class AmbiguousDatesError(TableError):
-    """Dates such as 01/02/2024, with nothing to show whether the day or the month comes first."""
-
-
 @dataclass(frozen=True)
 class Column:
     """A column to read. `required` is about the header: any cell may be blank."""

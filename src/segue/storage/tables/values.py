@@ -12,7 +12,7 @@ from typing import Literal
 
 import polars as pl
 
-from segue.storage.tables.columns import AmbiguousDatesError, TableError, shown
+from segue.storage.tables.columns import TableError, shown
 from segue.storage.tables.limits import MAX_CELL
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
@@ -25,8 +25,11 @@ _POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$
 _COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
 
 _SHORT_DATE = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d{2})\b,?"
-_FORMATS: tuple[str, ...] = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M")
-_FORMATS += ("%d %b %Y %H:%M", "%d %b %Y, %H:%M")
+_FORMATS = (
+    *("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M"),
+    *("%d %b %Y %H:%M", "%d %b %Y, %H:%M"),  # as Last.fm's long exports have them
+)
+_GROUPED = r"^\d{1,3}(?:[,. '’]\d{3}){3,}$"  # Unix time, which a spreadsheet has given thousands marks
 _SERIAL_DAYS = (20_000, 60_000)  # 1954 to 2064, as a spreadsheet counts
 _SERIAL_1970 = 25_569
 _LAST_SECOND = 1e11  # in the year 5138: larger numbers count smaller units
@@ -90,8 +93,9 @@ class Converter:
         text = self.texts(batch)
         if batch.to_series(1).dtype.is_integer():
             return text
-        problem = "has been rounded by a spreadsheet. Export the ids again, or save them as text."
-        text = self._blank_out(text.str.contains(_ROUNDED), text, batch, problem)
+        if text.str.contains("+", literal=True).any():
+            problem = "has been rounded by a spreadsheet. Export the ids again, or save them as text."
+            text = self._blank_out(text.str.contains(_ROUNDED), text, batch, problem)
         return text.str.replace(r"^(\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
 
     def numbers(self, batch: pl.DataFrame) -> pl.Series:
@@ -114,7 +118,7 @@ class Converter:
                 doubtful = marked if self.separator == ";" else text.str.contains(",")
                 doubtful &= text.str.contains(_POINT_NUMBER) & text.str.contains(_COMMA_NUMBER)
                 problem = "could be thousands or a decimal. Save the column without thousands marks."
-                self._refuse(doubtful, batch, problem, TableError)
+                self._refuse(doubtful, batch, problem)
             self._decimal_comma = bool(self._decimal_comma)
         pattern, thousands = (_COMMA_NUMBER, ".") if self._decimal_comma else (_POINT_NUMBER, ",")
         numbers = text.str.replace_all(thousands, "", literal=True).str.replace(",", ".", literal=True)
@@ -148,7 +152,7 @@ class Converter:
             if self._day_first is None:
                 first, _, second = _date_parts(batch.to_series(1))
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
-                self._refuse(first != second, batch, problem, AmbiguousDatesError, "ambiguous-dates")
+                self._refuse(first != second, batch, problem, "ambiguous-dates")
         iso = (
             text.str.replace(_SHORT_DATE, "$4-$3-$1" if self._day_first else "$4-$1-$3")
             .str.replace(r"^(\d{4})[/.](\d+)[/.](\d+)", "$1-$2-$3")
@@ -158,7 +162,9 @@ class Converter:
             .str.replace(r"(\d)t(\d)", "$1 $2")
             .str.replace(r"(\d) ?(?:z|utc)$", "$1")
         )
-        seconds = _counted_seconds(text.cast(pl.Float64, strict=False))
+        grouped = text.str.contains(_GROUPED)
+        counts = text.str.replace_all(r"\D", "").zip_with(grouped, text) if grouped.any() else text
+        seconds = _counted_seconds(counts.cast(pl.Float64, strict=False))
         for spelling in _FORMATS:
             if seconds.has_nulls():
                 seconds = seconds.fill_null(iso.str.to_datetime(spelling, strict=False).dt.epoch("s"))
@@ -173,12 +179,10 @@ class Converter:
             self.reject(row, message)
         return values.set(wrong.fill_null(False), None)
 
-    def _refuse(
-        self, doubtful: pl.Series, batch: pl.DataFrame, problem: str, error: type[TableError], cause: str = ""
-    ) -> None:
+    def _refuse(self, doubtful: pl.Series, batch: pl.DataFrame, problem: str, cause: str = "") -> None:
         """A spelling that is in doubt spoils the whole column, so even a lenient reader stops."""
         for row, message in self._complaints(doubtful, batch, problem):
-            raise error.at(self.table, row, message, cause)
+            raise TableError.at(self.table, row, message, cause)
 
     def _complaints(self, which: pl.Series, batch: pl.DataFrame, problem: str) -> Iterator[tuple[int, str]]:
         for row, cell in batch.filter(which).iter_rows():
