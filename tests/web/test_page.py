@@ -187,7 +187,7 @@ def test_a_result_in_view_counts_as_shown_once_a_visit(page, site, fill_log):
     page.wait_for_load_state("networkidle")
     with page.expect_response("**/log/shown"):
         page.get_by_label("Adventure").press("End")
-    assert set(taste([log], catalogue).ignored.values()) == {1}
+    assert set(taste([log], catalogue).profile.ignored.values()) == {1}
 
 
 def test_import_options_settle_what_a_file_leaves_open(page):
