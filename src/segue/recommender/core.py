@@ -19,7 +19,7 @@ from segue.recommender.plan import Plan
 from segue.recommender.reasons import reasons_for
 from segue.recommender.request import Request, takes_fields_of
 from segue.recommender.results import Build, Recommendations, Result, details
-from segue.recommender.taste import NothingKnownError, Reading, read_taste, read_title
+from segue.recommender.taste import Interpretation, NothingKnownError, read_taste, read_title
 from segue.storage import Floats, Home, Ints
 from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_names
 
@@ -86,7 +86,7 @@ class Recommender:
         """The best items of a domain. The arguments are those of a `Request`."""
         return self.answer(Request(*arguments, **options))
 
-    def answer(self, request: Request, reading: Reading | None = None) -> Recommendations:
+    def answer(self, request: Request, reading: Interpretation | None = None) -> Recommendations:
         """The best items for a request. Requests with one taste can share the `reading` that `read` gives."""
         return self._answer(self.plan(request), reading or self.read(request))
 
@@ -158,7 +158,7 @@ class Recommender:
         domain, model = self.domain(request.domain), self.model(request.strategy)
         return Plan(request, domain, model, self.catalogue, self.matcher)
 
-    def read(self, request: Request) -> Reading:
+    def read(self, request: Request) -> Interpretation:
         """A request's likes, dislikes and log, as one profile."""
         try:
             return read_taste(request, self.matcher, self.catalogue, self._home)
@@ -180,13 +180,13 @@ class Recommender:
             )
         return int(items.item())
 
-    def _own_domain(self, reading: Reading) -> str:
+    def _own_domain(self, reading: Interpretation) -> str:
         (match,) = reading.meanings
         for domain, _ in self.catalogue.listings(reading.profile.nodes.item(0)):
             return domain.name
         raise SegueError(f"{match.article} is in no domain, so name one: {', '.join(self.domains)}.")
 
-    def _answer(self, plan: Plan, reading: Reading, *, fill: bool = True) -> Recommendations:
+    def _answer(self, plan: Plan, reading: Interpretation, *, fill: bool = True) -> Recommendations:
         """Without `fill`, the list stops short of the items that score 0."""
         query = plan.query(reading.profile)
         scores = plan.model.score(query)

@@ -18,7 +18,7 @@ _DISLIKES_ONLY = (
 
 
 @dataclass(slots=True)
-class Reading:
+class Interpretation:
     """A request's taste, and how it was read."""
 
     profile: Profile
@@ -34,12 +34,12 @@ class NothingKnownError(SegueError):
     meanings: Sequence[Match] = ()
 
 
-def read_taste(request: Request, matcher: Matcher, catalogue: Catalogue, home: Home | None) -> Reading:
+def read_taste(request: Request, matcher: Matcher, catalogue: Catalogue, home: Home | None) -> Interpretation:
     """What is typed now overrides the log, and a dislike overrides a like."""
     logged = _read_log(request, catalogue, home) if request.may_use_log else None
     known, notes = logged or (request.profile, [])
     if known is not None and not (request.like or request.dislike):
-        return Reading(known, [], [], notes, bool(logged))
+        return Interpretation(known, [], [], notes, bool(logged))
 
     weights = {} if known is None else dict(zip(known.nodes.tolist(), known.weights.tolist(), strict=True))
     meanings = _read_titles(request.like, 1.0, matcher, weights)
@@ -53,7 +53,7 @@ def read_taste(request: Request, matcher: Matcher, catalogue: Catalogue, home: H
         if unmatched:
             raise _nothing_known([meaning for meaning in meanings if meaning.node is None])
         notes = [_DISLIKES_ONLY]
-    return Reading(profile, meanings, unmatched, notes, bool(logged))
+    return Interpretation(profile, meanings, unmatched, notes, bool(logged))
 
 
 def _read_log(request: Request, catalogue: Catalogue, home: Home | None) -> tuple[Profile, list[str]] | None:
