@@ -27,6 +27,7 @@ REFERENCES = {
     "music": "mappings/MappingLastfm2DBpedia-1.2.tsv",
     "book": "dbbook/DBbook_Items_DBpedia_mapping.tsv",
 }
+LIKED = {"film": ["movie"], "music": ["music_band", "music_artist"], "book": ["book"]}
 MARKED = re.compile(r"\[\[([^]|]*)(?:\|([^]]*))?\]\]")
 
 
@@ -48,6 +49,13 @@ def reference(kind: str, half: int) -> list[tuple[str, str]]:
     ]
 
 
+def liked(kind: str, half: int) -> list[tuple[str, str]]:
+    """Liked articles, each under its title without the qualifier."""
+    titles = (title for _, label, title in rows("likes/kinds.tsv")[1:] if label in LIKED[kind])
+    pairs = ((split_qualifier(title)[0], title) for title in titles)
+    return [(name, title) for name, title in pairs if zlib.crc32(name.encode()) % 2 == half]
+
+
 def is_namesake(name: str, article: str) -> bool:
     """Whether a reference row is plausible on its face: the same name, and no other year."""
     parsed, (title, qualifier) = parse_name(name), split_qualifier(article)
@@ -56,12 +64,14 @@ def is_namesake(name: str, article: str) -> bool:
     return fold(title) in map(fold, parsed.titles) and not clash
 
 
-def measure_names(vocabulary: Vocabulary, half: int) -> None:
+def measure_names(
+    vocabulary: Vocabulary, half: int, names: Callable[[str, int], list[tuple[str, str]]]
+) -> None:
     matcher = Matcher(vocabulary)
     results: dict[str, list[tuple[bool, ...]]] = defaultdict(list)
     seconds: dict[str, float] = defaultdict(float)
     for kind in REFERENCES:
-        pairs = reference(kind, half)
+        pairs = names(kind, half)
         matches, taken = timed(matcher.match_all, [name for name, _ in pairs], kind)
         for label in (kind, "all"):
             seconds[label] += taken
@@ -74,7 +84,7 @@ def measure_names(vocabulary: Vocabulary, half: int) -> None:
                 )
                 for (name, right), m in zip(pairs, matches, strict=True)
             ]
-    print(f"{'names':8}{'count':>8}{'agree':>8}{'answered':>10}{'agree*':>8}{'a second':>10}")
+    print(f"{names.__name__:10}{'count':>6}{'agree':>8}{'answered':>10}{'agree*':>8}{'a second':>10}")
     for label in (*REFERENCES, "all"):
         answered, agrees, present, plausible = np.array(results[label]).T
         print(
@@ -152,7 +162,8 @@ def main() -> None:
             vocabulary = Vocabulary.open(options.home)
         else:
             vocabulary = import_links(folder, links, categories=categories)
-        measure_names(vocabulary, options.half)
+        measure_names(vocabulary, options.half, reference)
+        measure_names(vocabulary, options.half, liked)
         measure_wrong_kinds(vocabulary)
         measure_linker(vocabulary, options.mentions, options.mails)
         measure_tags(vocabulary)

@@ -186,6 +186,7 @@ def test_matching_loads_nothing_heavy():
 def test_the_pages_that_link_to_a_bare_title_show_its_kind(home):
     links = [("Ann Author", f"Story {n} (novel)") for n in range(8)] + [("Ann Author", "Copper Sun")]
     links += [("Atlas", f"Stream {n} (river)") for n in range(8)] + [("Atlas", "Blue Nile")]
+    links += [(target, source) for source, target in links if target.endswith(")")]
     vocabulary = make_vocabulary(home, links, categories=[("Atlas", "Maps")])
     matches = Matcher(vocabulary).match_all(["Copper Sun", "Blue Nile"], "book")
     assert [match.article for match in matches] == ["Copper Sun", ""]

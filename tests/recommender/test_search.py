@@ -13,7 +13,7 @@ FILMS = [
     Item("Dune (1984 film)", year=1984),
     Item("Dune (2021 film)", year=2021),
     Item("The Matrix"),
-    Item("Lone Star"),
+    Item("Lone Star", "Lone Star (1996)"),
     Item("Home video 7", title="Zoo holiday", matched=False),
 ]
 
@@ -40,6 +40,7 @@ def search(tmp_path_factory):
         ("lon", ["Lone Star", "London", "Long Island", "Lonsdale"]),
         ("dune", ["Dune (2021 film)", "Dune (1984 film)", "Dune"]),
         ("Dune (19", ["Dune (1984 film)"]),
+        ("Lone Star (19", ["Lone Star"]),
         ("dune 1984", ["Dune (1984 film)"]),
         ("big sm", ["London"]),
         ("BJO", ["Björk"]),

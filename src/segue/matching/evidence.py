@@ -119,7 +119,7 @@ class Scorer:
         others = [one.kind for one in entity.listed]
         name, qualifier = split_qualifier(entity.name)
         if qualifier and entity.article is not None and announces(qualifier, kind):
-            return Clue(5, "its qualifier fits")
+            return self._kind_by_qualifier(entity.article, qualifier, kind)
         if kind == "tv" and "film" in others:  # film catalogues list miniseries, which their year shows
             return Clue(-0.5, "a known film item")
         if is_built_in(kind) and any(map(is_built_in, others)):  # but a `game` may be a `board game`
@@ -135,6 +135,13 @@ class Scorer:
         if not guess:  # learning a kind's links takes longer than someone who is typing should wait
             return Clue(ENOUGH - bool(qualifier), "nothing shows its kind")
         return self._kind_by_links(entity.article, name, qualifier, kind)
+
+    def _kind_by_qualifier(self, article: int, qualifier: str, kind: str) -> Clue:
+        """`Heat (Goldman novel)` shows that other books have the name, which a vocabulary may lack."""
+        has_rivals = kind == "book" and (qualifier[0].isupper() or is_minor_form(qualifier))
+        if has_rivals and not len(self._vocabulary.links_from[article]):
+            return Clue(ENOUGH - 0.1, "other books may have this name")
+        return Clue(5, "its qualifier fits")
 
     def _kind_by_categories(self, article: int, kind: str) -> Clue | None:
         categories = self._vocabulary.categories[article].tolist()
@@ -154,7 +161,7 @@ class Scorer:
             points += 2 * leaning
         # Films keep company with the people and places that they are named after, so it says nothing of them.
         if kind != "film" and 1.5 <= points < ENOUGH:
-            points += 2.5 * self._typical.company(article, kind) - 0.15
+            points += 2.2 * self._typical.company(article, kind) - 0.1
         note = "its links fit" if points >= ENOUGH else "nothing shows its kind"
         return Clue(min(max(points, RULED_OUT), 5), note)
 
@@ -201,7 +208,7 @@ class Scorer:
         # With no redirects, Dostoyevsky does not lead to Dostoevsky.
         if are_alike(keys, [fold(split_qualifier(vocabulary.title(link))[0]) for link in links.tolist()]):
             return agrees
-        return Clue(-3.5, f"not linked with {creator}") if len(links) or is_minor_form(qualifier) else NOTHING
+        return Clue(-3.5, f"not linked with {creator}") if len(links) else NOTHING
 
     def _borne_out(self, entity: Entity, facts: Listed, kind: str, hint: str) -> Clue | None:
         """Whether some words after a name are in the candidate's qualifier, or name its creator."""

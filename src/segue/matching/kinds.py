@@ -48,6 +48,7 @@ _TAIL = re.compile(
 YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 
 
+@lru_cache(1 << 12)
 def kind_name(text: str) -> str:
     """The one spelling of a kind: `Movies` is `film`, and `board_games` is `board game`."""
     name = " ".join(re.split(r"[\s_-]+", text.strip().lower()))
@@ -67,7 +68,7 @@ def is_built_in(kind: str) -> bool:
 
 def is_minor_form(qualifier: str) -> bool:
     """Whether a qualifier marks the sort of work that a list of books seldom means, beside a novel."""
-    return qualifier.endswith(("play", "poem", "essay", "short story", "comic", "manga"))
+    return qualifier.endswith(("play", "poem", "essay", "short story", "comic"))
 
 
 @cache

@@ -45,7 +45,7 @@ class Matcher:
     ) -> None:
         self.vocabulary = vocabulary
         self.known = known or Articles(vocabulary)
-        self.exact_items: dict[str, Match] = {}  # those named so far: most requests name nothing else
+        self.exact_items: dict[str, Match] = {}  # forgiving readings so far: most requests repeat them
         self._finder = Finder(self.known)
         self._identifiers = None if home is None else IdentifierCache(home)
         self._wordnet = wordnet
@@ -60,20 +60,38 @@ class Matcher:
 
         return Tagger(self.vocabulary, wordnet=self._wordnet)
 
-    def match(self, query: Query | str, kind: str = "", strictness: Strictness = Strictness.SAFE) -> Match:
-        """A bare text of no kind may be an exact title, and then means that. A `Query` is only evidence."""
-        return self._match(query, kind and kind_name(kind), strictness)
+    def match(
+        self,
+        query: Query | str,
+        kind: str = "",
+        strictness: Strictness = Strictness.SAFE,
+        *,
+        near: bool = True,
+    ) -> Match:
+        """A bare text of no kind may be an exact title, and then means that. A `Query` is only evidence.
+
+        Where a forgiving reading finds nothing, it offers `near` titles, which takes milliseconds.
+        """
+        match = self._match(query, kind and kind_name(kind), strictness)
+        if strictness is not Strictness.FORGIVING:
+            return match
+        if match.article and isinstance(query, str) and not kind and len(self.exact_items) < _REMEMBERED:
+            self.exact_items[query] = match
+        if match.article or match.same or not near or not 0 < len(match.text.strip()) <= _LONGEST_NAME:
+            return match
+        offered = dict.fromkeys([*self._finder.near(parse_name(match.text).title), *match.candidates])
+        return match._replace(candidates=tuple(offered)[:MOST_CANDIDATES])
 
     def match_all(
         self, queries: Iterable[Query | str], kind: str = "", strictness: Strictness = Strictness.SAFE
     ) -> list[Match]:
         """One match for each query, in order."""
-        asked, kind = list(queries), kind_name(kind)
+        asked = list(queries)
         # In order of name, neighbours in the index share pages of memory.
         distinct = sorted(set(asked), key=lambda query: query if isinstance(query, str) else query.name)
         if len(distinct) >= _MANY_NAMES:
             self._finder.expect_many()
-        answers = {query: self._match(query, kind, strictness) for query in distinct}
+        answers = {query: self.match(query, kind, strictness) for query in distinct}
         return [answers[query] for query in asked]
 
     def require(self, text: str, kind: str = "", strictness: Strictness = Strictness.SAFE) -> Match:
@@ -132,7 +150,8 @@ class Matcher:
         """A text that may be an exact title: of an item, of an article, or as a domain prints it."""
         exact = self._given(text, text, "its exact title")
         if exact.same and exact.article == text:
-            return self._remember(exact) if strictness is Strictness.FORGIVING else exact
+            others = self.known.namesakes(text) if strictness is Strictness.FORGIVING else []
+            return exact._replace(candidates=(text, *others)[:MOST_CANDIDATES]) if others else exact
         if len(printed := self.known.items_titled(text)) == 1:
             exact = self._given(text, self.known.name(printed[0]), "an item's exact title")
         if strictness is Strictness.EXACT or ARTICLE_URL.match(text.strip()):
@@ -152,14 +171,6 @@ class Matcher:
         is_item = read.support >= DATED_ITEM if is_precise else bool(read.same)
         return (read if is_item and strictness is Strictness.FORGIVING else exact)._replace(same=same)
 
-    def _remember(self, exact: Match) -> Match:
-        """An item's exact name means that item. If the name is a bare one, its namesakes are offered."""
-        namesakes = self.known.namesakes(exact.article)
-        match = exact._replace(candidates=(exact.article, *namesakes)[:MOST_CANDIDATES])
-        if len(self.exact_items) < _REMEMBERED:
-            self.exact_items[match.text] = match
-        return match
-
     def _named(self, query: Query, kind: str, strictness: Strictness) -> Match:
         text = query.name
         if not 0 < len(text.strip()) <= _LONGEST_NAME:
@@ -172,8 +183,4 @@ class Matcher:
         brackets = tuple(filter(None, (name.qualifier, name.series, *name.titles[1:])))
         sought = Sought(query, kind or name.kind, brackets, bool(kind), forgiving)
         found = self._finder.candidates(name, sought)
-        match = decide(text, found, self.known, sought.kind, ENOUGH - FORGIVEN * forgiving)
-        if forgiving and not match.article and not match.same:
-            offered = dict.fromkeys([*self._finder.near(name.title), *match.candidates])
-            return match._replace(candidates=tuple(offered)[:MOST_CANDIDATES])
-        return match
+        return decide(text, found, self.known, sought.kind, ENOUGH - FORGIVEN * forgiving)

@@ -16,8 +16,7 @@ from segue.vocabulary import Vocabulary, split_qualifier
 WHOLE_PAGE = 60  # links: an article with fewer has only those of its infobox
 _SAMPLE = 80_000  # titles read, of which about one in five has a qualifier
 _FEWEST_EXAMPLES = 30
-_MOST_SOURCES = 3
-_MOST_SIBLINGS = 40
+_MOST_SOURCES = 4
 _MOST_AGAINST = -0.5  # or a long page would be judged by the newspapers that it cites
 
 
@@ -27,6 +26,7 @@ class TypicalLinks:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._weights = lru_cache(None)(self._learn)
+        self._labels = lru_cache(None)(self._label)
         self._affinity = lru_cache(1 << 16)(self._find_affinity)
 
     def leaning(self, article: int, kind: str) -> float | None:
@@ -49,10 +49,8 @@ class TypicalLinks:
         return sum(self._affinity(source, kind) for source in sample) / max(len(sample), 1)
 
     def _find_affinity(self, source: int, kind: str) -> float:
-        links = self._vocabulary.links_from[source]
-        titles = map(self._vocabulary.title, links[:: len(links) // _MOST_SIBLINGS + 1].tolist())
-        qualifiers = [split_qualifier(title)[1] for title in titles if title[-1] == ")"]
-        fitting = sum(announces(qualifier, kind) for qualifier in qualifiers) / (len(qualifiers) + 2)
+        labels = self._labels(kind).take(self._vocabulary.links_from[source])
+        fitting = np.count_nonzero(labels > 0) / (np.count_nonzero(labels) + 2)
         is_alike = (self.leaning(source, kind) or 0) > 0.5
         return (2 * math.sqrt(fitting) + is_alike) / 3
 
@@ -70,14 +68,21 @@ class TypicalLinks:
         qualifiers = {article: split_qualifier(title)[1] for article, title in titles if title[-1:] == ")"}
         return np.array(list(qualifiers), np.intp), list(qualifiers.values())
 
+    def _label(self, kind: str) -> Ints:
+        """By article: 1 for an example of this kind, -1 for one of another, and else 0."""
+        articles, qualifiers = self._examples
+        signs = {qualifier: 1 if announces(qualifier, kind) else -1 for qualifier in set(qualifiers)}
+        labels = np.zeros(len(self._vocabulary), np.int8)
+        labels[articles] = [signs[qualifier] for qualifier in qualifiers]
+        return labels
+
     def _learn(self, kind: str, whole: bool) -> Floats | None:
         """For each target, the log odds ratio, shrunk to nothing where there are few examples.
 
         Whole pages are compared only with whole pages, since all of those link to the same newspapers.
         """
-        articles, qualifiers = self._examples
-        fitting = {qualifier for qualifier in set(qualifiers) if announces(qualifier, kind)}
-        positive = np.array([qualifier in fitting for qualifier in qualifiers], bool)
+        articles = self._examples[0]
+        positive = self._labels(kind)[articles] > 0
         alike = (self._vocabulary.links_from.lengths(articles) >= WHOLE_PAGE) == whole
         if min(positive[alike].sum(), (~positive[alike]).sum()) >= _FEWEST_EXAMPLES:
             articles, positive = articles[alike], positive[alike]

@@ -56,8 +56,13 @@ class TitleSearch:
         name, bracket, _ = text.strip().partition(" (")
         nodes = self._starting(name) if name else self._best_known(MOST).tolist()
         if bracket:
-            nodes = [node for node in nodes if fold(self._catalogue.name(node)).startswith(fold(text))]
+            nodes = [node for node in nodes[: 2 * MOST] if self._continues(node, fold(text))]
         return [describe(self._catalogue, node) for node in (nodes or self._read(text))[:top]]
+
+    def _continues(self, node: int, key: str) -> bool:
+        """Whether its name, or a title under which a domain lists it, starts with this folded text."""
+        titles = [domain.title(item) for domain, item in self._catalogue.listings(node)]
+        return any(fold(title).startswith(key) for title in (self._catalogue.name(node), *titles))
 
     def _starting(self, name: str) -> list[int]:
         """The best nodes with a name, or a later word of it, that starts like this."""
@@ -86,8 +91,8 @@ class TitleSearch:
 
     def _read(self, text: str) -> list[int]:
         """No name starts so: it may be a URL, a typo, or a name with hints such as `Dune 1984`."""
-        match = self._matcher.match(text, strictness=Strictness.FORGIVING)
-        if match.node is None and not match.same:  # a title that is only near would be taken for the answer
+        match = self._matcher.match(text, strictness=Strictness.FORGIVING, near=False)
+        if match.node is None and not match.same:  # a mere look-alike would be taken for the answer
             return []
         return [node for node in map(self._catalogue.exact, match.candidates) if node is not None]
 
