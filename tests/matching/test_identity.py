@@ -45,6 +45,9 @@ BOOKS = [
     listed("Twilight (The Mediator, #6)", 2005, "Meg Cabot"),
     listed("Twilight (Twilight, #1)", 2005, "Stephenie Meyer"),
     listed("Dune (Dune, #1)", 1965, "Frank Herbert"),
+    listed("Huckleberry Finn", 1884, "Mark Twain"),
+    listed("The Adventures of Huckleberry Finn", 1884, "Twain, Mark"),
+    listed("Huckleberry Finn Among the Indians", 1889, "Mark Twain"),
     listed("Northern Lights", 1995, "Philip Pullman", aliases=["The Golden Compass"]),
 ]
 LINKS = [
@@ -145,6 +148,11 @@ def test_an_item_is_recognised_with_or_without_an_article(catalogue, matcher, qu
 )
 def test_contrary_evidence_outweighs_an_equal_name(matcher, query, kind, article):
     assert matcher.match(query, kind).article == article
+
+
+def test_another_edition_is_the_same_book_and_a_sequel_is_not(catalogue, matcher):
+    same = matcher.match(Query("Huckleberry Finn", 1884, "Mark Twain"), "book").same
+    assert list(map(catalogue.name, same)) == ["Huckleberry Finn", "The Adventures of Huckleberry Finn"]
 
 
 def test_what_a_domain_prints_can_be_typed_back(catalogue, matcher):

@@ -6,7 +6,7 @@ from segue.matching.evidence import ENOUGH, Candidate, Scorer, Sought
 from segue.matching.kinds import is_minor_form
 from segue.matching.known import MOST_STARTING, Articles, Entity, Known
 from segue.matching.names import ParsedName, Spelling, parse_name, respellings, with_hints
-from segue.matching.names.spellings import PART_OF_TITLE
+from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, other_article
 from segue.matching.verdict import MAY_WELL_BE
 from segue.vocabulary import fold, split_qualifier
 
@@ -29,27 +29,29 @@ class Finder:
             self._names = self._names.signposted()
 
     def candidates(self, name: ParsedName, sought: Sought) -> list[Candidate]:
-        query, kind = sought.query, sought.kind
-        spellings = [Spelling(name.title)]
-        found = self._under(spellings, sought)
+        """Each step is taken only if those before it have left the matter open."""
+        query, kind, written = sought.query, sought.kind, Spelling(name.title)
+        found = self._under([written], sought)
         if any(self._is_conclusive(candidate, kind) for candidate in found):
-            return found
+            return found + self._other_editions(name.title, sought)
         sole = len(found) == 1 and _UNOPPOSED <= found[0].points < ENOUGH
         hinted = [] if query.year or kind == "music" else list(with_hints(name.title, kind))
-        spellings += respellings(name, kind)
+        spellings = list(respellings(name, kind))
         if query.alias:
             spellings.append(Spelling(parse_name(query.alias).title, 0.5, "its other title"))
-        found += self._under([*spellings[1:], *hinted], sought)
+        found += self._under([*spellings, *hinted], sought)
         if sole and len(found) == 1 and self._scorer.is_silent:
             return [found[0]._replace(points=ENOUGH, notes=("the only article of this name",))]
         if (query.year or query.creator) and _most(found) < ENOUGH:
             found += self._under(self._continuations(name.title), sought)
         if _most(candidate for candidate in found if candidate.listed) < ENOUGH + 2:
             found += self._reworded_items(name.title, sought)
+        else:
+            found += self._other_editions(name.title, sought)
         if sought.is_kind_given and _most(found) < ENOUGH:
             found = list(map(_given_the_benefit, found))
         if sought.is_forgiving and _most(found) < ENOUGH - FORGIVEN:
-            found += self._corrected([*spellings[:3], *hinted], sought)
+            found += self._corrected(written, [other_article(name.title, kind), *hinted], sought)
         return found
 
     def _is_conclusive(self, candidate: Candidate, kind: str) -> bool:
@@ -97,23 +99,27 @@ class Finder:
         found = [(item, Spelling(title, 2, "nearly its title")) for item in known.items_misspelt(title)]
         if query.year or query.creator:
             sharers = known.items_sharing_words(title, sought.kind, fewest=2 if query.creator else 3)
-            found += [(item, Spelling(title, PART_OF_TITLE + 2, "most of its words")) for item in sharers]
+            found += [(item, Spelling(title, REWORDED, "most of its words")) for item in sharers]
         for item, spelling in found:
             candidate = self._scorer.score(item, spelling, sought)
             if candidate.points >= MAY_WELL_BE:
                 yield candidate._replace(points=MAY_WELL_BE)
 
-    def _corrected(self, spellings: list[Spelling], sought: Sought) -> list[Candidate]:
+    def _other_editions(self, title: str, sought: Sought) -> list[Candidate]:
+        """A catalogue may list one book twice, as `Alice in Wonderland` and under its whole title."""
+        return list(self._reworded_items(title, sought)) if sought.query.year and sought.query.creator else []
+
+    def _corrected(self, written: Spelling, others: list[Spelling], sought: Sought) -> list[Candidate]:
         """What is a typing slip away: items if any fit, and else articles."""
         from segue.matching.names.slips import corrected_articles, corrected_items
 
         keys = self._known.keys if isinstance(self._known, Known) else []
-        for spelling in spellings:
+        for spelling in (written, *others):
             fixes = (spelling._replace(text=key) for key in corrected_items(spelling.text, keys))
             found = [candidate for candidate in self._under(fixes, sought) if candidate.listed]
             if _most(found) >= ENOUGH - FORGIVEN:
                 return found
-        return self._under(map(Spelling, corrected_articles(spellings[0].text, self._names)), sought)
+        return self._under(map(Spelling, corrected_articles(written.text, self._names)), sought)
 
     def near(self, name: str) -> list[str]:
         """Titles to offer for a name that means nothing sure: of items, or with no catalogue of articles."""
@@ -131,12 +137,8 @@ class Finder:
 
 def _given_the_benefit(candidate: Candidate) -> Candidate:
     """Where nothing has the whole title, an undated item with half of it may well be the thing."""
-    if (
-        candidate.listed
-        and not candidate.year
-        and candidate.penalty >= PART_OF_TITLE
-        and candidate.points >= 1
-    ):
+    is_half = candidate.penalty == PART_OF_TITLE and candidate.points > 0
+    if is_half and candidate.listed and not candidate.year:
         return candidate._replace(points=max(candidate.points, MAY_WELL_BE))
     return candidate
 

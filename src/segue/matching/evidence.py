@@ -1,7 +1,8 @@
 """What speaks for and against a candidate being the thing that is sought.
 
 Evidence is counted in points, and docs/matching.md has the table. Each method of `Scorer` weighs one sort
-of evidence, and `score` adds them up: a new sort is one more method.
+of evidence, and `score` adds them up: a new sort, such as an article's description, is one more method.
+How well known a candidate is counts only between equals, and is `Articles.fame`.
 """
 
 import re
@@ -92,7 +93,7 @@ class Scorer:
             clues.append(self._creator(entity, facts, kind, query.creator))
         if spelling.hint:
             clues.append(self._borne_out(entity, facts, kind, spelling.hint) or Clue(2 * RULED_OUT))
-        if sought.brackets and not spelling.note.startswith("brackets"):
+        if sought.brackets and not fold(spelling.text).endswith(fold(sought.brackets[-1])):
             clues.append(self._brackets(entity, facts, kind, sought))
         penalty += spelling.penalty
         points = sum(clue.points for clue in clues) - penalty

@@ -7,6 +7,8 @@ import numpy as np
 from segue.matching.evidence import Candidate
 from segue.matching.kinds import is_minor_form, usual_qualifiers
 from segue.matching.known import Articles
+from segue.matching.names.people import is_same_person
+from segue.matching.names.spellings import REWORDED
 from segue.matching.records import Match
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
@@ -99,13 +101,15 @@ def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
     best = max(items, key=lambda candidate: (candidate.points, -candidate.year))
     # `Star Wars` begins many titles, and means the first of them.
     by_year = best.dated or (best.year and best.penalty >= 2)
-    return [
-        item
-        for item in items
-        if item.penalty <= best.penalty + 1
-        and item.points >= best.points - _OUTDONE
-        and not (by_year and item.year not in (0, best.year))
-    ]
+
+    def is_outdone(item: Candidate) -> bool:
+        if by_year and item.year not in (0, best.year):
+            return True
+        if item.penalty == REWORDED and item.dated and item.listed and item.listed.creator and best.listed:
+            return not is_same_person(item.listed.creator, best.listed.creator)  # or it is another edition
+        return item.penalty > best.penalty + 1 or item.points < best.points - _OUTDONE
+
+    return [item for item in items if not is_outdone(item)]
 
 
 def _nodes(candidates: list[Candidate]) -> tuple[int, ...]:

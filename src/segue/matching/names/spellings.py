@@ -9,6 +9,7 @@ from segue.matching.kinds import YEAR, is_built_in, kind_name
 from segue.matching.names.parsing import ParsedName, parse_name
 
 PART_OF_TITLE = 5  # half of `Alien: Covenant` is another film, so a year or a creator has to make this good
+REWORDED = 7  # only a year or a creator brings an item with most of a title's words into question
 _UNSURE = 3.5  # leaves a known item short of a match, though it may well be meant
 _LONGEST_HINT = 4  # words
 
@@ -59,7 +60,7 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
         yield from (Spelling(part, _UNSURE, "a part of its name") for part in _billed(title))
     for shorter in shortenings(name, kind):
         yield shorter
-        yield _other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
+        yield other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
 
 
 def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
@@ -114,16 +115,16 @@ def _billed(artist: str) -> list[str]:
 
 def _rewritten(title: str, kind: str) -> Iterator[Spelling]:
     """The same words, written another way."""
-    yield _other_article(title, kind)
+    yield other_article(title, kind)
     plain = _STYLISED.sub(lambda sign: _PLAIN.get(sign[0].lower().rstrip("."), " and "), title)
     if plain != title:
         yield Spelling(plain, 0.5, "signs spelled out")
     for text in _renumbered(title):
         yield Spelling(text, 1, "number respelled")
-        yield _other_article(text, kind)
+        yield other_article(text, kind)
 
 
-def _other_article(title: str, kind: str) -> Spelling:
+def other_article(title: str, kind: str) -> Spelling:
     first, _, rest = title.partition(" ")
     if rest and first.lower() in ("the", "a", "an"):
         # People drop a title's article far more often than they invent one. Streaming services do neither.
