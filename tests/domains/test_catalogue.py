@@ -75,3 +75,11 @@ def test_an_unmatched_item_does_not_take_the_plain_name_of_a_work_of_another_kin
     films = make_draft("films", {}, items=["Dune (1984 film)"], kind="film")
     music = make_draft("music", {}, items=[Item("Dune", matched=False)], kind="music")
     assert list(catalogue_of(home, films, music).domain("music").names) == ["Dune (music)"]
+
+
+def test_a_label_means_one_item_among_all_domains(home):
+    films = make_draft("films", {}, items=[Item("Jaws (film)", "Jaws (1975)")], kind="film")
+    books = [Item("Jaws (novel)", "Jaws"), Item("Jaws (1975)", "Jaws: The Log", matched=False)]
+    catalogue = catalogue_of(home, films, make_draft("books", {}, items=books, kind="book"))
+    labels = [catalogue.label(d, item) for d in catalogue.domains.values() for item in range(len(d))]
+    assert labels == ["Jaws (1975)", "Jaws: The Log", "Jaws (novel)"]

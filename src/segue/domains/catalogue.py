@@ -13,7 +13,7 @@ import numpy as np
 from segue.domains.domain import About, Domain, Draft, IdIndex, Item
 from segue.domains.ratings import Shard
 from segue.errors import UnknownNameError
-from segue.matching.names import index_titles
+from segue.matching.names import index_titles, parse_name
 from segue.storage import Arrays, Ints, Part, PartWriter, Ragged, Strings, prefixed, scoped
 from segue.vocabulary import NameIndex, Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.graph import open_trie
@@ -30,7 +30,6 @@ class Catalogue:
     def __init__(self, vocabulary: Vocabulary, domains: Iterable[Domain], arrays: Arrays) -> None:
         self.vocabulary = vocabulary
         self.domains = {domain.name: domain for domain in domains}
-        self.names = NameIndex.load("names", arrays)  # the items of all domains, numbered by node
         self._arrays = arrays
         self._articles = len(vocabulary)
         self._others = open_trie(arrays["others"])
@@ -47,19 +46,7 @@ class Catalogue:
         )
         node_of = {name: len(vocabulary) + number for name, number in others.iteritems()}
         domains = [_lay_out(draft, own, node_of) for draft, own in zip(drafts, found, strict=True)]
-        spellings = sorted(
-            {
-                (name, node)
-                for draft, domain in zip(drafts, domains, strict=True)
-                for item, node in zip(draft.items, domain.nodes.tolist(), strict=True)
-                for title in {item.name, item.title or item.name, *item.aliases}
-                for name in index_titles(title)
-            }
-        )
-        index = NameIndex.of(name for name, _ in spellings)
-        nodes = np.array([node for _, node in spellings], np.int32)
-        arrays = NameIndex(index.keys, nodes[index.numbers]).save("names")
-        return cls(vocabulary, domains, arrays | {"others": np.frombuffer(others.tobytes(), np.uint8)})
+        return cls(vocabulary, domains, {"others": np.frombuffer(others.tobytes(), np.uint8)})
 
     @classmethod
     def load(cls, vocabulary: Vocabulary, part: Part) -> Catalogue:
@@ -71,7 +58,7 @@ class Catalogue:
 
     def save(self, part: PartWriter) -> None:
         part.meta["domains"] = {name: vars(domain.about) for name, domain in self.domains.items()}
-        part.add(prefixed("all", self._arrays))
+        part.add(prefixed("all", self._arrays | self.names.save("names")))
         for name, domain in self.domains.items():
             part.add(prefixed(f"domain/{name}", domain.save()))
 
@@ -87,6 +74,23 @@ class Catalogue:
         if domain is None:
             raise UnknownNameError.among("domain", name, self.domains)
         return domain
+
+    @cached_property
+    def names(self) -> NameIndex:
+        """The items of all domains under every title, numbered by node. A build stores it."""
+        if "names/numbers" in self._arrays:
+            return NameIndex.load("names", self._arrays)
+        spellings = sorted(
+            {
+                (name, node)
+                for domain in self.domains.values()
+                for item, node in enumerate(domain.nodes.tolist())
+                for title in {domain.names[item], *domain.spellings(item)}
+                for name in index_titles(title)
+            }
+        )
+        index = NameIndex.of(name for name, _ in spellings)
+        return NameIndex(index.keys, np.array([node for _, node in spellings], np.int32)[index.numbers])
 
     @property
     def size(self) -> int:
@@ -117,9 +121,11 @@ class Catalogue:
         return [n for n in namesakes if any(domain.title(item) == title for domain, item in self.listings(n))]
 
     def label(self, domain: Domain, item: int) -> str:
-        """What to print so that it can be typed back: the title, unless that means another item too."""
+        """What to print so that it can be typed back: the title, unless that may mean another item."""
         title, node = domain.title(item), int(domain.nodes[item])
         meanings = {node, *self.titled(title)}
+        if not split_qualifier(title)[1]:
+            meanings.update(self.names.named(parse_name(title).title))
         if (named := self.exact(title)) is not None and self.is_item[named]:
             meanings.add(named)
         return title if len(meanings) == 1 else domain.names[item]
@@ -159,10 +165,10 @@ class Catalogue:
 def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
     """An unmatched band named like a film or an article is neither, so it gains its kind: `Heat (music)`."""
     articles = {item.name for draft in drafts for item in draft.items if item.is_article}
-    names: dict[str, set[str]] = defaultdict(set)  # by kind, with and without their qualifiers
+    names: dict[str, set[str]] = defaultdict(set)  # by kind: titles, and names with or without a qualifier
     for draft in drafts:
-        whole = [item.name for item in draft.items]
-        names[draft.about.kind].update(whole, (split_qualifier(name)[0] for name in whole))
+        for item in draft.items:
+            names[draft.about.kind].update((item.title, item.name, split_qualifier(item.name)[0]))
 
     def is_shared(name: str, kind: str) -> bool:
         if name in articles or any(name in taken for other, taken in names.items() if other != kind):
