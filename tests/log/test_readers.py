@@ -130,6 +130,12 @@ def test_netflix_joins_a_series_however_its_apostrophe_is_written(add, log):
     assert [(event.kind, event.repeats) for event in log.events()] == [("series", 2)]
 
 
+@pytest.mark.parametrize(("released", "year"), [("2017-07-21", 2017), ("42937", 2017), ("0000", None)])
+def test_exportifys_release_year_after_a_spreadsheet(released, year, add, log):
+    add("a.csv", f"Track Name,Artist Name(s),Release Date\nBoredom,Tyler,{released}\n")
+    assert [event.year for event in log.events()] == [year]
+
+
 def test_netflix_thumbs_join_the_viewing(log, catalogue, write):
     write(
         "n/ViewingActivity.csv",

@@ -68,6 +68,12 @@ def test_a_sync_does_not_bring_back_what_was_forgotten(add, log, catalogue, writ
     assert log.remembered() == []
 
 
+@pytest.mark.parametrize("options", [["--every", "5"], ["--stop", "a", "--watch"], ["--stop", "a", "--json"]])
+def test_an_option_that_would_do_nothing_is_refused(options, cli):
+    outcome = cli("log", "sync", *options)
+    assert outcome.code and options[0] in outcome.err
+
+
 def test_watching(add, home, write):
     mailbox = message("first")
     add("Inbox", mailbox, remember=True)

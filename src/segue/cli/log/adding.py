@@ -14,6 +14,7 @@ from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
 from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.cli.remedies import worded
 from segue.domains.importing.report import counted
+from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, ExportReport, Log, LogReport, Options, ProfileChoiceError
 from segue.log.reports import Progress
 from segue.log.store.database import BusyError
@@ -27,6 +28,7 @@ REMEDIES = {
     "unknown-export": "For a list of titles, say what they are with --kind.",
 }
 _IGNORED_SHOWN = 10
+_EVERY = 10  # seconds
 
 
 def add(
@@ -92,7 +94,10 @@ def add(
 def sync(
     ctx: typer.Context,
     watch: Annotated[bool, typer.Option("--watch", help="Keep doing so, until Ctrl-C.")] = False,
-    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="How often to look.")] = 10,
+    every: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0.1, help="How often --watch looks.", show_default=str(_EVERY)),
+    ] = None,
     stop: Annotated[Path | None, typer.Option(metavar="PATH", help="Stop syncing this path.")] = None,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
@@ -102,6 +107,10 @@ def sync(
     \b
     segue log sync --watch
     """
+    if every and not watch:
+        raise SegueError("--every only works with --watch. Add that, or leave it out.")
+    if stop and (watch or as_json):
+        raise SegueError("--stop reads nothing, so it takes neither --watch nor --json.")
     if stop:
         Log(ctx.obj, person=whose).stop_syncing(stop)
         note(f"{stop} is no longer synced. Its events stay in the log.")
@@ -112,7 +121,7 @@ def sync(
     _print_report(report, as_json)
     with suppress(KeyboardInterrupt):
         while watch:
-            time.sleep(every)
+            time.sleep(every or _EVERY)
             log, catalogue = open_log(ctx, whose)  # there may be a new build by now
             with suppress(BusyError):
                 before, report = report, log.sync(catalogue)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,7 @@ _HEADINGS = {  # in English, and by place in the layout that is translated
     "released": ("Album Release Date", 8),
     "added": ("Added At", 18),
 }
+_DAY_ZERO = date(1899, 12, 30)
 _TRACK_ROW = re.compile(r'(?m)^"?spotify:track:\w+"?[,;\t]')
 
 
@@ -47,9 +49,16 @@ def _track(escapes_commas: bool, row: Any) -> Outcome:
     # The other tool joins with semicolons, and once did with a comma that has no space after it.
     joint = r"(?<!\\), " if escapes_commas else r";|,(?![ \d])"
     artist, *others = (name.replace("\\,", ",").strip() for name in re.split(joint, values.text(row.artists)))
-    year = re.search(r"\d{4}", row.released or "")
     track = music("spotify", "track", artist, row.track, row.album, others=others)
-    return track._replace(year=int(year[0]) or None if year else None, time=values.unix_time(row.added))
+    return track._replace(year=_year(row.released or ""), time=values.unix_time(row.added))
+
+
+def _year(released: str) -> int | None:
+    """From a year, a date in any order, or a spreadsheet's count of days."""
+    if re.fullmatch(r"\d{5}", released):
+        return (_DAY_ZERO + timedelta(int(released))).year
+    year = re.search(r"\b[12]\d{3}\b", released)
+    return int(year[0]) if year else None
 
 
 def _recognises(file: File) -> bool:

@@ -1,6 +1,7 @@
 """A user's file, wherever it lies: its decompressed bytes and its text. It is only ever read."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -238,7 +239,8 @@ class Lines(io.TextIOWrapper):
 
     def __init__(self, file: File, stream: Any, errors: str) -> None:
         # A byte-order mark is no part of the text, even where the user has named plain UTF-8.
-        super().__init__(stream, re.sub(r"(?i)^utf.?8$", "utf-8-sig", file.encoding), errors)
+        marked = file.start.startswith(codecs.BOM_UTF8)
+        super().__init__(stream, "utf-8-sig" if marked else file.encoding, errors)
         self._file = file
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
