@@ -23,6 +23,7 @@ RULED_OUT = -4
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
 _COUNTRIES = {"us": "american", "usa": "american", "uk": "british", "au": "australian"}
+_MUCH_LINKED = 60
 _PRINTING = 1500  # older works have no sure year, and their authors no one spelling
 
 
@@ -157,7 +158,7 @@ class Scorer:
         points = _distinctiveness(name, kind) - 2 * bool(qualifier)
         leaning = self._typical.leaning(article, kind)
         if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
-            points -= len(self._vocabulary.links_to[article]) > WHOLE_PAGE
+            points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED
         else:
             points += 2 * leaning
         # Films keep company with the people and places that they are named after, so it says nothing of them.

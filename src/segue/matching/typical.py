@@ -13,7 +13,7 @@ from segue.matching.kinds import announces
 from segue.storage import Floats, Ints
 from segue.vocabulary import Vocabulary, split_qualifier
 
-WHOLE_PAGE = 60  # links: an article with fewer has only those of its infobox
+WHOLE_PAGE = 25  # links: an article with fewer has only those of its infobox
 _SAMPLE = 80_000  # titles read, of which about one in five has a qualifier
 _FEWEST_EXAMPLES = 30
 _MOST_SOURCES = 4
