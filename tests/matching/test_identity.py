@@ -48,6 +48,8 @@ BOOKS = [
     listed("Huckleberry Finn", 1884, "Mark Twain"),
     listed("The Adventures of Huckleberry Finn", 1884, "Twain, Mark"),
     listed("Huckleberry Finn Among the Indians", 1889, "Mark Twain"),
+    Item("Eros [1]", "Eros", matched=False, creator="Ann Lee"),
+    Item("Eros [2]", "Eros", matched=False, creator="Bo Chan"),
     listed("Northern Lights", 1995, "Philip Pullman", aliases=["The Golden Compass"]),
 ]
 LINKS = [
@@ -160,6 +162,11 @@ def test_what_a_domain_prints_can_be_typed_back(catalogue, matcher):
         assert matcher.match("Star Trek (2009)", "", strictness).same == (
             catalogue.exact("Star Trek (film)"),
         )
+
+
+def test_items_with_one_title_are_a_tie(matcher):
+    match = matcher.match("Eros", "", Strictness.FORGIVING)
+    assert (match.tied, sorted(match.candidates), len(match.same)) == (True, ["Eros [1]", "Eros [2]"], 2)
 
 
 def test_a_tie_is_asked_about_and_may_be_either(catalogue, matcher):

@@ -5,6 +5,7 @@ import logging
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from segue.matching.records import EDITION, Match, Query
 from segue.storage import Home
 
 _SAMPLE = 1 << 20
+_FINGERPRINTS: WeakKeyDictionary[Catalogue, str] = WeakKeyDictionary()
 
 
 def is_current(store: Transaction, catalogue: Catalogue) -> bool:
@@ -62,7 +64,13 @@ def _query(row: Pending) -> Query:
 
 
 def _fingerprint(catalogue: Catalogue) -> str:
-    """Cheap enough for every query: the vocabulary's sizes, a sample of its titles, and the items."""
+    if catalogue not in _FINGERPRINTS:
+        _FINGERPRINTS[catalogue] = _summarise(catalogue)
+    return _FINGERPRINTS[catalogue]
+
+
+def _summarise(catalogue: Catalogue) -> str:
+    """All that matches depend on: the vocabulary's sizes, a sample of its titles, and the items."""
     vocabulary = catalogue.vocabulary
     checksum = zlib.crc32(vocabulary.part.arrays["titles"][:_SAMPLE].data)
     for name, domain in sorted(catalogue.domains.items()):

@@ -164,6 +164,10 @@ class Matcher:
         if exact.node is not None and ((exact.same and qualifier) or (is_precise and not is_work)):
             return exact
         read = self._named(Query(title), "", strictness)._replace(text=text)
+        if len(printed) > 1 and read.node not in read.same:
+            names = tuple(map(self.known.name, printed))[:MOST_CANDIDATES]
+            same = tuple(dict.fromkeys([*printed, *read.same]))
+            return Match(text, "doubtful", reason="several items fit", candidates=names, same=same)
         if exact.node is None:
             return read if read.candidates or not exact.tied else exact
         same = tuple(dict.fromkeys([*read.same, *exact.same]))

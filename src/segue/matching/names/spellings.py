@@ -16,6 +16,7 @@ _LONGEST_HINT = 4  # words
 _SUBTITLE = re.compile(r":\s|\s[-–—/]\s|[,;]? or[,:]? (?=[A-Z(])")
 _EXPLANATION = re.compile(r"[,;]? or\b|: (?:An?|How|Why|What|Or,?)(?: \S+){3}")
 _COLLECTION = re.compile(r"(?i)(.+?),? (?:and|&) (?:other|selected) .+")
+_COMPOUND = re.compile(r"(?i)[(\[,:;/–—]| - | or |['’]s | other | selected ")  # what `shortenings` can part
 _POSSESSIVE = re.compile(r"(?:\S+ \S+|Marvel|Disney)['’]s (\S+ .+)")
 _BILLING = re.compile(r"(?i) / |^(?:ms|mrs?|sir|dame)\.? | (?:&|and|with) (?:the|his|her) .+")
 _LEAD_ARTIST = re.compile(
@@ -83,6 +84,8 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
 
 def index_titles(title: str) -> list[str]:
     """Every name under which a catalogue indexes an item's title."""
+    if not _COMPOUND.search(title):
+        return [title]
     name = parse_name(title)
     return [title, name.title, *(shorter.text for shorter in shortenings(name, "") if shorter.text)]
 
