@@ -9,7 +9,7 @@ from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.contexts import Context
 from segue.log.selection import check_names, plain_filters, source_named
-from segue.log.store import Transaction, View
+from segue.log.store import NameMatch, Transaction, View
 from segue.log.store.view import wall_clock
 from segue.storage import Mask
 from segue.vocabulary import fold
@@ -20,9 +20,10 @@ def forget(store: Transaction, catalogue: Catalogue, context: Context, articles:
     view = View(store)
     check_names(context, view.source_ids)
     masks = [np.ones(len(view.events), bool), *plain_filters(view, context)]
-    titles = [_title(view, catalogue, text) for text in articles]
+    names = view.names() if articles else []
+    titles = [_title(view, names, catalogue, text) for text in articles]
     if articles:
-        masks.append(_about(view, catalogue, {*map(fold, articles), *map(fold, titles)}))
+        masks.append(_about(view, names, catalogue, {*map(fold, articles), *map(fold, titles)}))
     events = view.events["id"][np.logical_and.reduce(masks)].tolist()
     if not (articles or context.since or context.until):  # whole sources, which a sync would bring back
         _stop_syncing(store, {source_named(word, view.source_ids) for word in context.source})
@@ -34,9 +35,9 @@ def forget(store: Transaction, catalogue: Catalogue, context: Context, articles:
     return len(events)
 
 
-def _title(view: View, catalogue: Catalogue, text: str) -> str:
+def _title(view: View, names: list[NameMatch], catalogue: Catalogue, text: str) -> str:
     """What a text means. The log's own names come first, however a catalogue would read them."""
-    names, key = view.names(), fold(text)
+    key = fold(text)
     meanings = {name.article for name in names if name.article and fold(name.article) == key}
     meanings = meanings or {name.article or text for name in names if fold(name.name) == key}
     if len(set(map(fold, meanings))) > 1:
@@ -48,9 +49,9 @@ def _title(view: View, catalogue: Catalogue, text: str) -> str:
     return matching.Matcher.of(catalogue).require(text).article  # a slip is offered, never acted on
 
 
-def _about(view: View, catalogue: Catalogue, keys: set[str]) -> Mask:
+def _about(view: View, names: list[NameMatch], catalogue: Catalogue, keys: set[str]) -> Mask:
     """The events whose names mean these articles, or are theirs. Failing those, any with such a title."""
-    meant = {name.id for name in view.names() if fold(name.article or name.name) in keys}
+    meant = {name.id for name in names if fold(name.article or name.name) in keys}
     for name, items in view.store.names.same_items(catalogue).items():
         if all(fold(catalogue.name(item)) in keys for item in items):
             meant.add(name)

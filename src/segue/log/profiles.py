@@ -46,7 +46,8 @@ class Weigher:
     def __init__(self, view: View, catalogue: Catalogue) -> None:
         self._view = view
         self._same_items = view.store.names.same_items(catalogue)
-        nodes = view.store.names.nodes(catalogue)[view.mentions["name"]]
+        self._node_of = view.store.names.nodes(catalogue)
+        nodes = self._node_of[view.mentions["name"]]
         matched = nodes >= 0
         strengths = np.array([STRENGTHS[role] for role in Role])[view.mentions["role"][matched]]
         subjects, nodes = view.mentions["subject"][matched].astype(np.int64), nodes[matched]
@@ -57,11 +58,11 @@ class Weigher:
         self._subjects, self._nodes, self._strengths = subjects[order], nodes[order], strengths[order]
 
     def nodes(self, mask: Mask) -> Ints:
-        """The nodes that these events are matched to, and every item that they may well be about."""
-        touched, mentions = self._view.tally(mask) > 0, self._view.mentions
-        names = np.intersect1d(list(self._same_items), mentions["name"][touched[mentions["subject"]]])
-        items = [item for name in names.tolist() for item in self._same_items[name]]
-        return np.union1d(self._nodes[touched[self._subjects]], np.array(items, np.int64))
+        """The nodes that these events are matched to, and the items that they may be, with repeats."""
+        mentions, named = self._view.mentions, np.zeros(len(self._node_of), bool)
+        named[mentions["name"][self._view.tally(mask)[mentions["subject"]] > 0]] = True
+        items = [item for name, items in self._same_items.items() if named[name] for item in items]
+        return np.append(self._node_of[named & (self._node_of >= 0)], np.array(items, np.int64))
 
     def by_source(self, mask: Mask, half_life: float | None = None) -> dict[str, SourceWeights]:
         view, rows = self._view, mask.nonzero()[0]

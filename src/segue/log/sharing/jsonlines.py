@@ -15,6 +15,7 @@ from segue.log.store import Restored, Transaction, View, visibility_named
 from segue.log.store.showings import Showing
 
 VERSION = 1
+_DEFAULTS = [(name, Event._field_defaults.get(name)) for name in Event._fields]
 
 
 def write_lines(store: Transaction, file: IO[bytes]) -> None:
@@ -64,8 +65,8 @@ def _reference(line: Any, name: str) -> Reference:
 
 def _record_of(event: Event) -> dict[str, Any]:
     """The fields that differ from their defaults."""
-    record = {
-        name: value for name, value in event._asdict().items() if value != Event._field_defaults.get(name)
+    record: dict[str, Any] = {
+        name: value for (name, default), value in zip(_DEFAULTS, event, strict=True) if value != default
     }
     record.pop("precision", None)  # the spelling of the time tells it
     record["stance"] = event.stance.name.lower()

@@ -89,7 +89,7 @@ class Writer:
         self._connection = connection
         self._sources: dict[str, tuple[int, dict[str, int]]] = {}  # each one's id, and subjects by key
         names = connection.execute("SELECT id, kind, text, creator, year, identifier, alias FROM names")
-        self._name_ids: dict[Name, int] = {Name(*fields): number for number, *fields in names}
+        self._name_ids: dict[tuple[Any, ...], int] = {tuple(fields): number for number, *fields in names}
         self._last_name = last_id(connection, "names")
         self._last_subject = last_id(connection, "subjects")
         self._subjects = _Rows(_PUT_SUBJECTS, "(?, ?, ?, ?, ?, ?)")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _BATCH = 50_000
 _ALTERNATIVES = 5
+_nodes_by_name = WeakKeyDictionary[Catalogue, dict[str, int]]()  # looking up is half the time of a query
 _FIELDS = ", ".join(Name._fields)
 
 
@@ -150,10 +152,11 @@ class NameTable:
 
     def nodes(self, catalogue: Catalogue) -> Ints:
         """Each name's node, or -1."""
-        nodes = np.full(self.size(), -1, np.int64)
+        nodes, known = np.full(self.size(), -1, np.int64), _nodes_by_name.setdefault(catalogue, {})
         for number, article in self._execute("SELECT id, article FROM names WHERE article IS NOT NULL"):
-            if (node := catalogue.exact(article)) is not None:
-                nodes[number] = node
+            if article not in known:
+                known[article] = -1 if (node := catalogue.exact(article)) is None else node
+            nodes[number] = known[article]
         return nodes
 
     def same_items(self, catalogue: Catalogue) -> dict[int, list[int]]:
