@@ -93,14 +93,9 @@ class Log:
         from segue.log import syncing
 
         given = [_absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        database, options = self._owned(), options or Options()
         return syncing.add(
-            self._owned(),
-            given,
-            catalogue,
-            options or Options(),
-            remember=remember,
-            can_ask=can_ask,
-            progress=progress,
+            database, given, catalogue, options, remember=remember, can_ask=can_ask, progress=progress
         )
 
     def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> LogReport:

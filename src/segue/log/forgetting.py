@@ -9,7 +9,7 @@ from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.contexts import Context
 from segue.log.selection import check_names, plain_filters, source_named
-from segue.log.store import NameMatch, Transaction, View
+from segue.log.store import Transaction, View
 from segue.log.store.view import wall_clock
 from segue.storage import Mask
 from segue.vocabulary import fold
@@ -20,10 +20,9 @@ def forget(store: Transaction, catalogue: Catalogue, context: Context, articles:
     view = View(store)
     check_names(context, view.source_ids)
     masks = [np.ones(len(view.events), bool), *plain_filters(view, context)]
-    names = view.names() if articles else []
-    titles = [_title(view, names, catalogue, text) for text in articles]
+    titles = [_title(view, catalogue, text) for text in articles]
     if articles:
-        masks.append(_about(view, names, catalogue, {*map(fold, articles), *map(fold, titles)}))
+        masks.append(_about(view, catalogue, {*map(fold, articles), *map(fold, titles)}))
     events = view.events["id"][np.logical_and.reduce(masks)].tolist()
     if not (articles or context.since or context.until):  # whole sources, which a sync would bring back
         _stop_syncing(store, {source_named(word, view.source_ids) for word in context.source})
@@ -35,11 +34,11 @@ def forget(store: Transaction, catalogue: Catalogue, context: Context, articles:
     return len(events)
 
 
-def _title(view: View, names: list[NameMatch], catalogue: Catalogue, text: str) -> str:
+def _title(view: View, catalogue: Catalogue, text: str) -> str:
     """What a text means. The log's own names come first, however a catalogue would read them."""
-    key = fold(text)
-    meanings = {name.article for name in names if name.article and fold(name.article) == key}
-    meanings = meanings or {name.article or text for name in names if fold(name.name) == key}
+    key, names = fold(text), view.store.names.meanings()
+    meanings = {article for _, _, article in names if article and fold(article) == key}
+    meanings = meanings or {article or text for _, name, article in names if fold(name) == key}
     if len(set(map(fold, meanings))) > 1:
         raise SegueError(f"{text!r} could be any of: {', '.join(sorted(meanings))}. Say which to forget.")
     if meanings:
@@ -49,9 +48,9 @@ def _title(view: View, names: list[NameMatch], catalogue: Catalogue, text: str) 
     return matching.Matcher.of(catalogue).require(text).article  # a slip is offered, never acted on
 
 
-def _about(view: View, names: list[NameMatch], catalogue: Catalogue, keys: set[str]) -> Mask:
+def _about(view: View, catalogue: Catalogue, keys: set[str]) -> Mask:
     """The events whose names mean these articles, or are theirs. Failing those, any with such a title."""
-    meant = {name.id for name in names if fold(name.article or name.name) in keys}
+    meant = {number for number, name, article in view.store.names.meanings() if fold(article or name) in keys}
     for name, items in view.store.names.same_items(catalogue).items():
         if all(fold(catalogue.name(item)) in keys for item in items):
             meant.add(name)

@@ -9,7 +9,7 @@ import logging
 import os
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -130,22 +130,18 @@ class Home:
 
         lock = FileLock(self.folder(self._parts.name).parent / "lock")
         try:
-            lock.acquire(timeout=1)
+            held = lock.acquire(timeout=1)
         except Timeout:
             logging.getLogger(__name__).warning("Waiting for another command to finish with %s", self.path)
-            lock.acquire()
-        try:
+            held = lock.acquire()
+        with held, ExitStack() as afterwards:
+            afterwards.callback(self._sweep)
             self._sweep()
             edit = Edit(self._parts, self.snapshot().files)
             yield edit
             manifest = json.dumps({"format": FORMAT, "parts": edit.files}, indent=1, sort_keys=True)
             with atomic_write(self._manifest) as draft:
                 draft.write_text(manifest, encoding="utf-8")
-        finally:
-            try:
-                self._sweep()
-            finally:
-                lock.release()
 
     def _sweep(self) -> None:
         """Delete replaced parts, and those of commands that did not finish."""

@@ -101,8 +101,7 @@ class Writer:
         # Plays and visits, which come by the million, have nothing but a time.
         self._plays = _Rows(_PUT_EVENTS, "(NULL, ?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0)")
 
-    def write(self, events: Iterable[Event], progress: Callable[[int], None] = lambda count: None) -> Written:
-        """Store the events of one file. `progress` is told the size of each batch."""
+    def write(self, events: Iterable[Event], progress: Callable[[int], None]) -> Written:
         before, events = last_id(self._connection, "events"), iter(events)
         described: dict[str, dict[str, int]] = {}  # subjects by source and key
         identities, plays, source = array("q"), self._plays.values, None
@@ -161,10 +160,9 @@ class Writer:
         return subject
 
     def _flush(self) -> None:
-        for rows in (self._subjects, self._edited, self._names, self._mentions, self._people):
+        about = (self._subjects, self._edited, self._names, self._mentions, self._people)
+        for rows in (*about, self._events, self._plays):
             rows.flush(self._connection)
-        self._events.flush(self._connection)
-        self._plays.flush(self._connection)
 
 
 def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:

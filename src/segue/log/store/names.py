@@ -143,6 +143,10 @@ class NameTable:
         )
         return sorted(found, key=lambda match: -match.events)
 
+    def meanings(self) -> list[tuple[int, str, str | None]]:
+        """Each name's id, text and article."""
+        return self._execute("SELECT id, text, article FROM names").fetchall()
+
     def corrections(self) -> dict[int, tuple[Name, Reference | None]]:
         rows = self._execute(f"SELECT id, article, item, {_FIELDS} FROM names WHERE status = 'corrected'")
         return {
