@@ -26,6 +26,8 @@ from segue.web.tokens import Tokens
 _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/log", "/catalogues")
 
+_log = logging.getLogger(__name__)
+
 
 def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
     """Segue as an ASGI application. By default it answers only to `localhost`, and asks for no token."""
@@ -71,11 +73,13 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _refuse(request: Request, error: SegueError) -> JsonResponse:
-    detail = worded(error).replace(str(request.app.state.service.home.path), "HOME")
-    problem: dict[str, Any] = {"detail": detail, "cause": error.cause}
+    status = 404 if isinstance(error, UnknownNameError) else 422
+    if isinstance(error, DamagedError) or "path" in error.facts:  # only its operator may see a server's paths
+        _log.error("%s", error)
+        status, error = 503, SegueError("The server cannot use one of its files.", error.cause, **error.facts)
+    problem: dict[str, Any] = {"detail": worded(error), "cause": error.cause}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
-    status = 404 if isinstance(error, UnknownNameError) else 503 if isinstance(error, DamagedError) else 422
     return JsonResponse(problem, status)
 
 
@@ -96,5 +100,5 @@ async def _shrug(request: Request, error: ClientDisconnect) -> JsonResponse:
 
 
 async def _fail(request: Request, error: OSError) -> JsonResponse:
-    logging.getLogger(__name__).error("%s %s failed: %s", request.method, request.url.path, error)
+    _log.error("%s %s failed: %s", request.method, request.url.path, error)
     return JsonResponse({"detail": f"The server could not use its disk: {error.strerror}."}, 503)

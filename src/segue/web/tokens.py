@@ -33,7 +33,8 @@ class Tokens:
         grant = {"format": self.FORMAT, "person": Log(self._home, person=person).person}
         token = f"segue_{secrets.token_urlsafe(32)}"
         self._home.folder(self._folder.name)
-        write_json(self._path(token), grant | {"created": int(time.time())})
+        with atomic_write(self._path(token)) as draft:
+            draft.write_text(json.dumps(grant | {"created": int(time.time())}), encoding="utf-8")
         return token
 
     def person(self, token: str) -> str | None:
@@ -58,11 +59,6 @@ class Tokens:
     def _path(self, token: str) -> Path:
         # A token is 256 random bits, so a fast hash is enough.
         return self._folder / f"{hashlib.sha256(token.encode()).hexdigest()}.json"
-
-
-def write_json(path: Path, value: object) -> None:
-    with atomic_write(path) as draft:
-        draft.write_text(json.dumps(value), encoding="utf-8")
 
 
 def _read(path: Path) -> Grant | None:
