@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from errno import EDQUOT, EFBIG, ENOSPC
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,10 +86,8 @@ def segue(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding="utf-8", errors="replace"
-        )  # titles are not ASCII, whatever the locale
+    if isinstance(sys.stdout, io.TextIOWrapper):  # titles are not ASCII, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     progress, handler = logging.getLogger("segue"), logging.StreamHandler()
     handler.setFormatter(_Worded())
     progress.addHandler(handler)
@@ -104,8 +103,6 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _describe(error: OSError) -> str:
-    from errno import EDQUOT, EFBIG, ENOSPC
-
     cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     if error.errno in (ENOSPC, EDQUOT, EFBIG):
         return f"{cause}. Nothing was changed. Free some disk space, or choose another --home."

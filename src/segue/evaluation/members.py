@@ -78,11 +78,11 @@ def ratings_of(domain: Domain, users: Sequence[str]) -> dict[str, Ratings]:
 
 def _only(users: Collection[str], shard: Shard) -> Ratings:
     ratings = shard.load()
-    return select(ratings, among(ratings, users)[owners(ratings)])
+    return select(ratings, given_by(ratings, users))
 
 
-def among(ratings: Ratings, users: Collection[str]) -> Mask:
-    return np.array([user in users for user in ratings.users], bool)
+def given_by(ratings: Ratings, users: Collection[str]) -> Mask:
+    return np.array([user in users for user in ratings.users], bool).repeat(ratings.items.lengths())
 
 
 def _member(ratings: Ratings, row: int) -> Ratings:

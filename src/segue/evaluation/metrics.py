@@ -1,14 +1,14 @@
 """The metrics, as functions of plain arrays. Equation numbers are the thesis's.
 
 Ranks start at 1. A list is an array of items, best first. A metric that is undefined is NaN.
+The correlations and the bootstrap are NumPy's work, since importing scipy.stats adds a third to a small run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import nan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads scipy.stats, in a third of a second, only when it is used
 
 from segue.storage import Floats, Ints, Ragged
 from segue.strategies.helpers.sparse import Matrix
@@ -17,6 +17,7 @@ HALF_LIFE = 5  # the rank that has an even chance of being seen
 EXTREME = 0.2  # the share of a scale, at each end, that counts as an extreme prediction
 RESAMPLES = 1000
 _LISTS_AT_ONCE = 64  # a list's summed vector can be as long as the community
+_PAIRS_AT_ONCE = 1 << 22
 _LARGEST_GRAM = 4096  # items whose cosines may all be held at once
 
 
@@ -69,19 +70,23 @@ def half_life(ranks: Floats, gains: Floats) -> float:
 
 def kendall_tau(first: Floats, second: Floats) -> float:
     """Kendall's τ-b, which is equation 2.2 corrected for the ties that ratings are full of."""
-    return _correlation(scipy.stats.kendalltau, first, second)
+    first, second = _known_in_both(first, second)
+    agreement, ordered = 0, np.zeros(2)
+    for at in np.array_split(np.arange(len(first)), len(first) ** 2 // _PAIRS_AT_ONCE + 1):
+        one, other = np.sign(first[at, None] - first), np.sign(second[at, None] - second)
+        agreement += np.vdot(one, other)
+        ordered += np.count_nonzero(one), np.count_nonzero(other)
+    return float(agreement / ordered.prod() ** 0.5) if ordered.all() else nan
 
 
 def spearman(first: Floats, second: Floats) -> float:
-    return _correlation(scipy.stats.spearmanr, first, second)
+    ranks = [ranks_of(values, np.arange(len(values))) for values in _known_in_both(first, second)]
+    return float(np.corrcoef(ranks)[0, 1]) if all(len(each) and np.ptp(each) for each in ranks) else nan
 
 
-def _correlation(method: Callable[..., Any], first: Floats, second: Floats) -> float:
-    """Over the places where both are known. It is undefined unless both vary there."""
+def _known_in_both(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     known = np.isfinite(first) & np.isfinite(second)
-    if known.any() and np.ptp(second[known]) and np.ptp(first[known]):
-        return float(method(first[known], second[known]).statistic)
-    return nan
+    return first[known], second[known]
 
 
 def errors(predicted: Floats, actual: Floats) -> tuple[float, float]:
@@ -182,7 +187,6 @@ def bootstrap(values: Floats, *, seed: int = 0) -> Estimate:
     known = values[np.isfinite(values)]
     if len(known) < 2:
         return Estimate(mean(known), nan, nan)
-    result = scipy.stats.bootstrap(
-        [known], np.mean, n_resamples=RESAMPLES, batch=50, method="percentile", rng=seed
-    )
-    return Estimate(mean(known), *map(float, result.confidence_interval))
+    generator = np.random.default_rng(seed)
+    means = [known[generator.integers(len(known), size=len(known))].mean() for _ in range(RESAMPLES)]
+    return Estimate(mean(known), *np.percentile(means, [2.5, 97.5]).tolist())

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from segue.domains import Catalogue, Domain, Ratings, Shard
-from segue.evaluation.members import UntestableError, among, owners, select
+from segue.evaluation.members import UntestableError, given_by, select
 from segue.storage import Ints, Mask, Ragged, Strings
 from segue.vocabulary import Vocabulary
 
@@ -38,7 +38,7 @@ class _TrainingShard:
     @cached_property
     def _ratings(self) -> Ratings:
         ratings, hidden = self.shard.load(), self.hidden
-        kept = ~among(ratings, hidden.users)[owners(ratings)]
+        kept = ~given_by(ratings, hidden.users)
         if hidden.items is not None:
             kept &= ~hidden.items[ratings.items.values]
         if hidden.since is not None and ratings.times is not None:

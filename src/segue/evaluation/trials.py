@@ -14,14 +14,7 @@ from segue.evaluation.report.plots import Plot
 from segue.evaluation.scoring import Fitted, Performance, run
 from segue.evaluation.settings import Settings
 from segue.storage import Home, HomeLike, Snapshot
-from segue.strategies import (
-    DEFAULT,
-    Strategy,
-    parse,
-    strategy_named,
-    strategy_names,
-    to_spec,
-)
+from segue.strategies import DEFAULT, Strategy, parse, strategy_named, strategy_names, to_spec
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 BASELINE = "popular"

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from segue.storage import Floats
+from segue.storage import Floats, Ints
 
 RANK_BAR = 75  # ranks in a bar of the thesis's histograms
 BARS = 40
@@ -34,13 +34,11 @@ def trend(x: Floats, y: Floats, points: int = 10) -> tuple[Floats, Floats]:
     known = (np.isfinite(x) & np.isfinite(y)).nonzero()[0]
     order = known[x[known].argsort(kind="stable")]
     groups = np.arange(len(order)) * min(points, len(order)) // max(len(order), 1)
-    sizes = np.bincount(groups)
-    return np.bincount(groups, x[order]) / sizes, np.bincount(groups, y[order]) / sizes
+    return binned(x[order], y[order], groups)
 
 
-def binned(x: Floats, y: Floats, *, width: float, fewest: int) -> tuple[Floats, Floats]:
-    """The means of both in each band of `x`, which is not negative, that holds enough values."""
-    bands = (x / width).astype(np.intp)
+def binned(x: Floats, y: Floats, bands: Ints, *, fewest: int = 1) -> tuple[Floats, Floats]:
+    """The means of both in each band that holds enough values."""
     sizes = np.bincount(bands)
     kept = sizes >= fewest
     return np.bincount(bands, x)[kept] / sizes[kept], np.bincount(bands, y)[kept] / sizes[kept]

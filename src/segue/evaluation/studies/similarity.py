@@ -5,7 +5,7 @@ Take a sample of items. For every pair, compare the cosine of their ratings with
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import Annotated
 
@@ -26,6 +26,7 @@ DENSITIES = (0, 25, 50, 100)  # an item is sampled if it has more ratings than t
 SAMPLE = 1000
 FEWEST_ITEMS = 5
 CLOSEST = 0.01  # the share of pairs that count as highly similar
+_BAND = 0.04  # of the cosine of ratings, for a point of a curve
 _AXES = ("cosine of ratings", "mean cosine of links")
 
 SampleSize = Annotated[int, Bounds(FEWEST_ITEMS, 5000)]  # memory grows with its square
@@ -83,8 +84,9 @@ def similarity(
         logging.getLogger(__name__).info("Comparing %s, matched by %s", target.name, way)
         project, curves = cache(WAYS[way](vocabulary, target)), {}
         for density in DENSITIES:
-            linked = partial(_is_linked, vocabulary, project)
-            items = np.array(list(islice(filter(linked, order[raters > density].tolist()), sample)), np.intp)
+            dense = order[raters > density].tolist()
+            linked = (item for item in dense if vocabulary.degree(np.array(project(item), np.intp)).any())
+            items = np.array(list(islice(linked, sample)), np.intp)
             if len(items) < FEWEST_ITEMS:
                 break
             by_ratings = _cosines(ratings[items])
@@ -112,10 +114,6 @@ def similarity(
     facts = {"domain": target.name, "sample": sample, "seed": seed}
     title = f"{target.name}: does the vocabulary preserve similarity?"
     return Evaluation("similarity", title, facts, tables, panels + densities, unserved)
-
-
-def _is_linked(vocabulary: Vocabulary, project: Projection, item: int) -> bool:
-    return bool(vocabulary.degree(np.array(project(item), np.intp)).any())
 
 
 def _tag_vectors(domain: Domain, items: Ints) -> Matrix:
@@ -148,7 +146,8 @@ def _agreement(by_ratings: Floats, by_links: Floats) -> dict[str, Cell]:
 
 def _curve(by_ratings: Floats, by_links: Floats) -> tuple[Floats, Floats]:
     """The thesis averages 30 pairs at a time, so a band needs that many, unless the sample is tiny."""
-    return binned(by_ratings, by_links, width=0.04, fewest=min(30, len(by_ratings) // 100 + 1))
+    bands = (by_ratings / _BAND).astype(np.intp)
+    return binned(by_ratings, by_links, bands, fewest=min(30, len(by_ratings) // 100 + 1))
 
 
 def _panels(way: str, by_ratings: Floats, by_links: Floats) -> list[Plot]:
