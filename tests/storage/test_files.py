@@ -75,6 +75,23 @@ def test_an_encoding_is_found_and_named(encoding, names):
     assert note.cause == "encoding" and names[0] in note
 
 
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp1252", "Malèna"),
+        ("cp1252", "Léon"),
+        ("cp1251", "Сталкер и Солярис"),
+        ("utf-16", "Amélie"),
+        ("utf-16-le", "Amélie"),
+    ],
+)
+@pytest.mark.parametrize("others", [1, 500])
+def test_one_title_beyond_ascii_is_enough(encoding, title, others):
+    names = [*["The Third Man"] * others, title]
+    data = "".join(f"{name}\r\n" for name in ["title", *names]).encode(encoding)
+    assert Table(data).read()["title"].to_list() == names
+
+
 def test_a_given_encoding_is_used_or_refused():
     data = "user,title\nann,Malèna\n".encode("cp1252")
     assert titles(data, encoding="Windows-1252") == ["Malèna"]

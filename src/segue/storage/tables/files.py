@@ -36,6 +36,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_ASCII_LINES = re.compile(rb"\n[\t\n\r -~]*\n")
+_ENGLISH = b" These are the titles of the films and the books that I have seen."
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, BadZipFile, tarfile.TarError)
 
 
@@ -47,10 +49,12 @@ class DataFrame(Protocol):
 
 
 def _guess_encoding(data: bytes) -> str:
-    # Of 564 short tables in 16 encodings, chardet reads 85%, cchardet 73% and charset-normalizer 56%.
-    # chardetng reads 93%, but no UTF-16, and it has no wheels for Windows or macOS on Python 3.14.
-    # With the code pages of DOS and the old Mac in play, 8% of Western tables are misread instead of 3%.
-    guess = chardet.detect(data, max_bytes=BLOCK, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    """ASCII lines would drown the others, so one English sentence stands for them.
+
+    That also tips a lone `Malèna` to the West. It goes where it splits no character or byte-order mark.
+    """
+    sample = re.sub(rb"(?=[\s,]|\Z)", _ENGLISH, _ASCII_LINES.sub(b"\n", data), count=1)
+    guess = chardet.detect(sample, max_bytes=BLOCK, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     return "utf-8" if guess in (None, "ascii") else str(guess)  # the rest of the file may not be ASCII
 
 
