@@ -13,13 +13,12 @@ from segue.errors import SegueError
 from segue.log.events import Event, Person, Precision
 from segue.log.reading import File, Format, Reading, values
 from segue.log.reading.formats import RECORD_ERRORS
-from segue.log.reading.recurrence import as_time, listed, occurrences
+from segue.log.reading.recurrence import Occurrence, as_time, listed, occurrences
 
 MAX_OCCURRENCES = 500_000
 MAX_EXPANDING = 20.0  # seconds of computing, for rules that search long and find little
 
 _BLOCK = r"(?ims)^BEGIN:{0}\s*$.*?(?:^END:{0}|(?=^BEGIN:{0})|\Z)"
-_PLACE = "X-SEGUE-PLACE"  # of an entry in its series, by which its occurrences are traced to it
 _ODD_ZONE_RULE = re.compile(r"(?i)FREQ=(?!YEARLY)|BY(?:HOUR|MINUTE|SECOND)")
 
 
@@ -67,11 +66,9 @@ def _entries(file: File, reading: Reading, text: str) -> Iterator[Any]:
 def _events(series: list[Any], zone: tzinfo | None, reading: Reading) -> Iterator[Event]:
     """The past occurrences of an entry and of those that change it. `zone` is for times that name none."""
     past, now = defaultdict(list), time.time()
-    for place, entry in enumerate(series):
-        entry[_PLACE] = place
     for occurrence in occurrences(series):
-        if _seconds(occurrence["DTSTART"].dt, zone) <= now:
-            past[occurrence[_PLACE]].append(occurrence)
+        if _seconds(occurrence.start, zone) <= now:
+            past[occurrence.place].append(occurrence)
     for place, entry in enumerate(series):
         reading.unfinished |= "RDATE" in entry
         if str(entry.get("STATUS")).upper() == "CANCELLED":
@@ -87,24 +84,21 @@ def _events(series: list[Any], zone: tzinfo | None, reading: Reading) -> Iterato
             reading.skipped["replaced by another entry"] += 1
 
 
-def _timed(event: Event, occurrence: Any, zone: tzinfo | None, repeats: bool) -> Event:
-    start = occurrence["DTSTART"].dt
-    if isinstance(start, datetime):
-        zone = start.tzinfo or zone
+def _timed(event: Event, occurrence: Occurrence, zone: tzinfo | None, repeats: bool) -> Event:
+    if isinstance(occurrence.start, datetime):
+        zone = occurrence.start.tzinfo or zone
         precision = Precision.SECOND if zone else Precision.LOCAL
     else:
         zone, precision = None, Precision.DAY
-    begins, ends, due = (
-        _seconds(occurrence[name].dt, zone) for name in ("DTSTART", "DTEND", "RECURRENCE-ID")
-    )
+    begins, ends = _seconds(occurrence.start, zone), _seconds(occurrence.end, zone)
     # An occurrence is known by when it was first due, so that moving it does not make another.
-    key = f"{event.key} {due}" if repeats else event.key
+    key = f"{event.key} {_seconds(occurrence.due, zone)}" if repeats else event.key
     return event._replace(key=key, time=begins, end=max(begins, ends), precision=precision)
 
 
 def _seconds(when: date, zone: tzinfo | None) -> int:
     moment = as_time(when)
-    return values.seconds_of(moment.replace(tzinfo=moment.tzinfo or zone))
+    return values.seconds_of(moment if moment.tzinfo else moment.replace(tzinfo=zone))
 
 
 def _first(entry: Any, key: str) -> str:

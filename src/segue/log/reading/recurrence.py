@@ -1,15 +1,16 @@
 """The occurrences of calendar entries. The library expands any rule that it is given, so some are refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from segue.log.events import DAY
 from segue.log.reading import values
 
 MAX_REPEATS = 40_000  # daily for a century
 
+_PLACE = "X-SEGUE-PLACE"
 _MOST_POSITIONS = 8
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
 
@@ -24,20 +25,36 @@ def as_time(when: date) -> datetime:
     return when if isinstance(when, datetime) else datetime.combine(when, time())
 
 
-def occurrences(series: Sequence[Any]) -> list[Any]:
-    """A copy of an entry for each time that it was due up to tomorrow. The entries share one UID."""
+class Occurrence(NamedTuple):
+    place: int  # of its entry in the series
+    start: date
+    end: date
+    due: date  # its start before anyone moved it
+
+
+def occurrences(series: Sequence[Any]) -> Iterator[Occurrence]:
+    """Each time that some entries with one UID were due, up to tomorrow."""
     import recurring_ical_events
     from icalendar import Calendar
 
     calendar, end = Calendar(), datetime.now(UTC) + timedelta(days=2)
-    for entry in series:
+    for place, entry in enumerate(series):
         for rule in listed(entry, "RRULE"):
             _prepare(rule, entry["DTSTART"].dt, end.date())
+        entry[_PLACE] = place
         calendar.add_component(entry)
-    found: list[Any] = recurring_ical_events.of(calendar).between(datetime(1600, 1, 1, tzinfo=UTC), end)
+    query: Any = recurring_ical_events.of(calendar)
+    found = query.occurrences_between(datetime(1600, 1, 1, tzinfo=UTC), end)
     if len(found) > MAX_REPEATS:
         raise _too_often()
-    return found
+    usual = None
+    for one in found:
+        if one.recurrence_ids:
+            changed = one.as_component(keep_recurrence_attributes=False)
+            yield Occurrence(changed[_PLACE], one.start, one.end, changed["RECURRENCE-ID"].dt)
+        else:  # making an entry takes long, and all that are unchanged come from the same one
+            usual = usual or one.as_component(keep_recurrence_attributes=False)
+            yield Occurrence(usual[_PLACE], one.start, one.end, one.start)
 
 
 def _prepare(rule: Any, start: date, end: date) -> None:
