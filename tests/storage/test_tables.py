@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.domains.opinions import opinions_in
 from segue.storage.tables import ROW, Column, Table, TableError, csv_text, files, read_table, write_table
 
 COLUMNS = [Column("user", ("userId",)), "article", Column("rating", type="number", required=False)]
@@ -145,7 +146,7 @@ def test_ids_that_a_spreadsheet_rounded_are_refused(cell):
 def test_unused_columns_are_named_and_opinions_seen(heading, cells, is_opinion):
     table = Table(pl.DataFrame({"User": "ann", heading: cells}).write_csv().encode(), ["user"])
     assert table.unused == [heading]
-    assert table.opinions() == ({heading: sorted(cells)} if is_opinion else {})
+    assert opinions_in(table) == ({heading: sorted(cells)} if is_opinion else {})
 
 
 def test_files_without_a_header():

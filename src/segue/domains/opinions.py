@@ -39,6 +39,14 @@ _WORDS = {
     **dict.fromkeys(_USES.split(), NO_VERDICT),
 }
 
+_MOST_LEVELS = 21  # 0 to 10, in halves
+_HIGHEST = 100
+_NUMBER = r"^([+-]?\d+(?:[.,]\d+)?)(?: ?(?:/ ?\d+|out of \d+|stars?|%))?$"
+_VERDICT = (
+    r"^(?:(?:dis|un)?liked?|loved?|hated?|thumbs?[ _-]?(?:up|down)|(?:up|down)vote|good|bad|[★☆⭐½👍👎]+)$"
+)
+_NUMBERING = re.compile(r"(?i:(?:^|[\W_])(?:id|index|position|rank|row|no|#|unnamed: \d+))\.?$|[a-z]I[Dd]$")
+
 _USUAL_TOPS = (5, 10, 20, 100)
 _MANY = 100  # among this many ratings, someone has given the top one
 
@@ -53,7 +61,9 @@ def rating_column(table: Table, chosen: str | None = None) -> Column:
     if chosen is None:
         chosen = next((headings[key] for sign in _RATINGS for key in headings if sign.fullmatch(key)), None)
     if chosen is None:
-        opinions = {name: cells for name, cells in table.opinions().items() if name.lower() not in _CALENDAR}
+        opinions = {
+            name: cells for name, cells in opinions_in(table).items() if name.lower() not in _CALENDAR
+        }
         likely = [name for name in opinions if _IF_THEY_LOOK_IT.fullmatch(heading_key(name))]
         chosen = next(iter([*likely, *(headings[key] for key in _MEASURES if key in headings)]), "")
         others = [name for name in opinions if name != chosen and heading_key(name) not in _MEASURES]
@@ -66,13 +76,28 @@ def rating_column(table: Table, chosen: str | None = None) -> Column:
     )
 
 
+def opinions_in(table: Table) -> dict[str, list[str]]:
+    """The unused columns that look like an opinion, with their distinct values."""
+    return {name: cells.to_list() for name, cells in table.samples().items() if _is_opinion(name, cells)}
+
+
+def _is_opinion(heading: str, cells: pl.Series) -> bool:
+    """Whether some distinct cells are a few small numbers, stars, or words such as `dislike`."""
+    if _NUMBERING.search(heading) or len(cells) > _MOST_LEVELS:
+        return False
+    cells = cells.str.to_lowercase()
+    numbers = cells.str.extract(_NUMBER).str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
+    is_scale = len(numbers) > max(1, len(cells) / 2) and (numbers.abs() <= _HIGHEST).all()
+    return is_scale or cells.str.contains(_VERDICT).any()
+
+
 def _is_worded(table: Table, heading: str) -> bool:
     key = heading_key(heading)
     if key == "feedbacktype":
         return True
     if not key or key in _MEASURES or any(sign.fullmatch(key) for sign in _RATINGS):
         return False
-    samples = (cells for name, cells in table.opinions().items() if heading_key(name) == key)
+    samples = (cells for name, cells in opinions_in(table).items() if heading_key(name) == key)
     return any(heading_key(cell) in _WORDS for cell in next(samples, ()))
 
 

@@ -1,14 +1,14 @@
-"""Bookmarks in Netscape's HTML, which every browser, Pinboard and Delicious write."""
+"""Bookmarks in Netscape's HTML, which every browser, Pinboard and Delicious write, and in Pinboard's JSON."""
 
 import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from segue.log.events import Event
 from segue.log.reading import File, Format, Outcome, Reading, values
-from segue.log.reading.pages import bookmark
 
+NOT_WEB = "not a web page"
 _SIGN = re.compile(r"(?i)NETSCAPE-Bookmark-file|<DT>\s*<(?:A [^>]*ADD_DATE|H3)|(?-i:<DT><A HREF)")
 _DEEPEST = 20
 
@@ -51,7 +51,7 @@ class _Parser(HTMLParser):
         self._text.append(data)
 
 
-def read(file: File, reading: Reading) -> Iterator[Event]:
+def read_html(file: File, reading: Reading) -> Iterator[Event]:
     parser = _Parser()
     parser.feed(reading.text(file).replace("<![", "&lt;!["))  # which the parser can stop at
     return reading.each(file, parser.links, _bookmark, unit="link")
@@ -69,8 +69,30 @@ def _bookmark(link: _Link) -> Outcome:
     )
 
 
+def read_pinboard(file: File, reading: Reading) -> Iterator[Event]:
+    return reading.each(file, reading.records(file), _pin)
+
+
+def _pin(record: Any) -> Outcome:
+    return bookmark(
+        "bookmarks",
+        record["href"],
+        record.get("description") or "",
+        tags=values.split(record.get("tags"), " "),
+        time=values.written_time(record.get("time")),
+        private=record.get("shared") == "no",
+    )
+
+
+def bookmark(source: str, url: Any, title: Any, **fields: Any) -> Outcome:
+    if not (address := values.web_address(url)):
+        return NOT_WEB
+    return Event(source, "page", f"bookmark:{address}", values.text(title), url=address, **fields)
+
+
 FORMATS = [
     Format(
-        "browser bookmarks", lambda file: file.head.startswith("<") and bool(_SIGN.search(file.head)), read
-    )
+        "browser bookmarks", lambda file: file.head[:1] == "<" and bool(_SIGN.search(file.head)), read_html
+    ),
+    Format("Pinboard", lambda file: file.has_keys("href", "description", "tags"), read_pinboard),
 ]

@@ -106,7 +106,8 @@ class Delimited:
                 yield self._tidy(batch.select(ROW, *map(str, places)), places)
 
     def _tidy(self, batch: pl.DataFrame, places: Sequence[int]) -> pl.DataFrame:
-        if len(places) > 1:  # files that were joined end to end repeat their header
+        # Files that were joined end to end repeat their header.
+        if len(places) > 1 and (batch[str(places[0])] == self.header[places[0]]).any():
             batch = batch.remove(pl.col(str(place)) == self.header[place] for place in places)
         return batch if self._mark == "\t" else batch.with_columns(map(unguarded, batch.drop(ROW)))
 

@@ -13,21 +13,12 @@ from segue.storage.tables.archives import is_archive, unpacked
 from segue.storage.tables.columns import ROW, Column, TableError, heading_key, locate, shown
 from segue.storage.tables.delimited import Delimited
 from segue.storage.tables.files import File, Source
-from segue.storage.tables.opinions import looks_like_opinion
 from segue.storage.tables.structured import Frame, JsonTable
 from segue.storage.tables.values import Converter, as_text, settle, shows_day_first
 
 _TYPES = {"text": pl.String, "id": pl.String, "number": pl.Float64, "time": pl.Int64}
-_CONVERSIONS = {
-    "text": Converter.texts,
-    "id": Converter.ids,
-    "number": Converter.numbers,
-    "time": Converter.times,
-}
-_JSON = re.compile(
-    r'(?:(?:```|//|#).*\n)*\s*(?:\[\s*)?\{\s*"'
-)  # a fence or comment is then named as the fault
-_MOST_UNUSED = 200  # columns that are searched for an opinion
+_JSON = re.compile(r'(?:(?:```|//|#).*\n)*\s*(?:\[\s*)?\{\s*"')  # a fence or comment is named as a fault
+_MOST_SAMPLED = 200  # columns
 
 
 class Table:
@@ -88,17 +79,14 @@ class Table:
         used = set(map(heading_key, self.found.values()))
         return [heading for heading in self.header if heading and heading_key(heading) not in used]
 
-    def opinions(self) -> dict[str, list[str]]:
-        """The unused columns that look like an opinion in the first batch, with their distinct values."""
-        places = {heading: self.header.index(heading) for heading in self.unused[:_MOST_UNUSED]}
+    def samples(self) -> dict[str, pl.Series]:
+        """For each unused column, the distinct values in the first batch."""
+        places = {heading: self.header.index(heading) for heading in self.unused[:_MOST_SAMPLED]}
         if not places or (batch := next(self._cells.batches(list(places.values())), None)) is None:
             return {}
-        opinions = {}
-        for heading, place in places.items():
-            cells = as_text(batch[str(place)]).drop_nulls().unique().sort()
-            if looks_like_opinion(heading, cells):
-                opinions[heading] = cells.to_list()
-        return opinions
+        return {
+            name: as_text(batch[str(place)]).drop_nulls().unique().sort() for name, place in places.items()
+        }
 
     def batches(self, *, blanks: bool = False) -> Iterator[pl.DataFrame]:
         """The columns asked for, null where absent or blank, and `ROW`.
@@ -213,7 +201,7 @@ class Table:
         if column.name not in self._places:
             return pl.Series(column.name, dtype=_TYPES[column.type]).clear(batch.height)
         cells = batch.select(ROW, str(self._places[column.name]))
-        return _CONVERSIONS[column.type](converters[column.name], cells).alias(column.name)
+        return converters[column.name].convert(column.type, cells).alias(column.name)
 
 
 def read_table(

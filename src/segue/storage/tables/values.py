@@ -81,6 +81,9 @@ class Converter:
     _decimal_comma: bool | None = None
     _day_first: bool | None = None
 
+    def convert(self, type: str, batch: pl.DataFrame) -> pl.Series:
+        return {"text": self.texts, "id": self.ids, "number": self.numbers, "time": self.times}[type](batch)
+
     def texts(self, batch: pl.DataFrame) -> pl.Series:
         cells = batch.to_series(1)
         if cells.dtype == pl.String:
@@ -100,13 +103,9 @@ class Converter:
 
     def numbers(self, batch: pl.DataFrame) -> pl.Series:
         cells = batch.to_series(1)
-        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-            numbers = cells.cast(pl.Float64).fill_nan(None)
-        else:
-            cells = cells if cells.dtype == pl.String else as_text(cells)
-            numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
-            if numbers.null_count() > cells.null_count() or self.separator == ";" or self._decimal_comma:
-                return self._spelled_numbers(batch)
+        numbers = _plain_numbers(cells)
+        if numbers is None or (cells.dtype == pl.String and (self.separator == ";" or self._decimal_comma)):
+            return self._spelled_numbers(batch)
         return self._blank_out(numbers.is_infinite(), numbers, batch, _NOT_A_NUMBER)
 
     def _spelled_numbers(self, batch: pl.DataFrame) -> pl.Series:
@@ -131,11 +130,8 @@ class Converter:
         cells = batch.to_series(1)
         if cells.dtype in (pl.Date, pl.Datetime):
             return cells.dt.epoch("s")
-        if not cells.dtype.is_numeric():
-            cells = as_text(cells)
-        numbers = cells.cast(pl.Float64, strict=False)
-        if numbers.null_count() == cells.null_count():
-            text, seconds = numbers.fill_nan(None), _counted_seconds(numbers)
+        if (numbers := _plain_numbers(cells)) is not None:
+            text, seconds = numbers, _counted_seconds(numbers)
         else:
             text = _plain(cells)
             spellings = text.drop_nulls().unique(maintain_order=True)
@@ -195,6 +191,14 @@ def settle(shows: Callable[[pl.Series], pl.Series], column: Iterable[pl.Series])
         if len(evidence := shows(cells).drop_nulls()):
             return bool(evidence[0])
     return None
+
+
+def _plain_numbers(cells: pl.Series) -> pl.Series | None:
+    """The quick way, if every cell is a number as a program writes it."""
+    if not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean)):
+        cells = as_text(cells)
+    numbers = cells.cast(pl.Float64, strict=False)
+    return numbers.fill_nan(None) if numbers.null_count() == cells.null_count() else None
 
 
 def _digits(cells: pl.Series) -> pl.Series:
