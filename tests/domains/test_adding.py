@@ -61,7 +61,7 @@ def test_items_are_matched_by_name_and_left_out_rows_are_reported(home):
     draft = draft_of(home)
     assert ratings_of(draft) == {"1": {"Dune (1984 film)": 2, "The Matrix": 5}, "2": {"Home Video": 4}}
     dune, video, matrix = draft.items
-    assert (matrix.title, matrix.year, matrix.tags) == ("The Matrix (1999)", 1999, ["Action", "Noir"])
+    assert (matrix.title, matrix.year, matrix.tags) == ("The Matrix (1999)", 1999, ("Action", "Noir"))
     assert (dune.matched, video.matched) == (True, False)
     assert report.left_out == [
         ("no userId", 1, "the ratings, row 6"),

@@ -123,7 +123,7 @@ def _vocabulary(home):
 def test_published_layouts(home, tmp_path, pack, files, scale, ratings, tags):
     add_domain(home, "set", pack(tmp_path / "data", files))
     draft = draft_of(home)
-    assert (draft.about.scale, ratings_of(draft), draft.items[0].tags) == (scale, ratings, tags)
+    assert (draft.about.scale, ratings_of(draft), [*draft.items[0].tags]) == (scale, ratings, tags)
     assert draft.about.kind and draft.about.credit and draft.about.terms
 
 

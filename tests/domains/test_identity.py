@@ -30,7 +30,7 @@ def test_namesakes_with_equal_claims_are_both_doubtful(home):
     report = add(home, "sku,title,year\nB1,The Gift,2008\nB2,The Gift,1994\nB3,Emma,1815\n")
     assert (report.matches.matched, report.matches.doubtful, report.matches.merged) == (1, 2, 0)
     assert "the item B2 fits The Gift (novel)" in "".join(review_domain(home, "shelf")["reason"])
-    assert [(item.title, item.matched, item.tag_articles) for item in draft_of(home).items[1:]] == [
+    assert [(item.title, item.matched, [*item.tag_articles]) for item in draft_of(home).items[1:]] == [
         ("The Gift", False, []),
         ("The Gift", False, []),
     ]
@@ -44,7 +44,7 @@ def test_namesakes_with_equal_claims_are_both_doubtful(home):
 
 def test_the_closer_title_keeps_the_article(home):
     add(home, 'item,title\n1,"Babe, The (1992)"\n2,Babe (1995)\n', "user,item\nann,1\n", kind="film")
-    assert [(item.ids, item.title, item.matched) for item in draft_of(home).items] == [
+    assert [([*item.ids], item.title, item.matched) for item in draft_of(home).items] == [
         (["2"], "Babe (1995)", True),
         (["1"], "The Babe (1992)", False),
     ]

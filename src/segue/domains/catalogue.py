@@ -80,15 +80,16 @@ class Catalogue:
         """The items of all domains under every title, numbered by node. A build stores it."""
         if "names/numbers" in self._arrays:
             return NameIndex.load("names", self._arrays)
-        spellings = sorted(
-            {
-                (name, node)
-                for domain in self.domains.values()
-                for item, node in enumerate(domain.nodes.tolist())
-                for title in {domain.names[item], *domain.spellings(item)}
-                for name in index_titles(title)
-            }
-        )
+        titles: set[tuple[str, int]] = set()
+        for domain in self.domains.values():
+            nodes = domain.nodes.tolist()
+            titles.update(zip(domain.names, nodes, strict=True), zip(domain.titles, nodes, strict=True))
+            titles.update(
+                (alias, node)
+                for lines, node in zip(domain.aliases, nodes, strict=True)
+                for alias in lines.splitlines()
+            )
+        spellings = sorted({(name, node) for title, node in titles if title for name in index_titles(title)})
         index = NameIndex.of(name for name, _ in spellings)
         return NameIndex(index.keys, np.array([node for _, node in spellings], np.int32)[index.numbers])
 
@@ -168,7 +169,7 @@ def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
     names: dict[str, set[str]] = defaultdict(set)  # by kind: titles, and names with or without a qualifier
     for draft in drafts:
         for item in draft.items:
-            names[draft.about.kind].update((item.title, item.name, split_qualifier(item.name)[0]))
+            names[draft.about.kind].update((item.title, name := item.name, split_qualifier(name)[0]))
 
     def is_shared(name: str, kind: str) -> bool:
         if name in articles or any(name in taken for other, taken in names.items() if other != kind):
@@ -190,8 +191,11 @@ def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
 def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, int]) -> Domain:
     """`found` is each item's own article, and `node_of` numbers the items that are not articles."""
     items = draft.items
-    pairs = list(zip(items, found, strict=True))
-    ids = [item.ids or [item.name] for item in items]
+    names = [item.name for item in items]
+    ids = [item.ids or (item.name,) for item in items]
+    articles = (
+        sorted(set(i.tag_articles)) if own is None else [own] for i, own in zip(items, found, strict=True)
+    )
     tag_names = sorted({tag for item in items for tag in item.tags})
     tag_number = {tag: number for number, tag in enumerate(tag_names)}
     likes: Ints = np.zeros(len(items), np.int64)
@@ -200,17 +204,17 @@ def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, in
     return Domain(
         draft.name,
         ids=Strings.of(own[0] for own in ids),
-        names=Strings.of(item.name for item in items),
+        names=Strings.of(names),
         titles=Strings.of(item.title for item in items),
         aliases=Strings.of("\n".join(item.aliases) for item in items),
         shared_articles=Strings.of(item.article if item.matched and item.own_name else "" for item in items),
         years=np.array([item.year for item in items], np.int32),
         creators=Strings.of(item.creator for item in items),
         texts=Strings.of(item.text for item in items),
-        tags=Ragged.of([[tag_number[tag] for tag in item.tags] for item in items]),
+        tags=Ragged.of([tuple(map(tag_number.__getitem__, item.tags)) for item in items]),
         own=np.array([-1 if own is None else own for own in found], np.int32),
-        articles=Ragged.of([sorted(set(item.tag_articles)) if own is None else [own] for item, own in pairs]),
-        nodes=np.array([node_of.get(item.name, own) for item, own in pairs], np.int32),
+        articles=Ragged.of(list(map(tuple, articles))),
+        nodes=np.array(list(map(node_of.get, names, found)), np.int32),
         likes=likes,
         tag_names=Strings.of(tag_names),
         by_id=IdIndex.of(ids),

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -14,9 +15,9 @@ from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import add_tags, as_listed, read_items, read_users
 from segue.domains.importing.joining import join_rated
 from segue.domains.importing.matches import count_matches, match_items
-from segue.domains.importing.partitions import ZERO, Columns, Partition, Tally, spill_partition, write_scratch
+from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_partition, write_scratch
 from segue.domains.importing.report import DomainReport, LeftOut, counted
-from segue.domains.importing.shards import ShardJob, Spilled, shard_count, write_shard
+from segue.domains.importing.shards import Spilled, shard_count, write_shard
 from segue.domains.layout import StoredDomain, matched_against, vocabulary_in, write_frame
 from segue.domains.opinions import names_counts
 from segue.domains.ratings import NO_VERDICT, Mapper, Scale
@@ -85,10 +86,10 @@ class DomainImport:
         return table
 
     def _spill(self, ratings: Sequence[Input], columns: Columns) -> Tally:
-        partitions = [Partition(table, columns, self.scratch / str(n)) for n, table in enumerate(ratings)]
+        partitions = [(table, self.scratch / str(n)) for n, table in enumerate(ratings)]
         tally, noted = Tally(), []
         with progress_bar("Reading ratings", len(ratings)) as advance:
-            for part, notes in self.mapper(spill_partition, partitions):
+            for part, notes in self.mapper(partial(spill_partition, columns), partitions):
                 tally.add(part)
                 noted += [notes] if notes else []
                 advance(1)
@@ -150,12 +151,9 @@ class DomainImport:
         numbers = keys.join(items.select("item").with_row_index("number"), on="item").drop("item")
         write_scratch(numbers, path := self.scratch / "keys.parquet")
         spilled = Spilled(tally.files, path, about.scale, kept, shard_count(tally.rows))
-        paths = (self.edit.reserve(f"domain/{self.name}/ratings/{n}") for n in range(spilled.shards))
-        jobs = [ShardJob(spilled, number, path) for number, path in enumerate(paths)]
-        with progress_bar("Sorting ratings", len(jobs)) as advance:
-            for size in self.mapper(write_shard, jobs):
-                about = replace(
-                    about, members=about.members + size.members, ratings=about.ratings + size.ratings
-                )
+        paths = [self.edit.reserve(f"domain/{self.name}/ratings/{n}") for n in range(spilled.shards)]
+        with progress_bar("Sorting ratings", len(paths)) as advance:
+            for members, ratings in self.mapper(partial(write_shard, spilled), list(enumerate(paths))):
+                about = replace(about, members=about.members + members, ratings=about.ratings + ratings)
                 advance(1)
         return about

@@ -94,7 +94,7 @@ def read_items(source: Input) -> tuple[pl.DataFrame, list[str]]:
         *("item", "title", "article", "url", "creator", "text", "alias", "group", ROW),
         year=_year(pl.col("year")),
         tags=_split_tags(rows["tags"]),
-        ids=_ids(table, rows),
+        ids=_ids(rows),
     )
     distinct = items if items["item"].is_unique().all() else _merge_repeats(table, items)
     notes = notes_on(table)
@@ -134,12 +134,11 @@ def _split_tags(cells: pl.Series) -> pl.Series:
     return cells.str.split(mark).list.eval(tag.filter(tag != ""))
 
 
-def _ids(table: Table, rows: pl.DataFrame) -> pl.Series:
-    schemes = [column.name for column in _IDS if column.name in table]
-    if not schemes:
-        return pl.Series(dtype=_WORDS).clear(rows.height)
-    spelled = (map(identifier, schemes, cells) for cells in rows.select(schemes).fill_null("").iter_rows())
-    return pl.Series([list(filter(None, ids)) for ids in spelled], dtype=_WORDS)
+def _ids(rows: pl.DataFrame) -> pl.Expr:
+    def spelled(cells: pl.Series) -> pl.Series:
+        return pl.Series([(cell and identifier(cells.name, cell)) or None for cell in cells], dtype=pl.String)
+
+    return pl.concat_list(spelled(rows[column.name]) for column in _IDS).list.drop_nulls()
 
 
 def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, list[str]]:

@@ -1,7 +1,5 @@
 """Joining the items that ratings name to those that the table of items lists."""
 
-from typing import NamedTuple
-
 import polars as pl
 
 from segue.domains.importing.datasets import Dataset
@@ -13,16 +11,13 @@ from segue.errors import SegueError
 from segue.storage.tables.columns import shown
 
 
-class Joined(NamedTuple):
-    items: pl.DataFrame  # with their numbers of ratings
-    keys: pl.DataFrame  # the `item` that each `key` of the ratings means
-    left_out: list[LeftOut]
-
-
-def join_rated(items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, dataset: Dataset) -> Joined:
+def join_rated(
+    items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, dataset: Dataset
+) -> tuple[pl.DataFrame, pl.DataFrame, list[LeftOut]]:
     """A title or article that is not listed becomes an item. An id that is not listed is left out.
 
-    `rated` has each `key` of the ratings, its `first` row and its number of `ratings`.
+    `rated` has each `key` of the ratings, its `first` row and its number of `ratings`. This gives the
+    items with their `ratings`, the `item` that each `key` means, and what was left out.
     """
     keys = _keys_of(items, rated["key"], by_id=columns.key == "item")
     unlisted = rated.join(keys, on="key", how="anti").sort("first", "key")
@@ -44,7 +39,7 @@ def join_rated(items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, datas
         left_out.append(LeftOut(reason, int(unlisted["ratings"].sum()), first))
     counts = keys.join(rated, on="key").group_by("item").agg(pl.sum("ratings"))
     items = items.drop("ratings").join(counts, on="item", how="left", maintain_order="left")
-    return Joined(as_listed(items), keys, left_out)
+    return as_listed(items), keys, left_out
 
 
 def _as_items(keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:

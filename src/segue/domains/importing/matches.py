@@ -182,13 +182,13 @@ def _item(row: dict[str, Any], kind: str) -> Item:
         matched=bool(row["found"]),
         year=row["year"],
         creator=row["creator"],
-        tags=row["tags"] or [],
-        taggers=row["taggers"] or [],
-        tag_articles=row["tag_articles"] or [],
+        tags=tuple(row["tags"] or ()),  # unlike lists, these cost the garbage collector nothing
+        taggers=tuple(row["taggers"] or ()),
+        tag_articles=tuple(row["tag_articles"] or ()),
         text=row["text"],
-        ids=row["item"],
-        identifiers=row["ids"] or [],
-        aliases=[other for other in titles if other and other != title],
+        ids=tuple(row["item"]),
+        identifiers=tuple(row["ids"] or ()),
+        aliases=tuple(other for other in titles if other and other != title),
         own_name="" if name == article else name,
     )
 

@@ -82,12 +82,6 @@ class Columns(NamedTuple):
         return ratings.open([*needed, rating])
 
 
-class Partition(NamedTuple):
-    ratings: Input
-    columns: Columns
-    stem: Path  # its files are this path plus a number
-
-
 _COUNTS = ("rows", "valued", "zeros")  # an item's rows, those with a rating, and those where that is 0
 _KEY_COUNTS = pl.Schema({"key": pl.String(), **dict.fromkeys(_COUNTS, pl.Int64()), "first": pl.UInt32()})
 
@@ -113,12 +107,12 @@ class Tally:
             self.blanks[column] = earlier._replace(rows=earlier.rows + blank.rows)
 
 
-def spill_partition(partition: Partition) -> tuple[Tally, list[str]]:
-    """Its tally, and notes for the report."""
-    table, key = partition.columns.open(partition.ratings), partition.columns.key
-    tally = Tally()
+def spill_partition(columns: Columns, partition: tuple[Input, Path]) -> tuple[Tally, list[str]]:
+    """Write a table to files that start with this path. It gives their tally, and notes for the report."""
+    ratings, stem = partition
+    table, key, tally = columns.open(ratings), columns.key, Tally()
     for number, batch in enumerate(table.batches()):
-        path = partition.stem.with_name(f"{partition.stem.name}.{number}.parquet")
+        path = stem.with_name(f"{stem.name}.{number}.parquet")
         batch = batch.with_columns(rating=rating_values(table, batch))
         for row in batch[ROW].filter(batch["rating"].abs() > _LARGEST_RATING).head(1):
             raise table.error(row, f"the {table.found['rating']} is impossibly large. Correct it.")

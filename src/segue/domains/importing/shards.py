@@ -31,20 +31,13 @@ class Spilled(NamedTuple):
     shards: int
 
 
-class ShardJob(NamedTuple):
-    spilled: Spilled
-    number: int
-    path: Path
+def write_shard(spilled: Spilled, shard: tuple[int, Path]) -> tuple[int, int]:
+    """Write the shard of this number to this path, and count its members and ratings.
 
-
-class ShardSize(NamedTuple):
-    members: int
-    ratings: int
-
-
-def write_shard(job: ShardJob) -> ShardSize:
-    """Like `spill_partition`, this can run on any worker, and more than once."""
-    spilled, buckets = job.spilled, buckets_of(job.number, job.spilled.shards)
+    Like `spill_partition`, this can run on any worker, and more than once.
+    """
+    number, path = shard
+    buckets = buckets_of(number, spilled.shards)
     rows = (
         pl.scan_parquet(list(spilled.files), glob=False, hive_partitioning=False)
         .filter(pl.col("bucket").is_between(buckets[0], buckets[-1]))
@@ -66,11 +59,11 @@ def write_shard(job: ShardJob) -> ShardSize:
         spilled.scale,
     )
     # Named as a part, so that the home sweeps away what a killed worker leaves.
-    with atomic_write(job.path, suffix=job.path.suffix) as draft, PartWriter(draft) as part:
+    with atomic_write(path, suffix=path.suffix) as draft, PartWriter(draft) as part:
         part.add(Strings.of(users.to_list()).save("users") | items.save("items") | {"values": values})
         if times is not None:
             part.add({"times": times})
-    return ShardSize(len(users), len(values))
+    return len(users), len(values)
 
 
 @dataclass(frozen=True)
