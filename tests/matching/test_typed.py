@@ -121,3 +121,19 @@ def test_near_titles_are_offered(read):
 def test_any_text_gives_a_known_node_or_none(read, text):
     meaning = read(text)
     assert (meaning.node is None) == (meaning.article == "")
+
+
+def test_every_item_with_the_typed_title_is_reported(tmp_path):
+    vocabulary = make_vocabulary(tmp_path, [("The Gift (film)", "Sam Raimi"), ("Eros (film)", "Eros")])
+    gifts = [Item(f"The Gift ({year})", "The Gift", matched=False, year=year) for year in (1986, 2008)]
+    eros = [Item("Eros (film)", "Eros (2004)"), Item("Eros (2004)", matched=False)]
+    drafts = [
+        make_draft("films", {"u": ["The Gift (film)"], "v": ["The Gift (film)"]}, items=eros, kind="film"),
+        make_draft("books", {}, items=gifts, kind="book"),
+    ]
+    catalogue = Catalogue.of(vocabulary, drafts)
+    gift, eros = Matcher.of(catalogue).match_all(["The Gift", "Eros (2004)"], "", Strictness.FORGIVING)
+    assert gift.tied
+    assert set(map(catalogue.name, gift.same)) == {"The Gift (1986)", "The Gift (2008)", "The Gift (film)"}
+    assert (eros.article, eros.choices) == ("Eros (2004)", ["Eros (film)"])  # its name means it alone
+    assert set(map(catalogue.name, eros.same)) == {"Eros (2004)", "Eros (film)"}

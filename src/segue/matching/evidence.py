@@ -2,7 +2,7 @@
 
 Evidence is counted in points, and docs/matching.md has the table. Each method of `Scorer` weighs one sort
 of evidence, and `score` adds them up: a new sort, such as an article's description, is one more method.
-How well known a candidate is counts only between equals, and is `Articles.fame`.
+How well known a candidate is counts only between equals, and is `Known.fame`.
 """
 
 import re
@@ -10,9 +10,9 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from segue.matching.kinds import YEAR, announces, is_built_in, is_minor_form, kind_of
-from segue.matching.known import Articles, Entity, Listed
+from segue.matching.known import Entity, Known, Listed
 from segue.matching.names import Spelling
-from segue.matching.names.people import is_same_person, people_in
+from segue.matching.names.people import are_alike, is_same_person, people_in
 from segue.matching.records import Query
 from segue.matching.typical import WHOLE_PAGE, TypicalLinks
 from segue.vocabulary import fold, split_qualifier
@@ -33,7 +33,6 @@ class Clue(NamedTuple):
 
 
 NOTHING = Clue()
-_UNLISTED = Listed("", 0, "", (), 0)
 
 
 class Sought(NamedTuple):
@@ -64,7 +63,7 @@ class Candidate(NamedTuple):
 class Scorer:
     """Weighs candidates by kind, year, creator and what the name has in brackets."""
 
-    def __init__(self, known: Articles) -> None:
+    def __init__(self, known: Known) -> None:
         self._known = known
         self._vocabulary = known.vocabulary
         self._typical = TypicalLinks(known.vocabulary)
@@ -85,7 +84,7 @@ class Scorer:
         of_kind = self._kind(entity, listed, kind, guess=sought.is_kind_given)
         if of_kind.points <= RULED_OUT:  # nothing can save it: a soundtrack shares its film's year
             return Candidate(entity, of_kind.points, (of_kind.note,))
-        facts = listed or (entity.listed[0] if entity.listed else _UNLISTED)
+        facts = listed or (entity.listed[0] if entity.listed else Listed())
         kind = kind or facts.kind or kind_of(qualifier)
         wanted = query.year or spelling.year
         year = self._year_of(entity, facts, kind, wanted) if kind != "music" else 0
@@ -183,8 +182,6 @@ class Scorer:
         return keys, [article for key in keys for _, article in self._vocabulary.named(key)]
 
     def _creator(self, entity: Entity, facts: Listed, kind: str, creator: str) -> Clue:
-        from segue.matching.names.slips import are_alike
-
         vocabulary, agrees = self._vocabulary, Clue(4, f"by {creator}")
         keys, people = self._people(creator)
         if not keys:

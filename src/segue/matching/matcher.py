@@ -11,10 +11,10 @@ from segue.matching.candidates import FORGIVEN, Finder
 from segue.matching.evidence import DATED_ITEM, ENOUGH, Sought
 from segue.matching.identifiers import IdentifierCache
 from segue.matching.kinds import YEAR, kind_name, kind_of
-from segue.matching.known import Articles, Known
+from segue.matching.known import Known
 from segue.matching.names import parse_name
-from segue.matching.records import Match, Query, Strictness
-from segue.matching.verdict import MOST_CANDIDATES, decide
+from segue.matching.records import MOST_CANDIDATES, Match, Query, Strictness
+from segue.matching.verdict import decide
 from segue.storage import HomeLike
 from segue.vocabulary import Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.titles import ARTICLE_URL
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from segue.matching.tags.tagger import Tagger
 
 _LONGEST_NAME = 500  # Wikipedia's titles stop at 255 bytes
+_MOST_NEAR = 3
 _MANY_NAMES = 1000
 _REMEMBERED = 50_000
 
@@ -44,8 +45,9 @@ class Matcher:
         wordnet: Path | None = None,
     ) -> None:
         self.vocabulary = vocabulary
-        self.known = known or Articles(vocabulary)
+        self.known = known or Known(vocabulary)
         self.exact_items: dict[str, Match] = {}  # forgiving readings so far: most requests repeat them
+        self._catalogue = self.known.catalogue
         self._finder = Finder(self.known)
         self._identifiers = None if home is None else IdentifierCache(home)
         self._wordnet = wordnet
@@ -79,8 +81,8 @@ class Matcher:
             self.exact_items[query] = match
         if match.article or match.same or not near or not 0 < len(match.text.strip()) <= _LONGEST_NAME:
             return match
-        offered = dict.fromkeys([*self._finder.near(parse_name(match.text).title), *match.candidates])
-        return match._replace(candidates=tuple(offered)[:MOST_CANDIDATES])
+        titles = dict.fromkeys(one.name for one in self._finder.near.offered(parse_name(match.text).title))
+        return match._replace(candidates=tuple(titles)[:_MOST_NEAR]).offering(match.candidates)
 
     def match_all(
         self, queries: Iterable[Query | str], kind: str = "", strictness: Strictness = Strictness.SAFE
@@ -115,7 +117,8 @@ class Matcher:
         if query.article.strip():
             return self._given(query.name, query.article, "given")
         if is_title or strictness is Strictness.EXACT:
-            return self._titled(query.name, strictness)
+            printed = self._catalogue.titled(query.name) if self._catalogue else []
+            return self._titled(query.name, printed, strictness).covering(printed)
         if "pedia.org" in query.name and ARTICLE_URL.match(query.name.strip()):
             return self._given(query.name, query.name, "given")
         return self._identified(query, kind, strictness) or self._named(query, kind, strictness)
@@ -135,7 +138,7 @@ class Matcher:
     def _identified(self, query: Query, kind: str, strictness: Strictness) -> Match | None:
         """By an id that an item has, or that Wikidata has been asked about."""
         for key in query.ids:
-            if nodes := self.known.items_with_id(key):
+            if nodes := self._catalogue.with_identifier(key) if self._catalogue else []:
                 match = self._given(query.name, self.known.name(nodes[0]), key)
             elif self._identifiers and (title := self._identifiers.title(key, self.vocabulary.language)):
                 match = self._given(query.name, title, key)
@@ -143,17 +146,18 @@ class Matcher:
                 continue
             # The catalogue may also list the thing under another edition's id, or under none.
             by_name = self._named(query, kind, strictness).same if self.known.kinds else ()
-            return match._replace(same=tuple(dict.fromkeys([*match.same, *nodes, *by_name])))
+            return match.covering([*nodes, *by_name])
         return None
 
-    def _titled(self, text: str, strictness: Strictness) -> Match:
-        """A text that may be an exact title: of an item, of an article, or as a domain prints it."""
-        exact = self._given(text, text, "its exact title")
+    def _titled(self, text: str, printed: list[int], strictness: Strictness) -> Match:
+        """A text that may be an exact title: of an item, of an article, or as domains have `printed` it."""
+        exact, names = self._given(text, text, "its exact title"), tuple(map(self.known.name, printed))
         if exact.same and exact.article == text:
-            others = self.known.namesakes(text) if strictness is Strictness.FORGIVING else []
-            return exact._replace(candidates=(text, *others)[:MOST_CANDIDATES]) if others else exact
-        if len(printed := self.known.items_titled(text)) == 1:
-            exact = self._given(text, self.known.name(printed[0]), "an item's exact title")
+            items = self.known.items_named(text) if strictness is Strictness.FORGIVING else []
+            namesakes = (item.name for item, _ in items if item.name.startswith(f"{text} ("))
+            return exact.offering([*names, *namesakes])
+        if len(printed) == 1:
+            exact = self._given(text, names[0], "an item's exact title")
         if strictness is Strictness.EXACT or ARTICLE_URL.match(text.strip()):
             is_known = exact.node is not None or exact.tied
             return exact if is_known else Match(text, "none", reason="no article has this title")
@@ -164,16 +168,17 @@ class Matcher:
         if exact.node is not None and ((exact.same and qualifier) or (is_precise and not is_work)):
             return exact
         read = self._named(Query(title), "", strictness)._replace(text=text)
-        if len(printed) > 1 and read.node not in read.same:
-            names = tuple(map(self.known.name, printed))[:MOST_CANDIDATES]
-            same = tuple(dict.fromkeys([*printed, *read.same]))
-            return Match(text, "doubtful", reason="several items fit", candidates=names, same=same)
+        if len(printed) > 1 and read.node not in printed:
+            same = tuple(item.node for item, penalty in self.known.items_named(title) if not penalty)
+            tie = Match(text, "doubtful", reason="several items fit", candidates=names, same=same)
+            return tie.offering(read.candidates)
         if exact.node is None:
             return read if read.candidates or not exact.tied else exact
-        same = tuple(dict.fromkeys([*read.same, *exact.same]))
         # To a person, `Nirvana` is the band if a domain lists that, and `Heat (1995)` the film of that year.
         is_item = read.support >= DATED_ITEM if is_precise else bool(read.same)
-        return (read if is_item and strictness is Strictness.FORGIVING else exact)._replace(same=same)
+        return (read if is_item and strictness is Strictness.FORGIVING else exact).covering(
+            read.same + exact.same
+        )
 
     def _named(self, query: Query, kind: str, strictness: Strictness) -> Match:
         text = query.name

@@ -1,9 +1,11 @@
 """What the matcher is asked, and what it answers."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any, Literal, NamedTuple
 
 EDITION = 3  # of the rules. Raising it has stored matches made again
+MOST_CANDIDATES = 6
 Status = Literal["matched", "doubtful", "none"]
 
 
@@ -48,6 +50,14 @@ class Match(NamedTuple):
     @property
     def tied(self) -> bool:
         return self.status == "doubtful"
+
+    def covering(self, nodes: Iterable[int]) -> "Match":
+        """The same, with more items that it may well be."""
+        return self._replace(same=tuple(dict.fromkeys([*self.same, *nodes])))
+
+    def offering(self, titles: Iterable[str]) -> "Match":
+        """The same, with more candidates."""
+        return self._replace(candidates=tuple(dict.fromkeys([*self.candidates, *titles]))[:MOST_CANDIDATES])
 
     def __str__(self) -> str:
         choices = "; ".join(self.choices)

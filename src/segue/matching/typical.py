@@ -89,12 +89,10 @@ class TypicalLinks:
         if min(positive.sum(), (~positive).sum()) < _FEWEST_EXAMPLES:
             return None
         owners, targets = self._vocabulary.links_from.pairs(articles)
-        size = len(self._vocabulary)
-        counts, hits = (np.bincount(some, minlength=size) for some in (targets, targets[positive[owners]]))
-        targets = counts.nonzero()[0]
-        counts, hits = counts[targets], hits[targets]
+        targets, places, counts = np.unique(targets, return_inverse=True, return_counts=True)
+        hits = np.bincount(places, positive[owners])
         expected = counts * positive.mean()
-        weights = np.zeros(size, np.float32)
+        weights = np.zeros(len(self._vocabulary), np.float32)
         odds = (hits + 1) / (expected + 1) * (counts - expected + 1) / (counts - hits + 1)
         weights[targets] = np.maximum(np.log(odds), _MOST_AGAINST)
         return weights

@@ -6,13 +6,12 @@ import numpy as np
 
 from segue.matching.evidence import Candidate
 from segue.matching.kinds import is_minor_form, usual_qualifiers
-from segue.matching.known import Articles
+from segue.matching.known import Known
 from segue.matching.names.people import is_same_person
 from segue.matching.names.spellings import REWORDED
-from segue.matching.records import Match
+from segue.matching.records import MOST_CANDIDATES, Match
 from segue.vocabulary import Vocabulary, fold, split_qualifier
 
-MOST_CANDIDATES = 6
 MAY_WELL_BE = 2  # the points from which an item is not recommended to someone who has named it
 _OUTDONE = 9  # points: the gap between the right creator and a wrong one
 _CLEAR_LEAD = 0.8  # in points
@@ -21,7 +20,7 @@ _WELL_LINKED = 5  # incoming links that show a title to be in use
 _FEW_LINKS = 100  # an article with fewer, linked with two works, ties them together
 
 
-def decide(text: str, found: list[Candidate], known: Articles, kind: str, needed: float) -> Match:
+def decide(text: str, found: list[Candidate], known: Known, kind: str, needed: float) -> Match:
     """The best candidate is the match if it has the points `needed`, and no rival comes close."""
     if not found:
         return Match(text, "none", reason="no article has this name")
@@ -50,14 +49,13 @@ def decide(text: str, found: list[Candidate], known: Articles, kind: str, needed
             return Match(
                 text, "doubtful", reason="several articles fit", candidates=titles, same=_nodes(same)
             )
-    best = next((other for other in passing if _is_fuller_copy(other, best, known.vocabulary, kind)), best)
     if best.listed:  # someone who names a film has not named the novel
         same = [best, *(c for c in same if c.listed and c.listed.kind == best.listed.kind)]
     name, node = best.entity.name, best.entity.node
     return Match(text, "matched", name, node, best.reason, titles, _nodes(same), best.points, best.section)
 
 
-def _ranks(candidates: list[Candidate], known: Articles, kind: str) -> dict[int, float]:
+def _ranks(candidates: list[Candidate], known: Known, kind: str) -> dict[int, float]:
     """By node: the points, and what else sets a candidate above namesakes that fit as well."""
     if len(candidates) == 1:
         return {candidates[0].entity.node: 0}
@@ -77,7 +75,7 @@ def _ranks(candidates: list[Candidate], known: Articles, kind: str) -> dict[int,
     return ranks
 
 
-def _standing(candidate: Candidate, known: Articles, kind: str) -> float:
+def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     vocabulary = known.vocabulary
     article, qualifier = candidate.entity.article, split_qualifier(candidate.entity.name)[1]
     if article is None:
@@ -126,15 +124,6 @@ def _is_renamed(first: Candidate, second: Candidate, kind: str) -> bool:
     if not shorter and longer in usual_qualifiers(kind):  # two films would be told apart by their years
         return True
     return (first.dated or second.dated) and longer.endswith(shorter) and longer.count(" ") <= 1
-
-
-def _is_fuller_copy(copy: Candidate, stub: Candidate, vocabulary: Vocabulary, kind: str) -> bool:
-    """Whether `Heat (film)` has the links that `Heat (1995 film)` lacks, to people who link to the latter."""
-    full, bare = copy.entity.article, stub.entity.article
-    if full is None or bare is None or stub.listed or len(vocabulary.links_from[bare]) or copy.year:
-        return False
-    is_usual = split_qualifier(copy.entity.name)[1] in usual_qualifiers(kind)
-    return is_usual and bool(np.isin(vocabulary.links_to[bare], vocabulary.links_from[full]).any())
 
 
 def _is_adapted(first: Candidate, second: Candidate, vocabulary: Vocabulary) -> bool:

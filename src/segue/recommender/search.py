@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.matching import Known, Matcher, Strictness
+from segue.matching import Matcher, Strictness
 from segue.storage import Floats, Ints, top_indices
 from segue.vocabulary import NameIndex, fold, split_qualifier
 
@@ -45,7 +45,7 @@ def describe(catalogue: Catalogue, node: int) -> Suggestion:
 
 class TitleSearch:
     def __init__(self, matcher: Matcher) -> None:
-        assert isinstance(matcher.known, Known), "type-ahead needs a catalogue"
+        assert matcher.known.catalogue, "type-ahead needs a catalogue"
         self._catalogue = matcher.known.catalogue
         self._vocabulary = matcher.vocabulary
         self._matcher = matcher

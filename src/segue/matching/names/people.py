@@ -1,6 +1,7 @@
 """The names of creators, as catalogues and exports list them."""
 
 import re
+from collections.abc import Sequence
 
 from segue.vocabulary import fold, split_qualifier
 
@@ -27,3 +28,10 @@ def is_same_person(creators: str, others: str) -> bool:
 
 def _initialled(creators: str) -> set[str]:
     return {fold(words[0][0] + words[-1]) for words in map(str.split, people_in(creators)) if words}
+
+
+def are_alike(names: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether two lists of folded names share a person, as `Dostoyevsky` and `Dostoevsky` do."""
+    from rapidfuzz import fuzz, process
+
+    return any(process.extractOne(name, others, scorer=fuzz.ratio, score_cutoff=85) for name in names)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from segue.matching.kinds import YEAR, is_built_in, kind_name
 from segue.matching.names.parsing import ParsedName, parse_name
+from segue.vocabulary import split_qualifier
 
 PART_OF_TITLE = 5  # half of `Alien: Covenant` is another film, so a year or a creator has to make this good
 REWORDED = 7  # only a year or a creator brings an item with most of a title's words into question
@@ -84,7 +85,8 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
 
 def index_titles(title: str) -> list[str]:
     """Every name under which a catalogue indexes an item's title."""
-    if not _COMPOUND.search(title):
+    bare, qualifier = split_qualifier(title)  # an index drops the qualifier itself
+    if not _COMPOUND.search(bare) and (not qualifier or qualifier.isdigit() or qualifier.islower()):
         return [title]
     name = parse_name(title)
     return [title, name.title, *(shorter.text for shorter in shortenings(name, "") if shorter.text)]
