@@ -167,3 +167,17 @@ def test_results_carry_their_owners_ids(shop):
 def test_an_item_is_left_out_by_title_and_year_but_its_namesake_is_not(shop, option):
     results = shop.recommend("films", strategy="popular", **{option: "Heat (1986)"})
     assert [result.item for result in results] == ["007", "sku-3"]
+
+
+def test_an_exclusion_covers_every_item_with_that_title(home):
+    vocabulary = make_vocabulary(
+        home, [("The Gift", "Crime"), ("The Gift (novel)", "Crime"), ("Up", "Crime")]
+    )
+    items = [
+        Item("The Gift"),
+        Item("The Gift (novel)", "The Gift"),
+        Item("Gift 2", "The Gift", matched=False),
+    ]
+    draft = make_draft("books", {"a": ["The Gift", "The Gift (novel)", "Gift 2", "Up"]}, items=items)
+    recommender = Recommender.fit(Catalogue.of(vocabulary, [draft]), {"popular": Popular()})
+    assert articles(recommender.recommend("books", strategy="popular", exclude="The Gift")) == ["Up"]

@@ -120,14 +120,13 @@ def _answer(recommender: Recommender, request: Request, chunk: _Profiles) -> pl.
     items, scores = plan.best_for_each(queries)
     users, places = (items >= 0).nonzero()
     distinct, which = np.unique(items[users, places], return_inverse=True)
+    listed, domain = distinct.tolist(), plan.domain
     columns = {
         "user": users,
         "rank": places + 1,
-        "article": pl.Series(map(plan.domain.article, distinct.tolist()), dtype=pl.String).gather(which),
+        "article": pl.Series(map(domain.article, listed), dtype=pl.String).gather(which),
         "score": scores[users, places],
-        "item": pl.Series([plan.domain.ids[item] for item in distinct.tolist()], dtype=pl.String).gather(
-            which
-        ),
+        "item": pl.Series([domain.ids[item] for item in listed], dtype=pl.String).gather(which),
     }
     if request.explain:
         reasons: list[str] = []

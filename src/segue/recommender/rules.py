@@ -46,8 +46,9 @@ class Rules:
         nodes: list[int] = []
         for place, text in enumerate(titles):
             match = read_title(text, self._matcher, place)
-            names = list(map(self._catalogue.name, match.same))
-            nodes += match.same
+            same = dict.fromkeys([*match.same, *self._catalogue.titled(text)])
+            names = list(map(self._catalogue.name, same))
+            nodes += same
             if names and names != [text]:
                 self.notes.append(f'Excluded for "{text}": {"; ".join(names)}.')
             elif not names and match.node is None:
