@@ -71,17 +71,17 @@ def half_life(ranks: Floats, gains: Floats) -> float:
 def kendall_tau(first: Floats, second: Floats) -> float:
     """Kendall's τ-b, which is equation 2.2 corrected for the ties that ratings are full of."""
     first, second = _known_in_both(first, second)
-    agreement, ordered = 0, np.zeros(2)
+    agreement, ordered = 0.0, np.zeros(2)
     for at in np.array_split(np.arange(len(first)), len(first) ** 2 // _PAIRS_AT_ONCE + 1):
         one, other = np.sign(first[at, None] - first), np.sign(second[at, None] - second)
-        agreement += np.vdot(one, other)
+        agreement += float(np.vdot(one, other))
         ordered += np.count_nonzero(one), np.count_nonzero(other)
     return float(agreement / ordered.prod() ** 0.5) if ordered.all() else nan
 
 
 def spearman(first: Floats, second: Floats) -> float:
-    ranks = [ranks_of(values, np.arange(len(values))) for values in _known_in_both(first, second)]
-    return float(np.corrcoef(ranks)[0, 1]) if all(len(each) and np.ptp(each) for each in ranks) else nan
+    one, other = (ranks_of(values, np.arange(len(values))) for values in _known_in_both(first, second))
+    return float(np.corrcoef(one, other)[0, 1]) if len(one) and np.ptp(one) and np.ptp(other) else nan
 
 
 def _known_in_both(first: Floats, second: Floats) -> tuple[Floats, Floats]:
