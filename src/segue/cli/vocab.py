@@ -17,6 +17,7 @@ app = new_app("Get Wikipedia's articles and links, and look at them.")
 REMEDIES = network.REMEDIES | {
     "bad-dump": "`segue vocab download-dump` gets a whole, checked dump.",
     "unfinished-dump": "Choose an earlier --date.",
+    "no-tables": "Name a file of links, or give --texts.",
     "too-shallow": "Raise --depth.",
     "nothing-to-fetch": "Give titles or --category, or run `segue setup`.",
 }
@@ -25,12 +26,16 @@ REMEDIES = network.REMEDIES | {
 @app.command("import")
 def import_tables(
     ctx: typer.Context,
-    links: Annotated[Path, typer.Argument(help="A table with the columns source and target.")],
+    links: Annotated[Path | None, typer.Argument(help="A table with the columns source and target.")] = None,
     categories: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table with the columns article and category.")
     ] = None,
     redirects: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table with the columns source and target.")
+    ] = None,
+    texts: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table with the columns article, text and perhaps description."),
     ] = None,
     language: Annotated[
         str, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from.")
@@ -40,11 +45,13 @@ def import_tables(
     """Replace the vocabulary with one read from tables.
 
     \b
-    segue vocab import links.parquet --categories categories.tsv
+    segue vocab import links.parquet --categories categories.tsv --texts texts.csv
     """
     from segue.vocabulary.tables import import_links
 
-    vocabulary = import_links(ctx.obj, links, categories, redirects, language=language, encoding=encoding)
+    vocabulary = import_links(
+        ctx.obj, links, categories, redirects, texts=texts, language=language, encoding=encoding
+    )
     _announce(ctx.obj, vocabulary)
 
 
@@ -166,7 +173,11 @@ def show(
         return
     marks = {article.wikidata: article.wikidata, "disambiguation page": article.disambiguation}
     facts = [f"information {article.information:.2f}", *(mark for mark, holds in marks.items() if holds)]
+    if article.views is not None:
+        facts.append(f"{article.views:,} views a month")
     print(printable(f"{article.article} ({', '.join(facts)})"))
+    for text in filter(None, (article.description, article.text)):
+        print(printable(text))
     for heading, titles in (
         ("Links to", article.links_to),
         ("Linked from", article.linked_from),
@@ -192,5 +203,6 @@ def _current(home: Home) -> Vocabulary:
 
 def _announce(home: Home, vocabulary: Vocabulary) -> None:
     counts = "articles {articles:,}; links {links:,}; redirects {redirects:,}; categories {categories:,}"
+    counts += "; texts {texts:,}" if vocabulary.texts else ""
     step = "Run `segue build` to use it." if home.snapshot().under("domain") else "Next: `segue domain add`."
     note(f"Saved the vocabulary: {counts.format_map(vocabulary.info())}. {step}")

@@ -12,6 +12,9 @@ from segue.vocabulary.graph import Vocabulary
 @dataclass(frozen=True)
 class Article:
     article: str
+    description: str
+    text: str
+    views: int | None  # in one month, if a clickstream has been imported
     wikidata: str  # such as Q42; empty if unknown
     disambiguation: bool
     generic: bool
@@ -34,6 +37,9 @@ def describe(vocabulary: Vocabulary, title: str) -> Article:
 
     return Article(
         vocabulary.title(number),
+        description=vocabulary.description(number),
+        text=vocabulary.text(number),
+        views=None if vocabulary.views is None else int(vocabulary.views[number]),
         wikidata=f"Q{vocabulary.wikidata[number]}" if vocabulary.wikidata[number] else "",
         disambiguation=bool(vocabulary.disambiguation[number]),
         generic=bool(vocabulary.generic[number]),

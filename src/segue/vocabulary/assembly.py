@@ -12,7 +12,7 @@ from segue.errors import SegueError
 from segue.storage import Ints
 from segue.vocabulary.columns import column
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.numbering import Pairs, follow, joined, none, passes, renumber, resolved
+from segue.vocabulary.numbering import Clicks, Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.titles import clean_category, clean_title
 from segue.vocabulary.writer import Pages
 
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 _CATEGORY = "Category:"
 _MAY_NEED_CLEANING = r"[^ -~]|[_/]|^ | $"
 _SECTION = r"^([^#]+)#.+"
-_ROWS_AT_ONCE = 50_000
 
 
 class Assembly:
@@ -43,6 +42,9 @@ class Assembly:
         self._redirects: list[Pairs] = []
         self._to_section: list[NDArray[np.bool_]] = [np.empty(0, bool)]  # a flag for each of `_redirects`
         self._memberships: list[Pairs] = []
+        self._texts: dict[str, list[pl.DataFrame]] = {"descriptions": [], "texts": []}
+        self._views: list[Pairs] = []
+        self._clicks: list[Clicks] = []
 
     def add_articles(
         self, titles: Iterable[str], *, disambiguation: NDArray[np.bool_], wikidata: Ints
@@ -55,6 +57,17 @@ class Assembly:
 
     def add_links(self, sources: Iterable[str], targets: Iterable[str]) -> None:
         self._links.append((self._number(sources), self._number(targets)))
+
+    def add_texts(self, articles: Iterable[str], **texts: Iterable[str]) -> None:
+        """Articles with their `descriptions`, their `texts` or both. Of a title's, the first counts."""
+        numbers = self._number(articles)
+        self._articles.append(numbers)
+        for name, strings in texts.items():
+            self._add_strings(name, numbers, strings)
+
+    def _add_strings(self, name: str, numbers: Ints, strings: Iterable[str]) -> None:
+        rows = pl.DataFrame({"number": numbers, "text": column(strings)})
+        self._texts[name].append(rows.filter(pl.col("text") != ""))
 
     def add_redirects(self, sources: Iterable[str], targets: Iterable[str]) -> None:
         """A target may name a section, as `Article#Section`. Of a title's targets, the first counts."""
@@ -82,6 +95,16 @@ class Assembly:
         categories = self._number_categories(stored.category_names)
         for members, owners in ((stored.members, articles), (stored.subcategories, categories)):
             self._memberships.append((owners[members.values], categories.repeat(members.lengths())))
+        for name, strings in (("descriptions", stored.descriptions), ("texts", stored.texts)):
+            if strings is not None:
+                self._add_strings(name, articles, strings)
+        if stored.views is not None and not self._views:  # two months' counts must not be mixed
+            self._views.append((articles, stored.views))
+            if stored.link_clicks is not None:
+                followed = stored.link_clicks.nonzero()[0]
+                sources = articles[stored.links_from.offsets.searchsorted(followed, "right") - 1]
+                targets = articles[stored.links_from.values[followed]]
+                self._clicks.append(Clicks(sources, targets, stored.link_clicks[followed]))
         return articles
 
     def finish(self, older: Vocabulary | None = None) -> tuple[Pages, Iterator[Pairs]]:
@@ -121,6 +144,15 @@ class Assembly:
             language=self._language,
             complete=older is not None and older.complete,
         )
+        is_moved, is_part = redirected[spelled], passes(step, to_section)[spelled]
+        subject = np.where(is_part, -1, article)
+        pages.descriptions = _chosen(self._texts["descriptions"], subject, is_moved)
+        pages.texts = _chosen(self._texts["texts"], subject, is_moved)
+        if self._views:
+            viewed, views = joined(resolved(article[numbers], views) for numbers, views in self._views)
+            pages.views = np.bincount(viewed, views, len(pages.titles)).astype(np.int64)
+        if self._clicks:
+            pages.clicks = Clicks(*map(np.concatenate, zip(*self._clicks, strict=True))).renumbered(article)
         self._file_in_categories(pages, titles, article, np.where(is_category[page], page, -1))
         return pages, (resolved(article[s], article[t]) for s, t in chain(self._links, older_links))
 
@@ -172,10 +204,21 @@ class Assembly:
 
 
 def _links_of(stored: Vocabulary, numbers: Ints) -> Iterator[Pairs]:
-    for start in range(0, len(stored), _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(stored)))
-        places, targets = stored.links_from.pairs(rows)
-        yield numbers[rows[places]], numbers[targets]
+    return ((numbers[sources], numbers[targets]) for sources, targets in stored.links())
+
+
+def _chosen(
+    batches: list[pl.DataFrame], subject: Ints, is_redirect: NDArray[np.bool_]
+) -> tuple[Ints, pl.Series] | None:
+    """One text for each article: the first under its own title, or else the first under a redirect."""
+    if not batches:
+        return None
+    rows = pl.concat(batches)
+    numbers = rows["number"].to_numpy()
+    rows = rows.with_columns(article=subject[numbers], second=is_redirect[numbers])
+    rows = rows.filter(pl.col("article") >= 0).sort("second", maintain_order=True)
+    rows = rows.unique("article", keep="first")
+    return (rows["article"].to_numpy(), rows["text"]) if rows.height else None
 
 
 def _report(what: str, titles: pl.Series) -> None:

@@ -26,8 +26,23 @@ def column(strings: Iterable[str]) -> pl.Series:
 def in_order(strings: pl.Series) -> tuple[Strings, Ints]:
     """The strings sorted as Python sorts them, and the place that each came from. Ties keep their order."""
     ordered = strings.to_frame("text").with_row_index().sort("text", maintain_order=True)
-    offsets = np.concatenate([[0], ordered["text"].str.len_bytes().to_numpy().cumsum(dtype=np.int64)])
+    return packed(ordered["text"]), ordered["index"].to_numpy().astype(np.int32)
+
+
+def packed(strings: pl.Series) -> Strings:
+    offsets = np.concatenate([[0], strings.str.len_bytes().to_numpy().cumsum(dtype=np.int64)])
     text = bytearray()
-    for chunk in ordered.iter_slices(_CHUNK):
-        text += chunk["text"].str.join().cast(pl.Binary).item()
-    return Strings(offsets, np.frombuffer(text, np.uint8)), ordered["index"].to_numpy().astype(np.int32)
+    for start in range(0, len(strings), _CHUNK):
+        text += strings.slice(start, _CHUNK).str.join().cast(pl.Binary).item()
+    return Strings(offsets, np.frombuffer(text, np.uint8))
+
+
+def shortened(strings: pl.Series, length: int) -> pl.Series:
+    """Each on one line, and cut to at most `length` characters, between words where it has any."""
+    line = pl.first().str.replace_all(r"\s+", " ").str.strip_chars()
+    cut = line.str.head(length + 1).str.replace(r" [^ ]{0,40}$", "").str.head(length)
+    return (
+        strings.to_frame()
+        .select(pl.when(line.str.len_chars() > length).then(cut).otherwise(line))
+        .to_series()
+    )

@@ -12,16 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.errors import SegueError
-from segue.storage import Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
+from segue.storage import Arrays, Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
 from segue.vocabulary.names import NameIndex
+from segue.vocabulary.numbering import Pairs
 from segue.vocabulary.titles import clean_category, clean_title, fold
 
 GENERIC_WEIGHT = 0.1
+_ROWS_AT_ONCE = 50_000
 
 
 def open_trie(data: NDArray[np.uint8]) -> Any:
     """A trie over bytes in memory. The caller keeps `data` alive."""
     return marisa_trie.Trie().map(data.data)
+
+
+def _optional_strings(name: str, arrays: Arrays) -> Strings | None:
+    return Strings.load(name, arrays) if f"{name}/text" in arrays else None
 
 
 class Vocabulary:
@@ -48,6 +54,10 @@ class Vocabulary:
         self.redirect_targets: Ints = arrays["redirect_targets"]
         unrecorded = np.broadcast_to(False, len(self.redirect_targets))  # as by version 0.1
         self.to_section: NDArray[np.bool_] = arrays.get("to_section", unrecorded)  # by redirect
+        self.views: Ints | None = arrays.get("views")  # by article, in one month
+        self.link_clicks: Ints | None = arrays.get("clicks")  # beside `links_from.values`
+        self.descriptions = _optional_strings("descriptions", arrays)  # by article
+        self.texts = _optional_strings("texts", arrays)
         self._titles = open_trie(arrays["titles"])
         self._redirects = open_trie(arrays["redirects"])
 
@@ -74,12 +84,32 @@ class Vocabulary:
             "links": len(self.links_from.values),
             "redirects": len(self.redirect_targets),
             "categories": len(self.category_names),
+            "texts": self.part.meta.get("texts", 0),
+            "views": 0 if self.views is None else int(self.views.sum()),
             "language": self.language,
         }
 
     def title(self, article: int) -> str:
         title: str = self._titles.restore_key(article)
         return title
+
+    def description(self, article: int) -> str:
+        """The article's short description, such as `1994 film by Quentin Tarantino`, if it has one."""
+        return "" if self.descriptions is None else self.descriptions[article]
+
+    def text(self, article: int) -> str:
+        """The article's opening paragraph, if it has one."""
+        return "" if self.texts is None else self.texts[article]
+
+    def summary(self, article: int) -> str:
+        """The description and the text as one."""
+        description, text = self.description(article), self.text(article)
+        return f"{description.rstrip('.')}. {text}" if description and text else description or text
+
+    def clicks(self, article: int) -> Ints | None:
+        """How often readers followed each of `links_from[article]`, if a clickstream has been imported."""
+        start, end = self.links_from.offsets[article : article + 2]
+        return None if self.link_clicks is None else self.link_clicks[start:end]
 
     def spellings(self) -> Iterator[str]:
         """Every title and then every redirect, in the order of their numbers."""
@@ -136,6 +166,13 @@ class Vocabulary:
     @cached_property
     def _folded_categories(self) -> dict[str, int]:
         return {fold(name): number for number, name in enumerate(self.category_names)}
+
+    def links(self) -> Iterator[Pairs]:
+        """Every link's source and target, in the stored order, a chunk at a time."""
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(self)))
+            places, targets = self.links_from.pairs(rows)
+            yield rows[places], targets
 
     def neighbours(self, article: int) -> Ints:
         """The articles linked to or from this one, sorted."""

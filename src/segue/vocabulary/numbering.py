@@ -1,6 +1,7 @@
 """Arrays of page numbers, in which -1 stands for no page."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,20 @@ from numpy.typing import NDArray
 from segue.storage import Ints
 
 Pairs = tuple[Ints, Ints]
+
+
+class Clicks(NamedTuple):
+    """Links, and how often each was followed."""
+
+    sources: Ints
+    targets: Ints
+    counts: Ints
+
+    def renumbered(self, numbers: Ints) -> "Clicks":
+        """The links that still have both ends."""
+        sources, targets = numbers[self.sources], numbers[self.targets]
+        kept = (sources >= 0) & (targets >= 0)
+        return Clicks(sources[kept], targets[kept], self.counts[kept])
 
 
 def follow(step: Ints) -> Ints:
@@ -47,6 +62,11 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
     """Chunks of pairs as one."""
     firsts, seconds = zip((none(), none()), *chunks, strict=True)
     return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def link_keys(sources: Ints, targets: Ints) -> Ints:
+    """One number for each link, which sorts by source and then by target."""
+    return sources.astype(np.int64) << 32 | targets
 
 
 def none() -> Ints:

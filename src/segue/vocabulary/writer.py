@@ -16,12 +16,13 @@ from segue.storage import Home, HomeLike, Ints, PartWriter, Ragged, Snapshot
 from segue.vocabulary.generic import find_generic
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.names import NameIndex
-from segue.vocabulary.numbering import Pairs, none
+from segue.vocabulary.numbering import Clicks, Pairs, link_keys, none
 
 if TYPE_CHECKING:
     from polars import Series
 
 _RANGES = 256  # links are merged one range of articles at a time
+LONGEST = {"descriptions": 300, "texts": 2000}  # characters
 
 
 @dataclass
@@ -37,6 +38,10 @@ class Pages:
     subcategories: Pairs = field(default_factory=lambda: (none(), none()))  # parent, child
     disambiguation: Ints = field(default_factory=none)
     wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
+    descriptions: tuple[Ints, Series] | None = None  # distinct articles, and a line on each
+    texts: tuple[Ints, Series] | None = None  # distinct articles, and their opening paragraphs
+    views: Ints | None = None  # by article
+    clicks: Clicks | None = None  # only those of links that are given count
     language: str = "en"
     complete: bool = False  # a whole Wikipedia, so there is nothing to fetch
 
@@ -57,6 +62,11 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
     part.meta |= {"language": pages.language, "complete": pages.complete}
     number = _write_titles(part, pages)
     _write_categories(part, pages, number)
+    for name, texts in (("descriptions", pages.descriptions), ("texts", pages.texts)):
+        if texts is not None:
+            _write_texts(part, name, number, *texts)
+    if pages.views is not None:
+        part.add({"views": _scatter(len(number), number, pages.views)})
     size, folder = len(number), part.path.parent
     with tempfile.TemporaryFile(dir=folder) as first, tempfile.TemporaryFile(dir=folder) as second:
         outward, inward = _LinkSorter(first, size), _LinkSorter(second, size)
@@ -67,6 +77,33 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
             inward.add(targets, sources)
         outward.write(part, "from")
         inward.write(part, "to")
+        if pages.clicks is not None:
+            write_clicks(part, pages.clicks.renumbered(number), outward.ranges())
+
+
+def write_clicks(part: PartWriter, clicks: Clicks, links: Iterable[Pairs]) -> None:
+    """Store a count for each link. The links come in their stored order, and repeated clicks add up."""
+    keys = link_keys(clicks.sources, clicks.targets)
+    order = keys.argsort()
+    keys, counts = keys[order], clicks.counts[order]
+
+    def counted(sources: Ints, targets: Ints) -> Ints:
+        wanted = link_keys(sources, targets)
+        span = slice(keys.searchsorted(wanted[0]), keys.searchsorted(wanted[-1], "right"))
+        places = wanted.searchsorted(keys[span])
+        found = wanted[places] == keys[span]
+        return np.bincount(places[found], counts[span][found], len(wanted))
+
+    part.stream("clicks", np.int32, (counted(*pairs) for pairs in links if len(pairs[0])))
+
+
+def _write_texts(part: PartWriter, name: str, number: Ints, articles: Ints, texts: Series) -> None:
+    from segue.vocabulary.columns import column, packed, shortened
+
+    texts = column([""]).append(shortened(texts, LONGEST[name]))
+    places = _scatter(len(number), number[articles], np.arange(1, len(texts)))
+    part.add(packed(texts.gather(places)).save(name))
+    part.meta[name] = len(articles)
 
 
 def _write_trie(part: PartWriter, name: str, titles: Series, order: Ints) -> Ints:
@@ -136,16 +173,17 @@ class _LinkSorter:
         self._lengths = np.zeros(size + 1, np.int64)
 
     def add(self, rows: Ints, values: Ints) -> None:
-        keys = rows.astype(np.int64) << 32 | values
+        keys = link_keys(rows, values)
         keys.sort()
         self._cuts.append(self._file.tell() + keys.itemsize * keys.searchsorted(self._bounds << 32))
         self._file.write(keys.data)
 
     def write(self, part: PartWriter, name: str) -> None:
-        part.stream(f"{name}/values", np.int32, self._merged())
+        part.stream(f"{name}/values", np.int32, (values for _, values in self.ranges()))
         part.add({f"{name}/offsets": self._lengths.cumsum()})
 
-    def _merged(self) -> Iterator[Ints]:
+    def ranges(self) -> Iterator[Pairs]:
+        """Every row and value, in order and without repeats."""
         for index in range(_RANGES):
             first, last = self._bounds[index : index + 2]
             pieces = bytearray()
@@ -155,4 +193,4 @@ class _LinkSorter:
             keys = np.frombuffer(pieces, np.int64)
             rows = Ragged.from_pairs((keys >> 32) - first, keys & 0xFFFFFFFF, last - first)
             self._lengths[first + 1 : last + 1] = rows.lengths()
-            yield rows.values
+            yield np.arange(first, last).repeat(rows.lengths()), rows.values
