@@ -6,7 +6,6 @@ import pytest
 from segue import SegueError
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.tables import import_links
-from segue.vocabulary.writer import replace_vocabulary
 
 TEXTS = (
     "article,text,description\nDune_(novel),Sand and spice.,1965 novel\nEmma,,1815 novel\nHeat,Robbers.,\n"
@@ -50,10 +49,10 @@ def test_long_texts_are_cut_between_words(tmp_path):
 
 
 def test_texts_outlast_an_addition(tmp_path):
-    older = import_links(tmp_path, texts=pl.DataFrame({"article": ["A", "B"], "text": ["old", "old"]}))
+    import_links(tmp_path, texts=pl.DataFrame({"article": ["A", "B"], "text": ["old", "old"]}))
     assembly = Assembly()
     assembly.add_texts(["B", "C"], texts=["new", "new"])
-    vocabulary = replace_vocabulary(tmp_path, lambda _: assembly.finish(older))
+    vocabulary = assembly.save(tmp_path)
     assert summaries(vocabulary) == {"A": "old", "B": "new", "C": "new"}
 
 

@@ -16,6 +16,8 @@ app = new_app("Get Wikipedia's articles and links, and look at them.")
 
 REMEDIES = network.REMEDIES | {
     "bad-dump": "`segue vocab download-dump` gets a whole, checked dump.",
+    "bad-clickstream": "Each month's is at https://dumps.wikimedia.org/other/clickstream/",
+    "other-language": "Use another --home, or the file or --api-url of the right Wikipedia.",
     "unfinished-dump": "Choose an earlier --date.",
     "no-tables": "Name a file of links, or give --texts.",
     "too-shallow": "Raise --depth.",
@@ -68,6 +70,27 @@ def import_dump(
     from segue.vocabulary import dump
 
     _announce(ctx.obj, dump.import_dump(ctx.obj, folder))
+
+
+@app.command()
+def import_clickstream(
+    ctx: typer.Context,
+    file: Annotated[Path, typer.Argument(help="One month, such as clickstream-enwiki-2026-09.tsv.gz.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Keep nothing of the vocabulary.")] = False,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Which Wikipedia, if the file's name does not say.")
+    ] = None,
+) -> None:
+    """Add the articles that people read, the links that they follow, and how often.
+
+    A vocabulary from a dump gains only the counts.
+
+    \b
+    segue vocab import-clickstream clickstream-enwiki-2026-09.tsv.gz
+    """
+    from segue.vocabulary import clickstream
+
+    _announce(ctx.obj, clickstream.import_clickstream(ctx.obj, file, language=language, replace=replace))
 
 
 @app.command()
@@ -202,7 +225,6 @@ def _current(home: Home) -> Vocabulary:
 
 
 def _announce(home: Home, vocabulary: Vocabulary) -> None:
-    counts = "articles {articles:,}; links {links:,}; redirects {redirects:,}; categories {categories:,}"
-    counts += "; texts {texts:,}" if vocabulary.texts else ""
+    counts = "; ".join(f"{name} {count:,}" for name, count in vocabulary.info().items() if name != "language")
     step = "Run `segue build` to use it." if home.snapshot().under("domain") else "Next: `segue domain add`."
-    note(f"Saved the vocabulary: {counts.format_map(vocabulary.info())}. {step}")
+    note(f"Saved the vocabulary: {counts}. {step}")

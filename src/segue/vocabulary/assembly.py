@@ -9,12 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from segue.errors import SegueError
-from segue.storage import Ints
+from segue.storage import Home, HomeLike, Ints
+from segue.vocabulary.annotations import Annotations
+from segue.vocabulary.annotator import Annotator
 from segue.vocabulary.columns import column
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.numbering import Clicks, Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.titles import clean_category, clean_title
-from segue.vocabulary.writer import Pages
+from segue.vocabulary.writer import Pages, stored_vocabulary, write_annotated, write_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ _SECTION = r"^([^#]+)#.+"
 
 
 class Assembly:
-    """Numbers each title as it arrives, and works out what is an article only when asked to `finish`.
+    """Numbers each title as it arrives, and works out what is an article only when asked to `save`.
 
     An article is a title that is added as one, or is in a link, or ends a chain of redirects, unless it
     is a redirect or a category. A link to `Category:X`, as DBpedia has them, is a membership of X.
@@ -36,15 +38,14 @@ class Assembly:
         # Polars forgets the numbers when no column uses them.
         self._keeper = pl.Series(dtype=pl.Categorical(self._known))
         self._articles: list[Ints] = []
+        self._viewed: list[Ints] = []  # articles, unless an older vocabulary has them as redirects
         self._disambiguation: list[Ints] = []
         self._wikidata: list[Pairs] = []
         self._links: list[Pairs] = []
         self._redirects: list[Pairs] = []
         self._to_section: list[NDArray[np.bool_]] = [np.empty(0, bool)]  # a flag for each of `_redirects`
         self._memberships: list[Pairs] = []
-        self._texts: dict[str, list[pl.DataFrame]] = {"descriptions": [], "texts": []}
-        self._views: list[Pairs] = []
-        self._clicks: list[Clicks] = []
+        self._annotator = Annotator()
 
     def add_articles(
         self, titles: Iterable[str], *, disambiguation: NDArray[np.bool_], wikidata: Ints
@@ -58,16 +59,18 @@ class Assembly:
     def add_links(self, sources: Iterable[str], targets: Iterable[str]) -> None:
         self._links.append((self._number(sources), self._number(targets)))
 
-    def add_texts(self, articles: Iterable[str], **texts: Iterable[str]) -> None:
-        """Articles with their `descriptions`, their `texts` or both. Of a title's, the first counts."""
-        numbers = self._number(articles)
-        self._articles.append(numbers)
-        for name, strings in texts.items():
-            self._add_strings(name, numbers, strings)
+    def add_texts(self, articles: Iterable[str], **strings: Iterable[str]) -> None:
+        """Articles with any of their `descriptions`, `texts` and `kinds`. Of a title's, the first counts."""
+        self._articles.append(numbers := self._number(articles))
+        for name, given in strings.items():
+            self._annotator.add_strings(name, numbers, given)
 
-    def _add_strings(self, name: str, numbers: Ints, strings: Iterable[str]) -> None:
-        rows = pl.DataFrame({"number": numbers, "text": column(strings)})
-        self._texts[name].append(rows.filter(pl.col("text") != ""))
+    def add_counts(self, articles: Iterable[str], views: Ints, clicks: Clicks, clickstream: str) -> None:
+        """Articles with their views, and the links among them that were followed."""
+        self._viewed.append(numbers := self._number(articles))
+        clicks = clicks.renumbered(numbers)
+        self._links.append((clicks.sources, clicks.targets))
+        self._annotator.add_counts((numbers, views), clicks, clickstream)
 
     def add_redirects(self, sources: Iterable[str], targets: Iterable[str]) -> None:
         """A target may name a section, as `Article#Section`. Of a title's targets, the first counts."""
@@ -95,19 +98,35 @@ class Assembly:
         categories = self._number_categories(stored.category_names)
         for members, owners in ((stored.members, articles), (stored.subcategories, categories)):
             self._memberships.append((owners[members.values], categories.repeat(members.lengths())))
-        for name, strings in (("descriptions", stored.descriptions), ("texts", stored.texts)):
-            if strings is not None:
-                self._add_strings(name, articles, strings)
-        if stored.views is not None and not self._views:  # two months' counts must not be mixed
-            self._views.append((articles, stored.views))
-            if stored.link_clicks is not None:
-                followed = stored.link_clicks.nonzero()[0]
-                sources = articles[stored.links_from.offsets.searchsorted(followed, "right") - 1]
-                targets = articles[stored.links_from.values[followed]]
-                self._clicks.append(Clicks(sources, targets, stored.link_clicks[followed]))
+        self._annotator.add_older(stored, articles)
         return articles
 
-    def finish(self, older: Vocabulary | None = None) -> tuple[Pages, Iterator[Pairs]]:
+    def save(self, home: HomeLike, *, replace: bool = False, whole_stays: bool = False) -> Vocabulary:
+        """Add all this to a home's vocabulary, or `replace` that.
+
+        With `whole_stays`, a whole Wikipedia keeps its graph as it is, and gains only texts and counts.
+        """
+        with Home(home).edit() as edit:
+            older = None if replace else stored_vocabulary(edit)
+            if older is not None:
+                older.require_language(self._language, "what is added")
+            with edit.write("vocabulary") as part:
+                if older is not None and older.complete and whole_stays:
+                    write_annotated(part, older, self._annotations_of(older))
+                else:
+                    write_vocabulary(part, *self._finish(older))
+            return Vocabulary(edit.open("vocabulary"))
+
+    def _annotations_of(self, stored: Vocabulary) -> Annotations:
+        titles, spelled = self._cleaned_titles()
+        own = np.arange(len(stored), dtype=np.int32)
+        self._annotator.add_older(stored, own + len(titles))  # its articles are numbered after the titles
+        found = (-1 if (number := stored.exact(title)) is None else number for title in titles)
+        article = np.append(np.fromiter(found, np.int32, len(titles))[spelled], own)
+        direct = np.zeros(len(article), bool)
+        return self._annotator.finish(len(stored), article, direct, direct)
+
+    def _finish(self, older: Vocabulary | None) -> tuple[Pages, Iterator[Pairs]]:
         """What to write: all that was added and, where that does not contradict it, an `older` vocabulary."""
         older_links = () if older is None else _links_of(older, self._add_older(older))
         titles, spelled = self._cleaned_titles()
@@ -118,10 +137,7 @@ class Assembly:
 
         mentioned = np.zeros(len(titles) + 1, bool)
         page = ends[spelled]  # what each title, as it was given, stands for
-        for numbers in (
-            *self._articles,
-            *(side for pairs in self._links + self._redirects for side in pairs),
-        ):
+        for numbers in chain(self._articles, self._viewed, *self._links, *self._redirects):
             mentioned[page[numbers]] = True
         is_category = titles.str.starts_with(_CATEGORY).to_numpy()
         is_article = mentioned[:-1] & ~is_category & (titles != "").to_numpy()
@@ -134,25 +150,21 @@ class Assembly:
         flagged = itself[np.concatenate([none(), *self._disambiguation])]
         owners, ids = joined(reversed(self._wikidata))
 
+        to_section = passes(step, to_section)
+        size = int(np.count_nonzero(is_article))
+        annotations = self._annotator.finish(size, article, redirected[spelled], to_section[spelled])
+
         pages = Pages(
             titles.filter(is_article),
             redirects=titles.gather(redirects),
             redirect_targets=article[redirects],
-            to_section=passes(step, to_section)[redirects].nonzero()[0],
+            to_section=to_section[redirects].nonzero()[0],
             disambiguation=flagged[flagged >= 0],
             wikidata=resolved(itself[owners], ids),
             language=self._language,
             complete=older is not None and older.complete,
+            **vars(annotations),
         )
-        is_moved, is_part = redirected[spelled], passes(step, to_section)[spelled]
-        subject = np.where(is_part, -1, article)
-        pages.descriptions = _chosen(self._texts["descriptions"], subject, is_moved)
-        pages.texts = _chosen(self._texts["texts"], subject, is_moved)
-        if self._views:
-            viewed, views = joined(resolved(article[numbers], views) for numbers, views in self._views)
-            pages.views = np.bincount(viewed, views, len(pages.titles)).astype(np.int64)
-        if self._clicks:
-            pages.clicks = Clicks(*map(np.concatenate, zip(*self._clicks, strict=True))).renumbered(article)
         self._file_in_categories(pages, titles, article, np.where(is_category[page], page, -1))
         return pages, (resolved(article[s], article[t]) for s, t in chain(self._links, older_links))
 
@@ -205,20 +217,6 @@ class Assembly:
 
 def _links_of(stored: Vocabulary, numbers: Ints) -> Iterator[Pairs]:
     return ((numbers[sources], numbers[targets]) for sources, targets in stored.links())
-
-
-def _chosen(
-    batches: list[pl.DataFrame], subject: Ints, is_redirect: NDArray[np.bool_]
-) -> tuple[Ints, pl.Series] | None:
-    """One text for each article: the first under its own title, or else the first under a redirect."""
-    if not batches:
-        return None
-    rows = pl.concat(batches)
-    numbers = rows["number"].to_numpy()
-    rows = rows.with_columns(article=subject[numbers], second=is_redirect[numbers])
-    rows = rows.filter(pl.col("article") >= 0).sort("second", maintain_order=True)
-    rows = rows.unique("article", keep="first")
-    return (rows["article"].to_numpy(), rows["text"]) if rows.height else None
 
 
 def _report(what: str, titles: pl.Series) -> None:

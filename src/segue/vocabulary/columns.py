@@ -37,6 +37,12 @@ def packed(strings: pl.Series) -> Strings:
     return Strings(offsets, np.frombuffer(text, np.uint8))
 
 
+def unpacked(strings: Strings) -> tuple[Ints, pl.Series]:
+    """The places of the strings that are not empty, and those strings."""
+    places = np.diff(strings.save("")["/offsets"]).nonzero()[0]
+    return places, column(map(strings.__getitem__, places.tolist()))
+
+
 def shortened(strings: pl.Series, length: int) -> pl.Series:
     """Each on one line, and cut to at most `length` characters, between words where it has any."""
     line = pl.first().str.replace_all(r"\s+", " ").str.strip_chars()

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.errors import SegueError
-from segue.storage import Arrays, Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
+from segue.storage import Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
+from segue.vocabulary.annotations import LONGEST
 from segue.vocabulary.names import NameIndex
 from segue.vocabulary.numbering import Pairs
 from segue.vocabulary.titles import clean_category, clean_title, fold
@@ -24,10 +25,6 @@ _ROWS_AT_ONCE = 50_000
 def open_trie(data: NDArray[np.uint8]) -> Any:
     """A trie over bytes in memory. The caller keeps `data` alive."""
     return marisa_trie.Trie().map(data.data)
-
-
-def _optional_strings(name: str, arrays: Arrays) -> Strings | None:
-    return Strings.load(name, arrays) if f"{name}/text" in arrays else None
 
 
 class Vocabulary:
@@ -56,8 +53,9 @@ class Vocabulary:
         self.to_section: NDArray[np.bool_] = arrays.get("to_section", unrecorded)  # by redirect
         self.views: Ints | None = arrays.get("views")  # by article, in one month
         self.link_clicks: Ints | None = arrays.get("clicks")  # beside `links_from.values`
-        self.descriptions = _optional_strings("descriptions", arrays)  # by article
-        self.texts = _optional_strings("texts", arrays)
+        self.clickstream: str = part.meta.get("clickstream", "")  # the file that those two are from
+        self.strings = {name: Strings.load(name, arrays) for name in LONGEST if f"{name}/text" in arrays}
+        self.descriptions, self.texts = self.strings.get("descriptions"), self.strings.get("texts")
         self._titles = open_trie(arrays["titles"])
         self._redirects = open_trie(arrays["redirects"])
 
@@ -79,15 +77,23 @@ class Vocabulary:
         return type(self), (self.part,)
 
     def info(self) -> dict[str, int | str]:
+        optional = {
+            "texts": self.part.meta.get("texts"),
+            "views": self.views is not None and self.views.sum(),
+        }
         return {
             "articles": len(self),
             "links": len(self.links_from.values),
             "redirects": len(self.redirect_targets),
             "categories": len(self.category_names),
-            "texts": self.part.meta.get("texts", 0),
-            "views": 0 if self.views is None else int(self.views.sum()),
+            **{name: int(count) for name, count in optional.items() if count},
             "language": self.language,
         }
+
+    def require_language(self, language: str, source: str) -> None:
+        if language != self.language:
+            problem = f"The vocabulary's language is {self.language!r}, but that of {source} is {language!r}."
+            raise SegueError(problem, "other-language")
 
     def title(self, article: int) -> str:
         title: str = self._titles.restore_key(article)
@@ -105,6 +111,11 @@ class Vocabulary:
         """The description and the text as one."""
         description, text = self.description(article), self.text(article)
         return f"{description.rstrip('.')}. {text}" if description and text else description or text
+
+    def kinds(self, article: int) -> list[str]:
+        """What its infoboxes show it to be, such as `film`, where setup has listed that kind."""
+        kinds = self.strings["kinds"][article] if "kinds" in self.strings else ""
+        return kinds.split("|") if kinds else []
 
     def clicks(self, article: int) -> Ints | None:
         """How often readers followed each of `links_from[article]`, if a clickstream has been imported."""

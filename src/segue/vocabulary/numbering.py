@@ -1,7 +1,7 @@
 """Arrays of page numbers, in which -1 stands for no page."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,13 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
 def link_keys(sources: Ints, targets: Ints) -> Ints:
     """One number for each link, which sorts by source and then by target."""
     return sources.astype(np.int64) << 32 | targets
+
+
+def scatter(size: int, places: Ints, values: NDArray[Any]) -> NDArray[Any]:
+    """An array that holds the values at these places, and zeros elsewhere."""
+    array = np.zeros(size, values.dtype)
+    array[places] = values
+    return array
 
 
 def none() -> Ints:

@@ -9,10 +9,10 @@ import polars as pl
 from segue.errors import SegueError
 from segue.storage import HomeLike
 from segue.storage.tables import Column, File, Source, Table
+from segue.vocabulary.annotations import LONGEST
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.background import read_ahead
 from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.writer import LONGEST, replace_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def import_links(
         if not rows and texts is None:
             remedy = "Give it a row for each, with a source and a target."
             raise SegueError(f"{table.name} holds no links. {remedy}")
-    vocabulary = replace_vocabulary(home, lambda _: assembly.finish())
+    vocabulary = assembly.save(home, replace=True)
     if lost := rows - len(vocabulary.links_from.values):
         log.info("Left out repeated links, self-links and links to no article: %s.", f"{lost:,}")
     return vocabulary

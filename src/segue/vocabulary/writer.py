@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import marisa_trie
 import numpy as np
-from numpy.typing import NDArray
 
-from segue.storage import Home, HomeLike, Ints, PartWriter, Ragged, Snapshot
+from segue.storage import Ints, PartWriter, Ragged, Snapshot
+from segue.vocabulary.annotations import ARRAYS, Annotations
 from segue.vocabulary.generic import find_generic
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.names import NameIndex
-from segue.vocabulary.numbering import Clicks, Pairs, link_keys, none
+from segue.vocabulary.numbering import Pairs, link_keys, none, scatter
 
 if TYPE_CHECKING:
     from polars import Series
 
 _RANGES = 256  # links are merged one range of articles at a time
-LONGEST = {"descriptions": 300, "texts": 2000}  # characters
 
 
 @dataclass
-class Pages:
+class Pages(Annotations):
     """All of a vocabulary but its links. An integer is a place in `titles` or in `category_names`."""
 
     titles: Sequence[str] | Series  # distinct
@@ -38,23 +37,19 @@ class Pages:
     subcategories: Pairs = field(default_factory=lambda: (none(), none()))  # parent, child
     disambiguation: Ints = field(default_factory=none)
     wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
-    descriptions: tuple[Ints, Series] | None = None  # distinct articles, and a line on each
-    texts: tuple[Ints, Series] | None = None  # distinct articles, and their opening paragraphs
-    views: Ints | None = None  # by article
-    clicks: Clicks | None = None  # only those of links that are given count
     language: str = "en"
     complete: bool = False  # a whole Wikipedia, so there is nothing to fetch
 
 
-def replace_vocabulary(
-    home: HomeLike, read: Callable[[Snapshot], tuple[Pages, Iterable[Pairs]]]
-) -> Vocabulary:
-    """The way into a home for every source. `read` runs while no other command can change the home."""
-    with Home(home).edit() as edit:
-        pages, links = read(edit)
-        with edit.write("vocabulary") as part:
-            write_vocabulary(part, pages, links)
-        return Vocabulary(edit.open("vocabulary"))
+def stored_vocabulary(snapshot: Snapshot) -> Vocabulary | None:
+    return Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None
+
+
+def write_annotated(part: PartWriter, stored: Vocabulary, annotations: Annotations) -> None:
+    """Store the same graph with other annotations, which takes no longer than copying it."""
+    part.meta |= stored.part.meta
+    part.add({name: array for name, array in stored.part.arrays.items() if not name.startswith(ARRAYS)})
+    annotations.write(part, np.arange(len(stored), dtype=np.int32), stored.links())
 
 
 def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> None:
@@ -62,11 +57,6 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
     part.meta |= {"language": pages.language, "complete": pages.complete}
     number = _write_titles(part, pages)
     _write_categories(part, pages, number)
-    for name, texts in (("descriptions", pages.descriptions), ("texts", pages.texts)):
-        if texts is not None:
-            _write_texts(part, name, number, *texts)
-    if pages.views is not None:
-        part.add({"views": _scatter(len(number), number, pages.views)})
     size, folder = len(number), part.path.parent
     with tempfile.TemporaryFile(dir=folder) as first, tempfile.TemporaryFile(dir=folder) as second:
         outward, inward = _LinkSorter(first, size), _LinkSorter(second, size)
@@ -77,33 +67,7 @@ def write_vocabulary(part: PartWriter, pages: Pages, links: Iterable[Pairs]) -> 
             inward.add(targets, sources)
         outward.write(part, "from")
         inward.write(part, "to")
-        if pages.clicks is not None:
-            write_clicks(part, pages.clicks.renumbered(number), outward.ranges())
-
-
-def write_clicks(part: PartWriter, clicks: Clicks, links: Iterable[Pairs]) -> None:
-    """Store a count for each link. The links come in their stored order, and repeated clicks add up."""
-    keys = link_keys(clicks.sources, clicks.targets)
-    order = keys.argsort()
-    keys, counts = keys[order], clicks.counts[order]
-
-    def counted(sources: Ints, targets: Ints) -> Ints:
-        wanted = link_keys(sources, targets)
-        span = slice(keys.searchsorted(wanted[0]), keys.searchsorted(wanted[-1], "right"))
-        places = wanted.searchsorted(keys[span])
-        found = wanted[places] == keys[span]
-        return np.bincount(places[found], counts[span][found], len(wanted))
-
-    part.stream("clicks", np.int32, (counted(*pairs) for pairs in links if len(pairs[0])))
-
-
-def _write_texts(part: PartWriter, name: str, number: Ints, articles: Ints, texts: Series) -> None:
-    from segue.vocabulary.columns import column, packed, shortened
-
-    texts = column([""]).append(shortened(texts, LONGEST[name]))
-    places = _scatter(len(number), number[articles], np.arange(1, len(texts)))
-    part.add(packed(texts.gather(places)).save(name))
-    part.meta[name] = len(articles)
+        pages.write(part, number, outward.ranges())
 
 
 def _write_trie(part: PartWriter, name: str, titles: Series, order: Ints) -> Ints:
@@ -114,7 +78,7 @@ def _write_trie(part: PartWriter, name: str, titles: Series, order: Ints) -> Int
     titles = titles.gather(order)
     trie = marisa_trie.Trie(iter(titles), num_tries=1)
     part.add({name: np.frombuffer(trie.tobytes(), np.uint8)})
-    return _scatter(len(titles), order, np.fromiter(map(trie.key_id, titles), np.int32, len(titles)))
+    return scatter(len(titles), order, np.fromiter(map(trie.key_id, titles), np.int32, len(titles)))
 
 
 def _write_titles(part: PartWriter, pages: Pages) -> Ints:
@@ -128,26 +92,20 @@ def _write_titles(part: PartWriter, pages: Pages) -> Ints:
     renumbered = np.concatenate([number, redirect_number + size])[names.numbers]
     part.add(NameIndex(names.keys, renumbered).save("names"))
 
-    disambiguation = _scatter(size, number[pages.disambiguation], np.ones(1, bool))
+    disambiguation = scatter(size, number[pages.disambiguation], np.ones(1, bool))
     shaped = find_generic(titles, redirects, pages.redirect_targets)
     part.add(
         {
-            "redirect_targets": _scatter(
+            "redirect_targets": scatter(
                 len(redirect_number), redirect_number, number[pages.redirect_targets]
             ),
-            "to_section": _scatter(len(redirects), redirect_number[pages.to_section], np.ones(1, bool)),
+            "to_section": scatter(len(redirects), redirect_number[pages.to_section], np.ones(1, bool)),
             "disambiguation": disambiguation,
-            "generic": disambiguation | _scatter(size, number, shaped),
-            "wikidata": _scatter(size, number[pages.wikidata[0]], pages.wikidata[1].astype(np.uint32)),
+            "generic": disambiguation | scatter(size, number, shaped),
+            "wikidata": scatter(size, number[pages.wikidata[0]], pages.wikidata[1].astype(np.uint32)),
         }
     )
     return number
-
-
-def _scatter(size: int, places: Ints, values: NDArray[Any]) -> NDArray[Any]:
-    array = np.zeros(size, values.dtype)
-    array[places] = values
-    return array
 
 
 def _write_categories(part: PartWriter, pages: Pages, number: Ints) -> None:

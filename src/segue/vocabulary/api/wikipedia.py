@@ -10,7 +10,7 @@ import polars as pl
 
 from segue.errors import Note, SegueError
 from segue.progress import duration, progress_bar
-from segue.storage import Home, HomeLike, Snapshot
+from segue.storage import Home, HomeLike
 from segue.vocabulary.api.cache import Cache
 from segue.vocabulary.api.queries import TITLES_AT_ONCE, Page, Queries
 from segue.vocabulary.api.wikitext import Site, stored_title
@@ -18,7 +18,7 @@ from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.http import ANONYMOUS_RATE, RATE, Client, identifies
 from segue.vocabulary.titles import clean_category, clean_title
-from segue.vocabulary.writer import replace_vocabulary
+from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,8 @@ class Wikipedia:
     @cached_property
     def site(self) -> Site:
         site = Site.of(self._cached("siteinfo", self._queries.siteinfo))
-        self.home.read(partial(self._stored, language=site.language))  # better to refuse now than on saving
+        if (stored := self.home.read(stored_vocabulary)) is not None:  # better to refuse now than on saving
+            stored.require_language(site.language, self.url)
         if self.client.rate(self.url) == ANONYMOUS_RATE and not identifies(self.client.contact):
             allowance = f"Wikimedia allows {ANONYMOUS_RATE} requests a minute instead of {RATE}"
             log.warning(Note(f"Without an email or web address of your own, {allowance}.", "no-contact"))
@@ -107,17 +108,7 @@ class Wikipedia:
 
     def write(self, home: Home) -> Vocabulary:
         """Add what has been gathered to any home's vocabulary, with no further request."""
-        assembly, language = self._assembly(), self.site.language
-        return replace_vocabulary(home, lambda now: assembly.finish(self._stored(now, language=language)))
-
-    def _stored(self, snapshot: Snapshot, *, language: str) -> Vocabulary | None:
-        stored = Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None
-        if stored is not None and stored.language != language:
-            problem = (
-                f"The vocabulary's language is {stored.language!r}, but that of {self.url} is {language!r}."
-            )
-            raise SegueError(problem, "other-language")
-        return stored
+        return self._assembly().save(home)
 
     def _cached(self, question: str, ask: Callable[[], Any]) -> Any:
         key = f"|{question}"  # pages are kept under their titles, and none has a bar

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from segue.storage import HomeLike, Ints
+from segue.storage import Home, HomeLike, Ints
 from segue.vocabulary.dump.files import Dump
 from segue.vocabulary.dump.lookups import IdLookup, TitleLookup
 from segue.vocabulary.dump.sql import DumpError, SqlTable
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.numbering import Pairs, follow, joined, none, passes, renumber, resolved
-from segue.vocabulary.writer import Pages, replace_vocabulary
+from segue.vocabulary.writer import Pages, write_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,10 @@ def import_dump(home: HomeLike, folder: str | os.PathLike[str]) -> Vocabulary:
             if target_id not in dump[table].columns:
                 raise dump[table].error(f"has no column {target_id}")
             dump.require("linktarget")
-    return replace_vocabulary(home, lambda _: _read(dump))
+    with Home(home).edit() as edit:
+        with edit.write("vocabulary") as part:
+            write_vocabulary(part, *_read(dump))
+        return Vocabulary(edit.open("vocabulary"))
 
 
 def _read(dump: Dump) -> tuple[Pages, Iterator[Pairs]]:
