@@ -30,7 +30,14 @@ class Name(NamedTuple):
     alias: str = ""  # a work's other title, or the phrase that a mention is the later part of
 
 
-_WORKS = {"film": "film", "series": "tv", "book": "book", "item": ""}
+_WORKS = {
+    "film": "film",
+    "series": "tv",
+    "book": "book",
+    "game": "game",
+    "board game": "board game",
+    "item": "",
+}
 _AND = re.compile(" (?:and|&) ")
 _FILM_PAGE = re.compile(r"https?://(?:\w+\.)?(?:imdb\.com/(?:\w\w/)?title/(tt\d+)|letterboxd\.com/film/)")
 _FILM_TITLE = re.compile(r"\u200e?(.+?) \((TV [\w ]*Series )?(\d{4})")
@@ -41,7 +48,10 @@ def names_of(event: Event) -> Iterator[tuple[Name, Role]]:
     if event.source == FEEDBACK:
         yield Name("article", event.title or event.key, identifier=event.identifier), Role.SUBJECT
     elif event.kind in ("track", "album", "artist"):
-        yield Name("music", event.creator, "", 0, event.identifier), Role.SUBJECT
+        if event.creator:
+            yield Name("music", event.creator, "", 0, event.identifier), Role.SUBJECT
+        elif event.kind == "album":  # a compilation or a soundtrack
+            yield Name("album", event.title), Role.SUBJECT
         for artist in event.details.get("all_artists", ())[1:]:
             yield Name("music", artist), Role.CREATOR
     elif event.kind == "episode":  # matched by its own title, it would turn into an unrelated film

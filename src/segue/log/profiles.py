@@ -22,7 +22,7 @@ ABANDONED = 0.6  # taken off a book not finished, a banned track
 SOURCE_CAP = 50.0  # no source counts for more than this many likes
 KEPT = 500  # likes a source keeps, and as many dislikes
 
-_LONG_WORKS = [b"film", b"series", b"book"]
+_LONG_WORKS = [b"film", b"series", b"book", b"game", b"board game"]
 
 
 class SourceWeights(NamedTuple):

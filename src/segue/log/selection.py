@@ -20,14 +20,15 @@ from segue.vocabulary import fold
 DEFAULT_RADIUS = 25.0  # kilometres around bare coordinates
 
 _WORD = re.compile(r"[^\W_]+")
-_KIND_WORDS = {
+_KIND_WORDS: dict[str, tuple[str, ...]] = {kind: (kind,) for kind in KINDS} | {
     "music": ("track", "album", "artist"),
     "movie": ("film",),
     "tv": ("series", "episode"),
     "calendar": ("event",),
     "web": ("page",),
     "email": ("mail",),
-} | {kind: (kind,) for kind in KINDS}
+    "game": ("game", "board game"),
+}
 
 
 def select(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mask:

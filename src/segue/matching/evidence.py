@@ -117,13 +117,15 @@ class Scorer:
             return Clue(6, f"a known {listed.kind} item")
         if not kind:
             return Clue(ENOUGH + 1, "same name")
-        others = [one.kind for one in entity.listed]
+        others = [
+            one.kind for one in entity.listed if not kind.endswith(one.kind)
+        ]  # `board game` is a `game`
         name, qualifier = split_qualifier(entity.name)
         if qualifier and entity.article is not None and announces(qualifier, kind):
             return self._kind_by_qualifier(entity.article, qualifier, kind)
         if kind == "tv" and "film" in others:  # film catalogues list miniseries, which their year shows
             return Clue(-0.5, "a known film item")
-        if is_built_in(kind) and any(map(is_built_in, others)):  # but a `game` may be a `board game`
+        if is_built_in(kind) and any(map(is_built_in, others)):
             return Clue(RULED_OUT, f"a known {others[0]} item")
         if entity.article is None:
             return Clue(RULED_OUT if any(map(is_built_in, others)) else ENOUGH, "an item of this name")

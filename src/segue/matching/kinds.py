@@ -23,6 +23,7 @@ _NOUNS = {
         "(?:(?i:tv)|television|web|animated|anime) (?:series|show|program(?:me)?|serial)(?: debut| ending)?"
         "|miniseries|sitcom|telenovela|soap opera|(?:game|talk) show|anime"
     ),
+    "game": "game|game series|visual novel",
     "album": "album|(?i:ep)|mixtape|soundtrack",
     "song": "song|single",
 }
@@ -30,6 +31,7 @@ _USUAL_QUALIFIERS = {
     "music": ("band", "musician", "singer"),
     "book": ("novel", "book"),
     "tv": ("TV series",),
+    "game": ("video game", "game"),
     "tag": (),
     "": (),
 }
@@ -37,7 +39,7 @@ _SYNONYMS = {
     "movie": "film", "cinema": "film", "artist": "music", "band": "music", "musician": "music",
     "singer": "music",
     "novel": "book", "television": "tv", "tv series": "tv", "tv show": "tv", "series": "tv", "show": "tv",
-    "record": "album", "track": "song",
+    "video game": "game", "videogame": "game", "computer game": "game", "record": "album", "track": "song",
 }  # fmt: skip
 
 # What follows the head noun: `Novels adapted into films` are novels, and `Films based on novels` films.

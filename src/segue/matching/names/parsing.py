@@ -75,7 +75,7 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
     year, creator = query.year or name.year, query.creator.partition(",")[0].strip()
     qualifiers = [name.qualifier] if name.qualifier else list(usual_qualifiers(kind))
     if not name.qualifier:
-        if year and kind in ("film", "tv"):
+        if year and kind in ("film", "tv", "game"):
             qualifiers.insert(0, f"{year} {qualifiers[0]}")
         elif creator and kind in ("book", "album", "song"):
             maker = creator.split()[-1] if kind == "book" else creator

@@ -99,7 +99,7 @@ class Tagger:
 
     def _find_senses(self, tag: str) -> _Senses:
         text = " ".join(_SEPARATORS.split(tag.strip().lstrip("#"))).strip().lower()
-        if reason := _filtered(text):
+        if reason := why_filtered(text):
             return _Senses([], reason)
         senses = self._look_up(text, "same name")
         if senses.weight < _PROMINENT and not any(map(str.isdigit, text)):
@@ -186,7 +186,7 @@ def _is_topic(title: str) -> bool:
     return title[1:].islower() and not title.endswith(")")
 
 
-def _filtered(text: str) -> str:
+def why_filtered(text: str) -> str:
     """Step 1: why a tag is not worth looking up, if it is not."""
     if not 1 < len(text) <= _LONGEST_TAG:
         return "too short or too long"
