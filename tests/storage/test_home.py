@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -39,7 +41,7 @@ def test_a_failed_edit_changes_nothing_and_leaves_no_file(home):
         part.add({"values": np.array([2])})
         raise KeyboardInterrupt
     assert get(home, "vocabulary").tolist() == [1]
-    assert len(list((home.path / "parts").iterdir())) == 1
+    assert len(list(home.path.glob("parts/*.part"))) == 1
 
 
 def test_an_open_part_outlives_its_replacement(home):
@@ -102,4 +104,104 @@ def test_a_newer_format_is_refused(home):
     (home.path / "manifest.json").write_text(json.dumps({"format": 99, "parts": {}}))
     with pytest.raises(SegueError, match="newer Segue"):
         put(home, "vocabulary", [2])
-    assert len(list((home.path / "parts").iterdir())) == 1
+    assert len(list(home.path.glob("parts/*.part"))) == 1
+
+
+def tree(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def plant(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text('{"name": "mine"}')
+
+
+THEIRS = ["starter/src/main.py", "parts/gear.part", "importing/a.txt", "scratch/notes/a.txt", "logs/a.log"]
+
+
+@pytest.mark.parametrize("name", [*THEIRS, "manifest.json"])
+def test_somebody_elses_folder_is_refused_and_untouched(home, cli, name):
+    plant(home.path, name)
+    before = tree(home.path)
+    for command in (
+        ["recommend", "music", "--like", "Alien"],
+        ["log", "like", "Alien"],
+        ["doctor", "--repair"],
+    ):
+        assert "is not a Segue home" in cli(*command).err
+    assert tree(home.path) == before and not home.exists()
+
+
+@pytest.mark.parametrize("name", [".DS_Store", "logs/me.sqlite", "downloads/lock", f"tokens/{'a' * 64}.json"])
+def test_an_empty_folder_or_an_unmarked_home_is_taken(home, name):
+    plant(home.path, name)
+    put(home, "vocabulary", [1])
+    assert home.exists()
+
+
+def test_other_files_in_a_home_are_never_deleted(home, tmp_path):
+    put(home, "vocabulary", [1])
+    plant(home.path, *THEIRS)
+    put(home, "vocabulary", [2])
+    put(outside := Home(tmp_path / "outside"), "vocabulary", [3])
+    put(inner := Home(home.path / "starter/1"), "vocabulary", [3])
+    claimed = home.claim("downloads/set")
+    for folder in (home.path, home.path / "starter/src", outside.path, inner.path, claimed):
+        home.discard(folder)
+    assert all((home.path / name).exists() for name in THEIRS)
+    assert (outside.exists(), inner.path.exists(), claimed.exists()) == (True, False, False)
+
+
+def test_the_scratch_of_a_killed_command_goes_and_that_of_a_living_one_stays(home):
+    killed = "import os, segue, sys\nwith segue.Home(sys.argv[1]).scratch() as folder: os._exit(0)"
+    with home.scratch() as living:
+        subprocess.run([sys.executable, "-c", killed, home.path], check=True)
+        assert len(list(home.path.glob("scratch/*/"))) == 2
+        home.sweep_scratch()
+        assert list(home.path.glob("scratch/*/")) == [living]
+    assert not list(home.path.glob("scratch/*"))
+
+
+HARMS = {
+    "lost": lambda path: path.unlink(),
+    "cut": lambda path: path.write_text(path.read_text()[:20]),
+    "a changed letter": lambda path: path.write_text(
+        path.read_text().replace("domain.films", "domain.filmz")
+    ),
+    "a wrong type": lambda path: path.write_text('{"format": 1, "parts": {"vocabulary": 5}}'),
+    "a list": lambda path: path.write_text("[]"),
+}
+
+
+@pytest.mark.parametrize("copied", [True, False])
+@pytest.mark.parametrize("harm", HARMS)
+def test_a_lost_or_damaged_manifest_deletes_nothing_and_is_made_again(home, harm, copied):
+    for key in ("vocabulary", "domain/films", "domain/films/ratings/0", "build/model/a.b"):
+        put(home, key, [1])
+    files, parts = home.snapshot().files, {path.name for path in home.path.glob("parts/*.part")}
+    HARMS[harm](home.path / "manifest.json")
+    if not copied:
+        (home.path / "parts/manifest.json").unlink()
+        del files["build/model/a.b"]
+    with pytest.raises(DamagedError) as caught:
+        put(home, "vocabulary", [2])
+    assert caught.value.cause == "damaged-manifest"
+    home.repair()
+    assert home.snapshot().files == files
+    put(home, "encoder", [1])
+    assert parts <= {path.name for path in home.path.rglob("*.part")}
+
+
+def test_edits_inside_an_edit_are_one_change(home):
+    with pytest.raises(KeyboardInterrupt), home.edit():
+        put(home, "vocabulary", [1])
+        assert get(home, "vocabulary").tolist() == [1]
+        with ThreadPoolExecutor(1) as others:
+            assert others.submit(home.snapshot).result().files == {}
+        raise KeyboardInterrupt
+    assert home.snapshot().files == {}
+    with home.edit():
+        put(home, "vocabulary", [1])
+        put(home, "domain/films", [2])
+    assert sorted(home.snapshot().files) == ["domain/films", "vocabulary"]

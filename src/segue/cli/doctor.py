@@ -1,5 +1,7 @@
 """`segue doctor`: check every stored file against its checksum."""
 
+from typing import Annotated
+
 import typer
 
 from segue.cli.common import new_app, printable
@@ -9,10 +11,15 @@ app = new_app()
 
 
 @app.command()
-def doctor(ctx: typer.Context) -> None:
+def doctor(
+    ctx: typer.Context,
+    repair: Annotated[bool, typer.Option("--repair", help="Restore what has a good copy.")] = False,
+) -> None:
     """Check the home folder's files, and say how to mend any that are damaged."""
     from segue.recommender.builds import load_quietly
 
+    if repair:
+        ctx.obj.repair()
     if problems := ctx.obj.damage():
         raise SegueError("\n".join(map(printable, problems)))
     print(f"{ctx.obj.path}: every file is whole.")

@@ -18,6 +18,7 @@ COMMON: Remedies = {
     "damaged-vocabulary": "Import the vocabulary again, then run `segue build`.",
     "damaged-domain": "Add that domain again with `segue domain add`, then run `segue build`.",
     "damaged-build": "Run `segue build` to make it again.",
+    "damaged-manifest": "Nothing is lost: run `segue doctor --repair`.",
 }
 
 current: Remedies = {}  # those of the command that is running

@@ -11,7 +11,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FEEDBACK = "feedback"  # the source of likes, dislikes and "seen"
 KINDS = (
     "film", "series", "episode", "book", "track", "album", "artist",
-    "page", "photo", "mail", "event", "place", "item",
+    "page", "photo", "mail", "event", "place", "item", "game", "board game",
 )  # fmt: skip
 
 
@@ -65,6 +65,7 @@ class Event(NamedTuple):
     latitude: float | None = None
     longitude: float | None = None
     private: bool = False  # so marked at its origin: never shared, whatever its source's visibility
+    earlier: tuple[int, ...] = ()  # the times of earlier viewings or readings, which `repeats` counts too
 
 
 def moment(seconds: int) -> datetime:

@@ -1,13 +1,15 @@
 """Writing a file so that readers see the old one or the new one, never a part, even after a power cut."""
 
 import os
-import secrets
 import stat
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
+
+from segue.storage.ownership import RANDOM, token
 
 T = TypeVar("T")
 _PAUSES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1)  # seconds between attempts
@@ -22,7 +24,7 @@ def atomic_write(
     It has the permissions of the file that it replaces or, if `private`, its owner's alone.
     Scratch files need not be `durable`, which saves waiting for the disk.
     """
-    draft = path.with_name(f".segue-{secrets.token_hex(6)}{suffix}")
+    draft = path.with_name(f"{_prefix(path)}{token()}{suffix}")
     try:
         draft.touch(0o600 if private else 0o666, exist_ok=False)
         if not private:
@@ -35,8 +37,18 @@ def atomic_write(
         if durable:
             with suppress(OSError):  # Windows and some network disks cannot flush a folder
                 _flush(path.parent, os.O_RDONLY)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """The drafts of a file: those being written, and those that killed commands left."""
+    return list(path.parent.glob(f"{_prefix(path)}{RANDOM}*"))
+
+
+def _prefix(path: Path) -> str:
+    return f".segue-{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
 def replace(source: Path, target: Path) -> None:

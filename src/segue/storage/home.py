@@ -1,25 +1,30 @@
 """The home folder: immutable parts, and one manifest that says which of them are current.
 
 A change writes new parts aside and then replaces the manifest in one rename, so a failed or killed
-command changes nothing. Writers take turns through a lock. Readers take no lock.
+command changes nothing. Writers take turns through a lock. Readers take no lock. A folder that holds
+somebody else's files is refused, and nothing is deleted but what Segue can show that it wrote.
 """
 
-import json
+import errno
 import logging
 import os
-import secrets
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from types import MappingProxyType
 from typing import TypeAlias, TypeVar
 
 from segue.errors import DamagedError, Note, SegueError
-from segue.storage.atomic import atomic_write, read_bytes
+from segue.storage import manifest, ownership
+from segue.storage.atomic import drafts_of
 from segue.storage.parts import Part, PartWriter
 
-FORMAT = 1
 HomeLike: TypeAlias = "Home | str | os.PathLike[str] | None"
 T = TypeVar("T")
+
+_open_edits: ContextVar[Mapping[Path, "Edit"]] = ContextVar("edits", default=MappingProxyType({}))
 
 
 class Snapshot:
@@ -45,8 +50,8 @@ class Snapshot:
             return Part(self.path(key), verify=verify)
         except (DamagedError, FileNotFoundError) as error:
             owner = next(other for other in sorted(self.files, reverse=True) if self.same(key, other))
-            cause = f"damaged-{owner.partition('/')[0]}"
-            raise DamagedError(f"{self.path(key)} ({owner}) is damaged or missing.", cause) from error
+            cause, path = f"damaged-{owner.partition('/')[0].replace('builds', 'build')}", self.path(key)
+            raise DamagedError(f"{path} ({owner}) is damaged or missing.", cause, path=path) from error
 
     def same(self, key: str, other: str) -> bool:
         """Whether two keys name one file, or are both absent."""
@@ -58,7 +63,7 @@ class Edit(Snapshot):
 
     def reserve(self, key: str) -> Path:
         """A fresh path for a part that the caller, or another process, will write."""
-        self.files[key] = f"{key.replace('/', '.')}.{secrets.token_hex(6)}.part"
+        self.files[key] = f"{key.replace('/', '.')}.{ownership.token()}.part"
         return self.path(key)
 
     def write(self, key: str) -> PartWriter:
@@ -81,27 +86,67 @@ class Home:
 
             path = user_data_path("segue", appauthor=False)
         self.path: Path = Path(path).expanduser().absolute()
-        self._manifest = self.path / "manifest.json"
+        self._manifest = self.path / manifest.NAME
         self._parts = self.path / "parts"
+
+    # Folders
+
+    def exists(self) -> bool:
+        """Whether Segue has stored anything here."""
+        return ownership.is_home(self.path) or _files_in(self.path) is not None
+
+    @property
+    def read_only(self) -> bool:
+        return self.path.exists() and not os.access(self.path, os.W_OK)
 
     def folder(self, name: str) -> Path:
         """A subfolder that only its owner can enter, made if need be."""
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self.path / name).mkdir(mode=0o700, exist_ok=True)
+        self._refuse_if_foreign()
+        if not self.read_only:
+            ownership.claim(self.path)
+        (self.path / name).mkdir(mode=0o700, parents=True, exist_ok=True)
         return self.path / name
 
+    def claim(self, name: str) -> Path:
+        """A subfolder that is marked as wholly Segue's, so that `discard` may delete it."""
+        ownership.claim(folder := self.folder(name))
+        return folder
+
+    def discard(self, folder: Path) -> None:
+        """Delete a claimed folder, or a home inside this one. Anything else stays."""
+        inside = self.path.resolve() in folder.resolve().parents
+        if inside and ((folder / ownership.MARK).exists() or _files_in(folder) is not None):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        """A private folder for the length of the block. If this process is killed, the next deletes it."""
+        return ownership.scratch_in(self.folder("scratch"))
+
+    def sweep_scratch(self) -> None:
+        ownership.sweep_scratch(self.path / "scratch")
+
+    def _refuse_if_foreign(self) -> None:
+        if not ownership.is_vacant(self.path) and not self.exists():
+            problem = f"{self.path} holds other files and is not a Segue home. Name a new or empty folder."
+            raise SegueError(problem, "not-a-home", path=self.path)
+
+    # Parts
+
     def snapshot(self) -> Snapshot:
+        if edit := _open_edits.get().get(self.path):
+            return Snapshot(self._parts, dict(edit.files))
         try:
-            manifest = json.loads(read_bytes(self._manifest))
-            newer, files = manifest["format"] > FORMAT, dict(manifest["parts"])
+            return Snapshot(self._parts, manifest.read(self._manifest))
+        except DamagedError:
+            self._refuse_if_foreign()  # other programs have manifests too
+            raise
         except FileNotFoundError:
+            self._refuse_if_foreign()
+        if not manifest.parts_in(self._parts):
             return Snapshot(self._parts, {})
-        except (ValueError, KeyError, TypeError) as error:
-            remedy = "Delete it, then import and build again. Logs are not affected."
-            raise DamagedError(f"{self._manifest} is damaged. {remedy}") from error
-        if newer:
-            raise SegueError(f"{self.path} was written by a newer Segue. Upgrade Segue to open it.")
-        return Snapshot(self._parts, files)
+        if self._manifest.exists():  # the home's first writer has just begun
+            return self.snapshot()
+        raise DamagedError(f"{self._manifest} is missing.", "damaged-manifest", path=self._manifest)
 
     def read(self, reader: Callable[[Snapshot], T]) -> T:
         """Call `reader` on the current parts, starting again if a writer replaces them meanwhile."""
@@ -123,30 +168,81 @@ class Home:
                 problems.append(Note(str(error), error.cause))
         return problems
 
+    def repair(self) -> Path | None:
+        """Make a lost or damaged manifest again. Returns where the parts that it does not name were put."""
+        with self._lock():
+            with suppress(DamagedError):
+                self.snapshot()
+                return None
+            files = manifest.recover(self._parts)
+            strays = [path for path in manifest.parts_in(self._parts) if path.name not in files.values()]
+            for path in strays:
+                path.rename(self.folder("set-aside") / path.name)
+            manifest.write(self._manifest, files)
+        return self.path / "set-aside" if strays else None
+
     @contextmanager
     def edit(self) -> Iterator[Edit]:
-        """Change the home, wholly or not at all, after any other writer has finished."""
+        """Change the home, wholly or not at all, after any other writer has finished.
+
+        An edit inside another, in one thread, is part of it. That thread reads what it has done so far.
+        """
+        outer = _open_edits.get()
+        if self.path in outer:
+            with self._opened() as edit:
+                yield edit
+            outer[self.path].files = edit.files
+            return
+        with self._lock():
+            self._tidy()
+            try:
+                with self._opened() as edit:
+                    yield edit
+                manifest.write(self._manifest, edit.files)
+            finally:
+                with suppress(OSError):  # the outcome is settled, and the next edit tidies too
+                    self._tidy()
+
+    @contextmanager
+    def _opened(self) -> Iterator[Edit]:
+        edit = Edit(self._parts, self.snapshot().files)
+        opened = _open_edits.set({**_open_edits.get(), self.path: edit})
+        try:
+            yield edit
+        finally:
+            _open_edits.reset(opened)
+
+    def _lock(self) -> AbstractContextManager[object]:
         from filelock import FileLock, Timeout
 
+        if self.read_only:
+            raise PermissionError(errno.EACCES, "This home is read-only", str(self.path))
         lock = FileLock(self.folder(self._parts.name).parent / "lock")
         try:
-            held = lock.acquire(timeout=1)
+            return lock.acquire(timeout=1)
         except Timeout:
             logging.getLogger(__name__).warning("Waiting for another command to finish with %s", self.path)
-            held = lock.acquire()
-        with held, ExitStack() as afterwards:
-            afterwards.callback(self._sweep)
-            self._sweep()
-            edit = Edit(self._parts, self.snapshot().files)
-            yield edit
-            manifest = json.dumps({"format": FORMAT, "parts": edit.files}, indent=1, sort_keys=True)
-            with atomic_write(self._manifest) as draft:
-                draft.write_text(manifest, encoding="utf-8")
+            return lock.acquire()
 
-    def _sweep(self) -> None:
-        """Delete replaced parts, and those of commands that did not finish."""
-        current = set(self.snapshot().files.values())
-        for path in self._parts.glob("*.part"):
-            if path.name not in current:
-                with suppress(PermissionError):  # Windows keeps a mapped file until the next sweep
+    def _tidy(self) -> None:
+        """Bring the manifest's copy up to date, then delete replaced parts and what killed commands left."""
+        files = self.snapshot().files
+        for folder in (
+            self.path,
+            self._parts,
+        ):  # with a manifest from the start, one that is missing was lost
+            if _files_in(folder) != files:
+                manifest.write(folder / manifest.NAME, files)
+        drafts = [draft for folder in (self.path, self._parts) for draft in drafts_of(folder / manifest.NAME)]
+        for path in (*manifest.parts_in(self._parts), *drafts):
+            if path.name not in files.values():
+                with suppress(PermissionError):  # Windows keeps a mapped file until the next time
                     path.unlink()
+        self.sweep_scratch()
+
+
+def _files_in(folder: Path) -> manifest.Files | None:
+    """What a folder's manifest says, if it has a sound one."""
+    with suppress(SegueError, FileNotFoundError, NotADirectoryError):
+        return manifest.read(folder / manifest.NAME)
+    return None

@@ -36,6 +36,8 @@ _TYPES = {  # for each kind: what is done, and to what
     "mail": ("Communicate", "schema:EmailMessage"),
     "event": ("Join", "ical:Vevent"),
     "place": ("Arrive", "schema:Place"),
+    "game": ("Play", "schema:VideoGame"),
+    "board game": ("Play", "schema:Game"),
     "item": ("Consume", "schema:Thing"),
 }
 _ACTIONS = {

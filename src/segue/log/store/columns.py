@@ -25,7 +25,7 @@ _LAYOUTS = {
             ("stance", "i1"), ("precision", "i1"), ("private", "?"),
         ]
     ),
-    "subjects": np.dtype([("id", "<i4"), ("source", "<i4"), ("kind", "S8")]),
+    "subjects": np.dtype([("id", "<i4"), ("source", "<i4"), ("kind", "S12")]),
     "mentions": np.dtype([("subject", "<i4"), ("name", "<i4"), ("role", "i1")]),
 }  # fmt: skip
 _EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, time, {UNDATED})"}

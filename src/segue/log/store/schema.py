@@ -53,5 +53,6 @@ MIGRATIONS = (
     );
     INSERT INTO shown SELECT article, '', times, last FROM shown_articles;
     DROP TABLE shown_articles;
+    DELETE FROM blocks;
     """,
 )
