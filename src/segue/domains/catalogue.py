@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import marisa_trie
 import numpy as np
 
-from segue.domains.domain import About, Domain, Draft, IdIndex, Item
-from segue.domains.ratings import Shard
+from segue.domains.domain import Domain, Draft
 from segue.errors import UnknownNameError
 from segue.matching.names import index_titles, parse_name
-from segue.storage import Arrays, Ints, Part, PartWriter, Ragged, Strings, prefixed, scoped
+from segue.storage import Arrays, Ints, Part, PartWriter, prefixed, scoped
 from segue.vocabulary import NameIndex, Vocabulary, clean_title, split_qualifier
 from segue.vocabulary.graph import open_trie
 
@@ -36,7 +33,9 @@ class Catalogue:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, drafts: Sequence[Draft]) -> Catalogue:
-        drafts = _tell_apart(drafts, vocabulary)
+        from segue.domains.arranging import lay_out, tell_apart
+
+        drafts = tell_apart(drafts, vocabulary)
         found = [[vocabulary.exact(i.article) if i.matched else None for i in d.items] for d in drafts]
         others = marisa_trie.Trie(
             item.name
@@ -45,19 +44,22 @@ class Catalogue:
             if article is None or item.own_name
         )
         node_of = {name: len(vocabulary) + number for name, number in others.iteritems()}
-        domains = [_lay_out(draft, own, node_of) for draft, own in zip(drafts, found, strict=True)]
+        domains = [lay_out(draft, own, node_of, vocabulary) for draft, own in zip(drafts, found, strict=True)]
         return cls(vocabulary, domains, {"others": np.frombuffer(others.tobytes(), np.uint8)})
 
     @classmethod
     def load(cls, vocabulary: Vocabulary, part: Part) -> Catalogue:
         domains = (
-            Domain.load(name, About(**about), scoped(f"domain/{name}", part.arrays))
-            for name, about in part.meta["domains"].items()
+            Domain.load(name, meta, scoped(f"domain/{name}", part.arrays))
+            for name, meta in part.meta["domains"].items()
         )
         return cls(vocabulary, domains, scoped("all", part.arrays))
 
     def save(self, part: PartWriter) -> None:
-        part.meta["domains"] = {name: vars(domain.about) for name, domain in self.domains.items()}
+        part.meta["domains"] = {
+            name: {"about": vars(domain.about), "basis": domain.basis}
+            for name, domain in self.domains.items()
+        }
         part.add(prefixed("all", self._arrays | self.names.save("names")))
         for name, domain in self.domains.items():
             part.add(prefixed(f"domain/{name}", domain.save()))
@@ -161,70 +163,3 @@ class Catalogue:
             owners.append(places[place])
             articles.append(article)
         return np.concatenate(owners), np.concatenate(articles)
-
-
-def _tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
-    """An unmatched band named like a film or an article is neither, so it gains its kind: `Heat (music)`."""
-    articles = {item.name for draft in drafts for item in draft.items if item.is_article}
-    names: dict[str, set[str]] = defaultdict(set)  # by kind: titles, and names with or without a qualifier
-    for draft in drafts:
-        for item in draft.items:
-            names[draft.about.kind].update((item.title, name := item.name, split_qualifier(name)[0]))
-
-    def is_shared(name: str, kind: str) -> bool:
-        if name in articles or any(name in taken for other, taken in names.items() if other != kind):
-            return True
-        article = vocabulary.exact(name)
-        return article is not None and vocabulary.title(article) == name
-
-    def distinct(item: Item, draft: Draft) -> Item:
-        if item.is_article or not is_shared(item.name, draft.about.kind):
-            return item
-        name = f"{item.name} ({draft.about.kind or draft.name})"
-        if any(name in taken for taken in names.values()) or vocabulary.exact(name) is not None:
-            name = f"{item.name} [{draft.name}]"  # no article's title has square brackets
-        return item._replace(own_name=name, title=item.title or item.name)
-
-    return [replace(draft, items=[distinct(item, draft) for item in draft.items]) for draft in drafts]
-
-
-def _lay_out(draft: Draft, found: Sequence[int | None], node_of: Mapping[str, int]) -> Domain:
-    """`found` is each item's own article, and `node_of` numbers the items that are not articles."""
-    items = draft.items
-    names = [item.name for item in items]
-    ids = [item.ids or (item.name,) for item in items]
-    articles = (
-        sorted(set(i.tag_articles)) if own is None else [own] for i, own in zip(items, found, strict=True)
-    )
-    tag_names = sorted({tag for item in items for tag in item.tags})
-    tag_number = {tag: number for number, tag in enumerate(tag_names)}
-    likes: Ints = np.zeros(len(items), np.int64)
-    if draft.ratings is not None:
-        likes = sum(draft.ratings.map(_count_likes), likes)
-    return Domain(
-        draft.name,
-        ids=Strings.of(own[0] for own in ids),
-        names=Strings.of(names),
-        titles=Strings.of(item.title for item in items),
-        aliases=Strings.of("\n".join(item.aliases) for item in items),
-        shared_articles=Strings.of(item.article if item.matched and item.own_name else "" for item in items),
-        years=np.array([item.year for item in items], np.int32),
-        creators=Strings.of(item.creator for item in items),
-        texts=Strings.of(item.text for item in items),
-        tags=Ragged.of([tuple(map(tag_number.__getitem__, item.tags)) for item in items]),
-        own=np.array([-1 if own is None else own for own in found], np.int32),
-        articles=Ragged.of(list(map(tuple, articles))),
-        nodes=np.array(list(map(node_of.get, names, found)), np.int32),
-        likes=likes,
-        tag_names=Strings.of(tag_names),
-        by_id=IdIndex.of(ids),
-        by_identifier=IdIndex.of([item.identifiers for item in items]),
-        about=draft.about,
-        ratings=draft.ratings,
-        attributes=draft.attributes,
-        taggers=[user for item in items for user in item.taggers or [""] * len(item.tags)],
-    )
-
-
-def _count_likes(shard: Shard) -> Ints:
-    return shard.load().likes()

@@ -11,34 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from segue.domains.fields import Cell
+from segue.domains.item import Item
+from segue.domains.listings import Listings
 from segue.domains.ratings import Mapper, Ratings, Scale, Shards
-from segue.storage import Arrays, Ints, Ragged, Strings
-
-
-class Item(NamedTuple):
-    """Something recommendable: one row of the owner's table, or several that nothing tells apart."""
-
-    article: str  # its article's title or, if it has none, its own name or URL
-    title: str = ""  # the owner's, where that is not `article`
-    matched: bool = True  # whether `article` is a Wikipedia title, even one that the vocabulary lacks
-    year: int = 0
-    creator: str = ""
-    tags: Sequence[str] = ()  # with repeats, where several people gave one tag
-    taggers: Sequence[str] = ()  # who gave each of `tags`, where that is known. The owner is ""
-    tag_articles: Sequence[int] = ()  # what its tags mean: these stand in for an article of its own
-    text: str = ""
-    ids: Sequence[str] = ()  # the owner's, of each of its rows. Results carry the first, or else its name
-    identifiers: Sequence[str] = ()  # in other catalogues, as `matching.identifier` spells them
-    aliases: Sequence[str] = ()  # its other titles: as the owner wrote them, and in the original language
-    own_name: str = ""  # for an item that its article describes, but that is not the article's node
-
-    @property
-    def name(self) -> str:
-        return self.own_name or self.article
-
-    @property
-    def is_article(self) -> bool:
-        return self.matched and not self.own_name
+from segue.storage import Arrays, Floats, Ints, Ragged, Strings
 
 
 @dataclass(frozen=True)
@@ -54,6 +31,25 @@ class About:
     terms: str = ""
 
 
+class Mark(NamedTuple):
+    """A moment in one live store."""
+
+    store: int = 0
+    sequence: int = 0
+
+    def within(self, now: Mark) -> int:
+        """How far into that store it is. Nothing of another store has been seen."""
+        return self.sequence if self.store == now.store else 0
+
+
+class Basis(NamedTuple):
+    """What live data needs to know of the data that it adds to."""
+
+    mark: Mark = Mark()  # live data up to here is already included
+    span: tuple[float, float] = (0.0, 1.0)  # the ends of the ratings' scale
+    embedding: int = 0  # the length of the owner's vectors
+
+
 @dataclass(frozen=True)
 class Draft:
     """A matched domain that has not yet joined a catalogue. No two items have the same `name`."""
@@ -63,6 +59,10 @@ class Draft:
     about: About = About()
     ratings: Shards | None = None
     attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[Cell]] = field(default_factory=dict)  # a cell for each id of each item
+    headings: Mapping[str, str] = field(default_factory=dict)  # the owner's, for columns named by a role
+    embeddings: Floats | None = None  # by item
+    basis: Basis = field(default_factory=Basis)
 
     def run_by(self, mapper: Mapper) -> Draft:
         """The same draft, with the work on its shards given to `mapper`."""
@@ -114,14 +114,21 @@ class Domain:
     own: Ints  # the item's own article, or -1
     articles: Ragged  # that article, or else those of its tags
     nodes: Ints
+    views: Ints  # the owner's column, or else the article's in a month
+    series: Ints  # a number for its series, or -1
+    volumes: Ints  # its place there from 1, or 0
+    makers: Ints  # a number for its first creator, or -1
+    descriptions: Strings
     likes: Ints
     tag_names: Strings
-    by_id: IdIndex  # every row of the owner's table
+    listings: Listings
     by_identifier: IdIndex
     about: About
+    basis: Basis
     # What follows is there to fit on, and is left out of a stored build.
     ratings: Shards | None = None
     attributes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by user id
+    embeddings: Floats | None = None  # the owner's own vectors, with zeros for an item that has none
     taggers: Sequence[str] = ()  # who gave each of `tags.values`. The owner is ""
 
     def __len__(self) -> int:
@@ -138,8 +145,13 @@ class Domain:
         """The title of the item's article or, if it has none, its own name."""
         return self.shared_articles[item] or self.names[item]
 
+    def description(self, item: int) -> str:
+        """A line about the item, from the owner's text or else its article. It may be empty."""
+        return self.descriptions[item]
+
     def item_with_id(self, key: str) -> int | None:
-        return self.by_id.get(key)
+        listing = self.listings.find(key)
+        return None if listing is None else self.listings.items.item(listing)
 
     def items_at(self, nodes: Ints) -> Ints:
         """The item that each node is, or -1."""
@@ -162,16 +174,20 @@ class Domain:
         return arrays
 
     @classmethod
-    def load(cls, name: str, about: About, arrays: Arrays) -> Domain:
+    def load(cls, name: str, meta: Mapping[str, Any], arrays: Arrays) -> Domain:
+        mark, span, embedding = meta["basis"]
         columns: dict[str, Any] = {key: arrays[key] for key in _PLAIN}
         columns |= {key: packing.load(key, arrays) for key, packing in _PACKED.items()}
-        return cls(name, about=about, **columns)
+        return cls(
+            name, about=About(**meta["about"]), basis=Basis(Mark(*mark), tuple(span), embedding), **columns
+        )
 
 
-_PLAIN = ("years", "own", "nodes", "likes")
-_PACKED: dict[str, type[Strings | Ragged | IdIndex]] = {
+_PLAIN = ("years", "own", "nodes", "views", "series", "volumes", "makers", "likes")
+_PACKED: dict[str, type[Strings | Ragged | IdIndex | Listings]] = {
     **dict.fromkeys(("ids", "names", "titles", "aliases", "shared_articles"), Strings),
-    **dict.fromkeys(("creators", "texts", "tag_names"), Strings),
+    **dict.fromkeys(("creators", "texts", "descriptions", "tag_names"), Strings),
     **dict.fromkeys(("tags", "articles"), Ragged),
-    **dict.fromkeys(("by_id", "by_identifier"), IdIndex),
+    "by_identifier": IdIndex,
+    "listings": Listings,
 }

@@ -21,6 +21,7 @@ import polars as pl
 
 from segue.domains.domain import About, Draft
 from segue.domains.importing.items import as_listed
+from segue.domains.importing.listing import cells_of, embeddings_of
 from segue.domains.importing.matches import match_items, merge_items
 from segue.domains.importing.shards import StoredShard
 from segue.domains.ratings import Shard, Shards
@@ -103,11 +104,23 @@ class StoredDomain:
         return matches
 
     def draft(self, vocabulary: Vocabulary | None) -> Draft:
-        items, places = merge_items(self.items, self.matches(vocabulary), self.about.kind)
+        items, rows = merge_items(self.items, self.matches(vocabulary), self.about.kind)
+        places, headings = (
+            rows.select("row", "place").sort("row")["place"].to_numpy(),
+            self._part.meta.get("headings", {}),
+        )
+        draft = Draft(
+            self.name,
+            items,
+            self.about,
+            columns=cells_of(rows, headings),
+            headings=headings,
+            embeddings=embeddings_of(rows, len(items)),
+        )
         numbers = sorted(self._snapshot.under(f"{self._key}/ratings"), key=int)
         parts = [self._snapshot.open(f"{self._key}/ratings/{number}") for number in numbers]
         if not parts:
-            return Draft(self.name, items, self.about)
+            return draft
         moved = None if np.array_equal(places, np.arange(len(places))) else places
         span, timed = tuple(self._part.meta["span"]), any("times" in part.arrays for part in parts)
         shards = Shards(
@@ -116,7 +129,7 @@ class StoredDomain:
         about = self.about
         if len(items) < len(places):
             about = replace(about, ratings=sum(shards.map(_count_ratings)))
-        return Draft(self.name, items, about, shards, self._attributes())
+        return replace(draft, about=about, ratings=shards, attributes=self._attributes())
 
     def _attributes(self) -> dict[str, dict[str, str]]:
         if f"{self._key}/users" not in self._snapshot:

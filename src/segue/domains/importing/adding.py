@@ -12,7 +12,7 @@ import polars as pl
 from segue.domains.domain import About
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import Input
-from segue.domains.importing.items import add_tags, as_listed, read_items, read_users
+from segue.domains.importing.items import Listed, add_tags, as_listed, read_listed, read_users
 from segue.domains.importing.joining import join_rated
 from segue.domains.importing.matches import count_matches, match_items
 from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_partition, write_scratch
@@ -42,7 +42,8 @@ class DomainImport:
 
     def run(self, dataset: Dataset, about: About, scale: Scale | None) -> DomainReport:
         key, tally, heading = f"domain/{self.name}", Tally(), ""
-        items = self._noted(*read_items(dataset.items)) if dataset.items else as_listed(pl.DataFrame())
+        listed = read_listed(dataset.items) if dataset.items else Listed(pl.DataFrame(), [], {})
+        items = self._noted(as_listed(listed.items), listed.notes)
         users = self._noted(*read_users(dataset.users)) if dataset.users else None
         if dataset.ratings:
             columns = Columns.of(dataset.ratings[0], with_items=dataset.items is not None)
@@ -65,7 +66,15 @@ class DomainImport:
         write_frame(self.edit, f"{key}/matches", matches, against=against)
         spread = tally.spread
         span = spread.span(about.scale, heading)
-        write_frame(self.edit, key, items, about=vars(about), span=span, wordnet=str(self.wordnet or ""))
+        write_frame(
+            self.edit,
+            key,
+            items,
+            about=vars(about),
+            span=span,
+            headings=listed.headings,
+            wordnet=str(self.wordnet or ""),
+        )
         low = min(spread.low, 0) if spread.zeros and not self._drops_zeros(tally, about.scale) else spread.low
         return DomainReport(
             self.name,

@@ -1,11 +1,15 @@
 """A domain's items as the user lists them, before matching; and the tables of tags and of users."""
 
+from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
+from segue.domains.importing.columns import EMBEDDING, OWN, as_list, checked_vectors, respelled
 from segue.domains.importing.inputs import ARTICLE, CREATOR, ITEM, TITLE, URL, USER, YEAR, Input, notes_on
 from segue.domains.importing.report import counted
+from segue.domains.listings import column_key
 from segue.errors import SegueError
 from segue.matching import identifier
 from segue.storage.tables import ROW, Column, Table
@@ -18,7 +22,7 @@ _IDS = [
     Column("isbn", ("isbn10", "isbn13"), required=False),
     Column("wikidata", ("wikidata id", "qid"), required=False),
 ]
-_COLUMNS = [
+ROLES = [
     replace(ITEM, aliases=(*ITEM.aliases, "id")),
     TITLE,
     ARTICLE,
@@ -29,8 +33,11 @@ _COLUMNS = [
     Column("text", ("description", "summary", "overview", "plot", "synopsis"), required=False),
     Column("alias", ("original title", "original name", "alternative title"), required=False),
     Column("group", ("group id", "item group id"), type="id", required=False),
+    EMBEDDING,
     *_IDS,
 ]
+SHOWN = ("item", "title", "article", "url", "creator", "text", "alias", "group", "year", "tags")
+"""The roles that a filter can name, and a result return."""
 _WORDS = pl.List(pl.String)
 LISTED = pl.Schema(
     {
@@ -40,6 +47,7 @@ LISTED = pl.Schema(
         "tags": _WORDS,
         "taggers": _WORDS,  # who gave each tag. The owner is ""
         "ids": _WORDS,
+        "embedding": pl.List(pl.Float32),
         "correction": pl.String(),  # the article that the user chose, or NO_ARTICLE
         "ratings": pl.Int64(),
     }
@@ -47,21 +55,22 @@ LISTED = pl.Schema(
 NO_ARTICLE = "-"
 
 
-def _year(text: pl.Expr) -> pl.Expr:
+def year_in(text: pl.Expr) -> pl.Expr:
     alone, in_date = text.str.extract(r"^(-?\d{1,4})(?:\.0)?$"), text.str.extract(r"\b(\d{4})\b")
     return pl.coalesce(alone, in_date).cast(pl.Int32, strict=False)
 
 
 def title_with_year() -> pl.Expr:
     """`Dune (1984)`, which tells remakes apart where there is no id."""
-    title, year = pl.col("title"), _year(pl.col("year").cast(pl.String))
+    title, year = pl.col("title"), year_in(pl.col("year").cast(pl.String))
     undated = (year > 0) & ~title.str.contains(r"\(\d{4}\)$")
     return pl.when(undated).then(pl.format("{} ({})", title, year)).otherwise(title)
 
 
 def as_listed(items: pl.DataFrame) -> pl.DataFrame:
     """Give items all the columns of `LISTED`, with what can be read from their titles and addresses."""
-    items = pl.concat([LISTED.to_frame(), items], how="diagonal_relaxed").select(LISTED.names())
+    items = pl.concat([LISTED.to_frame(), items], how="diagonal_relaxed")
+    items = items.select(pl.selectors.by_name(LISTED.names()), pl.selectors.starts_with(OWN))
     url = pl.coalesce("url", *(pl.col(name).str.extract(r"^(https?://\S+)$") for name in ("item", "article")))
     return items.with_columns(
         pl.col("tags", "ids").fill_null([]),
@@ -73,14 +82,30 @@ def as_listed(items: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+class Listed(NamedTuple):
+    items: pl.DataFrame
+    notes: list[str]
+    headings: dict[str, str]  # the table's own, for the columns that have a role
+
+
 def read_items(source: Input) -> tuple[pl.DataFrame, list[str]]:
     """The items, and notes for the report."""
-    source.check_roles([column.name for column in _COLUMNS])
-    table = source.open(_COLUMNS)
+    listed = read_listed(source)
+    return as_listed(listed.items), listed.notes
+
+
+def read_listed(source: Input, *, partly: bool = False) -> Listed:
+    """The items as given, with every column. `partly` lets ids do without titles, as in a list of prices."""
+    source.check_roles([column.name for column in ROLES])
+    table = source.open(ROLES)
     named = any(name in table for name in ("title", "article", "url"))
-    described = any(name in table for name in ("tags", *(column.name for column in _IDS)))
-    if not named and not ("item" in table and described):
+    described = any(name in table for name in ("tags", "embedding", *(column.name for column in _IDS)))
+    if not named and not ("item" in table and (described or partly)):
         raise table.missing("'title' or 'article'", "", "no-title-column")
+    headings = {role: table.found[role] for role in SHOWN if role in table}
+    if column_key(headings.get("year", "year")) != "year":
+        del headings["year"]  # a `release date` is a column of its own
+    own = _own_headings(table, taken=[*headings.values(), table.found.get("embedding", "")])
     rows = table.read()
     if rows.is_empty():
         raise SegueError(f"{table.name} has a header but no rows. Export it again.")
@@ -92,15 +117,30 @@ def read_items(source: Input) -> tuple[pl.DataFrame, list[str]]:
             raise table.error(rows.filter(pl.col("item").is_null())[ROW][0], "it has no title. Fill it in.")
     items = rows.select(
         *("item", "title", "article", "url", "creator", "text", "alias", "group", ROW),
-        year=_year(pl.col("year")),
-        tags=_split_tags(rows["tags"]),
+        year=year_in(pl.col("year")),
+        tags=as_list(rows["tags"]),
         ids=_ids(rows),
+        embedding=checked_vectors(table, rows),
     )
+    notes: list[str] = [*table.notes]
+    if own:
+        cells = source.open([Column(OWN + heading, heading=heading) for heading in own]).read()
+        items = items.join(cells, on=ROW, how="left", maintain_order="left")
+    for heading in own:
+        column, remarks = respelled(source, items, heading)
+        items = items.with_columns(column.alias(OWN + heading))
+        notes += remarks
+    if lost := [name for name in table.unused if name not in own]:
+        notes.append(f"Columns of {table.name} that were left out, as they share a name: {', '.join(lost)}.")
     distinct = items if items["item"].is_unique().all() else _merge_repeats(table, items)
-    notes = notes_on(table)
     if repeats := items.height - distinct.height:
         notes.append(f"Merged {counted(repeats, 'row')} that listed an item again.")
-    return as_listed(distinct), notes
+    return Listed(distinct.drop(ROW), notes, headings)
+
+
+def _own_headings(table: Table, *, taken: list[str]) -> list[str]:
+    counts = Counter(map(column_key, table.header))
+    return [name for name in table.header if name and name not in taken and counts[column_key(name)] == 1]
 
 
 def name_as_id() -> pl.Expr:
@@ -123,17 +163,6 @@ def _merge_repeats(table: Table, items: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _split_tags(cells: pl.Series) -> pl.Series:
-    """Split at the column's one separator: a bar, semicolon or comma, or else spaces in long lists."""
-    cells = cells.replace("(no genres listed)", None)
-    mark = next((mark for mark in "|;," if cells.str.contains(mark, literal=True).any()), None)
-    if mark is None:
-        mark = " " if 2 * cells.str.contains(r"\S \S+ \S").sum() > cells.count() else "|"
-    printed_lists = cells.str.contains(r"^\[.*\]$").all()  # as pandas saves them: ['a', 'b']
-    tag = pl.element().str.strip_chars(" []'\"" if printed_lists else None)
-    return cells.str.split(mark).list.eval(tag.filter(tag != ""))
-
-
 def _ids(rows: pl.DataFrame) -> pl.Expr:
     def spelled(cells: pl.Series) -> pl.Series:
         return pl.Series([(cell and identifier(cells.name, cell)) or None for cell in cells], dtype=pl.String)
@@ -144,7 +173,7 @@ def _ids(rows: pl.DataFrame) -> pl.Expr:
 def add_tags(items: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, list[str]]:
     """The items with the tags of a table that has one on each row, and notes for the report."""
     source.check_roles(["item", "tag", "user"])
-    item = replace(_COLUMNS[0], aliases=(*_COLUMNS[0].aliases, "article", "title", "url"), required=True)
+    item = replace(ROLES[0], aliases=(*ROLES[0].aliases, "article", "title", "url"), required=True)
     tag = Column("tag", ("tags", "tag value", "tag name"))
     table = source.open([item, tag, replace(USER, required=False)])
     rows = table.read().drop_nulls("tag")

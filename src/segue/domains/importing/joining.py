@@ -25,7 +25,8 @@ def join_rated(
     if not _are_ids(rated["key"], columns, listed=dataset.items is not None):
         added = _as_items(unlisted, columns)
         items = pl.concat(
-            [items, as_listed(added.join(items, on="item", how="anti").unique("item", keep="first"))]
+            [items, as_listed(added.join(items, on="item", how="anti").unique("item", keep="first"))],
+            how="diagonal",
         )
         keys = pl.concat([keys, added.select("key", "item")])
     elif dataset.items is None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from segue.domains.domain import Item
 from segue.domains.importing.identity import identify
 from segue.domains.importing.items import NO_ARTICLE, title_with_year
 from segue.domains.importing.report import MatchCounts
+from segue.domains.item import Item
 from segue.matching import Match, Matcher, Query, parse_name
-from segue.storage import Home, Ints
+from segue.storage import Home
 from segue.vocabulary import Vocabulary, clean_title
 from segue.vocabulary.titles import ARTICLE_URL
 
@@ -152,12 +152,16 @@ def count_matches(matches: pl.DataFrame) -> MatchCounts:
     )
 
 
-def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[list[Item], Ints]:
-    """The draft's items in order of name, and the place among them of each listed row."""
-    rows = items.hstack(matches).with_columns(place=pl.col("name").rank("dense") - 1)
+def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[list[Item], pl.DataFrame]:
+    """The draft's items in order of name; and the rows in the order of their ids, with `row` and `place`."""
+    rows = (
+        items.hstack(matches)
+        .with_row_index("row")
+        .with_columns(place=pl.col("name").rank("dense").cast(pl.Int32) - 1)
+    )
+    rows = rows.sort("place", pl.col("item") != pl.col("lead"), -pl.col("ratings"), maintain_order=True)
     merged = (
-        rows.sort(pl.col("item") == pl.col("lead"), "ratings", descending=True, maintain_order=True)
-        .group_by("name")
+        rows.group_by("name")
         .agg(
             pl.col("found", "title", "creator", "text").drop_nulls().first().fill_null(""),
             pl.col("year").drop_nulls().first().fill_null(0),
@@ -169,7 +173,7 @@ def merge_items(items: pl.DataFrame, matches: pl.DataFrame, kind: str) -> tuple[
         .sort("name")
     )
     drafted = [_item(row, kind) for row in merged.iter_rows(named=True)]
-    return drafted, rows["place"].cast(pl.Int32).to_numpy()
+    return drafted, rows
 
 
 def _item(row: dict[str, Any], kind: str) -> Item:
