@@ -27,6 +27,12 @@ from .recommender import StaleBuildWarning as StaleBuildWarning
 from .recommender import build as build
 from .recommender import load as load
 from .recommender.batch import recommend_batch as recommend_batch
+from .recommender.kept import list_builds as list_builds
+from .recommender.kept import remove_build as remove_build
+from .recommender.kept import roll_back as roll_back
+from .recommender.kept import use_build as use_build
+from .recommender.packs import load_build as load_build
+from .recommender.packs import pack_build as pack_build
 from .storage import Home as Home
 from .strategies import Model as Model
 from .strategies import Strategy as Strategy

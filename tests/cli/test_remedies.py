@@ -17,7 +17,14 @@ SOURCE = Path(segue.__file__).parent
 TREES = {path.relative_to(SOURCE): ast.parse(path.read_bytes()) for path in SOURCE.rglob("*.py")}
 TABLES = [remedies.COMMON, *(getattr(import_module(f"segue.cli.{c}"), "REMEDIES", {}) for c in COMMANDS)]
 # No route builds or syncs.
-NEVER_SERVED = {"no-vocabulary", "nothing-to-build", "not-remembered", "nothing-remembered"}
+NEVER_SERVED = {
+    "build-exists",
+    "holds-histories",
+    "no-vocabulary",
+    "nothing-to-build",
+    "not-remembered",
+    "nothing-remembered",
+}
 COMMAND_LINE = re.compile(rf"(?<![\w<!-])--[a-z]{{2}}|\bsegue (?:{'|'.join(COMMANDS)})\b")
 
 

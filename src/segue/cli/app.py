@@ -27,6 +27,7 @@ COMMANDS = [
     "domain",
     "match",
     "build",
+    "builds",
     "evaluate",
     "doctor",
 ]

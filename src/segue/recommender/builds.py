@@ -1,7 +1,7 @@
 """Building models into a home, and loading them from it.
 
 A build keeps the vocabulary that it was made from, so it goes on answering while data is added.
-It then says that it is out of date.
+It then says that it is out of date. `kept` has the earlier builds.
 """
 
 import errno
@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 from segue.domains import Catalogue
 from segue.domains.ratings import Mapper
 from segue.errors import DamagedError, Note, SegueError, UnknownNameError
+from segue.recommender import kept
 from segue.recommender.core import Recommender
+from segue.recommender.kept import LAYOUT, RECORD, BuildRecord
 from segue.recommender.results import Build
 from segue.storage import Edit, Home, HomeLike, Snapshot
 from segue.strategies import (
@@ -30,9 +32,9 @@ from segue.strategies import (
     strategy_names,
     to_spec,
 )
+from segue.version import __version__
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
-LAYOUT = 2  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
 ALWAYS_BUILT = (DEFAULT, "popular")
 _LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
@@ -46,10 +48,12 @@ class StaleBuildWarning(UserWarning):
 class BuildReport(NamedTuple):
     items: dict[str, int]  # by domain
     seconds: dict[str, float]  # by strategy
+    build: BuildRecord
 
     def __str__(self) -> str:
         domains = ", ".join(f"{name} ({count:,} items)" for name, count in self.items.items())
-        return f"Built {', '.join(self.seconds)} for {domains} in {sum(self.seconds.values()):.1f} s."
+        built = f"Built {', '.join(self.seconds)} for {domains} in {sum(self.seconds.values()):.1f} s"
+        return f"{built}, as {self.build.id}."
 
 
 def build(
@@ -57,44 +61,60 @@ def build(
     strategies: Iterable[str] | Mapping[str, Strategy] = (),
     *,
     drop: Iterable[str] = (),
+    default: str | None = None,
+    live: bool = True,
     mapper: Mapper | None = None,
 ) -> BuildReport:
-    """Fit the default strategy, those built before (less `drop`) and `strategies`, and swap them in.
+    """Fit `bridge`, the live build's strategies (less `drop`) and `strategies`, and swap them in if `live`.
 
     A strategy is a name, `name:setting=value` or a TOML file; or give a mapping of labels to objects.
+    `default` is the one to use from now on when a request names none: a label, or another strategy.
     `mapper` runs the work on each shard of ratings: by default on threads.
     """
     asked = dict(strategies) if isinstance(strategies, Mapping) else dict(map(parse, strategies))
     home = Home(home)
     if not home.snapshot().under("domain"):
-        if not asked and not drop:
+        if not (asked or drop or default) or not live or _is_loaded(home.snapshot()):
             raise SegueError("There is nothing to build yet.", "nothing-to-build")
         home = _starter(home)
+    if not live and home.read(_is_older):  # it could not be kept, and so would not stay live
+        _build_again(home)
     with home.edit() as edit:
-        for label in drop:
-            _drop(edit, label)
-        return _build(edit, asked, mapper)
+        return _build(edit, _choose(edit, asked, drop, default), mapper, live=live)
 
 
-def load(home: HomeLike = None) -> Recommender:
-    """The recommender last built in a home or, until that has a domain, the starter catalogue's.
+def load(home: HomeLike = None, *, build: str | None = None) -> Recommender:
+    """A home's live build, or the one with this id. Until it has a domain, the starter catalogue's.
 
     Models that an older Segue built are first made again, with the same strategies and settings.
     """
-    recommender = load_quietly(home)
+    recommender = load_quietly(home, build=build)
     if recommender.build.stale:
         warnings.warn(" ".join(recommender.notes), StaleBuildWarning, stacklevel=2)
     return recommender
 
 
-def load_quietly(home: HomeLike = None) -> Recommender:
-    """As `load`, with no warning, for a caller that shows the notes of its answers."""
+def load_quietly(home: HomeLike = None, *, build: str | None = None, starter: bool = True) -> Recommender:
+    """As `load`, with no warning, for a caller that shows the notes of its answers.
+
+    Without `starter`, a home that has no build of its own is an error.
+    """
     home = Home(home)
-    if not home.snapshot().under("domain"):
-        return _starter(home).read(partial(_open, home, starter=True))
-    if home.read(_is_older):
-        _build_again(home)
-    return home.read(partial(_open, home))
+    if build is not None:
+        return home.read(lambda snapshot: open_build(home, kept.as_live(snapshot, build)))
+    starter = starter and home.read(_is_empty)
+    source = _starter(home) if starter else home
+    if source.read(_is_older):
+        _build_again(source)
+    return source.read(partial(open_build, home, starter=starter))
+
+
+def _is_empty(snapshot: Snapshot) -> bool:
+    return not (snapshot.under("domain") or _is_loaded(snapshot))
+
+
+def _is_loaded(snapshot: Snapshot) -> bool:
+    return RECORD in snapshot and kept.record_of(snapshot).loaded
 
 
 def _starter(home: Home) -> Home:
@@ -104,7 +124,9 @@ def _starter(home: Home) -> Home:
 
 
 def _is_older(snapshot: Snapshot) -> bool:
-    return "build/catalogue" in snapshot and snapshot.open("build/catalogue").meta["layout"] < LAYOUT
+    if "build/catalogue" not in snapshot or not snapshot.under("domain"):
+        return False
+    return RECORD not in snapshot or snapshot.open("build/catalogue").meta["layout"] < LAYOUT
 
 
 def _build_again(home: Home) -> None:
@@ -112,7 +134,7 @@ def _build_again(home: Home) -> None:
         with home.edit() as edit:
             if _is_older(edit):  # unless another process came first
                 _log.warning("These models were built by an older Segue. Building them again, once.")
-                _build(edit, {}, None)
+                _build(edit, _choose(edit, {}), None)
     except OSError as error:
         if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
             raise
@@ -122,14 +144,48 @@ def _build_again(home: Home) -> None:
         ) from error
 
 
-def _build(edit: Edit, asked: Mapping[str, Strategy], mapper: Mapper | None) -> BuildReport:
+class _Choice(NamedTuple):
+    strategies: dict[str, Strategy]
+    default: str
+    required: set[str]  # any other is left out if it fails
+
+
+def _choose(
+    snapshot: Snapshot, asked: Mapping[str, Strategy], drop: Iterable[str] = (), default: str | None = None
+) -> _Choice:
+    dropped = {_built_label(snapshot, name) for name in drop}
+    for label in dropped.intersection(ALWAYS_BUILT):
+        _log.warning("%s is always built, so only its settings are dropped.", label)
+    chosen = {name: strategy_named(name) for name in ALWAYS_BUILT}
+    chosen |= built_strategies(snapshot, but={*asked, *dropped})
+    chosen |= asked
+    if default is None:
+        default = default_in(snapshot)
+        if default not in chosen:
+            _log.warning("%s was the default strategy. Now %s is.", default, DEFAULT)
+            default = DEFAULT
+    elif default.strip().lower() in chosen.keys() - {default}:
+        default = default.strip().lower()
+    elif default not in chosen:
+        default, strategy = parse(default)
+        chosen[default] = strategy
+    return _Choice(chosen, default, {*asked, *ALWAYS_BUILT, default})
+
+
+def default_in(snapshot: Snapshot) -> str:
+    """The live build's default strategy."""
+    try:
+        return kept.record_of(snapshot).default if RECORD in snapshot else DEFAULT
+    except DamagedError:
+        _log.warning("The choice of a default strategy was lost with its damaged file.")
+        return DEFAULT
+
+
+def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = True) -> BuildReport:
     from segue.domains.store import load_drafts
     from segue.storage.threads import on_threads
 
-    chosen = {name: strategy_named(name) for name in ALWAYS_BUILT}
-    chosen |= _built_before(edit, but=asked)
-    chosen |= asked
-    edit.drop("build")
+    before = kept.set_aside(edit)
     vocabulary = _keep_vocabulary(edit)
     drafts = [draft.run_by(mapper or on_threads) for draft in load_drafts(edit, vocabulary)]
     catalogue = Catalogue.of(vocabulary, drafts)
@@ -137,32 +193,45 @@ def _build(edit: Edit, asked: Mapping[str, Strategy], mapper: Mapper | None) -> 
         part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
         catalogue.save(part)
     seconds = {}
-    for label, strategy in chosen.items():
+    for label, strategy in choice.strategies.items():
         try:
             seconds[label] = _fit(edit, catalogue, label, strategy)
         except Exception as error:  # a plug-in may fail in any way
-            if label in asked or label in ALWAYS_BUILT or isinstance(error, OSError):
+            if label in choice.required or isinstance(error, OSError):
                 raise
             _log.warning(_LEFT_OUT, label, error, to_spec(strategy))
-    return BuildReport({name: len(domain) for name, domain in catalogue.domains.items()}, seconds)
+    record = BuildRecord(
+        **kept.stamp(),
+        default=choice.default,
+        strategies={label: to_spec(choice.strategies[label]) for label in seconds},
+        domains={
+            name: {"items": len(domain), "members": domain.about.members, "ratings": domain.about.ratings}
+            for name, domain in catalogue.domains.items()
+        },
+        articles=len(vocabulary),
+        encoder=None,
+        version=__version__,
+        current=live,
+    )
+    kept.write_record(edit, record)
+    kept.settle(edit, before, live=live)
+    return BuildReport({name: len(domain) for name, domain in catalogue.domains.items()}, seconds, record)
 
 
-def _drop(edit: Edit, name: str) -> None:
-    """A strategy that is always built goes back to its default settings."""
-    built = edit.under("build/model")
+def _built_label(snapshot: Snapshot, name: str) -> str:
+    built = snapshot.under("build/model")
     label = name if name in built else name.strip().lower()
     if label not in built:
         raise UnknownNameError.among("built strategy", name, built)
-    if label in ALWAYS_BUILT:
-        _log.warning("%s is always built, so only its settings are dropped.", label)
-    edit.drop(f"build/model/{label}")
+    return label
 
 
 def _sources(snapshot: Snapshot) -> dict[str, str]:
-    return {key: file for key, file in snapshot.files.items() if not key.startswith("build/")}
+    return {key: file for key, file in snapshot.files.items() if not key.startswith(("build/", "builds/"))}
 
 
-def _built_before(snapshot: Snapshot, *, but: Iterable[str]) -> Iterator[tuple[str, Strategy]]:
+def built_strategies(snapshot: Snapshot, *, but: Iterable[str] = ()) -> Iterator[tuple[str, Strategy]]:
+    """Those of the live build, with their settings, as far as this Segue can make them."""
     for label in sorted({*snapshot.under("build/model")} - {*but}):
         try:
             spec = snapshot.open(f"build/model/{label}").meta["spec"]
@@ -206,7 +275,7 @@ def _fit(edit: Edit, catalogue: Catalogue, label: str, strategy: Strategy) -> fl
     return time.perf_counter() - start
 
 
-def _open(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Recommender:
+def open_build(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Recommender:
     if "build/catalogue" not in snapshot:
         raise SegueError("The domains have not been built yet.", "not-built")
     part = snapshot.open("build/catalogue")
@@ -214,9 +283,11 @@ def _open(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Recommend
         raise SegueError("These models were built by another version of Segue.", "not-built")
     catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part)
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
-    remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
-    stale = part.meta["sources"] != _sources(snapshot)
-    return Recommender(catalogue.with_domains(remaining), models, Build(starter, stale), home)
+    record, stale = kept.record_of(snapshot), False
+    if not record.loaded:
+        remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
+        catalogue, stale = catalogue.with_domains(remaining), part.meta["sources"] != _sources(snapshot)
+    return Recommender(catalogue, models, Build(starter, stale, id=record.id, default=record.default), home)
 
 
 class _StoredModels(Mapping[str, Model]):

@@ -9,6 +9,7 @@ from segue.domains import Catalogue, Domain
 from segue.errors import Note
 from segue.matching import Match
 from segue.recommender.reasons import Reason
+from segue.strategies import DEFAULT
 
 
 class Build(NamedTuple):
@@ -16,6 +17,8 @@ class Build(NamedTuple):
 
     starter: bool = False  # the home has no domain of its own yet
     stale: bool = False  # its data has changed since
+    id: str = ""
+    default: str = DEFAULT  # the strategy for a request that names none
 
     @property
     def notes(self) -> list[Note]:
