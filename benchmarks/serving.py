@@ -25,6 +25,7 @@ import segue
 from segue.domains.store import add_domain
 from segue.storage.tables import read_table
 from segue.vocabulary.tables import import_links
+from segue.web.tokens import Tokens
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 DOMAINS = {"films": "film", "music": "music", "books": "book"}
@@ -84,18 +85,7 @@ def real_profiles(count: int) -> list[dict[str, object]]:
 
 @contextmanager
 def running(home: Path, workers: int | None) -> Iterator[tuple[str, psutil.Process]]:
-    command = [
-        sys.executable,
-        "-m",
-        "segue",
-        "--home",
-        str(home),
-        "serve",
-        "--port",
-        "0",
-        "--log",
-        "benchmark",
-    ]
+    command = [sys.executable, "-m", "segue", "--home", str(home), "serve", "--port", "0"]
     command += ["--workers", str(workers)] if workers else []
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -173,6 +163,7 @@ def measure(home: Path, scratch: Path, options: argparse.Namespace) -> Iterator[
             f"{before:.1f} MB, then {private_megabytes(server):.1f} MB after {sent:,} requests",
         )
 
+        client.headers["Authorization"] = f"Bearer {Tokens(segue.Home(home)).add('benchmark')}"
         files = {"files": ("scrobbles.csv", listening_history(options.plays))}
         job = f"/log/imports/{client.post('/log/imports', files=files).raise_for_status().json()['id']}"
         during = load(plain)

@@ -7,6 +7,7 @@ from support_web import LETTERBOXD
 import segue
 from segue.log import Log
 from segue.web.app import create_app
+from segue.web.tokens import Tokens
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +34,19 @@ def connect(home):
 
 
 @pytest.fixture
-def client(connect):
+def client(connect, home):
+    """The home's owner, signed in."""
+    return connect(token=Tokens(home).add("me"))
+
+
+@pytest.fixture
+def anonymous(connect):
     return connect()
+
+
+@pytest.fixture
+def service(connect, home):
+    return connect(token=Tokens(home).add("shop", service=True))
 
 
 @pytest.fixture

@@ -19,7 +19,9 @@ def test_an_upload_is_read_and_then_deleted(client, connect, home):
     assert (report["events"], report["new"], report["matched"]) == (5, 5, 4)
     assert (report["exports"][0]["path"], list(report["ignored"])) == ("ratings.csv", ["notes.bin"])
     assert not list(home.path.parent.rglob("ratings.csv"))
-    assert connect().get(f"/log/imports/{job['id']}").json() == job  # as another worker sees it
+    assert (
+        connect().get(f"/log/imports/{job['id']}", headers=client.headers).json() == job
+    )  # in another worker
 
     assert client.delete("/log/sources/letterboxd").json() == {"events": 5}
     assert client.get("/log/imports").json() == client.get("/log").json()["sources"] == []

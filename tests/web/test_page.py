@@ -46,6 +46,7 @@ def page(browser, site):
     faults = []
     with browser.new_context(base_url=url, reduced_motion="reduce") as context:
         context.set_default_timeout(60_000)
+        context.add_init_script(f"if (origin === '{url}') localStorage.token = '{Tokens(home).add('me')}'")
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line))

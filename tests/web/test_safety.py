@@ -7,6 +7,7 @@ from segue.web.server import choose_access
 from segue.web.tokens import Tokens
 
 SHARED = Access(None, frozenset({"segue.example"}))
+OPEN = {"/api/v1/health": 200, "/api/v1/ready": 200}
 FEEDBACK = {"article": "Amélie", "opinion": "like"}
 
 
@@ -65,7 +66,7 @@ def test_every_route_but_health_needs_a_token(connect):
             statuses = {
                 c.request(method, path.removeprefix("/api/v1")).status_code for c in (stranger, forger)
             }
-            assert statuses == {200 if path.endswith("/health") else 401}, path
+            assert statuses == {OPEN.get(path, 401)}, path
     assert connect(SHARED, host="elsewhere.example").get("/health").status_code == 403
 
 

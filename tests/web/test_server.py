@@ -7,6 +7,7 @@ import pytest
 from support_web import serving
 
 from segue.domains.store import add_domain
+from segue.web.tokens import Tokens
 
 
 def test_workers_answer_keep_their_port_and_do_not_outlive_a_killed_server(home, cli):
@@ -26,12 +27,15 @@ def test_an_unbuilt_home_is_one_message(cli, home):
     assert "segue build" in cli("serve", "--port", 0).err
 
 
-def test_generated_requests_get_no_server_error_and_documented_answers(home, fill_log, tmp_path):
+@pytest.mark.parametrize("is_service", [False, True], ids=["person", "service"])
+def test_generated_requests_get_no_server_error_and_documented_answers(home, fill_log, tmp_path, is_service):
     pytest.importorskip("schemathesis")
     fill_log(home)
+    token = Tokens(home).add("me", service=is_service)
     with serving(home, "--workers", "1") as (url, _):
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/api/v1/openapi.json"]
         command += ["--checks", "not_a_server_error,status_code_conformance,response_schema_conformance"]
+        command += ["--header", f"Authorization: Bearer {token}"]
         command += ["--phases", "examples,fuzzing", "--max-examples", "8", "--seed", "1"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, with_config
 
@@ -74,8 +73,3 @@ class Domains(BaseModel):
     starter: bool
     stale: bool
     notes: list[str]
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    version: str

@@ -2,6 +2,8 @@
 
 import logging
 import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,27 +18,41 @@ from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.version import __version__
-from segue.web import logs, recommending
+from segue.web import household, logs, operations, recommending
 from segue.web.answers import Problem
-from segue.web.guard import API, Access, Guard
+from segue.web.guard import API, METRICS, Access, Guard
+from segue.web.monitoring import Monitor
 from segue.web.remedies import worded
 from segue.web.service import JsonResponse, Service
 from segue.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/log", "/catalogues")
+_STATUSES = {"not-ready": 503, "locked-log": 503, "store-down": 503}  # by cause
 
 _log = logging.getLogger(__name__)
 
 
-def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
-    """Segue as an ASGI application. By default it answers only to `localhost`, and asks for no token."""
+def create_app(
+    home: HomeLike = None,
+    access: Access | None = None,
+    *,
+    build: str | None = None,
+    starter: bool = True,
+    access_log: bool = False,
+) -> ASGIApp:
+    """Segue as an ASGI application. By default it answers only to `localhost`.
+
+    It follows the home's live build, unless given the id of another. Without `starter`, a home that has no
+    data is an error. `access_log` prints a line of JSON for each request.
+    """
     home = Home(home)
     app = _Segue(
         title="Segue",
         summary="Recommend in any domain from taste in any other.",
         version=__version__,
         openapi_url=f"{API}/openapi.json",
+        lifespan=_lifespan,
         docs_url=None,  # both of FastAPI's viewers load scripts from another host
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -49,14 +65,24 @@ def create_app(home: HomeLike = None, access: Access | None = None) -> ASGIApp:
             ClientDisconnect: _shrug,
         },
     )
-    app.state.service = Service(home)
+    app.state.service = Service(home, build=build, starter=starter)
+    app.state.monitor = Monitor(access_log=access_log)
     app.include_router(recommending.router, prefix=API)
     app.include_router(logs.router, prefix=API)
+    app.include_router(household.router, prefix=API)
+    app.include_router(operations.router, prefix=API)
+    app.add_api_route(METRICS, operations.metrics, include_in_schema=False)
     for path in _VIEWS:
-        app.add_route(path, _page, include_in_schema=False)
+        app.add_api_route(path, _page, methods=["GET", "HEAD"], include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return Guard(app, access or Access(), Tokens(home))
+    return Guard(app, access or Access(), Tokens(home), app.state.monitor)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.monitor.flush()
 
 
 class _Segue(FastAPI):
@@ -68,19 +94,19 @@ class _Segue(FastAPI):
         return document
 
 
-async def _page(request: Request) -> FileResponse:
+async def _page() -> FileResponse:
     return FileResponse(_STATIC / "index.html")
 
 
 async def _refuse(request: Request, error: SegueError) -> JsonResponse:
-    status = 404 if isinstance(error, UnknownNameError) else 422
+    status = 404 if isinstance(error, UnknownNameError) else _STATUSES.get(error.cause, 422)
     if isinstance(error, DamagedError) or "path" in error.facts:  # only its operator may see a server's paths
         _log.error("%s", error)
         status, error = 503, SegueError("The server cannot use one of its files.", error.cause, **error.facts)
     problem: dict[str, Any] = {"detail": worded(error), "cause": error.cause}
     if isinstance(error, NothingKnownError):
         problem["meanings"] = [meaning.to_json() for meaning in error.meanings]
-    return JsonResponse(problem, status)
+    return JsonResponse(problem, status, {"Retry-After": "1"} if status == 503 else None)
 
 
 async def _refuse_shape(request: Request, error: RequestValidationError) -> JsonResponse:

@@ -7,8 +7,10 @@ This is plain ASGI, because it is on the path of every recommendation.
 
 import ipaddress
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from functools import lru_cache
+from hmac import compare_digest
 
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -16,11 +18,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segue.log import DEFAULT_PERSON
 from segue.web import limits
-from segue.web.tokens import Tokens
+from segue.web.monitoring import Monitor
+from segue.web.tokens import Identity, Tokens
 
 API = "/api/v1"
 UPLOADS = f"{API}/log/imports"
-_OPEN = {f"{API}/health", f"{API}/openapi.json"}
+METRICS = "/metrics"
+_LOGS = f"{API}/log"
+_OPEN = {f"{API}/health", f"{API}/ready", f"{API}/openapi.json"}
+_NOBODY = Identity()
 _HOST = re.compile(rb"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d+)?")
 
 _POLICY = (
@@ -40,10 +46,30 @@ _PAGE_HEADERS = [
 
 @dataclass(frozen=True)
 class Access:
-    """Who may ask. By default: anyone on this machine, as the default person."""
+    """Who may ask. By default, anyone on this machine may query the catalogue. A log always takes a token."""
 
-    person: str | None = DEFAULT_PERSON  # whose log opens without a token; None requires tokens
+    person: str | None = DEFAULT_PERSON  # whose log `token` opens; with None, every query needs a token
     hosts: frozenset[str] = frozenset()  # names of this server, beside localhost
+    token: str | None = field(default=None, repr=False)  # it is stored nowhere, and ends with the server
+
+
+def person_of(caller: Identity) -> str:
+    if caller.service:
+        raise HTTPException(403, "A service token opens no log. Name a like, or use a person's token.")
+    if caller.person is None:
+        raise _unauthorised("A log needs its owner's token. Open the link that `segue serve` printed.")
+    return caller.person
+
+
+def require_service(caller: Identity) -> None:
+    if not caller.service:
+        problem = "This needs a service token. Get one from `segue serve token add NAME --service`."
+        raise HTTPException(403, problem) if caller.person else _unauthorised(problem)
+
+
+def _unauthorised(problem: str) -> HTTPException:
+    detail = f"{problem} Programs send a token as `Authorization: Bearer TOKEN`."
+    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
 def is_loopback(host: str) -> bool:
@@ -67,37 +93,48 @@ def _is_ours(host: bytes, access: Access) -> bool:
 
 
 class Guard:
-    """Refuses a request, or passes it on with the caller's name as `scope["user"]`."""
+    """Refuses a request, or passes it on with the caller's `Identity` as `scope["user"]`. It records both."""
 
-    def __init__(self, app: ASGIApp, access: Access, tokens: Tokens) -> None:
+    def __init__(self, app: ASGIApp, access: Access, tokens: Tokens, monitor: Monitor) -> None:
         self._app = app
         self._access = access
         self._tokens = tokens
+        self._monitor = monitor
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        path: str = scope["path"]
+        started, status = time.perf_counter(), 500
+        path, root = scope["path"], scope.get("root_path", "")
+        if root and path.startswith(f"{root}/"):  # as routes see it, when this is mounted in another app
+            path = path.removeprefix(root)
         headers: dict[bytes, bytes] = dict(scope["headers"])
-        is_api = path.startswith("/api/")
+        request_id = self._monitor.request_id(headers.get(b"x-request-id"))
+        is_api = path.startswith("/api/") or path == METRICS
 
         async def send_with_headers(message: Message) -> None:
+            nonlocal status
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *(_API_HEADERS if is_api else _PAGE_HEADERS)]
+                status, added = message["status"], _API_HEADERS if is_api else _PAGE_HEADERS
+                message["headers"] = [*message["headers"], *added, (b"x-request-id", request_id)]
             await send(message)
 
+        app, scope["user"] = self._app, _NOBODY
         try:
             self._check_place(headers, is_api=is_api)
             if is_api and path not in _OPEN:
                 scope["user"] = self._identify(headers.get(b"authorization"))
+                self._check_rights(path, scope["user"])
             receive = _limited(receive, headers, limits.UPLOAD if path == UPLOADS else limits.BODY)
         except HTTPException as refusal:
-            response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
-            return await response(scope, receive, send_with_headers)
+            app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
         if path != UPLOADS and headers.get(b"content-type") != b"application/json":
             # `curl -d` calls its JSON a form. Forms from other sites were refused above.
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
-        return await self._app(scope, receive, send_with_headers)
+        try:
+            return await app(scope, receive, send_with_headers)
+        finally:
+            self._monitor.record(scope, request_id, status, started)
 
     def _check_place(self, headers: dict[bytes, bytes], *, is_api: bool) -> None:
         host = headers.get(b"host", b"").lower()
@@ -108,19 +145,25 @@ class Guard:
         if foreign or (is_api and headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")):
             raise HTTPException(403, "Pages from another Origin may not use Segue. Call it from your server.")
 
-    def _identify(self, authorization: bytes | None) -> str:
+    def _identify(self, authorization: bytes | None) -> Identity:
+        access, remedy = self._access, "Get one from `segue serve token add NAME`."
         if authorization is None:
-            person = self._access.person
-        else:
-            scheme, _, token = authorization.decode("latin-1").partition(" ")
-            person = self._tokens.person(token.strip()) if scheme.lower() == "bearer" else None
-        if person is None:
-            problem = "This server needs a token." if authorization is None else "That token is not valid."
-            remedy = (
-                "Get one from `segue serve token add NAME`, and send it as `Authorization: Bearer TOKEN`."
-            )
-            raise HTTPException(401, f"{problem} {remedy}", {"WWW-Authenticate": "Bearer"})
-        return person
+            if access.person is None:
+                raise _unauthorised(f"This server needs a token. {remedy}")
+            return _NOBODY
+        scheme, _, token = authorization.decode("latin-1").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        if access.person and access.token and compare_digest(token.encode(), access.token.encode()):
+            return Identity(access.person)
+        if holder := self._tokens.holder(token):
+            return holder
+        raise _unauthorised(f"That token is not valid. {remedy}")
+
+    def _check_rights(self, path: str, caller: Identity) -> None:
+        if path.startswith(_LOGS):
+            person_of(caller)  # its routes check too, but only after they have taken in a whole upload
+        elif path == METRICS and self._access.person is None:
+            require_service(caller)
 
 
 def _limited(receive: Receive, headers: dict[bytes, bytes], limit: int) -> Receive:

@@ -14,7 +14,6 @@ from starlette.concurrency import run_in_threadpool
 from segue.errors import CannotServeError
 from segue.recommender import NothingKnownError, Recommendations, Recommender, Request, Result
 from segue.strategies import DEFAULT
-from segue.version import __version__
 from segue.web import answers, limits
 from segue.web.bodies import Ask, AskMany, AskSimilar, AskWhy
 from segue.web.remedies import worded
@@ -95,7 +94,9 @@ def discover(ask: Ask, visit: Caller) -> JsonResponse:
 @router.post("/explain", response_model=Result)
 def explain(ask: AskWhy, visit: Caller) -> JsonResponse:
     """One item's score and reasons, and its `rank` if `/recommend` lists it for the same fields."""
-    result = visit.recommender.explain(ask.domain, ask.article, caller=visit.person, **ask.options())
+    request = _request(ask, visit)
+    options = ask.options() | {"caller": request.caller, "log": request.log}
+    result = visit.recommender.explain(ask.domain, ask.article, **options)
     return JsonResponse(result.to_json())
 
 
@@ -135,18 +136,13 @@ def domains(visit: Caller) -> answers.Domains:
         vocabulary=recommender.catalogue.vocabulary.info(),
         strategies=list(recommender.models),
         notes=list(map(worded, recommender.notes)),
-        **recommender.build._asdict(),
+        starter=recommender.build.starter,
+        stale=recommender.build.stale,
     )
 
 
-@router.get("/health", openapi_extra={"security": []})
-async def health() -> answers.Health:
-    """Answers once a build is loaded. It needs no token."""
-    return answers.Health(status="ok", version=__version__)
-
-
 def _request(ask: Ask, visit: Visit) -> Request:
-    return Request(ask.domain, caller=visit.person, **ask.options())
+    return visit.entitled(Request(ask.domain, **ask.options()))
 
 
 def _titles(request: Request) -> list[str]:
@@ -174,7 +170,8 @@ def _answer_or_note(request: Request, recommender: Recommender) -> Recommendatio
             unmatched=[meaning.text for meaning in meanings],
             notes=[worded(error)],
             from_log=False,
-            **recommender.build._asdict(),
+            starter=recommender.build.starter,
+            stale=recommender.build.stale,
         )
 
 

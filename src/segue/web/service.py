@@ -9,25 +9,33 @@ from fastapi import Depends, Request, Response
 from fastapi.dependencies.utils import get_flat_params
 from pydantic_core import to_json
 
+from segue import recommender as recommending
 from segue.errors import SegueError
 from segue.log import Log
 from segue.recommender import Recommender
 from segue.recommender.builds import load_quietly
 from segue.storage import Home
-from segue.web import limits
+from segue.web import guard, limits
+from segue.web.tokens import Identity
 
 _RECHECK = 0.05  # seconds between looks at the home's manifest
+_RETRY = 1.0  # and between attempts to load a build that would not
 
 
 class Service:
-    """Holds the home's latest build. A request that is under way keeps the one that it started with."""
+    """Holds the home's live build, or the one named. A request keeps the build that it started with.
 
-    def __init__(self, home: Home) -> None:
+    The starter catalogue answers only if `starter` allows it, and only until the home has had data.
+    """
+
+    def __init__(self, home: Home, *, build: str | None = None, starter: bool = True) -> None:
         self.home = home
+        self.is_behind = False  # whether the home has no usable build, so that an earlier one answers
+        self._build = build
         self._loading = threading.Lock()
-        self._checked = time.monotonic()
+        self._checked = self._tried = time.monotonic()
         self._files = home.snapshot().files
-        self._recommender = load_quietly(home)
+        self._recommender = load_quietly(home, build=build, starter=starter)
 
     def recommender(self) -> Recommender:
         if time.monotonic() - self._checked > _RECHECK and self._loading.acquire(blocking=False):
@@ -42,20 +50,40 @@ class Service:
         """Loading only maps files, so it is quick enough to do within a request."""
         files: dict[str, str] = {}
         try:
-            if (files := self.home.snapshot().files) != self._files:
-                self._recommender = load_quietly(self.home)
+            files = self.home.snapshot().files
+            if files != self._files or (self.is_behind and time.monotonic() - self._tried > _RETRY):
+                self._tried, starter = time.monotonic(), self._recommender.build.starter
+                self._recommender = load_quietly(self.home, build=self._build, starter=starter)
+                self.is_behind = False
         except (SegueError, OSError) as error:
-            if files != self._files:
+            if not self.is_behind:
                 logging.getLogger(__name__).warning("Still answering from the earlier build. %s", error)
+            self.is_behind = True
         self._files = files
 
 
 class Visit(NamedTuple):
-    """One request's view: one build, and one person's rights."""
+    """One request's view: one build, and one caller's rights."""
 
     home: Home
     recommender: Recommender
-    person: str
+    caller: Identity
+
+    @property
+    def person(self) -> str:
+        """The caller's name. This refuses the request unless it came with a person's token."""
+        return guard.person_of(self.caller)
+
+    def require_service(self) -> None:
+        guard.require_service(self.caller)
+
+    def entitled(self, request: recommending.Request) -> recommending.Request:
+        """The request, tied to the caller's own log or, if they have none, kept away from all logs."""
+        if self.caller.person or request.needs_log or (request.may_use_log and not request.dislike):
+            request.caller = self.person
+        else:
+            request.log = False
+        return request
 
     def log(self, of: str | None = None) -> Log:
         """The caller's own log in full or, of anyone else's, what they marked for friends or the public."""
@@ -69,14 +97,22 @@ def visit_of(request: Request) -> Visit:
         if unknown := request.query_params.keys() - known:
             raise SegueError(f"This route has no parameter named {min(unknown)[: limits.LABEL]!r}.")
     service: Service = request.app.state.service
-    return Visit(service.home, service.recommender(), request.user)
+    recommender = service.recommender()
+    request.scope["build"] = recommender.build.id  # for the access log
+    return Visit(service.home, recommender, request.user)
 
 
 async def _visit(request: Request) -> Visit:  # FastAPI would give a plain function a thread
     return visit_of(request)
 
 
+async def _service_visit(request: Request) -> Visit:
+    guard.require_service(request.user)
+    return visit_of(request)
+
+
 Caller = Annotated[Visit, Depends(_visit)]
+ServiceCaller = Annotated[Visit, Depends(_service_visit)]
 
 
 class JsonResponse(Response):

@@ -5,6 +5,17 @@ import { $ } from "./dom.js";
 const ROOT = "/api/v1";
 const UNREACHABLE = "Segue is not answering. Check that `segue serve` is still running.";
 
+/** A sign-in link carries its token in the fragment. Keep it, and take it out of the address. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return false;
+  localStorage.token = token;
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+takeToken();
+addEventListener("hashchange", () => takeToken() && location.reload());
+
 export const isSignedIn = () => "token" in localStorage;
 const credentials = () => (isSignedIn() ? { Authorization: `Bearer ${localStorage.token}` } : {});
 
@@ -16,8 +27,8 @@ export function signOut() {
 /** Ask for a token. The page loads again with it, so the promise never settles. */
 function signIn() {
   $("sign-in-text").textContent = isSignedIn()
-    ? "That token is not valid, or no longer is. Ask whoever runs this Segue for a new one."
-    : "This Segue is shared. Paste the token that you were given: it opens your own log and no one else’s.";
+    ? "That token is not valid, or no longer is. Open the link that segue serve printed, or ask whoever runs it for a new one."
+    : "Open the link that segue serve printed, or paste the token that you were given: it opens your own log and no one else’s.";
   delete localStorage.token;
   $("sign-in").onsubmit = (event) => {
     event.preventDefault();

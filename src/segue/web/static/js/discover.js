@@ -1,7 +1,7 @@
 // The first view: likes go in, and each domain's results come out side by side.
 
 import { LOG_KEYS, add, change, from, query, remove, set } from "./address.js";
-import { api } from "./api.js";
+import { api, isSignedIn } from "./api.js";
 import { badge, domains } from "./catalogues.js";
 import { FILTERS, column, filterChip } from "./column.js";
 import { $, capital, chip, fill, h, problem } from "./dom.js";
@@ -45,7 +45,7 @@ export function showDiscover() {
 
 /** Offer the log only to someone who has one. */
 export async function offerLog() {
-  const { sources } = await api("GET", "/log");
+  const { sources } = isSignedIn() ? await api("GET", "/log") : { sources: [] };
   $("from-log").hidden = !sources.length;
   $("log-switch").hidden = !sources.length && !query().has("log");
 }

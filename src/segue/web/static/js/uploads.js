@@ -1,7 +1,7 @@
 // Dropping exports on the page: the upload, the import's progress, and its report.
 
 import { go } from "./address.js";
-import { api, upload } from "./api.js";
+import { api, isSignedIn, upload } from "./api.js";
 import { $, capital, count, fill, h, icon, message, problem } from "./dom.js";
 import { complain, toast } from "./toast.js";
 
@@ -30,7 +30,7 @@ export function startUploads(onImported) {
     go(`/log${location.search}`);
     filesOf(event.dataTransfer).then(send, complain);
   };
-  api("GET", "/log/imports").then(([job]) => job?.state === "running" && follow(async () => job), complain);
+  if (isSignedIn()) api("GET", "/log/imports").then(([job]) => job?.state === "running" && follow(async () => job), complain);
 }
 
 /** Some browsers unzip downloads, so a drop may hold folders. */
