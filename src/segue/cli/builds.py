@@ -92,4 +92,4 @@ def load(
 ) -> None:
     """Add a packed build to this home, and make it live."""
     record = packs.load_build(ctx.obj, file, live=not stage)
-    print(f"Loaded {record.id}. It is {'not ' if stage else ''}live.")
+    print(f"Loaded {record.id}. It is {'' if record.current else 'not '}live.")

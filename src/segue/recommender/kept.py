@@ -49,7 +49,12 @@ def stamp() -> dict[str, Any]:
 
 def list_builds(home: HomeLike = None) -> list[BuildRecord]:
     """The builds that a home keeps, newest first."""
-    return Home(home).read(_records)
+    home = Home(home)
+    while True:
+        snapshot = home.snapshot()
+        records = _records(snapshot)
+        if home.snapshot().files == snapshot.files:  # or a record may have been replaced as it was read
+            return records
 
 
 def use_build(home: HomeLike, id: str) -> BuildRecord:

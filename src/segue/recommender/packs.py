@@ -53,7 +53,7 @@ def load_build(home: HomeLike, path: str | os.PathLike[str], *, live: bool = Tru
         try:
             with zipfile.ZipFile(file) as archive:
                 _unpack(archive, edit)
-            record = replace(kept.record_of(edit), loaded=True, replaced=0, current=live)
+            record = replace(kept.record_of(edit), loaded=True, replaced=0)
             if not _ID.fullmatch(record.id):
                 raise ValueError("no build has such an id")
             kept.write_record(edit, record)
@@ -61,10 +61,16 @@ def load_build(home: HomeLike, path: str | os.PathLike[str], *, live: bool = Tru
         except (zipfile.BadZipFile, DamagedError, EOFError, KeyError, TypeError, ValueError) as error:
             raise SegueError(f"{path} is cut off, damaged or not a packed build.", "bad-pack") from error
         recommender.model(record.default)  # a plug-in that is missing here would fail every request
-        if record.id in edit.under("builds"):
-            raise SegueError(f"This home already has the build {record.id}.", "build-exists", id=record.id)
+        if (
+            record.id in edit.under("builds")
+            and not kept.record_of(edit, f"builds/{record.id}/record").loaded
+        ):
+            raise SegueError(f"This home made {record.id}, and still has it.", "build-exists", id=record.id)
+        edit.drop(f"builds/{record.id}")  # an earlier copy
+        if before and before.id == record.id:
+            before, live = None, True
         kept.settle(edit, before, live=live)
-    return record
+    return replace(record, current=live)
 
 
 def _pack(snapshot: Snapshot, path: Path, *, histories: bool) -> BuildRecord:

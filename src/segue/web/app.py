@@ -18,7 +18,7 @@ from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.version import __version__
-from segue.web import household, logs, operations, recommending
+from segue.web import builds, household, logs, operations, recommending
 from segue.web.answers import Problem
 from segue.web.guard import API, METRICS, Access, Guard
 from segue.web.monitoring import Monitor
@@ -69,6 +69,7 @@ def create_app(
     app.state.monitor = Monitor(access_log=access_log)
     app.include_router(recommending.router, prefix=API)
     app.include_router(logs.router, prefix=API)
+    app.include_router(builds.router, prefix=API)
     app.include_router(household.router, prefix=API)
     app.include_router(operations.router, prefix=API)
     app.add_api_route(METRICS, operations.metrics, include_in_schema=False)

@@ -12,6 +12,8 @@ REMEDIES: Remedies = {
     "damaged-vocabulary": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-domain": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-build": "Whoever runs this Segue should run `segue doctor`.",
+    "damaged-builds": "Whoever runs this Segue should run `segue doctor`.",
+    "damaged-manifest": "Whoever runs this Segue should run `segue doctor`.",
     "no-earlier-build": "Choose one from the list of builds.",
     # The log and its imports.
     "empty-log": "Add an export, or name a like.",
