@@ -1,7 +1,7 @@
 """What a person says about their exports."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from segue.errors import SegueError
 
@@ -12,7 +12,10 @@ class Options:
 
     profiles: Sequence[str] = ()  # whose viewing to take from a shared account, or "all"
     addresses: Sequence[str] = ()  # the person's own, for mail
-    kind: str = ""  # of the titles in a plain list
+    kind: str = ""  # of the titles in a list or an own sheet
+    columns: Mapping[str, str] = field(default_factory=dict)  # an own sheet's heading for `title` and so on
+    scale: float | None = None  # the top rating in an own sheet
+    force: bool = False  # add a list or an own sheet even if little of it is known
     day_first: bool | None = None  # for dates such as 01/02/2024, where nothing in the file settles it
     encoding: str | None = None  # of its text, if the guess is wrong
     since: str | None = None  # as in a context

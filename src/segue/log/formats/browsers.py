@@ -81,7 +81,7 @@ def _database(file: File) -> Iterator[sqlite3.Connection]:
 
     The side files go too, since the newest visits are in them alone.
     """
-    with tempfile.TemporaryDirectory(prefix="segue-") as folder:
+    with tempfile.TemporaryDirectory(prefix="segue-", dir=file.scratch) as folder:
         for suffix, original in {"": file, **file.side_files()}.items():
             with original.open() as stream, Path(folder, f"copy{suffix}").open("wb") as copy:
                 shutil.copyfileobj(stream, copy)

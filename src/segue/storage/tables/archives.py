@@ -81,7 +81,9 @@ def unpacked(file: File, scratch: Path | None = None) -> Iterator[list[File]]:
         elif _is_zip(file):
             yield _members(file, _zip_entries(file, stack.enter_context(file.open())), scratch)
         elif _is_tar(file):
-            scratch = scratch or Path(stack.enter_context(TemporaryDirectory(prefix="segue-")))
+            scratch = scratch or Path(
+                stack.enter_context(TemporaryDirectory(prefix="segue-", dir=file.scratch))
+            )
             yield _members(file, _tar_entries(stack.enter_context(file.open())), scratch)
         else:
             yield [file]
@@ -148,7 +150,7 @@ def _members(archive: File, entries: Iterable[_Entry], scratch: Path | None) -> 
     for number, entry in enumerate(_within_limits(archive, entries)):
         inner = entry.name.replace("\\", "/").lstrip("/").replace(":/", "/")
         member = File(entry.open, f"{archive.name}/{inner}", archive.path / inner, entry.size)
-        member.given_encoding = archive.given_encoding
+        member.given_encoding, member.scratch = archive.given_encoding, archive.scratch
         if scratch:
             scratch.mkdir(exist_ok=True)
             member.content = scratch.absolute() / str(number)

@@ -74,10 +74,18 @@ class File:
     _: KW_ONLY
     given_encoding: str | None = None
     chosen: bool = False  # named by the user, rather than found in a folder or an archive
+    scratch: Path | None = None  # where copies of it may be made, if not among the system's temporary files
     packed_beside: dict[str, "File"] = field(default_factory=dict)  # its side files, in an archive
 
     @classmethod
-    def of(cls, source: "Source", *, name: str | None = None, encoding: str | None = None) -> "File":
+    def of(
+        cls,
+        source: "Source",
+        *,
+        name: str | None = None,
+        encoding: str | None = None,
+        scratch: Path | None = None,
+    ) -> "File":
         """From a path, bytes or an open file. With no `encoding`, that is guessed."""
         check_encoding(encoding)
         if isinstance(source, File):
@@ -86,7 +94,15 @@ class File:
         if isinstance(source, str | os.PathLike):
             name, path = name or os.fspath(source), Path(source).expanduser().absolute()
             if path.is_file():
-                return cls(path, name, path, path.stat().st_size, given_encoding=encoding, chosen=True)
+                return cls(
+                    path,
+                    name,
+                    path,
+                    path.stat().st_size,
+                    given_encoding=encoding,
+                    chosen=True,
+                    scratch=scratch,
+                )
             if path.is_dir():
                 raise TableError(f"{name} is a folder. Name a table inside it.")
             if not path.exists():
@@ -99,7 +115,9 @@ class File:
         if not isinstance(content, bytes):
             raise TableError(f"A {type(source).__name__} is not a table. Give a path or a data frame.")
         name = str(name or "the table")
-        return cls(content, name, PurePath(name), len(content), given_encoding=encoding, chosen=True)
+        return cls(
+            content, name, PurePath(name), len(content), given_encoding=encoding, chosen=True, scratch=scratch
+        )
 
     def error(self, problem: str, cause: str = "") -> TableError:
         """The error for a problem that is worded to follow the file's name."""
