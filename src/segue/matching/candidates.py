@@ -8,14 +8,13 @@ from segue.matching.evidence import ENOUGH, Candidate, Scorer, Sought
 from segue.matching.kinds import is_minor_form
 from segue.matching.known import Known
 from segue.matching.names import ParsedName, Spelling, parse_name, respellings, with_hints
-from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, other_article
+from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, first_credited, other_article
 from segue.matching.verdict import MAY_WELL_BE
 from segue.vocabulary import fold, split_qualifier
 
 if TYPE_CHECKING:
     from segue.matching.near import NearNames
 
-FORGIVEN = 0.5  # points that a match may lack when a person is shown it
 _MOST_CONTINUATIONS = 30
 _UNOPPOSED = 1.5  # the points of a plain name, in any spelling, with nothing against it
 
@@ -54,13 +53,15 @@ class Finder:
         found += self._under([*spellings, *hinted], sought)
         if sole and len(found) == 1 and self._scorer.is_silent:
             return [found[0]._replace(points=ENOUGH, notes=("the only article of this name",))]
+        if kind == "music" and _most(found) < ENOUGH:
+            found += self._under(first_credited(name.title), sought)
         if (query.year or query.creator) and _most(found) < ENOUGH:
             found += self._under(self._continuations(name.title), sought)
         is_unlisted = _most(candidate for candidate in found if candidate.listed) < ENOUGH + 2
         found += editions or (self._reworded_items(name.title, sought) if is_unlisted else ())
         if sought.is_kind_given and _most(found) < ENOUGH:
             found = list(map(_given_the_benefit, found))
-        if sought.is_forgiving and _most(found) < ENOUGH - FORGIVEN:
+        if sought.is_forgiving and _most(found) < sought.needed:
             found += self._corrected(written, [other_article(name.title, kind), *hinted], sought)
         return found
 
@@ -127,7 +128,7 @@ class Finder:
         for spelling in (written, *others):
             fixes = (spelling._replace(text=key) for key in self.near.corrected_items(spelling.text))
             found = [candidate for candidate in self._under(fixes, sought) if candidate.listed]
-            if _most(found) >= ENOUGH - FORGIVEN:
+            if _most(found) >= sought.needed:
                 return found
         return self._under(map(Spelling, self.near.corrected_articles(written.text)), sought)
 

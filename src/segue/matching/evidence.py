@@ -1,7 +1,7 @@
 """What speaks for and against a candidate being the thing that is sought.
 
 Evidence is counted in points, and docs/matching.md has the table. Each method of `Scorer` weighs one sort
-of evidence, and `score` adds them up: a new sort, such as an article's description, is one more method.
+of evidence, and `score` adds them up.
 How well known a candidate is counts only between equals, and is `Known.fame`.
 """
 
@@ -9,12 +9,13 @@ import re
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from segue.matching.definitions import Definition, definition_in
 from segue.matching.kinds import YEAR, announces, is_built_in, is_minor_form, kind_of
 from segue.matching.known import Entity, Known, Listed
 from segue.matching.names import Spelling
-from segue.matching.names.people import are_alike, is_same_person, people_in
+from segue.matching.names.people import are_alike, is_named_in, is_same_person, people_in
 from segue.matching.records import Query
-from segue.matching.typical import WHOLE_PAGE, TypicalLinks
+from segue.matching.typical import WHOLE_PAGE, TypicalLinks, TypicalWords
 from segue.vocabulary import fold, split_qualifier
 
 ENOUGH = 3
@@ -23,7 +24,7 @@ RULED_OUT = -4
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
 _COUNTRIES = {"us": "american", "usa": "american", "uk": "british", "au": "australian"}
-_MUCH_LINKED = 60
+_MUCH_LINKED = 20
 _PRINTING = 1500  # older works have no sure year, and their authors no one spelling
 
 
@@ -43,6 +44,11 @@ class Sought(NamedTuple):
     brackets: tuple[str, ...] = ()  # what the name has in brackets, other than a year or a kind
     is_kind_given: bool = True  # by the caller, and not just read from the name
     is_forgiving: bool = False
+
+    @property
+    def needed(self) -> float:
+        """The points of a match. It may lack a little when a person is shown it."""
+        return ENOUGH - 0.5 * self.is_forgiving
 
 
 class Candidate(NamedTuple):
@@ -66,7 +72,9 @@ class Scorer:
     def __init__(self, known: Known) -> None:
         self._known = known
         self._vocabulary = known.vocabulary
-        self._typical = TypicalLinks(known.vocabulary)
+        self._links = TypicalLinks(known.vocabulary)
+        self._words = TypicalWords(known.vocabulary)
+        self._definition = lru_cache(1 << 12)(self._read_definition)
         self._category = cache(self._read_category)
         self._telling = cache(self._is_telling)
         self._people = lru_cache(1 << 14)(self._read_creator)
@@ -74,7 +82,7 @@ class Scorer:
     @cached_property
     def is_silent(self) -> bool:
         """Whether nothing could show a plain title's kind, as in a small table of links alone."""
-        return not (self._known.kinds or len(self._vocabulary.category_names) or self._typical.has_examples)
+        return not (self._known.kinds or len(self._vocabulary.category_names) or self._links.has_examples)
 
     def score(self, entity: Entity, spelling: Spelling, sought: Sought, penalty: float = 0) -> Candidate:
         """`penalty` is for any difference between the spelling and the entity's own title."""
@@ -99,6 +107,9 @@ class Scorer:
         points = sum(clue.points for clue in clues) - penalty
         notes = (spelling.note, *(clue.note for clue in clues))
         return Candidate(entity, points, notes, penalty, listed, year, dated=0 != year == wanted)
+
+    def _read_definition(self, article: int) -> Definition | None:
+        return definition_in(self._vocabulary.description(article), self._vocabulary.text(article))
 
     def _read_category(self, kind: str, category: int) -> int | None:
         """None unless a category announces this kind. Then the year that it gives, or else 0."""
@@ -131,18 +142,23 @@ class Scorer:
             return Clue(RULED_OUT if any(map(is_built_in, others)) else ENOUGH, "an item of this name")
         if is_built_in(kind) and qualifier and kind_of(qualifier):
             return Clue(RULED_OUT, "its qualifier names another kind")
+        definition = self._definition(entity.article)
+        if definition and definition.announces(kind):
+            return Clue(5, "its description fits")
         if labelled := self._kind_by_categories(entity.article, kind):
             return labelled
+        if definition and definition.is_telling and is_built_in(kind):
+            return Clue(RULED_OUT, "its description does not fit")
         if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
             return Clue(RULED_OUT, "its qualifier names another kind")
         if not guess:  # learning a kind's links takes longer than someone who is typing should wait
             return Clue(ENOUGH - bool(qualifier), "nothing shows its kind")
-        return self._kind_by_links(entity.article, name, qualifier, kind)
+        return self._kind_by_guess(entity.article, name, qualifier, kind)
 
     def _kind_by_qualifier(self, article: int, qualifier: str, kind: str) -> Clue:
         """`Heat (Goldman novel)` shows that other books have the name, which a vocabulary may lack."""
         has_rivals = kind == "book" and (qualifier[0].isupper() or is_minor_form(qualifier))
-        if has_rivals and not len(self._vocabulary.links_from[article]):
+        if has_rivals and not (len(self._vocabulary.links_from[article]) or self._vocabulary.text(article)):
             return Clue(ENOUGH - 0.1, "other books may have this name")
         return Clue(5, "its qualifier fits")
 
@@ -154,26 +170,30 @@ class Scorer:
             return Clue(5, "its categories fit")
         return Clue(RULED_OUT, "its categories do not fit") if contrary or len(categories) >= 3 else None
 
-    def _kind_by_links(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
-        """With no label to go by: the article's links, and how likely its name is to mean something else."""
-        points = _distinctiveness(name, kind) - 2 * bool(qualifier)
-        leaning = self._typical.leaning(article, kind)
+    def _kind_by_guess(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
+        """With no label to go by: its links, its words, and how likely its name is to mean something else."""
+        points = _distinctiveness(name, kind) - 2 * bool(qualifier) + 0.7 * self._words.leaning(article, kind)
+        if (definition := self._definition(article)) and not (definition.year or definition.is_credited):
+            points -= 1.5  # it is something else, such as a city
+        leaning = self._links.leaning(article, kind)
         if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
-            points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED
+            points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED * (3 if kind == "music" else 1)
         else:
-            points += 2 * leaning
+            points += 2 * leaning - 0.5
         # Films keep company with the people and places that they are named after, so it says nothing of them.
         if kind != "film" and 1.5 <= points < ENOUGH:
-            points += 2.2 * self._typical.company(article, kind) - 0.1
-        note = "its links fit" if points >= ENOUGH else "nothing shows its kind"
-        return Clue(min(max(points, RULED_OUT), 5), note)
+            points += 2.2 * self._links.company(article, kind) - 0.1
+        note = "its links or words fit" if points >= ENOUGH else "nothing shows its kind"
+        return Clue(min(max(points, RULED_OUT), ENOUGH + 1), note)
 
     def _year_of(self, entity: Entity, facts: Listed, kind: str, wanted: int) -> int:
-        """Its year as an item, or in its qualifier, or else its categories' nearest to the one wanted."""
+        """As an item, in its qualifier or description, or else its categories' nearest to the one wanted."""
         if facts.year or entity.article is None:
             return facts.year
         if dated := YEAR.search(split_qualifier(entity.name)[1]):
             return int(dated[0])
+        if (definition := self._definition(entity.article)) and definition.year:
+            return definition.year
         categories = self._vocabulary.categories[entity.article].tolist()
         years = [year for category in categories if (year := self._category(kind, category))]
         return min(years, key=lambda year: abs(year - wanted), default=0)
@@ -203,6 +223,11 @@ class Scorer:
                 return Clue(-5, f"by {maker}, not {creator}")
         if any(vocabulary.linked(entity.article, person) for person in people):
             return agrees
+        if summary := vocabulary.summary(entity.article):
+            if is_named_in(keys, fold(summary)):
+                return agrees
+            if (definition := self._definition(entity.article)) and definition.is_credited:
+                return Clue(-5, f"its description does not name {creator}")
         links = vocabulary.links_from[entity.article]
         if len(links) >= WHOLE_PAGE:
             return Clue(-5 if qualifier else -3.5, f"not linked with {creator}")
@@ -246,8 +271,10 @@ def _year(year: int, wanted: int, latest: int, kind: str) -> Clue:
 def _distinctiveness(name: str, kind: str) -> float:
     """Points for a name that is unlikely to be the name of anything else."""
     words = name.split()
-    if len(words) == 1 or all(word.islower() for word in words[1:]):
-        return 2 if kind == "music" else 2.4  # Wikipedia writes the names of plain things in sentence case
+    if len(words) == 1:
+        return 2 if kind == "music" else 2.4
+    if all(word.islower() for word in words[1:]):
+        return 1  # Wikipedia writes the names of plain things in sentence case
     if kind != "music" and (len(words) > 3 or _WORK_LIKE.match(name)):
-        return 4 if len(words) > 3 else 3.5
+        return 3.5
     return 2.9  # it may be a person or a place

@@ -47,6 +47,7 @@ _TAIL = re.compile(
     r"\s(?:by|from|in|of|about|with|for|on|at|that|who|whose|\w{3,}ed\s(?:by|in|on|into|to|for|as|at|from)"
     r"|set|shot|featuring|using|involving|first|written)\s.*|\s\(.*|\s\d{4}$"
 )
+REMADE = ("film", "tv", "game")  # the kinds whose namesakes are told apart by their years
 YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 
 

@@ -19,6 +19,13 @@ class Listed(NamedTuple):
     creator: str = ""
     titles: tuple[str, ...] = ()
     share: float = 0  # of the domain's community that likes it
+    views: int = 0
+
+
+class Fame(NamedTuple):
+    views: int
+    share: float
+    links: int
 
 
 class Entity(NamedTuple):
@@ -63,17 +70,22 @@ class Known:
                 domain.creators[item],
                 (name, *domain.spellings(item)),
                 int(domain.likes[item]) / max(domain.about.members, 1),
+                int(domain.views[item]),
             )
             for domain, item in listings
         )
         article = max(int(domain.own[item]) for domain, item in listings)
         return Entity(node, name, None if article < 0 else article, listed)
 
-    def fame(self, entity: Entity) -> tuple[float, int]:
-        """The share of its community that likes it, and its number of links."""
+    def fame(self, entity: Entity) -> Fame:
         article, vocabulary = entity.article, self.vocabulary
         rows = () if article is None else (vocabulary.links_from[article], vocabulary.links_to[article])
-        return max((listed.share for listed in entity.listed), default=0), sum(map(len, rows))
+        views = 0 if article is None or vocabulary.views is None else int(vocabulary.views[article])
+        return Fame(
+            max((listed.views for listed in entity.listed), default=views),
+            max((listed.share for listed in entity.listed), default=0),
+            sum(map(len, rows)),
+        )
 
     def items_named(self, name: str) -> list[tuple[Entity, float]]:
         """The items with this name, each with the penalty for its being only a part of their title."""

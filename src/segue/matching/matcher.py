@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from segue.errors import UnknownNameError
-from segue.matching.candidates import FORGIVEN, Finder
-from segue.matching.evidence import DATED_ITEM, ENOUGH, Sought
+from segue.matching.candidates import Finder
+from segue.matching.evidence import DATED_ITEM, Sought
 from segue.matching.identifiers import IdentifierCache
 from segue.matching.kinds import YEAR, kind_name, kind_of
 from segue.matching.known import Known
@@ -192,4 +192,4 @@ class Matcher:
         brackets = tuple(filter(None, (name.qualifier, name.series, *name.titles[1:])))
         sought = Sought(query, kind or name.kind, brackets, bool(kind), forgiving)
         found = self._finder.candidates(name, sought)
-        return decide(text, found, self.known, sought.kind, ENOUGH - FORGIVEN * forgiving)
+        return decide(text, found, self.known, sought)

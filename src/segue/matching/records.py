@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
-EDITION = 3  # of the rules. Raising it has stored matches made again
+EDITION = 4  # of the rules. Raising it has stored matches made again
 MOST_CANDIDATES = 6
 Status = Literal["matched", "doubtful", "none"]
 
@@ -27,6 +27,15 @@ class Query(NamedTuple):
     ids: tuple[str, ...] = ()  # as `identifier` spells them
     alias: str = ""  # another title, such as the original one
     latest: int = 0  # it existed by this year, since someone watched or read it then
+
+
+class MatchJson(TypedDict):
+    """What a title was taken to mean. `article` is null where nothing fits, or several fit equally."""
+
+    text: str
+    article: str | None
+    choices: list[str]
+    tied: bool
 
 
 class Match(NamedTuple):
@@ -67,6 +76,6 @@ class Match(NamedTuple):
             return f'"{self.text}" could be any of these, so name one: {choices}'
         return f'"{self.text}" is not known' + (f". Near titles: {choices}" if choices else "")
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> MatchJson:
         article = self.article or None
         return {"text": self.text, "article": article, "choices": self.choices, "tied": self.tied}

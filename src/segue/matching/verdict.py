@@ -1,12 +1,13 @@
 """From scored candidates to a match: which is best, whether it leads clearly, and which items it may be."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from segue.matching.evidence import Candidate
-from segue.matching.kinds import is_minor_form, usual_qualifiers
-from segue.matching.known import Known
+from segue.matching.evidence import Candidate, Sought
+from segue.matching.kinds import REMADE, is_minor_form, usual_qualifiers
+from segue.matching.known import Fame, Known
 from segue.matching.names.people import is_same_person
 from segue.matching.names.spellings import REWORDED
 from segue.matching.records import MOST_CANDIDATES, Match
@@ -20,15 +21,16 @@ _WELL_LINKED = 5  # incoming links that show a title to be in use
 _FEW_LINKS = 100  # an article with fewer, linked with two works, ties them together
 
 
-def decide(text: str, found: list[Candidate], known: Known, kind: str, needed: float) -> Match:
-    """The best candidate is the match if it has the points `needed`, and no rival comes close."""
+def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> Match:
+    """The best candidate is the match if it has enough points, and no rival comes close."""
+    kind, needed = sought.kind, sought.needed
     if not found:
         return Match(text, "none", reason="no article has this name")
     found.sort(key=lambda candidate: candidate.points)
     plausible = list({c.entity.node: c for c in found if c.points >= 0}.values())
     if not plausible:
         return Match(text, "none", reason=f"not {found[-1].entity.name}: {found[-1].reason}")
-    ranks = _ranks(plausible, known, kind)
+    ranks = _ranks(plausible, known, sought)
     plausible.sort(key=lambda c: (c.points < needed, -ranks[c.entity.node], c.entity.name))
     first = best = plausible[0]
     passing = [candidate for candidate in plausible if candidate.points >= needed]
@@ -55,13 +57,13 @@ def decide(text: str, found: list[Candidate], known: Known, kind: str, needed: f
     return Match(text, "matched", name, node, best.reason, titles, _nodes(same), best.points, best.section)
 
 
-def _ranks(candidates: list[Candidate], known: Known, kind: str) -> dict[int, float]:
+def _ranks(candidates: list[Candidate], known: Known, sought: Sought) -> dict[int, float]:
     """By node: the points, and what else sets a candidate above namesakes that fit as well."""
     if len(candidates) == 1:
         return {candidates[0].entity.node: 0}
-    items = {c.entity.node: known.fame(c.entity) for c in candidates if c.listed}
-    rated = any(share for share, _ in items.values())
-    fame = {node: share if rated else links + 1 for node, (share, links) in items.items()}
+    items = [candidate.entity for candidate in candidates if candidate.listed]
+    renown = _renown(list(map(known.fame, items)), sought)
+    fame = {item.node: own for item, own in zip(items, renown, strict=True)}
     ranks = {}
     for candidate in candidates:
         node = candidate.entity.node
@@ -71,8 +73,18 @@ def _ranks(candidates: list[Candidate], known: Known, kind: str) -> dict[int, fl
             standing = 5 + 3 * candidate.dated + _CLEAR_LEAD * math.log(relative, _BETTER_KNOWN)
             ranks[node] = candidate.points + standing
         else:
-            ranks[node] = candidate.points + _standing(candidate, known, kind)
+            ranks[node] = candidate.points + _standing(candidate, known, sought.kind)
     return ranks
+
+
+def _renown(fames: list[Fame], sought: Sought) -> Sequence[float]:
+    """The best measure that some items share: views, then likes, then links."""
+    views, shares = [fame.views for fame in fames], [fame.share for fame in fames]
+    if all(views) and (sought.is_forgiving or sought.kind not in REMADE):
+        return views
+    if all(views) and not all(shares):  # a remake is the more read today, whichever an export meant
+        return [count**0.01 for count in views]  # enough to order a tie, and never to settle it
+    return shares if any(shares) else [fame.links + 1 for fame in fames]
 
 
 def _standing(candidate: Candidate, known: Known, kind: str) -> float:
@@ -80,7 +92,7 @@ def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     article, qualifier = candidate.entity.article, split_qualifier(candidate.entity.name)[1]
     if article is None:
         return 0
-    links = known.fame(candidate.entity)[1]
+    views, _, links = known.fame(candidate.entity)
     # Wikipedia gives the shortest title to the subject that most readers mean.
     primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
     # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.
@@ -88,7 +100,8 @@ def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     whole = 2 * bool(kind and (len(vocabulary.links_from[article]) or is_specific))
     remake = 2 * (candidate.dated and links > 2)  # which has to beat an original of unknown year
     adaptation = 3 * (kind == "book" and is_minor_form(qualifier))
-    return primary + whole + remake - adaptation + 0.3 * math.log1p(links)
+    stub = 4 * (candidate.dated and not links)  # a text alone, under a later name for the same article
+    return primary + whole + remake - adaptation - stub + 0.3 * math.log((1 + links) * (1 + views))
 
 
 def _items_meant(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,4 +1,4 @@
-"""Type-ahead over every title: known items and well-linked articles first."""
+"""Type-ahead over every title: known items and much-read or well-linked articles first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,12 @@ from segue.vocabulary import NameIndex, fold, split_qualifier
 
 MOST = 50  # suggestions for one text
 
-# A suggestion's score is log(1 + links) + log(1 + likes), plus these.
+# A suggestion's score is the logarithm of its views or, with none, of its links and likes, plus these.
 _ITEM = 4.0
 _WHOLE_NAME = 5.0
 _LATER_WORD = -3.0
 
+_TYPICAL_LINKS = 20  # what the views of a middling item are worth
 _WIDE = 10_000  # names under one prefix, from which on its best articles are remembered
 _WORDY_ITEMS = 30_000  # the best-known items, which are also found by a later word or by their creator
 
@@ -109,7 +110,9 @@ class TitleSearch:
         if best is None:
             articles = self._articles(self._vocabulary.names.numbers[span])
             # An article comes once for each of its redirects, so keep more than can be shown.
-            best = articles[top_indices(self._vocabulary.degree(articles), 8 * MOST)]
+            vocabulary = self._vocabulary
+            views = 0 if vocabulary.views is None else vocabulary.views[articles]
+            best = articles[top_indices(vocabulary.degree(articles) + views, 8 * MOST)]
             if span.stop - span.start >= _WIDE:
                 self._wide[span.start, span.stop] = best
         return best
@@ -118,17 +121,28 @@ class TitleSearch:
         return nodes[top_indices(self._fame(nodes), 2 * MOST)]
 
     def _fame(self, nodes: Ints) -> Floats:
-        vocabulary = self._vocabulary
-        fame = np.where(self._catalogue.is_item[nodes], _ITEM, 0.0)
-        linked = nodes < len(vocabulary)
+        vocabulary, linked = self._vocabulary, nodes < len(self._vocabulary)
         articles = nodes[linked]
-        fame[linked] += np.log1p(vocabulary.degree(articles)) * np.where(vocabulary.generic[articles], 0.5, 1)
-        likes = np.zeros(len(nodes))
+        links, likes, views = np.zeros((3, len(nodes)))
+        links[linked] = np.log1p(vocabulary.degree(articles))
+        if vocabulary.views is not None:
+            views[linked] = vocabulary.views[articles]
         for domain in self._catalogue.domains.values():
             items = domain.items_at(nodes)
-            likes[items >= 0] += domain.likes[items[items >= 0]]
-        fame += np.log1p(likes)
+            listed = items >= 0
+            likes[listed] += domain.likes[items[listed]]
+            views[listed] = np.maximum(views[listed], domain.views[items[listed]])
+        fame = links + np.log1p(likes)
+        fame = np.where(views > 0, 1.5 * np.log1p(views / self._view_unit) + fame / 4, fame)
+        fame[linked] *= np.where(vocabulary.generic[articles], 0.5, 1)
+        fame += _ITEM * self._catalogue.is_item[nodes]
         return fame
+
+    @cached_property
+    def _view_unit(self) -> float:
+        """So that views weigh as links do, whether they are Wikipedia's, a shop's or a rank of fame."""
+        views = np.concatenate([domain.views for domain in self._catalogue.domains.values()])
+        return float(np.median(views[views > 0])) / _TYPICAL_LINKS if views.any() else _TYPICAL_LINKS
 
     def _best_known(self, count: int) -> Ints:
         """Items by fame, with the domains taking turns."""

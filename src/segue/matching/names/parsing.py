@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from segue.matching.kinds import YEAR, kind_name, kind_of, usual_qualifiers
+from segue.matching.kinds import REMADE, YEAR, kind_name, kind_of, usual_qualifiers
 from segue.matching.records import Query
 
 _BRACKET = re.compile(r"(?<=\S)\s?[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]$")
@@ -75,7 +75,7 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
     year, creator = query.year or name.year, query.creator.partition(",")[0].strip()
     qualifiers = [name.qualifier] if name.qualifier else list(usual_qualifiers(kind))
     if not name.qualifier:
-        if year and kind in ("film", "tv", "game"):
+        if year and kind in REMADE:
             qualifiers.insert(0, f"{year} {qualifiers[0]}")
         elif creator and kind in ("book", "album", "song"):
             maker = creator.split()[-1] if kind == "book" else creator

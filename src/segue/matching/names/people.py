@@ -35,3 +35,10 @@ def are_alike(names: Sequence[str], others: Sequence[str]) -> bool:
     from rapidfuzz import fuzz, process
 
     return any(process.extractOne(name, others, scorer=fuzz.ratio, score_cutoff=85) for name in names)
+
+
+def is_named_in(names: Sequence[str], text: str) -> bool:
+    """Whether a folded text holds one of some folded names, in nearly that spelling."""
+    from rapidfuzz import fuzz
+
+    return any(len(name) > 5 and fuzz.partial_ratio(name, text, score_cutoff=85) for name in names)

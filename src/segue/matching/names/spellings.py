@@ -24,6 +24,11 @@ _LEAD_ARTIST = re.compile(
     r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
     r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group|experience))"
 )
+_JOINT = re.compile(r"(?i)(, |; | ?[•/] ?| x | - (?=Topic$))")
+_VERSION = re.compile(
+    r"(?i):?(?: [-–—])? (?:(?:the )?(?:\w+ of the \w+|\w+(?:'s)?) (?:edition|cut)|remastered|goty|hd"
+    r"|(?:the )?(?:\d+\w\w|final) season(?: part \d)?|season \d+(?: part \d)?)$"
+)
 _STYLISED = re.compile(r"\s\+\s|\s'?n'?\s|\$|(?<=\w)!(?=\w)|\b[Vv]ol\b\.?")
 _PLAIN = {"$": "s", "!": "i", "vol": "Volume"}
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
@@ -54,6 +59,8 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     yield from _rewritten(title, kind)
     if name.series:
         yield Spelling(f"{name.series}: {title}", 0.5, "with its series")
+    if kind in ("game", "tv") and (version := _VERSION.search(title)):
+        yield Spelling(title[: version.start()], 1, "without its edition or season")
     if kind in ("music", "") and title.count(", ") == 1:
         yield Spelling(" ".join(reversed(title.split(", "))), 1, "surname first")
     if kind == "music" and (credit := _LEAD_ARTIST.fullmatch(title)):
@@ -63,6 +70,15 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     for shorter in shortenings(name, kind):
         yield shorter
         yield other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
+
+
+def first_credited(artists: str) -> Iterator[Spelling]:
+    """Who comes first in `David Bowie, Queen` or `Eminem • Rihanna`, for a name that means nothing whole."""
+    for joint in _JOINT.finditer(artists):
+        first = artists[: joint.start()]
+        # One word before a comma may begin `Earth, Wind & Fire`, so it has to be an item.
+        is_plain = " " in first or joint[0].strip() in ("•", ";", "-")
+        yield Spelling(first, 1 if is_plain else 2.5, "its first artist")
 
 
 def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
@@ -134,7 +150,7 @@ def other_article(title: str, kind: str) -> Spelling:
     if rest and first.lower() in ("the", "a", "an"):
         # People drop a title's article far more often than they invent one. Streaming services do neither.
         return Spelling(rest, 1.5 if kind in ("", "music") else 2.2, f"without “{first}”")
-    return Spelling(f"The {title}", 2.2 if kind == "tv" else 1.5, "with “The”")
+    return Spelling(f"The {title}", 2.2 if kind in ("tv", "book") else 1.5, "with “The”")
 
 
 def _renumbered(title: str) -> Iterator[str]:

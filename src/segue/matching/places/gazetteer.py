@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import numpy as np
@@ -16,6 +20,7 @@ from segue.storage import Floats, Home, HomeLike, Ints, Part, PartWriter, String
 from segue.storage.atomic import atomic_write
 from segue.vocabulary import NameIndex, fold
 
+_FOLDER = "gazetteer"
 _FILE = "places-2.part"  # the number is the format's version
 _DENSITY = 4_000  # people a square kilometre, which turns a population into an extent
 _OUTSKIRTS_KM = 8
@@ -44,14 +49,13 @@ class Gazetteer:
     @classmethod
     def open(cls, home: HomeLike = None) -> Gazetteer:
         """Map the home's copy of the places, which the first call takes a second to make."""
-        path = Home(home).folder("gazetteer") / _FILE
+        home = Home(home)
         with suppress(FileNotFoundError, DamagedError):
-            return cls(Part(path))
-        from segue.matching.places.geonames import write_places
-
-        with atomic_write(path) as draft, PartWriter(draft) as part:
-            write_places(part)
-        return cls(Part(path))
+            return cls(Part(home.path / _FOLDER / _FILE))
+        if not home.read_only:
+            return cls(_made_in(home.folder(_FOLDER)))
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a mapped file outlives its deletion
+            return cls(_made_in(Path(folder)))
 
     def place(self, number: int) -> Place:
         name, area = self._names[number], self._areas[self._area_of[number]]
@@ -134,8 +138,16 @@ class Gazetteer:
         return sorted(set(self._index.named(name)), key=claim, reverse=True)
 
     def _areas_named(self, name: str, level: str) -> list[int]:
-        key = fold(name)
-        return [n for n, area in enumerate(self._areas) if key and key in map(fold, area[level])]
+        return self._area_index.get((level, fold(name)), []) if name else []
+
+    @cached_property
+    def _area_index(self) -> dict[tuple[str, str], list[int]]:
+        index = defaultdict(list)
+        for number, area in enumerate(self._areas):
+            for level, names in area.items():
+                for name in set(map(fold, names)):
+                    index[level, name].append(number)
+        return index
 
     def _area(self, name: str, level: Literal["region", "country"], within: set[int]) -> Place | None:
         """A country or region, centred on its largest town and reaching to its furthest."""
@@ -162,3 +174,11 @@ class Gazetteer:
             return distance_km(latitudes, longitudes, place.latitude, place.longitude) <= place.radius_km
         towns = self.nearest(latitudes, longitudes)
         return (towns >= 0) & np.isin(self._area_of[towns], self._areas_named(place.name, place.level))
+
+
+def _made_in(folder: Path) -> Part:
+    from segue.matching.places.geonames import write_places
+
+    with atomic_write(folder / _FILE) as draft, PartWriter(draft) as part:
+        write_places(part)
+    return Part(folder / _FILE)
