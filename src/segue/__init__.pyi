@@ -1,7 +1,9 @@
 from . import errors as errors
 from .domains import Profile as Profile
+from .domains.erasing import erase_user as erase_user
 from .domains.store import Input as Input
 from .domains.store import add_domain as add_domain
+from .domains.store import append_to_domain as append_to_domain
 from .domains.store import correct_domain as correct_domain
 from .domains.store import list_domains as list_domains
 from .domains.store import remove_domain as remove_domain

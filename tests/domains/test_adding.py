@@ -154,12 +154,13 @@ def test_a_column_can_be_ignored(home):
 
 
 def test_a_domain_added_before_its_vocabulary_is_matched_later(tmp_path):
-    report = add(tmp_path, "user,title\nann,The Matrix (1999)\nbob,Up\nbob,The Matrix (1999)\n")
+    home = tmp_path / "bare"
+    report = add(home, "user,title\nann,The Matrix (1999)\nbob,Up\nbob,The Matrix (1999)\n")
     assert "no vocabulary" in report.notes[0]
-    kind, queries = domain_queries(tmp_path, "films")
+    kind, queries = domain_queries(home, "films")
     assert (kind, [(q.name, q.year) for q in queries]) == ("film", [("The Matrix (1999)", 1999), ("Up", 0)])
-    make_vocabulary(tmp_path, **VOCABULARY)
-    assert ratings_of(draft_of(tmp_path)) == {
+    make_vocabulary(home, **VOCABULARY)
+    assert ratings_of(draft_of(home)) == {
         "ann": {"The Matrix": 1},
         "bob": {"The Matrix": 1, "Up (2009 film)": 1},
     }

@@ -115,7 +115,8 @@ def test_a_column_that_nearly_holds_numbers_or_dates_is_reported(home):
     assert "price is kept as text" in price
     assert "'ask'" in price
     assert added.cause == "ambiguous-dates"
-    assert not add_domain(home, "shop", items=Input(b"title,added\nA,01/02/2024\n", day_first=True)).notes[1:]
+    settled = add_domain(home, "dated", items=Input(b"title,added\nA,01/02/2024\n", day_first=True))
+    assert [note.cause for note in settled.notes] == ["no-vocabulary"]
 
 
 def test_users_tags_are_not_the_owners(domain_of):

@@ -14,7 +14,7 @@ import numpy as np
 from segue.domains.fields import Cell
 from segue.domains.item import Item
 from segue.domains.listings import Listings
-from segue.domains.ratings import Mapper, Ratings, Scale, Shards
+from segue.domains.ratings import Ratings, Scale, Shards
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings
 
 
@@ -63,10 +63,6 @@ class Draft:
     headings: Mapping[str, str] = field(default_factory=dict)  # the owner's, for columns named by a role
     embeddings: Floats | None = None  # by item
     basis: Basis = field(default_factory=Basis)
-
-    def run_by(self, mapper: Mapper) -> Draft:
-        """The same draft, with the work on its shards given to `mapper`."""
-        return replace(self, ratings=self.ratings and replace(self.ratings, mapper=mapper))
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """A domain as it lies in the home.
 
-    domain/NAME             its description, and its items as listed, with the user's corrections
-    domain/NAME/matches     what those items matched, and in which vocabulary
-    domain/NAME/ratings/N   one shard of ratings, by listed item
-    domain/NAME/users       users' attributes, if there are any
+    domain/NAME                         its description, and its items as listed
+    domain/NAME/matches                 what those items matched, and in which vocabulary
+    domain/NAME/ratings/N               one shard of ratings, by listed item
+    domain/NAME/appended/K/ratings/N    likewise, of each import that was appended since the last build
+    domain/NAME/users                   users' attributes, if there are any
 
 Only the matches depend on the vocabulary, so a new vocabulary costs a new matching and no new import.
 Tables are kept as Parquet inside a part, which gives them its checksum.
@@ -11,7 +12,7 @@ Tables are kept as Parquet inside a part, which gives them its checksum.
 
 import io
 import logging
-from dataclasses import replace
+import zlib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,12 +20,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from segue.domains.domain import About, Draft
+from segue.domains.corrections import corrected, save_corrections
+from segue.domains.domain import About, Mark
+from segue.domains.fields import Cell
 from segue.domains.importing.items import as_listed
-from segue.domains.importing.listing import cells_of, embeddings_of
-from segue.domains.importing.matches import match_items, merge_items
-from segue.domains.importing.shards import StoredShard
-from segue.domains.ratings import Shard, Shards
+from segue.domains.importing.listing import with_changes
+from segue.domains.importing.matches import match_items
+from segue.domains.importing.shards import Layer, StoredShard, shard_count
+from segue.domains.listings import Changes, column_key
+from segue.domains.live.store import LiveStore
 from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.matching.identifiers import IdentifierCache
 from segue.matching.records import EDITION
@@ -32,6 +36,7 @@ from segue.storage import Edit, Home, Part, Snapshot
 from segue.vocabulary import Vocabulary
 
 FORMAT = 1
+_MATCHED_BY = ("item", "title", "article", "url", "creator", "alias", "group", "year", "tags", "correction")
 
 
 def write_frame(edit: Edit, key: str, frame: pl.DataFrame, **meta: Any) -> None:
@@ -42,7 +47,7 @@ def write_frame(edit: Edit, key: str, frame: pl.DataFrame, **meta: Any) -> None:
         part.add({"table": np.frombuffer(file.getbuffer(), np.uint8)})
 
 
-def _read_frame(part: Part) -> pl.DataFrame:
+def read_frame(part: Part) -> pl.DataFrame:
     return pl.read_parquet(part.arrays["table"].tobytes())
 
 
@@ -51,12 +56,13 @@ def vocabulary_in(snapshot: Snapshot) -> Vocabulary | None:
 
 
 def matched_against(items: pl.DataFrame, vocabulary: Vocabulary | None, home: Home) -> list[str | int]:
-    """What matches depend on: the rules, the vocabulary's file, and how many ids have been looked up."""
+    """What matches depend on: the rules, the items, the vocabulary's file, and the ids looked up."""
+    listed = zlib.crc32(items.select(_MATCHED_BY).write_ndjson().encode())
     if not vocabulary:
-        return [EDITION]
+        return [EDITION, listed]
     cache, ids = IdentifierCache(home), items["ids"].explode().drop_nulls()
     looked_up = sum(bool(cache.title(key, vocabulary.language)) for key in ids)
-    return [EDITION, vocabulary.part.path.name, looked_up]
+    return [EDITION, listed, vocabulary.part.path.name, looked_up]
 
 
 def known_name(snapshot: Snapshot, name: str) -> str:
@@ -68,78 +74,121 @@ def known_name(snapshot: Snapshot, name: str) -> str:
 class StoredDomain:
     def __init__(self, snapshot: Snapshot, name: str) -> None:
         self.name = known_name(snapshot, name)
-        self._snapshot = snapshot
-        self._key = f"domain/{self.name}"
-        self._part = snapshot.open(self._key)
-        if self._part.meta["format"] > FORMAT:
+        self.snapshot, self.home = snapshot, Home(snapshot.folder.parent)
+        self.key = f"domain/{self.name}"
+        self._part = snapshot.open(self.key)
+        self.meta = dict(self._part.meta)
+        if self.meta["format"] > FORMAT:
             raise SegueError(f"The domain {self.name} was added by a newer Segue. Upgrade Segue to use it.")
-        self.about = About(**self._part.meta["about"])
+        self.store = LiveStore(self.home)
+
+    @property
+    def about(self) -> About:
+        return About(**self.meta["about"])
+
+    @property
+    def span(self) -> tuple[float, float]:
+        low, top = self.meta["span"]
+        return low, top
+
+    @cached_property
+    def now(self) -> Mark:
+        """The moment up to which live data is read."""
+        return self.store.mark()
+
+    def sequence_at(self, moment: str) -> int:
+        """How far the store had got when the items were `imported`, or its erasures last `applied`."""
+        return Mark(*self.meta.get(moment, ())).within(self.now)
+
+    @cached_property
+    def imported(self) -> pl.DataFrame:
+        """The items as they are stored, with the user's corrections."""
+        items = corrected(as_listed(read_frame(self._part)), self.home, self.name)
+        if isinstance(self.snapshot, Edit):
+            save_corrections(items, self.home, self.name)  # any that version 0.1 kept among the items
+        return items
 
     @cached_property
     def items(self) -> pl.DataFrame:
-        return as_listed(_read_frame(self._part))  # with the columns that were added since it was stored
+        """The imported items with live changes, and then those that were added live."""
+        since = self.sequence_at("imported")
+        changes = self._not_superseded(self.store.changes(self.name, 0, since))
+        for item, cells in self.store.changes(self.name, since, self.now.sequence).items():
+            changes[item] = {**changes.get(item, {}), **cells}
+        return (
+            corrected(with_changes(self.imported, changes), self.home, self.name)
+            if changes
+            else self.imported
+        )
 
-    def replace_items(self, edit: Edit, items: pl.DataFrame) -> None:
-        """Store the same items, in the same order, with other corrections."""
-        write_frame(edit, self._key, items, **self._part.meta)
-        edit.drop(f"{self._key}/matches")
-        self.items = items
+    def _not_superseded(self, earlier: Changes) -> dict[str, dict[str, Cell]]:
+        """An import overrules earlier changes, except to the items and columns that it lacks."""
+        if not earlier:
+            return {}
+        listed = set(self.imported["item"])
+        filled = {
+            column_key(cells.name) for cells in self.imported if cells.dtype != pl.List and cells.count()
+        }
+        filled |= {name for name in ("tags", "embedding") if self.imported[name].list.len().sum()}
+        filled |= {column_key(role) for role in self.meta.get("headings", ())}
+        return {
+            item: {
+                name: cell
+                for name, cell in cells.items()
+                if item not in listed or column_key(name) not in filled
+            }
+            for item, cells in earlier.items()
+        }
+
+    def rewrite(self, edit: Edit, items: pl.DataFrame, **meta: Any) -> None:
+        """Store other items or facts. Those that were listed must keep their places."""
+        self.meta |= meta
+        write_frame(edit, self.key, items, **self.meta)
+        self.imported = items
+        vars(self).pop("items", None)
 
     def matches(self, vocabulary: Vocabulary | None) -> pl.DataFrame:
         """The stored matches if they are current. New ones are stored if the home is being edited."""
-        key, home = f"{self._key}/matches", Home(self._snapshot.folder.parent)
-        against = matched_against(self.items, vocabulary, home)
+        key, against = f"{self.key}/matches", matched_against(self.items, vocabulary, self.home)
         try:
-            if key in self._snapshot and (part := self._snapshot.open(key)).meta["against"] == against:
-                return _read_frame(part)
+            if key in self.snapshot and (part := self.snapshot.open(key)).meta["against"] == against:
+                return read_frame(part)
         except DamagedError:
             pass  # they can be worked out again
         logging.getLogger(__name__).info("Matching the items of %s again", self.name)
-        wordnet = self._part.meta["wordnet"]
-        matches = match_items(
-            self.items, self.about.kind, vocabulary, home=home, wordnet=Path(wordnet) if wordnet else None
-        )
-        if isinstance(self._snapshot, Edit):
-            write_frame(self._snapshot, key, matches, against=against)
+        wordnet = Path(self.meta["wordnet"]) if self.meta["wordnet"] else None
+        matches = match_items(self.items, self.about.kind, vocabulary, home=self.home, wordnet=wordnet)
+        if isinstance(self.snapshot, Edit):
+            write_frame(self.snapshot, key, matches, against=against)
         return matches
 
-    def draft(self, vocabulary: Vocabulary | None) -> Draft:
-        items, rows = merge_items(self.items, self.matches(vocabulary), self.about.kind)
-        places, headings = (
-            rows.select("row", "place").sort("row")["place"].to_numpy(),
-            self._part.meta.get("headings", {}),
-        )
-        draft = Draft(
-            self.name,
-            items,
-            self.about,
-            columns=cells_of(rows, headings),
-            headings=headings,
-            embeddings=embeddings_of(rows, len(items)),
-        )
-        numbers = sorted(self._snapshot.under(f"{self._key}/ratings"), key=int)
-        parts = [self._snapshot.open(f"{self._key}/ratings/{number}") for number in numbers]
-        if not parts:
-            return draft
-        moved = None if np.array_equal(places, np.arange(len(places))) else places
-        span, timed = tuple(self._part.meta["span"]), any("times" in part.arrays for part in parts)
-        shards = Shards(
-            [StoredShard(part, moved, len(items), self.about.scale, span, timed) for part in parts]
-        )
-        about = self.about
-        if len(items) < len(places):
-            about = replace(about, ratings=sum(shards.map(_count_ratings)))
-        return replace(draft, about=about, ratings=shards, attributes=self._attributes())
+    @property
+    def appended(self) -> list[str]:
+        """The keys of the ratings that were appended, in order."""
+        numbers = sorted(self.snapshot.under(f"{self.key}/appended"), key=int)
+        return [f"{self.key}/appended/{number}/ratings" for number in numbers]
 
-    def _attributes(self) -> dict[str, dict[str, str]]:
-        if f"{self._key}/users" not in self._snapshot:
-            return {}
-        users = _read_frame(self._snapshot.open(f"{self._key}/users"))
-        return {
-            user: {name: value for name, value in zip(users.columns[1:], values, strict=True) if value}
-            for user, *values in users.iter_rows()
-        }
+    def shards(self, *, more: int = 0) -> list[StoredShard]:
+        """The imported ratings, by listed item, in enough shards to take `more`."""
+        keys = [key for key in (f"{self.key}/ratings", *self.appended) if f"{key}/0" in self.snapshot]
+        imports = [
+            [self.snapshot.open(f"{key}/{n}") for n in range(len(self.snapshot.under(key)))] for key in keys
+        ]
+        count = max([*map(len, imports), shard_count(self.about.ratings + more) if more else 1])
+        timed = not imports or any("times" in part.arrays for parts in imports for part in parts)
+        return [
+            StoredShard(
+                number,
+                count,
+                [Layer(parts[number % len(parts)], len(parts)) for parts in imports],
+                0,
+                self.about.scale,
+                self.span,
+                timed,
+            )
+            for number in range(count)
+        ]
 
-
-def _count_ratings(shard: Shard) -> int:
-    return len(shard.load().values)
+    def users(self) -> pl.DataFrame | None:
+        key = f"{self.key}/users"
+        return read_frame(self.snapshot.open(key)) if key in self.snapshot else None

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import zlib
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import numpy as np
 
-from segue.storage import Floats, Ints, Ragged, Strings
+from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,11 +25,35 @@ INDIFFERENT = 0.5
 """The share of the top of a scale at which stars turn from dislike to like."""
 FULL_LIKE = 0.8
 """The share from which they are a plain like: people differ more in how they use the top than in taste."""
+LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 
 
 def star_weights(shares: Floats) -> Floats:
     """Ratings, as shares of the top of their scale, as weights from -1 to 1. Three stars of five is 1/3."""
-    return np.clip((shares - INDIFFERENT) / (FULL_LIKE - INDIFFERENT), -1, 1)
+    return np.minimum(np.maximum((shares - INDIFFERENT) / (FULL_LIKE - INDIFFERENT), -1), 1)
+
+
+def no_verdict(scale: Scale, span: tuple[float, float]) -> float:
+    """The value of an event that has no rating: one play, or else a like that any real rating overrules.
+
+    Among stars it lies just above the least full like, where no real rating does.
+    """
+    if scale != "stars":
+        return 1.0 if scale == "counts" else NO_VERDICT
+    bottom = min(span[0], 0)
+    return float(np.nextafter(np.float32(bottom + FULL_LIKE * (span[1] - bottom)), np.float32(np.inf)))
+
+
+def off_scale(value: float, scale: Scale, span: tuple[float, float]) -> str:
+    """Why a value cannot join a domain's ratings, if it cannot."""
+    bottom, top = min(span[0], 0), span[1]
+    if scale == "stars" and not bottom <= value <= top:
+        return f"the rating {value:g} is off the domain's scale, which runs from {bottom:g} to {top:g}."
+    return f"the count {value:g} is negative." if scale == "counts" and value < 0 else ""
+
+
+def shard_of(user: str, shards: int) -> int:
+    return zlib.crc32(user.encode()) % shards
 
 
 def weigh(values: Floats, offsets: Ints, scale: Scale, span: tuple[float, float]) -> Floats:
@@ -77,9 +103,41 @@ class Ratings:
             first.span,
         )
 
+    @classmethod
+    def open(cls, arrays: Arrays, size: int, scale: Scale, span: tuple[float, float]) -> Ratings:
+        users, items = Strings.load("users", arrays), Ragged.load("items", arrays)
+        return cls(users, items, arrays["values"], arrays.get("times"), size, scale, span)
+
+    def save(self) -> Arrays:
+        arrays = self.users.save("users") | self.items.save("items") | {"values": self.values}
+        return arrays if self.times is None else arrays | {"times": self.times}
+
     def load(self) -> Ratings:
         """Ratings in memory are their own `Shard`."""
         return self
+
+    def member(self, user: str) -> int | None:
+        """A user's row, where the users are in order, as stored ones are."""
+        member = bisect_left(self.users, user)
+        return member if member < len(self.users) and self.users[member] == user else None
+
+    def select(self, members: Mask) -> Ratings:
+        """The ratings of some of the members."""
+        if members.all():
+            return self
+        lengths = self.items.lengths()
+        kept = members.repeat(lengths)
+        return replace(
+            self,
+            users=Strings.of(compress(self.users, members.tolist())),
+            items=Ragged(np.append(0, lengths[members].cumsum()), self.items.values[kept]),
+            values=self.values[kept],
+            times=None if self.times is None else self.times[kept],
+        )
+
+    def split(self, shards: int) -> list[Ratings]:
+        numbers = np.array([shard_of(user, shards) for user in self.users], np.int32)
+        return [self.select(numbers == number) for number in range(shards)]
 
     def weights(self) -> Floats:
         """Each rating as a signed weight, on the same footing as a profile's."""

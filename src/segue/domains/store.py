@@ -2,23 +2,26 @@
 
 import os
 import re
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import polars as pl
 
+from segue.domains.corrections import corrections_file, save_corrections
 from segue.domains.domain import About, Draft
+from segue.domains.drafting import draft_of
 from segue.domains.importing.adding import DomainImport
-from segue.domains.importing.datasets import open_dataset
+from segue.domains.importing.appending import append
+from segue.domains.importing.datasets import Dataset, open_dataset
 from segue.domains.importing.inputs import Input as Input  # callers import it from here
 from segue.domains.importing.items import NO_ARTICLE
 from segue.domains.importing.matches import count_matches, queries_of
-from segue.domains.importing.report import DomainReport, MatchCounts
+from segue.domains.importing.reading import Importer
+from segue.domains.importing.report import AppendReport, DomainReport, MatchCounts
 from segue.domains.layout import StoredDomain, known_name, vocabulary_in
+from segue.domains.live.store import LiveStore
 from segue.domains.ratings import Mapper, Scale
 from segue.errors import SegueError, UnknownNameError
 from segue.matching import Query, kind_name
@@ -55,6 +58,7 @@ def add_domain(
     items: Given | None = None,
     tags: Given | None = None,
     users: Given | None = None,
+    beside: Given | None = None,
     kind: str = "",
     community: str = "",
     scale: Scale | None = None,
@@ -68,53 +72,77 @@ def add_domain(
 
     `ratings` is one or more tables, a folder of Parquet files, or the folder or archive of a known data
     set. With `keep_zeros`, 0 stars is the lowest rating, and not the lack of one. `mapper` runs the work
-    on each table and each shard, so that a cluster can share it.
+    on each table and each shard, so that a cluster can share it. `beside` lists works by `article`: those
+    that the items do not match join them, unrated, and the others fill in their blanks.
     """
     home, name = Home(home), name.strip().lower()
     if not _NAME.fullmatch(name):
         raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
     if scale not in (None, *get_args(Scale)):
         raise UnknownNameError.among("scale", str(scale), get_args(Scale))
+    if (ratings is None or (isinstance(ratings, list | tuple) and not ratings)) and items is None:
+        raise SegueError("There is nothing to add.", "nothing-to-add")
+    with home.edit() as edit, home.scratch() as scratch:
+        dataset = _dataset(scratch, ratings, items=items, tags=tags, users=users, beside=beside)
+        found = dataset.about
+        about = About(
+            kind=kind_name(kind) or found.kind or _kind_in(name),
+            community=community.strip(),
+            credit=credit or found.credit,
+            terms=terms or found.terms,
+        )
+        importer, synonyms = (
+            Importer(edit, scratch, mapper, keep_zeros),
+            Path(wordnet).absolute() if wordnet else None,
+        )
+        scale = scale or (found.scale if found.kind else None)
+        return DomainImport(importer, home, name, synonyms).run(dataset, about, scale)
+
+
+def append_to_domain(
+    home: HomeLike,
+    name: str,
+    ratings: Given | Sequence[Given] | None = None,
+    *,
+    items: Given | None = None,
+    tags: Given | None = None,
+    users: Given | None = None,
+    keep_zeros: bool = False,
+    mapper: Mapper = map,
+) -> AppendReport:
+    """Add to a domain, wholly or not at all. `items` adds items, or changes the cells that it fills."""
+    home = Home(home)
+    with home.edit() as edit, home.scratch() as scratch:
+        domain = StoredDomain(edit, name)
+        dataset = _dataset(scratch, ratings, items=items, tags=tags, users=users)
+        return append(Importer(edit, scratch, mapper, keep_zeros), domain, dataset)
+
+
+def _dataset(scratch: Path, ratings: Given | Sequence[Given] | None, **others: Given | None) -> Dataset:
     sources: Sequence[Any] = ratings if isinstance(ratings, list | tuple) else [ratings]
     tables = [Input.of(source) for source in sources if source is not None]
-    if not tables and items is None:
+    inputs: dict[str, Any] = {
+        role: Input.of(table).named(f"the {role}") for role, table in others.items() if table is not None
+    }
+    if not tables and not inputs:
         raise SegueError("There is nothing to add.", "nothing-to-add")
-
-    with home.edit() as edit, _scratch(home) as scratch:
-        found = open_dataset(tables, scratch)
-        given = {"items": items, "tags": tags, "users": users}
-        inputs: dict[str, Any] = {
-            role: Input.of(table).named(f"the {role}") for role, table in given.items() if table is not None
-        }
-        about = About(
-            kind=kind_name(kind) or found.about.kind or _kind_in(name),
-            community=community.strip(),
-            credit=credit or found.about.credit,
-            terms=terms or found.about.terms,
-        )
-        synonyms = Path(wordnet).absolute() if wordnet else None
-        job = DomainImport(home, edit, name, scratch, mapper, synonyms, keep_zeros)
-        scale = scale or (found.about.scale if found.about.kind else None)
-        return job.run(replace(found, **inputs), about, scale)
+    return replace(open_dataset(tables, scratch), **inputs)
 
 
 def _kind_in(name: str) -> str:
     return kind_name(name) if kind_name(name) in _KINDS_IN_NAMES else ""
 
 
-@contextmanager
-def _scratch(home: Home) -> Iterator[Path]:
-    """Imports take turns, so whatever is in this folder was left by a killed one."""
-    shutil.rmtree(home.path / "importing", ignore_errors=True)
-    try:
-        yield home.folder("importing")
-    finally:
-        shutil.rmtree(home.path / "importing", ignore_errors=True)
+def load_drafts(
+    snapshot: Snapshot, vocabulary: Vocabulary | None, *, mapper: Mapper = map, keep: str | None = None
+) -> list[Draft]:
+    """Every domain with its live data, matched to this vocabulary. Ratings stay on disk until loaded.
 
-
-def load_drafts(snapshot: Snapshot, vocabulary: Vocabulary | None) -> list[Draft]:
-    """Every domain, matched to this vocabulary. The ratings stay on disk until a shard is loaded."""
-    return [StoredDomain(snapshot, name).draft(vocabulary) for name in snapshot.under("domain")]
+    `mapper` runs the work on their shards. A build gives `keep`, the key under which `Live.open` finds them.
+    """
+    return [
+        draft_of(StoredDomain(snapshot, name), vocabulary, mapper, keep) for name in snapshot.under("domain")
+    ]
 
 
 def list_domains(home: HomeLike = None) -> list[Summary]:
@@ -127,8 +155,13 @@ def list_domains(home: HomeLike = None) -> list[Summary]:
 
 
 def remove_domain(home: HomeLike, name: str) -> None:
-    with Home(home).edit() as edit:
-        edit.drop(f"domain/{known_name(edit, name)}")
+    """Remove a domain with its corrections and live data."""
+    home = Home(home)
+    with home.edit() as edit:
+        name = known_name(edit, name)
+        edit.drop(f"domain/{name}")
+        LiveStore(home).drop(name)
+    corrections_file(home, name).unlink(missing_ok=True)
 
 
 def domain_queries(home: HomeLike, name: str) -> tuple[str, list[Query]]:
@@ -175,7 +208,8 @@ def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
         )
         chosen = both["chosen"].zip_with(changed.to_series(), both["correction"])
         if count := int(changed.to_series().sum()):
-            domain.replace_items(edit, domain.items.with_columns(correction=chosen))
+            domain.items = domain.items.with_columns(correction=chosen)
+            save_corrections(domain.items, domain.home, domain.name)
         matches = domain.matches(vocabulary)
     unknown = matches["found"].filter(
         changed.to_series() & (matches["status"] != "matched") & (chosen != NO_ARTICLE)

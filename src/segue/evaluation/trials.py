@@ -38,7 +38,7 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
             message = "There is nothing to evaluate: the starter catalogue has no ratings."
             raise SegueError(message, "nothing-to-build")
         vocabulary = vocabulary_in(snapshot) or _empty_vocabulary(Home(home))
-        return Catalogue.of(vocabulary, [d.run_by(mapper) for d in load_drafts(snapshot, vocabulary)])
+        return Catalogue.of(vocabulary, load_drafts(snapshot, vocabulary, mapper=mapper))
 
     return Home(home).read(read)
 

@@ -35,6 +35,7 @@ from segue.strategies import (
 from segue.version import __version__
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
+RATINGS = "build/ratings"
 ALWAYS_BUILT = (DEFAULT, "popular")
 _LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
@@ -187,7 +188,7 @@ def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = T
 
     before = kept.set_aside(edit)
     vocabulary = _keep_vocabulary(edit)
-    drafts = [draft.run_by(mapper or on_threads) for draft in load_drafts(edit, vocabulary)]
+    drafts = load_drafts(edit, vocabulary, mapper=mapper or on_threads, keep=RATINGS)
     catalogue = Catalogue.of(vocabulary, drafts)
     with edit.write("build/catalogue") as part:
         part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}

@@ -1,168 +1,147 @@
-"""One import, from its tables to the parts of a domain."""
+"""A first import, or one that replaces a domain: from its tables to its parts."""
 
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from segue.domains.corrections import corrected
 from segue.domains.domain import About
+from segue.domains.importing.columns import OWN
 from segue.domains.importing.datasets import Dataset
-from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import Listed, add_tags, as_listed, read_listed, read_users
-from segue.domains.importing.joining import join_rated
+from segue.domains.importing.listing import tags_by, updated
 from segue.domains.importing.matches import count_matches, match_items
-from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_partition, write_scratch
-from segue.domains.importing.report import DomainReport, LeftOut, counted
-from segue.domains.importing.shards import Spilled, shard_count, write_shard
+from segue.domains.importing.reading import Importer, Rated
+from segue.domains.importing.report import DomainReport, counted, sizes
+from segue.domains.importing.shards import shard_count
 from segue.domains.layout import StoredDomain, matched_against, vocabulary_in, write_frame
-from segue.domains.opinions import names_counts
-from segue.domains.ratings import NO_VERDICT, Mapper, Scale
-from segue.errors import DamagedError, Note, SegueError, UnknownNameError
-from segue.progress import progress_bar
-from segue.storage import Edit, Home
+from segue.domains.live.store import LiveStore
+from segue.domains.ratings import NO_VERDICT, Scale
+from segue.errors import DamagedError, Note
+from segue.storage import Home
 
-_NOTED_TABLES = 10  # a folder may hold thousands of parts, all alike
+_USUAL_STARS = (1.0, 5.0)
 
 
-@dataclass
 class DomainImport:
-    home: Home
-    edit: Edit
-    name: str
-    scratch: Path
-    mapper: Mapper
-    wordnet: Path | None
-    keep_zeros: bool
-    notes: list[str] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+    def __init__(self, importer: Importer, home: Home, name: str, wordnet: Path | None) -> None:
+        self._importer, self._edit = importer, importer.edit
+        self._home, self._name, self._wordnet = home, name, wordnet
+        self._vocabulary = vocabulary_in(self._edit)
 
     def run(self, dataset: Dataset, about: About, scale: Scale | None) -> DomainReport:
-        key, tally, heading = f"domain/{self.name}", Tally(), ""
-        listed = read_listed(dataset.items) if dataset.items else Listed(pl.DataFrame(), [], {})
-        items = self._noted(as_listed(listed.items), listed.notes)
-        users = self._noted(*read_users(dataset.users)) if dataset.users else None
-        if dataset.ratings:
-            columns = Columns.of(dataset.ratings[0], with_items=dataset.items is not None)
-            tally, heading = self._spill(dataset.ratings, columns), columns.headings.get("rating", "")
-            about = replace(about, scale=scale or self._detect_scale(tally, heading))
-            kept, rated = self._counted_rows(tally, about.scale)
-            items, keys, unlisted = join_rated(items, rated, columns, dataset)
-            self.left_out += unlisted
-        if dataset.tags:
-            items = self._noted(*add_tags(items, dataset.tags))
-        items, matches = self._match(self._keep_corrections(items), about.kind)
+        importer, key, store = self._importer, f"domain/{self._name}", LiveStore(self._home)
+        now, replaced = store.mark(), key in self._edit
+        if replaced:
+            self._note_replaced()
+        if events := store.count_events(self._name):
+            importer.notes.append(f"Kept {counted(events, 'live event')}.")
 
-        replaced = key in self.edit
-        self.edit.drop(key)
+        listed = read_listed(dataset.items) if dataset.items else Listed(pl.DataFrame(), [], {})
+        items, rated = importer.noted(as_listed(listed.items), listed.notes), None
+        users = importer.noted(*read_users(dataset.users)) if dataset.users else None
         if dataset.ratings:
-            about = self._write_shards(items, keys, tally, kept, about)
+            items, rated = importer.read_ratings(dataset, items, scale)
+        if dataset.tags:
+            items = importer.noted(*add_tags(items, dataset.tags))
+        items = corrected(items, self._home, self._name)
+        if dataset.beside:
+            works = read_listed(dataset.beside).items
+            items = corrected(_beside(*self._match(items, about.kind), works), self._home, self._name)
+        if kept := items["correction"].count():
+            importer.notes.append(f"Kept {counted(kept, 'earlier correction')}.")
+        if self._vocabulary is None:
+            note = "There is no vocabulary yet. The next build with one will match the items."
+            importer.notes.append(Note(note, "no-vocabulary"))
+        items, matches = self._match(items, about.kind)
+
+        self._edit.drop(key)
+        about = replace(about, scale=rated.scale if rated else scale or "likes")
+        span = _USUAL_STARS if about.scale == "stars" else (0.0, 1.0)
+        if rated:
+            span = rated.tally.spread.span(about.scale, rated.heading)
+            shards = shard_count(rated.tally.rows)
+            members, ratings = importer.write_ratings(f"{key}/ratings", rated, items, span, shards)
+            about = replace(about, members=members, ratings=ratings)
         if users is not None:
-            write_frame(self.edit, f"{key}/users", users)
-        against = matched_against(items, vocabulary_in(self.edit), self.home)
-        write_frame(self.edit, f"{key}/matches", matches, against=against)
-        spread = tally.spread
-        span = spread.span(about.scale, heading)
+            write_frame(self._edit, f"{key}/users", users)
         write_frame(
-            self.edit,
-            key,
-            items,
-            about=vars(about),
-            span=span,
-            headings=listed.headings,
-            wordnet=str(self.wordnet or ""),
+            self._edit,
+            f"{key}/matches",
+            matches,
+            against=matched_against(items, self._vocabulary, self._home),
         )
-        low = min(spread.low, 0) if spread.zeros and not self._drops_zeros(tally, about.scale) else spread.low
-        return DomainReport(
-            self.name,
+        facts = {
+            "about": vars(about),
+            "span": span,
+            "headings": listed.headings,
+            "imported": now,
+            "applied": now,
+        }
+        write_frame(self._edit, key, items, wordnet=str(self._wordnet or ""), **facts)
+        report = DomainReport(
+            self._name,
             about,
             count_matches(matches),
-            replaced=replaced,
-            rows=tally.rows,
-            column=heading,
+            replaced,
+            left_out=importer.left_out,
+            notes=importer.notes,
+        )
+        return self._with_rows(report, rated, span, int(items["ratings"].sum())) if rated else report
+
+    def _with_rows(
+        self, report: DomainReport, rated: Rated, span: tuple[float, float], kept: int
+    ) -> DomainReport:
+        spread = rated.tally.spread
+        low = (
+            min(spread.low, 0)
+            if spread.zeros and not self._importer.drops_zeros(spread, rated.scale)
+            else spread.low
+        )
+        return replace(
+            report,
+            rows=rated.tally.rows,
+            column=rated.heading,
             span=(low, spread.high) if spread.count and low != NO_VERDICT else None,
-            top=span[1] if about.scale == "stars" else None,
-            repeated=int(items["ratings"].sum()) - about.ratings,
-            left_out=self.left_out,
-            notes=self.notes,
+            top=span[1] if rated.scale == "stars" else None,
+            repeated=kept - report.about.ratings,
         )
 
-    def _noted(self, table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-        self.notes += notes
-        return table
-
-    def _spill(self, ratings: Sequence[Input], columns: Columns) -> Tally:
-        partitions = [(table, self.scratch / str(n)) for n, table in enumerate(ratings)]
-        tally, noted = Tally(), []
-        with progress_bar("Reading ratings", len(ratings)) as advance:
-            for part, notes in self.mapper(partial(spill_partition, columns), partitions):
-                tally.add(part)
-                noted += [notes] if notes else []
-                advance(1)
-        if tally.keys.is_empty():
-            problem = "no row with both a user and an item" if tally.rows else "a header but no rows"
-            raise SegueError(f"{ratings[0].name} has {problem}. Export it again.")
-        self.notes += [note for notes in noted[:_NOTED_TABLES] for note in notes]
-        if more := len(noted[_NOTED_TABLES:]):
-            self.notes.append(f"There are such notes on {counted(more, 'more table')}.")
-        return tally
-
-    def _detect_scale(self, tally: Tally, heading: str) -> Scale:
-        scale = tally.spread.scale(heading)
-        if scale == "counts" and not names_counts(heading):
-            self.notes.append(Note(f"The {heading} column looks like counts.", "guessed-counts"))
-        return scale
-
-    def _drops_zeros(self, tally: Tally, scale: Scale) -> bool:
-        return tally.spread.zero_is_unrated(scale) and not self.keep_zeros
-
-    def _counted_rows(self, tally: Tally, scale: Scale) -> tuple[pl.Expr, pl.DataFrame]:
-        """Which of the spilled rows count as ratings, and how many each key has."""
-        if not tally.spread.count:
-            kept, ratings, spared = pl.lit(True), pl.col("rows"), {"rating"}
-        elif self._drops_zeros(tally, scale):
-            kept, ratings, spared = pl.col("rating") != 0, pl.col("valued") - pl.col("zeros"), set()
-            self.notes.append(Note("Among stars, 0 was read as not rated.", "unrated-zeros"))
-        else:
-            kept, ratings, spared = pl.col("rating").is_not_null(), pl.col("valued"), {ZERO}
-        self.left_out += [rows for column, rows in tally.blanks.items() if column not in spared]
-        return kept, tally.keys.select("key", "first", ratings=ratings)
-
-    def _keep_corrections(self, items: pl.DataFrame) -> pl.DataFrame:
-        """Corrections outlive a new import, for items that still have their id and title."""
-        with suppress(UnknownNameError, DamagedError):
-            earlier = StoredDomain(self.edit, self.name).items.select("item", "title", "correction")
-            items = items.drop("correction").join(
-                earlier, on=["item", "title"], how="left", nulls_equal=True, maintain_order="left"
-            )
-        if kept := items["correction"].count():
-            self.notes.append(f"Kept {counted(kept, 'earlier correction')}.")
-        return items
+    def _note_replaced(self) -> None:
+        with suppress(DamagedError):  # adding it again is the remedy
+            earlier = StoredDomain(self._edit, self._name)
+            note = f"This replaces {sizes(earlier.imported.height, earlier.about)}."
+            self._importer.notes.append(Note(note, "replaced"))
 
     def _match(self, items: pl.DataFrame, kind: str) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The items and their matches in a draft's order, so that loading a shard need not sort it."""
-        vocabulary = vocabulary_in(self.edit)
-        if vocabulary is None:
-            note = "There is no vocabulary yet. The next build with one will match the items."
-            self.notes.append(Note(note, "no-vocabulary"))
-        elif items.height > 10_000:
+        if self._vocabulary and items.height > 10_000:
             logging.getLogger(__name__).info("Matching %s", counted(items.height, "item"))
-        matches = match_items(items, kind, vocabulary, home=self.home, wordnet=self.wordnet)
+        matches = match_items(items, kind, self._vocabulary, home=self._home, wordnet=self._wordnet)
         order = items.select(pl.arg_sort_by(matches["name"], "item")).to_series()
         return items[order], matches[order]
 
-    def _write_shards(
-        self, items: pl.DataFrame, keys: pl.DataFrame, tally: Tally, kept: pl.Expr, about: About
-    ) -> About:
-        numbers = keys.join(items.select("item").with_row_index("number"), on="item").drop("item")
-        write_scratch(numbers, path := self.scratch / "keys.parquet")
-        spilled = Spilled(tally.files, path, about.scale, kept, shard_count(tally.rows))
-        paths = [self.edit.reserve(f"domain/{self.name}/ratings/{n}") for n in range(spilled.shards)]
-        with progress_bar("Sorting ratings", len(paths)) as advance:
-            for members, ratings in self.mapper(partial(write_shard, spilled), list(enumerate(paths))):
-                about = replace(about, members=about.members + members, ratings=about.ratings + ratings)
-                advance(1)
-        return about
+
+def _beside(items: pl.DataFrame, matches: pl.DataFrame, works: pl.DataFrame) -> pl.DataFrame:
+    """Join works, listed by article. One that is an item already fills that item's blanks."""
+    works, both = as_listed(works), items.with_columns(matches["found"], matches["name"])
+    others = works.join(both, left_on="article", right_on="found", how="anti", maintain_order="left")
+    is_taken = pl.col("item").is_in(items["item"].implode())  # as by the film `300`
+    others = others.with_columns(item=pl.when(is_taken).then("wikipedia:" + pl.col("item")).otherwise("item"))
+    filling = ["creator", "text", "year", *(name for name in works.columns if name.startswith(OWN))]
+    both = pl.concat([both, works.clear()], how="diagonal").join(
+        works.select("article", "tags", *filling), left_on="name", right_on="article"
+    )
+    if f"{OWN}series" in filling:  # a title that ends in `(Dune, #2)` knows better
+        both = both.with_columns(
+            pl.when(~pl.col("title").str.contains("#").fill_null(False)).then(f"{OWN}series_right")
+        )
+    filled = both.select(
+        "item",
+        *(pl.col(name).fill_null(pl.col(f"{name}_right")) for name in filling),
+        tags=tags_by(owner=True).list.concat("tags_right").list.unique(maintain_order=True),
+    )
+    return pl.concat([updated(items, filled), others], how="diagonal")

@@ -48,6 +48,7 @@ class Dataset:
     tags: Input | None = None
     users: Input | None = None
     about: About = field(default_factory=About)  # with a kind only for a published set
+    beside: Input | None = None
 
 
 class _Files:

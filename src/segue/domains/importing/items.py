@@ -55,6 +55,16 @@ LISTED = pl.Schema(
 NO_ARTICLE = "-"
 
 
+def role_of(heading: str) -> str | None:
+    """The role of a column with this heading, unless that is kept as a column of its own."""
+    for role in ROLES:
+        if role.name in (*SHOWN, "embedding") and column_key(heading) in map(
+            column_key, [role.name] if role is YEAR else role.headings
+        ):
+            return role.name
+    return None
+
+
 def year_in(text: pl.Expr) -> pl.Expr:
     alone, in_date = text.str.extract(r"^(-?\d{1,4})(?:\.0)?$"), text.str.extract(r"\b(\d{4})\b")
     return pl.coalesce(alone, in_date).cast(pl.Int32, strict=False)

@@ -1,11 +1,14 @@
-"""A domain's rows, as the columns of its draft."""
+"""A domain's rows: as the columns of its draft, and with later changes."""
+
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from segue.domains.fields import SEPARATOR, Cell
-from segue.domains.importing.columns import OWN
-from segue.domains.importing.items import SHOWN
+from segue.domains.importing.columns import OWN, as_vectors
+from segue.domains.importing.items import SHOWN, as_listed
+from segue.domains.listings import Changes, column_key
 from segue.storage import Floats
 
 
@@ -43,3 +46,50 @@ def embeddings_of(rows: pl.DataFrame, size: int) -> Floats | None:
     embeddings = np.zeros((size, vectors.shape[1]), np.float32)
     embeddings[given["place"].to_numpy()] = vectors
     return embeddings
+
+
+def updated(items: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """The items, in their order, with the cells that `rows` has, blank or not; and then its new ones."""
+    names = {column_key(name): name for name in items.columns if name.startswith(OWN)}
+    rows = rows.rename(
+        {name: names.get(column_key(name), name) for name in rows.columns if name.startswith(OWN)}
+    )
+    new = as_listed(rows.select("item").join(items, on="item", how="anti", maintain_order="left"))
+    items = pl.concat([items, new, rows.clear()], how="diagonal_relaxed")
+    if "tags" in rows:  # the owner's replace the owner's, and users' stay
+        others = items.select("item", theirs=tags_by(owner=False), who=tags_by(owner=False, column="taggers"))
+        given = pl.col("tags").fill_null([])
+        rows = rows.join(others, on="item").select(
+            pl.exclude("tags", "theirs", "who"),
+            tags=given.list.concat("theirs"),
+            taggers=pl.lit("").repeat_by(given.list.len()).list.concat("who"),
+        )
+    return items.update(rows, on="item", include_nulls=True, maintain_order="left")
+
+
+def with_changes(items: pl.DataFrame, changes: Changes) -> pl.DataFrame:
+    """The items with live changes. Those to an item that is neither listed nor added are passed over."""
+    listed = set(items["item"].filter(items["item"].is_in(list(changes))))
+    columns: dict[str, dict[str, Cell]] = {}
+    for item, cells in changes.items():
+        for name, cell in cells.items() if item in listed or "item" in cells else ():
+            columns.setdefault(name, {})[item] = cell
+    for name, cells in columns.items():
+        values = pl.Series(stored_name(name), list(cells.values()), pl.String)
+        if name == "embedding":
+            values = as_vectors(values)
+            values = pl.select(
+                pl.when(values.list.len() == embedding_length(items)).then(values).alias(name)
+            ).to_series()
+        elif name in ("tags", "year"):
+            values = values.str.split(SEPARATOR) if name == "tags" else values.cast(pl.Int32)
+        items = updated(items, pl.DataFrame({"item": list(cells), values.name: values}))
+    return as_listed(items)
+
+
+def stored_name(column: str) -> str:
+    return column if column in (*SHOWN, "embedding") else OWN + column
+
+
+def embedding_length(items: pl.DataFrame) -> int:
+    return cast(int, items["embedding"].list.len().max() or 0)

@@ -27,6 +27,7 @@ from segue.domains.importing.inputs import (
 from segue.domains.importing.items import title_with_year
 from segue.domains.importing.report import LeftOut
 from segue.domains.opinions import Spread, rating_column, rating_values
+from segue.domains.ratings import LARGEST_RATING
 from segue.errors import SegueError
 from segue.storage.atomic import atomic_write
 from segue.storage.tables import ROW, Table
@@ -35,7 +36,6 @@ from segue.storage.tables.writer import disk_errors
 BUCKETS = 4096
 ZERO = "zero"
 BY = "\x1f"  # between the title and the creator in a key
-_LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 _KEYS = {"article": ARTICLE, "item": ITEM, "title": TITLE, "url": URL}
 # A member's shard is the low bits of a hash. With those bits reversed, every shard is one run of
 # buckets however many shards there turn out to be, which is not known until all rows are read.
@@ -114,7 +114,7 @@ def spill_partition(columns: Columns, partition: tuple[Input, Path]) -> tuple[Ta
     for number, batch in enumerate(table.batches()):
         path = stem.with_name(f"{stem.name}.{number}.parquet")
         batch = batch.with_columns(rating=rating_values(table, batch))
-        for row in batch[ROW].filter(batch["rating"].abs() > _LARGEST_RATING).head(1):
+        for row in batch[ROW].filter(batch["rating"].abs() > LARGEST_RATING).head(1):
             raise table.error(row, f"the {table.found['rating']} is impossibly large. Correct it.")
         rows, blanks = batch.height, {}
         for column in ("user", key, "rating"):

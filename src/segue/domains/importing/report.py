@@ -1,15 +1,22 @@
 """What an import read, matched and left out."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from segue.domains.domain import About
+from segue.storage.tabular import Tabular
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class LeftOut(NamedTuple):
     reason: str
     rows: int
     first: str  # where the first of them is
+
+    def __str__(self) -> str:
+        return f"  {self.rows:,} left out: {self.reason} (first: {self.first})"
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class MatchCounts:
 
 
 @dataclass(frozen=True)
-class DomainReport:
+class DomainReport(Tabular):
     name: str
     about: About
     matches: MatchCounts
@@ -57,26 +64,70 @@ class DomainReport:
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
+    def to_frame(self) -> "pl.DataFrame":
+        """One row of counts."""
+        import polars as pl
+
+        about, left_out = self.about, sum(out.rows for out in self.left_out)
+        held = {
+            "members": about.members,
+            "ratings": about.ratings,
+            "scale": about.scale,
+            "left_out": left_out,
+        }
+        return pl.DataFrame([{"domain": self.name, **vars(self.matches), **held}])
+
     def lines(self) -> list[str]:
         """Those that are a `Note` have a cause, for a shell to add its remedy."""
-        about, items = self.about, counted(self.matches.items - self.matches.merged, "item")
-        held = f"{counted(about.ratings, 'rating')} by {counted(about.members, 'user')}"
-        verb = "Replaced" if self.replaced else "Added"
-        lines = [f"{verb} {self.name}: {items}, {held if about.ratings else 'no ratings'}."]
+        about, verb = self.about, "Replaced" if self.replaced else "Added"
+        lines = [f"{verb} {self.name}: {sizes(self.matches.items - self.matches.merged, about)}."]
         if self.rows:
             span = " from {:,.10g} to {:,.10g}".format(*self.span) if self.span else ""
             top = f" out of {self.top:g}" if self.top and self.span and self.top > self.span[1] else ""
             column = f", by their {self.column}" if self.column.lower() not in ("", "rating") else ""
             lines.append(f"Read {counted(self.rows, 'row')} as {about.scale}{span}{top}{column}.")
         if self.repeated:
-            rule = "were added up" if about.scale == "counts" else "the latest was kept"
-            lines.append(f"  {self.repeated:,} repeated a user and item, and {rule}")
-        lines += [f"  {out.rows:,} left out: {out.reason} (first: {out.first})" for out in self.left_out]
+            lines.append(_repeats(self.repeated, about))
+        lines += map(str, self.left_out)
         lines += [str(self.matches), *self.notes]
         lines += [
             f"{label}: {text}" for label, text in (("Credit", about.credit), ("Terms", about.terms)) if text
         ]
         return lines
+
+
+@dataclass(frozen=True)
+class AppendReport:
+    name: str
+    about: About  # of the whole domain, now
+    rows: int  # of ratings, as read
+    new_items: int
+    new_members: int
+    new_ratings: int  # the other rows were left out, or repeat a user and item
+    left_out: list[LeftOut]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
+        gains = {"item": self.new_items, "user": self.new_members, "rating": self.new_ratings}
+        lines = [
+            f"Appended to {self.name}: {', '.join(counted(n, f'new {noun}') for noun, n in gains.items())}."
+        ]
+        if (repeated := self.rows - self.new_ratings - sum(out.rows for out in self.left_out)) > 0:
+            lines.append(_repeats(repeated, self.about))
+        return [*lines, *map(str, self.left_out), *self.notes]
+
+
+def _repeats(count: int, about: About) -> str:
+    rule = "were added up" if about.scale == "counts" else "the latest was kept"
+    return f"  {count:,} repeated a user and item, and {rule}"
+
+
+def sizes(items: int, about: About) -> str:
+    held = f"{counted(about.ratings, 'rating')} by {counted(about.members, 'user')}"
+    return f"{counted(items, 'item')}, {held if about.ratings else 'no ratings'}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -1,0 +1,116 @@
+"""Adding to a domain. Its ratings are not rewritten: the new ones lie beside them until the next build."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from segue.domains.erasing import apply_erasures
+from segue.domains.importing.datasets import Dataset
+from segue.domains.importing.inputs import Input
+from segue.domains.importing.items import add_tags, as_listed, read_listed, read_users
+from segue.domains.importing.listing import embedding_length, updated
+from segue.domains.importing.reading import Importer, Rated
+from segue.domains.importing.report import AppendReport
+from segue.domains.importing.shards import StoredShard
+from segue.domains.layout import StoredDomain, write_frame
+from segue.domains.ratings import Ratings, off_scale
+from segue.errors import SegueError
+from segue.storage import Ints
+
+
+def append(importer: Importer, domain: StoredDomain, dataset: Dataset) -> AppendReport:
+    edit = importer.edit
+    apply_erasures(edit, domain)
+    before, items, headings = domain.about, domain.items, domain.meta.get("headings", {})
+    listed, facts = items.height, {}
+    if dataset.items:
+        given = read_listed(dataset.items, partly=True)
+        items, headings = (
+            _upserted(items, importer.noted(given.items, given.notes)),
+            given.headings | headings,
+        )
+    if dataset.users:
+        users = [
+            users
+            for users in (domain.users(), importer.noted(*read_users(dataset.users)))
+            if users is not None
+        ]
+        write_frame(
+            edit,
+            f"{domain.key}/users",
+            pl.concat(users, how="diagonal")
+            .group_by("user", maintain_order=True)
+            .agg(pl.all().drop_nulls().last()),
+        )
+    about, rows = before, 0
+    if dataset.ratings:
+        earlier = items["ratings"]
+        if (
+            not dataset.items
+            and items.select(pl.col("item").ne_missing(pl.coalesce("article", "title", "url")).any()).item()
+        ):
+            dataset = replace(dataset, items=Input(items, name=domain.name))  # the owner has given ids
+        is_settled = bool(before.ratings) or before.scale != "likes"
+        items, rated = importer.read_ratings(dataset, items, before.scale if is_settled else None)
+        items = items.with_columns(
+            pl.col("ratings") + earlier.extend_constant(0, items.height - len(earlier))
+        )
+        span = domain.span if is_settled else rated.tally.spread.span(rated.scale, rated.heading)
+        _check_scale(rated, span, domain.name)
+        key = f"{domain.key}/appended/{len(domain.appended)}/ratings"
+        importer.write_ratings(key, rated, items, span, len(domain.shards(more=rated.tally.rows)))
+        members, ratings = np.sum(list(importer.mapper(_gained, domain.shards())), axis=0).tolist()
+        about = replace(
+            before, scale=rated.scale, members=before.members + members, ratings=before.ratings + ratings
+        )
+        rows, facts = rated.tally.rows, {"span": span}
+    if dataset.tags:
+        items = importer.noted(*add_tags(items, dataset.tags))
+    domain.rewrite(edit, items, about=vars(about), headings=headings, imported=domain.now, **facts)
+    gains = (items.height - listed, about.members - before.members, about.ratings - before.ratings)
+    return AppendReport(domain.name, about, rows, *gains, importer.left_out, importer.notes)
+
+
+def _upserted(items: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+    """A blank cell leaves what was there."""
+    had, has = embedding_length(items), embedding_length(given)
+    if had and has and had != has:
+        raise SegueError(f"These embeddings have {has} numbers, but the domain's have {had}.")
+    items = updated(items, given.select("item"))
+    for cells in given.drop("item"):
+        filled = cells.list.len() > 0 if cells.dtype == pl.List else cells.is_not_null()
+        if filled.any():
+            items = updated(items, given.select("item", pl.lit(cells)).filter(filled))
+    return as_listed(items)
+
+
+def _check_scale(rated: Rated, span: tuple[float, float], name: str) -> None:
+    spread = rated.tally.spread
+    if spread.count == spread.zeros:
+        return
+    problem = off_scale(spread.high, rated.scale, span) or off_scale(spread.low, rated.scale, span)
+    if rated.scale == "likes" and spread.scale(rated.heading) != "likes":
+        problem = f"it holds likes, and these are {spread.scale(rated.heading)}."
+    if problem:
+        raise SegueError(f"Cannot append to {name}: {problem} Add all its tables again, to replace it.")
+
+
+def _gained(shard: StoredShard) -> tuple[int, int]:
+    """The members and ratings of a shard's last layer that no earlier one has."""
+    *earlier, last = shard.opened()
+    users, owners = list(last.users), np.arange(len(last.users)).repeat(last.items.lengths())
+    new_members, new_ratings = np.ones(len(users), bool), np.ones(len(owners), bool)
+    for layer in (layer for layer in earlier if len(layer.values)):
+        row_of = {user: row for row, user in enumerate(layer.users)}
+        rows = np.array([row_of.get(user, -1) for user in users], np.int64)
+        had, pairs = _pairs(layer), rows[owners] << 32 | last.items.values
+        new_members &= rows < 0
+        new_ratings &= had.take(had.searchsorted(pairs), mode="clip") != pairs
+    return int(new_members.sum()), int(new_ratings.sum())
+
+
+def _pairs(ratings: Ratings) -> Ints:
+    return (np.arange(len(ratings.users), dtype=np.int64) << 32).repeat(
+        ratings.items.lengths()
+    ) | ratings.items.values

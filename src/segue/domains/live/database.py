@@ -1,0 +1,207 @@
+"""The connection to the live store: an SQLite file in the home, or PostgreSQL by its URL.
+
+Both get the same SQL through Python's database API. All that differs is in `Dialect`.
+"""
+
+import importlib
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from segue.errors import SegueError, require
+from segue.storage import Home
+
+FORMAT = 1
+VARIABLE = "SEGUE_STORE"
+FOLDER = "live"
+TABLES = {
+    # Its one row numbers every write. Writers take turns on that row, so the numbers are in commit order.
+    "segue_store": "format INTEGER NOT NULL, id BIGINT NOT NULL, last BIGINT NOT NULL",
+    "segue_events": "sequence {whole} PRIMARY KEY, domain TEXT NOT NULL, member TEXT NOT NULL, id TEXT,"
+    " item TEXT NOT NULL, rating DOUBLE PRECISION, seconds BIGINT NOT NULL, UNIQUE (domain, member, id)",
+    "segue_cells": "sequence {whole} PRIMARY KEY, domain TEXT NOT NULL, item TEXT NOT NULL,"
+    " name TEXT NOT NULL, cell TEXT, UNIQUE (domain, item, name)",
+    "segue_erasures": "sequence {whole} PRIMARY KEY, domain TEXT NOT NULL, digest TEXT NOT NULL",
+}
+_PATIENCE = 10  # seconds that a statement may wait for another writer
+_SILENCE = 2  # and that a server may take to answer a connection or a packet
+
+
+class StoreError(SegueError):
+    """The live store cannot be used just now, so nothing was acknowledged."""
+
+
+class Dialect(NamedTuple):
+    driver: str
+    connect: Callable[[Any, str], Any]
+    placeholder: str
+    whole: str  # the type of a 64-bit key
+    has_tables: str
+    alone: str  # begins a transaction that waits for any other that would create the tables
+    wipe: str  # leaves no trace of deleted rows in the files
+
+
+def _connect_sqlite(driver: Any, path: str) -> Any:
+    connection = driver.connect(path, _PATIENCE, isolation_level=None, check_same_thread=False)
+    # Each event changes another page of the index, so small pages and rare checkpoints write far less.
+    settings = ("page_size = 1024", "wal_autocheckpoint = 30000", "cache_size = -65536")
+    for pragma in (
+        *settings,
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "fullfsync = ON",
+        "secure_delete = ON",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+    return connection
+
+
+def _connect_postgres(driver: Any, url: str) -> Any:
+    timeouts = {"connect_timeout": _SILENCE, "tcp_user_timeout": 1000 * _SILENCE}
+    connection = driver.connect(url, autocommit=True, client_encoding="utf8", **timeouts)
+    connection.execute(f"SET lock_timeout = '{_PATIENCE}s'; SET synchronous_commit = on")
+    return connection
+
+
+SQLITE = Dialect(
+    driver="sqlite3",
+    connect=_connect_sqlite,
+    placeholder="?",
+    whole="INTEGER",
+    has_tables="SELECT count(*) FROM sqlite_master WHERE name = 'segue_store'",
+    alone="BEGIN IMMEDIATE",
+    wipe="PRAGMA wal_checkpoint(TRUNCATE)",
+)
+POSTGRES = Dialect(
+    driver="psycopg",
+    connect=_connect_postgres,
+    placeholder="%s",
+    whole="BIGINT",
+    has_tables="SELECT count(to_regclass('segue_store'))",
+    alone="BEGIN; SELECT pg_advisory_xact_lock(hashtext('segue_store'))",
+    wipe="VACUUM segue_events",
+)
+
+
+def file_of(home: Home) -> Path:
+    return home.path / FOLDER / "store.sqlite"
+
+
+def url_file_of(home: Home) -> Path:
+    return home.path / FOLDER / "store.url"
+
+
+def url_of(home: Home) -> str:
+    """PostgreSQL's URL if the environment or the home gives one, or else nothing."""
+    saved = url_file_of(home)
+    return os.environ.get(VARIABLE) or (saved.read_text("utf-8").strip() if saved.exists() else "")
+
+
+class Database:
+    """One connection, made when first needed and again after any failure. Threads take turns on it.
+
+    `url` overrides the home's own choice, and is empty for its file.
+    """
+
+    def __init__(self, home: Home, url: str | None = None) -> None:
+        self._home, self._url = home, url
+        self._lock = threading.RLock()
+        self._connection: Any = None
+        self._process = 0
+        self._failures: tuple[type[Exception], ...] = ()
+        self.dialect = SQLITE
+
+    def exists(self) -> bool:
+        """Whether there is anything to connect to. A home gets its file with the first write."""
+        return bool(self._connection or self._url or url_of(self._home)) or file_of(self._home).exists()
+
+    def read(self, sql: str, *values: object) -> list[Any]:
+        """The rows of one statement, outside any transaction."""
+        with self._turn():
+            return list(self._open_with(sql, values).fetchall())
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What `run` and `run_each` do in the block is on the disk when it ends, or else undone."""
+        with self._turn():
+            self._open_with("BEGIN", ())
+            yield
+            self.run("COMMIT")
+
+    def run(self, sql: str, *values: object) -> Any:
+        return self._connection.execute(sql.replace("?", self.dialect.placeholder), values)
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        """The number of rows that it changed."""
+        cursor = self._connection.cursor()
+        cursor.executemany(sql.replace("?", self.dialect.placeholder), rows)
+        return int(cursor.rowcount)
+
+    def wipe(self) -> None:
+        with self._turn():
+            self._open_with(self.dialect.wipe, ())
+
+    def close(self) -> None:
+        with self._lock:
+            connection, self._connection = self._connection, None
+            if connection and self._process == os.getpid():
+                connection.close()
+
+    __del__ = close
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except BaseException as error:
+                self.close()  # which rolls back
+                if not isinstance(error, self._failures):
+                    raise
+                problem = f"The live store cannot be used: {' '.join(str(error).split())}"
+                raise StoreError(problem, "store-down", path=self._home.path) from error
+
+    def _open_with(self, sql: str, values: Sequence[object]) -> Any:
+        """Run a statement that is safe to repeat, since a restarted server shows only by failing it."""
+        if self._connection and self._process == os.getpid():
+            try:
+                return self.run(sql, *values)
+            except self._failures:
+                self.close()
+        self._connect()
+        return self.run(sql, *values)
+
+    def _connect(self) -> None:
+        url = url_of(self._home) if self._url is None else self._url
+        if not url:
+            self._home.folder(FOLDER)
+        elif not url.startswith(("postgresql://", "postgres://")):
+            raise StoreError("The URL of a live store must start with postgresql://", "store-down")
+        elif self._url is None and file_of(self._home).exists():
+            raise StoreError(
+                "This home has live data that is not yet in PostgreSQL.",
+                "unmoved-store",
+                path=self._home.path,
+            )
+        else:
+            require(POSTGRES.driver, extra="postgres")
+        self.dialect = POSTGRES if url else SQLITE
+        driver = importlib.import_module(self.dialect.driver)
+        self._failures, self._process = (driver.Error,), os.getpid()
+        self._connection = self.dialect.connect(driver, url or str(file_of(self._home)))
+        if not self.run(self.dialect.has_tables).fetchone()[0]:
+            self._create()
+        if any(written > FORMAT for (written,) in self.run("SELECT format FROM segue_store").fetchall()):
+            raise StoreError("The live store was written by a newer Segue. Upgrade Segue.", "store-down")
+
+    def _create(self) -> None:
+        self.run(self.dialect.alone)
+        for table, columns in TABLES.items():
+            self.run(f"CREATE TABLE IF NOT EXISTS {table} ({columns.format(whole=self.dialect.whole)})")
+        first = "INSERT INTO segue_store SELECT ?, ?, 0 WHERE NOT EXISTS (SELECT 1 FROM segue_store)"
+        self.run(first, FORMAT, 1 + secrets.randbits(52))
+        self.run("COMMIT")

@@ -1,0 +1,172 @@
+"""All the SQL of the live store. It holds what cannot be made again, and no build empties it."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from segue.domains.domain import Mark
+from segue.domains.fields import Cell
+from segue.domains.listings import Changes
+from segue.domains.live.database import FOLDER, TABLES, Database, StoreError, file_of, url_file_of
+from segue.errors import SegueError
+from segue.storage import Home
+from segue.storage.atomic import atomic_write
+
+_PAGE = 200_000  # events that are read at once
+_EVENT = "SELECT sequence, member, item, rating, seconds FROM segue_events"
+
+
+class NewEvent(NamedTuple):
+    domain: str
+    user: str
+    id: str | None
+    item: str
+    rating: float | None
+    time: int
+
+
+StoredEvent = tuple[int, str, str, float | None, int]
+"""Its number, user, item, rating and time: plain, since a build reads millions."""
+
+
+def digest_of(user: str) -> str:
+    """What the store keeps of an erased user, so that other servers can erase them too."""
+    return hashlib.sha256(user.encode()).hexdigest()
+
+
+class LiveStore:
+    """Reads have their own connection, so that none waits for a write to reach the disk."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._reader, self._writer = Database(home), Database(home)
+
+    def mark(self) -> Mark:
+        """Now. All that is numbered up to it has been committed."""
+        if not self._reader.exists():
+            return Mark()
+        for store, last in self._reader.read("SELECT id, last FROM segue_store"):
+            return Mark(store, last)
+        self._reader.close()
+        raise _moved()
+
+    def events_of(self, domain: str, user: str, after: int) -> list[StoredEvent]:
+        where = "WHERE domain = ? AND member = ? AND sequence > ? ORDER BY sequence"
+        return self._reader.read(f"{_EVENT} {where}", domain, user, after)
+
+    def events(self, domain: str, after: int, until: int) -> Iterator[list[StoredEvent]]:
+        """In order, a page at a time."""
+        # The `||` keeps a planner from the index by user, which would read the whole domain for each page.
+        where = "WHERE sequence > ? AND sequence <= ? AND domain || '' = ? ORDER BY sequence"
+        for start in range(after, until, _PAGE):
+            if page := self._reader.read(f"{_EVENT} {where}", start, min(start + _PAGE, until), domain):
+                yield page
+
+    def count_events(self, domain: str) -> int:
+        if not self._reader.exists():
+            return 0
+        return int(self._reader.read("SELECT count(*) FROM segue_events WHERE domain = ?", domain)[0][0])
+
+    def changes(self, domain: str, after: int, until: int) -> Changes:
+        """The latest value of each cell, if it was set in this stretch."""
+        changes: dict[str, dict[str, Cell]] = {}
+        where = "WHERE sequence > ? AND sequence <= ? AND domain || '' = ? ORDER BY sequence"
+        rows = (
+            self._reader.read(f"SELECT item, name, cell FROM segue_cells {where}", after, until, domain)
+            if after < until
+            else []
+        )
+        for item, name, cell in rows:
+            changes.setdefault(item, {})[name] = cell
+        return changes
+
+    def erasures(self, domain: str, after: int, until: int) -> set[str]:
+        sql = "SELECT digest FROM segue_erasures WHERE sequence > ? AND sequence <= ? AND domain = ?"
+        return (
+            {digest for (digest,) in self._reader.read(sql, after, until, domain)} if after < until else set()
+        )
+
+    def add_events(self, events: Sequence[NewEvent]) -> int:
+        """How many were not there already."""
+        with self._writer.transaction():
+            rows = [(number, *event) for number, event in enumerate(events, self._number(len(events)))]
+            return self._writer.run_each(
+                "INSERT INTO segue_events VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", rows
+            )
+
+    def change(self, domain: str, changes: Changes) -> None:
+        cells = [
+            (domain, item, name, cell) for item, given in changes.items() for name, cell in given.items()
+        ]
+        with self._writer.transaction():
+            self._writer.run_each(
+                "INSERT INTO segue_cells VALUES (?, ?, ?, ?, ?) ON CONFLICT (domain, item, name)"
+                " DO UPDATE SET sequence = excluded.sequence, cell = excluded.cell",
+                [(number, *cell) for number, cell in enumerate(cells, self._number(len(cells)))],
+            )
+
+    def erase(self, domains: Sequence[str], user: str) -> int:
+        """Delete a user's events, count them, and leave word for every server."""
+        with self._writer.transaction():
+            words = [
+                (number, name, digest_of(user))
+                for number, name in enumerate(domains, self._number(len(domains)))
+            ]
+            self._writer.run_each("INSERT INTO segue_erasures VALUES (?, ?, ?)", words)
+            theirs = [(name, user) for name in domains]
+            erased = self._writer.run_each("DELETE FROM segue_events WHERE domain = ? AND member = ?", theirs)
+        self._writer.wipe()
+        return erased
+
+    def drop(self, domain: str) -> None:
+        if self._writer.exists():
+            with self._writer.transaction():
+                self._number(1)
+                for table in ("segue_events", "segue_cells"):
+                    self._writer.run(f"DELETE FROM {table} WHERE domain = ?", domain)
+            self._writer.wipe()
+
+    def _number(self, count: int) -> int:
+        """Reserve numbers and give the first. Other writers now wait for this transaction."""
+        self._writer.run("UPDATE segue_store SET last = last + ?", count)
+        for (last,) in self._writer.run("SELECT last FROM segue_store").fetchall():
+            return int(last) - count + 1
+        raise _moved()
+
+
+def _moved() -> StoreError:
+    return StoreError("The live store has just moved. Try again.", "store-down")
+
+
+def use_postgres(home: Home, url: str) -> None:
+    """Keep a home's live data in PostgreSQL from now on. What its own file holds moves there."""
+    source, target = Database(home, ""), Database(home, url)
+    target.read("SELECT 1")
+    if file_of(home).exists():
+        with source.transaction():
+            _move(source, target)
+        source.close()
+    home.folder(FOLDER)
+    with atomic_write(url_file_of(home), private=True) as draft:
+        draft.write_text(url, "utf-8")
+    for suffix in ("", "-wal", "-shm"):
+        file_of(home).with_suffix(f".sqlite{suffix}").unlink(missing_ok=True)
+
+
+def _move(source: Database, target: Database) -> None:
+    """The store keeps its id and numbers, so builds still know what they have seen. The file is left shut."""
+    source.run("UPDATE segue_store SET last = last")
+    if source.run("SELECT 1 FROM segue_store WHERE last > 0").fetchall():
+        with target.transaction():
+            target.run("UPDATE segue_store SET last = last")
+            if target.run(
+                "SELECT 1 FROM segue_store WHERE last > 0",
+            ).fetchall():
+                raise SegueError("Both this home and that database hold live data. Name an empty database.")
+            target.run("DELETE FROM segue_store")
+            for table in TABLES:
+                rows = source.run(f"SELECT * FROM {table}")
+                target.run_each(
+                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
+                )
+    source.run("DELETE FROM segue_store")
