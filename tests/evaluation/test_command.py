@@ -8,6 +8,7 @@ import pytest
 from support import SCENES
 
 from segue.domains.store import add_domain
+from segue.evaluation import LeaveOut, evaluate, load_catalogue
 from segue.vocabulary.tables import import_links
 
 
@@ -43,6 +44,25 @@ def test_with_no_arguments_it_covers_each_domain_and_each_pair(filled, cli):
     ]
     assert all(set(report["tables"]["accuracy"]) == {"bridge", "popular"} for report in reports)
     assert set(reports[0]["tables"]["differences"]["bridge"]["ndcg"]) == {"value", "low", "high"}
+
+
+def test_tuning_starts_from_the_live_settings_and_hands_its_winner_to_a_build(filled, cli):
+    cli("build", "--default", "item-knn:shrink=3")
+    (report,) = cli("evaluate", "films", "--json").json["reports"]
+    assert report["strategies"]["item-knn"]["shrink"] == 3
+    outcome = cli("evaluate", "films", "--tune", "item-knn:neighbours=1,20", "--stage", "--json")
+    winner = outcome.json["reports"][0]["strategies"]["item-knn"]
+    assert (winner["neighbours"], winner["shrink"]) == (20, 3)
+    staged, live = cli("builds", "--json").json["builds"]
+    assert staged["strategies"]["item-knn"] == winner and live["current"] and staged["id"] in outcome.err
+    assert "give --tune" in cli("evaluate", "films", "--build").err
+
+
+def test_a_report_gives_data_frames(filled, home):
+    report = evaluate(load_catalogue(home), LeaveOut("films"))
+    assert report.to_frame()["ndcg"].to_list() == [row["ndcg"] for row in report["accuracy"].values()]
+    assert report.to_frame("differences")["ndcg_low"].item() == report["differences"]["bridge"]["ndcg"].low
+    assert "novelty_gain" in report._repr_html_()
 
 
 def test_a_seed_repeats_and_another_differs(filled, cli):

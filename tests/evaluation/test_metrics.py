@@ -53,6 +53,15 @@ def test_half_life_halves_at_rank_five_and_ignores_dislikes():
     assert metrics.half_life(array([9.0, 1]), array([2.0, 1])) == approx((2 / 4 + 1) / (2 + 0.5**0.25))
 
 
+def test_a_rarer_hit_gains_more():
+    gains = metrics.novelty(array([7.5, 0.5, 3.5]), members=15)
+    assert gains.tolist() == [1, 4, 2]
+    ideal = 4 + 1 / np.log2(3)
+    assert metrics.weighted_ndcg(array([0, 2]), array([0, 1]), gains, 2) == approx(1 / ideal)
+    assert metrics.weighted_ndcg(array([1, 2]), array([0, 1]), gains, 2) == approx(4 / ideal)
+    assert metrics.weighted_ndcg(array([1, 0]), array([0, 1]), gains, 2) == approx(1)
+
+
 def test_kendall_tau_of_a_worked_pair_of_orders():
     assert metrics.kendall_tau(array([1.0, 2, 3, 4]), array([1.0, 3, 2, 4])) == approx((5 - 1) / 6)
 

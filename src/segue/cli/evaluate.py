@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
+import segue
+from segue.cli.build import Stage, note_if_staged
 from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
 from segue.errors import CannotServeError, Remedies, SegueError, UnknownNameError
-from segue.strategies import DEFAULT_ADVENTURE
+from segue.strategies import DEFAULT_ADVENTURE, Strategy, parse
 
 if TYPE_CHECKING:
     from segue.domains import Catalogue
@@ -71,6 +73,8 @@ def evaluate(
     ways: Annotated[list[str] | None, _option("--way", "NAME", "article, name or tags. Repeatable.")] = None,
     sample: Annotated[int | None, _option("--sample", "N", "Items in the similarity study (1000).")] = None,
     tune: Annotated[list[str] | None, _option("--tune", "GRID", "Such as ease:penalty=30,300.")] = None,
+    build: Annotated[bool, typer.Option("--build", help="Then build, with the best settings.")] = False,
+    stage: Stage = False,
     against: Annotated[str | None, _option("--against", "NAME", "The base of differences (popular).")] = None,
     sweep: Annotated[bool, typer.Option("--sweep", help="Measure five adventures, as --html does.")] = False,
     users: Annotated[int, typer.Option(metavar="N", help="The most test users.")] = 1000,
@@ -85,13 +89,13 @@ def evaluate(
 ) -> None:
     """Compare strategies on withheld ratings, or run one of the thesis's studies.
 
-    With no arguments: the default strategy against popular, inside each rated domain and across each pair
-    that shares a community. No build is needed.
+    With no arguments: the home's default strategy against popular, inside each rated domain and across each
+    pair that shares a community. No build is needed.
 
     \b
     segue evaluate films --strategy all --html report.html
     segue evaluate music --from films --via books
-    segue evaluate films --tune ease:penalty=30,100,300
+    segue evaluate films --tune ease:penalty=30,100,300 --build
     segue evaluate music --protocol similarity
     """
     from segue.evaluation import Settings, UntestableError, load_catalogue, write_page
@@ -100,6 +104,10 @@ def evaluate(
     settings = Settings(seed=seed, **{setting: ctx.params[setting] for setting in _ABOUT_USERS})
     name = protocol or ("cross" if source or shared_users else "round-trip" if via else "leave-out")
     options = _options_of(name, ctx)
+    if (build or stage) and not (tune and domain and (source or name != "cross")):
+        raise SegueError("To build the best settings, give --tune, one domain and, across domains, --from.")
+    if "strategies" in _TAKES[name] and not strategies:
+        options["strategies"] = _as_built(ctx.obj, tune or ())
     if html:
         check_page(html)
         options |= dict.fromkeys(_TAKES[name] & {"sweep"}, True)
@@ -119,6 +127,10 @@ def evaluate(
             else:
                 if not json:
                     _print(reports[-1])
+        if build or stage:
+            built = segue.build(ctx.obj, _labelled(reports[0].tuned), live=not stage, mapper=mapper)
+            note(built)
+            note_if_staged(built)
     if html:
         write_page(html, reports)
         note(f"Wrote {html}")
@@ -142,6 +154,24 @@ def _options_of(name: str, ctx: typer.Context) -> dict[str, Any]:
         elif name == "similarity" and option in _ABOUT_USERS:
             note(f"similarity has no test users, so {flag} changes nothing.")
     return options
+
+
+def _as_built(home: "Home", grids: Sequence[str]) -> dict[str, Strategy]:
+    """The strategies to tune, or else the default one, with the settings that the live build gives them."""
+    from segue.evaluation.tuning import parse_grids
+    from segue.recommender.builds import built_strategies, default_in
+
+    snapshot = home.snapshot()
+    labels = list(parse_grids(grids)) or [default_in(snapshot)]
+    return dict(built_strategies(snapshot, but={*snapshot.under("build/model")} - {*labels}))
+
+
+def _labelled(tuned: Mapping[str, Strategy]) -> dict[str, Strategy]:
+    """Under the labels that `segue build --strategy` would give."""
+    return {
+        parse(text)[0] if text.lower().endswith(".toml") else text.lower(): each
+        for text, each in tuned.items()
+    }
 
 
 class _Run(NamedTuple):

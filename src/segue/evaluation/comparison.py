@@ -14,7 +14,7 @@ from segue.evaluation.protocols import Protocol, Split
 from segue.evaluation.qualities import Qualities
 from segue.evaluation.report import Cell, Evaluation, Figures, Rows
 from segue.evaluation.report.plots import RANK_BAR, Plot, rank_histogram
-from segue.evaluation.scoring import HEAD, Fitted, Performance, run
+from segue.evaluation.scoring import CHARTS, HEAD, Fitted, Performance, run
 from segue.evaluation.settings import DEFAULTS, Settings
 from segue.evaluation.trials import BASELINE, Strategies, Trial, labelled
 from segue.evaluation.tuning import Grid, choose_best, variants
@@ -25,8 +25,9 @@ LONG_LIST = 200  # the list that coverage is measured on
 TOP_RANK_BAR = 10
 ADVENTURES = (0, 0.25, 0.5, 0.75, 1)
 _PLOTTED_LISTS = 300
-_ACCURACY = ("ndcg", "tail_ndcg", "precision", "recall", "f1", "mrr", "hit_rate", "half_life", "served")
-_COMPARED = ("ndcg", "tail_ndcg", "recall")
+_HEADLINE = ("ndcg", "tail_ndcg", "novelty_gain", "charts")
+_ACCURACY = (*_HEADLINE, "precision", "recall", "f1", "mrr", "hit_rate", "half_life", "served")
+_COMPARED = ("ndcg", "tail_ndcg", "novelty_gain", "recall")
 
 
 def evaluate(
@@ -78,7 +79,8 @@ def evaluate(
         "accuracy": Figures(
             f"Accuracy of the top {settings.top}",
             {label: {name: result.mean(name) for name in _ACCURACY} for label, result in best_first.items()},
-            f"The tail leaves out the {HEAD} most liked items. A user who is not served counts as a miss.",
+            f"The tail leaves out the {HEAD} most liked items, and the charts are the first {CHARTS}. "
+            "In novelty gain, a rarer hit is worth more. A user who is not served counts as a miss.",
         ),
         "differences": _differences(best_first, against, settings),
         "ranks": Figures(
@@ -95,7 +97,8 @@ def evaluate(
         "tuning": Figures("Tuning", tried, "On a validation split of the training data.", key="settings"),
     }
     plots = [*_plots(split, results, qualities), *_sweep_plots(sweeps, settings)]
-    return trial.report(protocol.name, tables, plots)
+    tuned = {label: chosen[label] for label in tune}
+    return replace(trial.report(protocol.name, tables, plots), tuned=tuned)
 
 
 def _sweep(split: Split, settings: Settings, fitted: Fitted) -> Rows:
@@ -103,8 +106,7 @@ def _sweep(split: Split, settings: Settings, fitted: Fitted) -> Rows:
     for level in ADVENTURES:
         outcome = run(fitted, split, replace(settings, adventure=level), route=route)
         rows[f"{level:g}"] = {
-            "ndcg": outcome.mean("ndcg"),
-            "tail_ndcg": outcome.mean("tail_ndcg"),
+            **{name: outcome.mean(name) for name in _HEADLINE},
             "personalisation": metrics.personalisation(outcome.lists),
             "distinct": len(np.unique(np.concatenate(outcome.lists))),
         }

@@ -52,6 +52,23 @@ def accuracy(items: Ints, wanted: Ints, top: int) -> Accuracy:
     return Accuracy(float(ndcg), precision, recall, f1, 1 / (int(hits[0]) + 1), 1)
 
 
+def novelty(likes: Ints, members: int) -> Floats:
+    """Each item's self-information: the bits of surprise in a member's liking it."""
+    bits: Floats = np.log2((members + 1) / (likes + 0.5))
+    return bits
+
+
+def weighted_ndcg(items: Ints, wanted: Ints, gains: Floats, top: int) -> float:
+    """NDCG where a hit is worth its item's gain."""
+    if not len(wanted):
+        return nan
+    hits = (items[:top, None] == wanted).any(axis=1).nonzero()[0]
+    ideal = np.sort(gains[wanted])[::-1][:top]
+    return float(
+        (gains[items[hits]] / np.log2(hits + 2)).sum() / (ideal / np.log2(np.arange(len(ideal)) + 2)).sum()
+    )
+
+
 def ranks_of(scores: Floats, items: Ints) -> Floats:
     """Where items stand among all the scores. Equal scores share the middle of their places."""
     ordered, own = np.sort(scores), scores[items]

@@ -27,6 +27,7 @@ from segue.strategies.helpers.ranking import liked_part, own_items
 from segue.strategies.user_knn import UserKnnModel
 
 HEAD = 100  # the long tail leaves out this many most liked items
+CHARTS = 50  # the charts are this many most liked items
 RELAYED = 50  # results in an intermediate domain that become the next profile, as in the thesis
 _CHUNK_USERS = 128
 
@@ -119,9 +120,11 @@ class _Judge:
         self, fitted: Fitted, split: Split, settings: Settings, route: Sequence[str], full: bool
     ) -> None:
         self.fitted, self.route, self.top, self.adventure = fitted, route, settings.top, settings.adventure
-        self.domain, self.in_head = fitted.catalogue.domain(split.domain), _head(split.target)
+        self.domain, target = fitted.catalogue.domain(split.domain), split.target
+        self.in_head, self.in_charts = _most_liked(target, HEAD), _most_liked(target, CHARTS)
+        self.novelty = metrics.novelty(target.likes, target.about.members)
         self.barred = np.empty(0, np.intp) if split.candidates is None else (~split.candidates).nonzero()[0]
-        self.full, self.span = full, community_of(split.target).shards[0].load().span
+        self.full, self.span = full, community_of(target).shards[0].load().span
 
     def all(self, cases: Sequence[Case]) -> list[UserResult]:
         return list(map(self.one, cases))
@@ -142,6 +145,8 @@ class _Judge:
         tail, wanted_tail = top_indices(scores, length), case.wanted[~self.in_head[case.wanted]]
         figures = metrics.accuracy(items, case.wanted, self.top)._asdict() | {
             "tail_ndcg": metrics.accuracy(tail, wanted_tail, self.top).ndcg,
+            "novelty_gain": metrics.weighted_ndcg(items, case.wanted, self.novelty, self.top),
+            "charts": metrics.mean(self.in_charts[items]),
             "half_life": metrics.half_life(ranks, case.weights * case.liked),
             "profile_rank": metrics.mean(ranks[case.liked]),
             "top_rank": min(ranks[case.liked], default=nan),
@@ -165,9 +170,9 @@ def liked_items(domain: Domain, profile: Profile) -> Ints:
     return own_items(domain, liked_part(profile))
 
 
-def _head(domain: Domain) -> Mask:
-    """The most liked items. Of equally liked ones, the first by name."""
-    floor = np.sort(domain.likes)[-HEAD:][0]
+def _most_liked(domain: Domain, count: int) -> Mask:
+    """Of equally liked ones, the first by name."""
+    floor = np.sort(domain.likes)[-count:][0]
     contenders = (domain.likes >= max(floor, 1)).nonzero()[0].tolist()
     contenders.sort(key=lambda item: (-domain.likes[item], domain.names[item]))
-    return np.isin(np.arange(len(domain)), contenders[:HEAD])
+    return np.isin(np.arange(len(domain)), contenders[:count])

@@ -1,12 +1,17 @@
 """What an evaluation finds: tables and plots, as plain data that any of the three outputs can show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from segue.evaluation.metrics import Estimate
 from segue.evaluation.report.plots import Plot
+from segue.storage.tabular import Tabular
+from segue.strategies import Strategy
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Cell: TypeAlias = float | int | str | Estimate
 Rows: TypeAlias = dict[str, dict[str, Cell]]
@@ -43,7 +48,7 @@ class Figures(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Tabular):
     protocol: str
     title: str
     facts: Mapping[str, object]  # the sizes and settings that it was run with
@@ -51,10 +56,21 @@ class Evaluation:
     plots: Sequence[Plot] = ()
     unserved: Mapping[str, str] = field(default_factory=dict)  # why a strategy has no row
     strategies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the settings of each
+    tuned: Mapping[str, Strategy] = field(
+        default_factory=dict
+    )  # each with its best settings, to give to `build`
 
     def __getitem__(self, table: str) -> Rows:
         """A table's figures, as in `report["accuracy"]["bridge"]["ndcg"]`."""
         return self.tables[table].rows
+
+    def to_frame(self, table: str | None = None) -> "pl.DataFrame":
+        """One table, by default the first. An interval takes three columns, as in `ndcg_low`."""
+        import polars as pl
+
+        figures = self.tables[table] if table else next(iter(self.tables.values()), Figures("", {}))
+        rows = [{figures.key: key, **dict(_columns(row))} for key, row in figures.rows.items()]
+        return pl.DataFrame(rows, infer_schema_length=None)
 
     def shown(self) -> list[Figures]:
         """The tables for people to read: these end with who could not serve, and why."""
@@ -94,6 +110,14 @@ def show(cell: Cell | None) -> str:
     if isinstance(cell, int) or abs(cell) >= 100:
         return f"{cell:,.0f}"
     return f"{cell:z.1f}" if abs(cell) >= 10 else f"{cell:z.3f}"
+
+
+def _columns(row: Mapping[str, Cell]) -> Iterator[tuple[str, object]]:
+    for name, cell in row.items():
+        if isinstance(cell, Estimate):
+            yield from zip((name, f"{name}_low", f"{name}_high"), map(_plain, cell), strict=True)
+        else:
+            yield name, _plain(cell)
 
 
 def _plain(cell: Cell | None) -> object:
