@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from subprocess import DEVNULL, PIPE
 
 import httpx
 
@@ -32,7 +33,7 @@ NETFLIX = (
 def serving(home, *options):
     """Run `segue serve`, and yield its URL and its process."""
     command = [sys.executable, "-m", "segue", "--home", home.path, "serve", "--port", "0", *options]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True) as process:
         try:
             url = next(found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line)))
             httpx.get(f"{url}/api/v1/health", timeout=60).raise_for_status()

@@ -223,6 +223,17 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, site, fill_log):
     expect(page.get_by_text("Written by a language model")).to_have_count(3)
 
 
+def test_a_link_signs_in_and_without_one_the_catalogue_is_open(page, home):
+    token = Tokens(home).add("robin")
+    with serving(home, "--workers", "1") as (url, _):
+        page.goto(f"{url}/?like=Amélie")
+        expect(card(page, "Yann Tiersen")).to_be_visible()
+        expect(page.get_by_label("Token")).to_be_hidden()
+        page.goto(f"{url}/#token={token}")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        assert token not in page.url
+
+
 def test_a_shared_server_asks_for_a_token(page, home):
     token = Tokens(home).add("robin")
     with serving(home, "--workers", "1", "--allow-host", "segue.example") as (url, _):

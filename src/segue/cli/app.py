@@ -3,7 +3,7 @@
 import io
 import logging
 import sys
-from errno import EDQUOT, EFBIG, ENOSPC
+from errno import EDQUOT, EFBIG, EIO, ENOSPC
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -107,4 +107,6 @@ def _describe(error: OSError) -> str:
     cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     if error.errno in (ENOSPC, EDQUOT, EFBIG):
         return f"{cause}. Nothing was changed. Free some disk space, or choose another --home."
+    if error.errno == EIO:
+        return f"{cause}. Nothing was changed. Check the disk."
     return f"{cause}. Check the path and its permissions." if error.filename else f"{cause}."

@@ -1,6 +1,5 @@
 """`segue builds`: the builds that are kept, and which of them is live."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -35,18 +34,13 @@ def builds(ctx: typer.Context, json: JsonFlag = False) -> None:
     if json:
         print_json({"builds": [record.to_json() for record in records]})
     elif records:
-        print_table(
-            ["Id", "Live", "Made", "Items", "Ratings", "Strategies, default first"], map(_row, records)
-        )
+        rows = [
+            each | {"current": "yes" if each["current"] else "", "time": f"{each['time'].astimezone():%F %R}"}
+            for each in records.summaries()
+        ]
+        print_table([name.title() for name in rows[0]], [list(row.values()) for row in rows])
     else:
         note(f"There are no builds in {ctx.obj.path}. Make one with `segue build`.")
-
-
-def _row(record: kept.BuildRecord) -> tuple[object, ...]:
-    made = f"{datetime.fromisoformat(record.time).astimezone():%Y-%m-%d %H:%M}"
-    items, ratings = (sum(sizes[name] for sizes in record.domains.values()) for name in ("items", "ratings"))
-    strategies = ", ".join(dict.fromkeys([record.default, *record.strategies]))
-    return record.id, "yes" if record.current else "", made, items, ratings, strategies
 
 
 @app.command()

@@ -9,10 +9,14 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.storage import Edit, Home, HomeLike, Snapshot
+from segue.storage.tabular import Tabular
+
+if TYPE_CHECKING:
+    import polars as pl
 
 LAYOUT = 2  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
 KEPT = 5  # the newest builds, beside any older one that is live or that a rollback would return to
@@ -41,20 +45,41 @@ class BuildRecord:
         return {name: value for name, value in asdict(self).items() if name not in ("layout", "replaced")}
 
 
+class BuildList(list[BuildRecord], Tabular):
+    def summaries(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": record.id,
+                "current": record.current,
+                "time": datetime.fromisoformat(record.time),
+                "items": sum(sizes["items"] for sizes in record.domains.values()),
+                "ratings": sum(sizes["ratings"] for sizes in record.domains.values()),
+                "default": record.default,
+                "strategies": ", ".join(record.strategies),
+            }
+            for record in self
+        ]
+
+    def to_frame(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(self.summaries())
+
+
 def stamp() -> dict[str, Any]:
     """The id and the time of a new build."""
     now = datetime.now(UTC)
     return {"id": f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}", "time": now.isoformat()}
 
 
-def list_builds(home: HomeLike = None) -> list[BuildRecord]:
+def list_builds(home: HomeLike = None) -> BuildList:
     """The builds that a home keeps, newest first."""
     home = Home(home)
     while True:
         snapshot = home.snapshot()
         records = _records(snapshot)
         if home.snapshot().files == snapshot.files:  # or a record may have been replaced as it was read
-            return records
+            return BuildList(records)
 
 
 def use_build(home: HomeLike, id: str) -> BuildRecord:

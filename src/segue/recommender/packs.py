@@ -20,11 +20,16 @@ from segue.recommender.kept import RECORD, BuildRecord
 from segue.storage import Edit, Home, HomeLike, Snapshot
 from segue.storage.atomic import atomic_write
 
-# These keep sums over the community, or only other strategies' models. Any other may keep each member's row.
-_IMPERSONAL = {
-    *("bridge", "popular", "item-knn", "ease", "content", "demographic", "folksonomy", "svd", "plsi"),
-    *("weighted", "switching", "mixed", "cascade", "discounted", "diversified"),
-}
+# These keep only sums over the community. Any other strategy may keep a row for each member.
+IMPERSONAL = {"bridge", "popular", "item-knn", "ease", "content", "demographic", "folksonomy", "svd", "plsi"}
+_WRAPPERS = {
+    "weighted",
+    "switching",
+    "mixed",
+    "cascade",
+    "discounted",
+    "diversified",
+}  # keep only their parts
 _KEY = re.compile(r'build(/[^/\\:*?"|\x00-\x1f]{1,100}){1,3}')
 _ENCRYPTED = 1  # a flag of a zip's member
 _ID = re.compile(r"[\w-]{1,40}")
@@ -54,8 +59,8 @@ def load_build(home: HomeLike, path: str | os.PathLike[str], *, live: bool = Tru
             with zipfile.ZipFile(file) as archive:
                 _unpack(archive, edit)
             record = replace(kept.record_of(edit), loaded=True, replaced=0)
-            if not _ID.fullmatch(record.id):
-                raise ValueError("no build has such an id")
+            if not _ID.fullmatch(record.id) or {*record.strategies} != {*edit.under("build/model")}:
+                raise ValueError("the record is not that of these parts")
             kept.write_record(edit, record)
             recommender = open_build(home, edit)
         except (zipfile.BadZipFile, DamagedError, EOFError, KeyError, TypeError, ValueError) as error:
@@ -104,7 +109,7 @@ def _is_impersonal(spec: Any) -> bool:
         return all(map(_is_impersonal, spec))
     if not isinstance(spec, dict) or "strategy" not in spec:
         return True
-    return spec["strategy"] in _IMPERSONAL and _is_impersonal(list(spec.values()))
+    return spec["strategy"] in IMPERSONAL | _WRAPPERS and _is_impersonal(list(spec.values()))
 
 
 def _is_pack(path: Path) -> bool:

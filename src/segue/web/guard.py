@@ -104,7 +104,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started, status = time.perf_counter(), 500
+        started = time.perf_counter()
         path, root = scope["path"], scope.get("root_path", "")
         if root and path.startswith(f"{root}/"):  # as routes see it, when this is mounted in another app
             path = path.removeprefix(root)
@@ -113,9 +113,9 @@ class Guard:
         is_api = path.startswith("/api/") or path == METRICS
 
         async def send_with_headers(message: Message) -> None:
-            nonlocal status
             if message["type"] == "http.response.start":
-                status, added = message["status"], _API_HEADERS if is_api else _PAGE_HEADERS
+                self._monitor.record(scope, _route(scope, path), request_id, message["status"], started)
+                added = _API_HEADERS if is_api else _PAGE_HEADERS
                 message["headers"] = [*message["headers"], *added, (b"x-request-id", request_id)]
             await send(message)
 
@@ -131,10 +131,7 @@ class Guard:
         if path != UPLOADS and headers.get(b"content-type") != b"application/json":
             # `curl -d` calls its JSON a form. Forms from other sites were refused above.
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
-        try:
-            return await app(scope, receive, send_with_headers)
-        finally:
-            self._monitor.record(scope, request_id, status, started)
+        return await app(scope, receive, send_with_headers)
 
     def _check_place(self, headers: dict[bytes, bytes], *, is_api: bool) -> None:
         host = headers.get(b"host", b"").lower()
@@ -164,6 +161,13 @@ class Guard:
             person_of(caller)  # its routes check too, but only after they have taken in a whole upload
         elif path == METRICS and self._access.person is None:
             require_service(caller)
+
+
+def _route(scope: Scope, path: str) -> str:
+    """The template that a request matched, as in `/api/v1/builds/{id}/use`."""
+    if "route" not in scope:
+        return "other"
+    return f"{API if path.startswith(API) else ''}{scope['route'].path}"
 
 
 def _limited(receive: Receive, headers: dict[bytes, bytes], limit: int) -> Receive:

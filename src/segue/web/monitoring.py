@@ -34,7 +34,7 @@ class Monitor:
     def __init__(self, *, access_log: bool = False) -> None:
         self._durations = Histogram(
             "segue_request_duration_seconds",
-            "The time from a request's headers to the end of its answer.",
+            "The time from a request's headers to those of its answer.",
             ["method", "route", "status"],
             buckets=_BUCKETS,
             registry=None,
@@ -50,10 +50,9 @@ class Monitor:
             given if given and _PLAIN_ID.fullmatch(given) else b"%s-%x" % (self._worker, next(self._numbers))
         )
 
-    def record(self, scope: Scope, request_id: bytes, status: int, started: float) -> None:
+    def record(self, scope: Scope, route: str, request_id: bytes, status: int, started: float) -> None:
         seconds = time.perf_counter() - started
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = scope["route"].path if "route" in scope else "other"
         self._series(method, route, status).observe(seconds)
         if not self._access_log:
             return
