@@ -29,18 +29,13 @@ def zipped(files):
     "content",
     [
         b"\x89PNG\0\0",
-        "a,b\n1,2\n",
         '{"a": 1}',
         "[]",
-        "Dear diary,\nit rained.\n",
-        "Dear diary,\nIt rained.\nWe stayed in.\nThen it stopped.\n",
-        "Month,Rent\nJanuary,900\nFebruary,900\n",
-        "1001\n1002\n1003\n",
         "<html>",
         '```json\nPulp Fiction\n[{"a": 1}]\n```',
         zipped({"a": "b"}),
     ],
-    ids=range(11),
+    ids=range(6),
 )
 def test_an_unknown_format_names_the_known_ones(content, add, log):
     with pytest.raises(SegueError, match=r"Goodreads.*Letterboxd.*Spotify"):

@@ -15,7 +15,11 @@ from segue.storage.tables import File, unpacked
 from segue.testing import FormatContract
 
 EXPORTS = Path(__file__).parent / "exports"
-SAMPLES = json.loads((EXPORTS / "expected.json").read_bytes())["files"]
+SAMPLES = [
+    f"{folder}/{name}"
+    for folder in ("exports", "more-exports")
+    for name in json.loads((EXPORTS.parent / folder / "expected.json").read_bytes())["files"]
+]
 DOCUMENTED = re.search(
     r"```python\n(.*?)```", (EXPORTS.parents[2] / "docs/exports.md").read_text("utf-8"), re.S
 )[1]
@@ -53,7 +57,7 @@ class TestClub(FormatContract):
 class TestBuiltIn(FormatContract):
     @pytest.fixture(params=SAMPLES)
     def sample(self, request):
-        return EXPORTS / request.param
+        return EXPORTS.parent / request.param
 
     @pytest.fixture
     def export_format(self, sample):
@@ -107,6 +111,6 @@ def test_another_package_can_run_the_contract(installed, write, tmp_path):
 
 def test_the_contract_catches_a_rating_that_is_no_share(write):
     module = {}
-    exec(DOCUMENTED.replace("values.rating(row.score, 10)", "row.score"), module)
+    exec(DOCUMENTED.replace("else event", "else event._replace(rating=row.rating)"), module)
     with pytest.raises(AssertionError, match="share of the scale"):
         FormatContract().test_the_sample_gives_sound_events(module["FORMAT"], write("seen.csv", SEEN))

@@ -13,6 +13,7 @@ from log_exports import calendar, film_ratings, message
 from segue.errors import SegueError
 from segue.log import Precision, Stance
 from segue.log.events import iso_time
+from segue.log.previewing import preview
 from segue.log.reading import messages
 
 
@@ -120,8 +121,8 @@ def test_netflix_tells_series_from_films_with_colons(add, log):
 
 def test_netflix_dates_are_settled_by_their_order_or_else_asked_about(add, log):
     with pytest.raises(SegueError, match="day first or month first"):
-        add("one.csv", "Title,Date\nOkja,01/02/2024\n")
-    add("two.csv", "Title,Date\nRoma,01/03/2024\nOkja,05/02/2024\n")
+        add("NetflixViewingHistory.csv", "Title,Date\nOkja,01/02/2024\n")
+    add("NetflixViewingHistory.csv", "Title,Date\nRoma,01/03/2024\nOkja,05/02/2024\n")
     assert times(log) == ["2024-02-05", "2024-03-01"]
 
 
@@ -162,7 +163,7 @@ def test_a_plain_list(add, liked):
 
 
 def test_a_list_of_titles_that_the_catalogue_lacks_is_kept_for_a_fuller_one(add):
-    report = add("seen.txt", "Wanda Gates\nThe Ninth Ferry (1971)\nÉté à Vierzon\n")
+    report = add("seen.txt", "Wanda Gates\nThe Ninth Ferry (1971)\nÉté à Vierzon\n", force=True)
     assert (report.events, report.matched) == (3, 0)
 
 
@@ -273,3 +274,84 @@ def test_a_moved_entry_stays_one_event(add, log):
     add("a.ics", calendar("SUMMARY:Gig|DTSTART:20240602T120000Z"))
     assert add("a.ics", calendar("SUMMARY:Concert|DTSTART:20240601T120000Z")).new == 0
     assert (titles(log), times(log)) == (["Concert"], ["2024-06-01T12:00:00Z"])
+
+
+def test_goodreads_shelves_of_ones_own(add, log):
+    rows = [
+        "Dune,0,,read,1",
+        "Ubik,0,,not-interested,0",
+        "Lolita,0,,stopped-reading,0",
+        "Catch-22,0,,at-school,1",
+        "The Hobbit,5,2020/02/02,to-read,1",
+        "Emma,0,,to-read,1",
+    ]
+    header = "Title,My Rating,Date Read,Exclusive Shelf,Read Count,Date Added\n"
+    add("books.csv", header + "".join(f"{row},2024/01/01\n" for row in rows))
+    read = {event.title: event.time for event in log.events() if event.stance == Stance.DID}
+    assert read == {"Dune": None, "Catch-22": None, "The Hobbit": 1580601600}
+    assert [event.title for event in log.events() if event.stance == Stance.WISH] == ["Emma"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Name,Letterboxd URI,Watched Date\n2025-01-01,Heat,a,2022-03-04\n2025-01-01,Heat,b,2025-01-01\n",
+        "Title,WatchedDate\nHeat,2025-01-01\nHeat,2022-03-04\n",
+        "Film,Date\nHeat,2022-03-04\nHeat,2025-01-01\n",
+        "Title,Date\nDark: Season 2: B,2025-01-01\nDark: Season 1: A,2022-03-04\n",
+        'Title,Read Status,Star Rating,Dates Read\nDune,read,,"2024/12/01-2025/01/01, 2022/03/04"\n',
+    ],
+)
+def test_an_earlier_viewing_is_kept(content, catalogue):
+    (event,) = preview(content.encode(), catalogue)[0].rows
+    assert (event.time, event.earlier, event.repeats) == (1735689600, (1646352000,), 2)
+
+
+def test_netflix_episodes_in_other_languages(add, log):
+    rows = ["Luther: Aflevering 1", "Sherlock: Épisode 1", "Collateral: Deel 1", "Some Saga: Part 2"]
+    add("a.csv", "Title,Date\n" + "".join(f"{title},2023-01-25\n" for title in rows))
+    assert {event.title for event in log.events() if event.kind == "series"} == {
+        "Luther",
+        "Sherlock",
+        "Collateral",
+    }
+
+
+def test_a_translated_exportify_table_with_moved_columns(add, log):
+    add(
+        "a.csv",
+        "Ajouté par,Nom(s) de l'artiste de l'album,Nom(s) de l'artiste,Nom du titre,Ajouté le,URI du titre,"
+        "URI(s) de l'artiste\n"
+        "sam,Various,Blur,Tender,2024-01-01T00:00:00Z,spotify:track:a1,spotify:artist:b2\n",
+    )
+    assert [(event.creator, event.title, event.time) for event in log.events()] == [
+        ("Blur", "Tender", 1704067200)
+    ]
+
+
+def test_paths_without_a_visit_still_tell_the_town(add, log, catalogue):
+    path = [{"point": "38.7223°, -9.1393°", "time": f"2024-06-10T0{hour}:14:00+01:00"} for hour in (8, 9)]
+    assert add("Timeline.json", json.dumps({"semanticSegments": [{"timelinePath": path}]})).events == 1
+    assert any("Lisbon" in names for names in log.context_values(catalogue).values())
+
+
+LISTEN = {"listened_at": 1700000000, "track_metadata": {"artist_name": "Blur", "track_name": "Tender"}}
+REPLY = {"payload": {"count": 1, "listens": [LISTEN]}}
+TRACK = {"artist": {"name": "Blur"}, "name": "Tender"}
+
+
+@pytest.mark.parametrize(
+    ("content", "stance"),
+    [
+        (json.dumps(REPLY, indent=1), Stance.DID),
+        (json.dumps([REPLY]), Stance.DID),
+        (f"{json.dumps(REPLY)}\n" * 2, Stance.DID),
+        (json.dumps({"lovedtracks": {"track": [TRACK | {"date": {"uts": "1700000000"}}]}}), Stance.LIKE),
+        (json.dumps({"toptracks": {"track": [TRACK | {"playcount": "7"}]}}), Stance.DID),
+    ],
+)
+def test_saved_replies_of_an_api(content, stance, add, log):
+    add("a.json", content)
+    assert [(event.creator, event.title, event.stance) for event in log.events()] == [
+        ("Blur", "Tender", stance)
+    ]

@@ -9,6 +9,11 @@ from segue.log import Options, Precision, ProfileChoiceError, Stance
 from segue.log.events import iso_time
 
 EXPECTED = json.loads((Path(__file__).parent / "exports" / "expected.json").read_bytes())["files"]
+# The day on which a finished book was shelved says nothing of when it was read.
+SHELVED_UNDATED = {
+    "goodreads/goodreads_library_export.csv": ["The Odyssey"],
+    "storygraph/storygraph_export.csv": ["Good Omens"],
+}
 
 
 def described(event):
@@ -52,6 +57,8 @@ def test_sample(name, log, catalogue, exports):
     events = [described(event) for event in log.events() if event.stance <= Stance.SEEN]
     for check in expected["checks"]:
         check = {field: value for field, value in check.items() if field != "profile"}
+        if check["title"] in SHELVED_UNDATED.get(name, ()):
+            check |= {"timestamp": None, "precision": "second"}
         assert check in [{field: event.get(field) for field in check} for event in events]
 
     before = list(log.events())

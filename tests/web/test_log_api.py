@@ -35,7 +35,7 @@ def test_a_shared_account_asks_whose_rows_to_read(client, home):
 
 
 def test_an_import_takes_the_options_that_its_messages_ask_for(client):
-    history = ("history.csv", b"Title,Date\nBlade Runner,01/02/2024\n")
+    history = ("NetflixViewingHistory.csv", b"Title,Date\nBlade Runner,01/02/2024\n")
     assert imported(client, history)["detail"].endswith("in the import options, and add the file again.")
     imported(client, history, ("list.txt", b"Wanda Gates"), day_first="true", kind="book")
     assert client.get("/log").json()["activity"]["netflix"] == {"2024-02-01": 1}

@@ -84,7 +84,7 @@ class Importer:
         cause = next((reason.cause for _, reason in reasons if reason.cause), "")
         if cause == UNKNOWN:
             lines.append(f"The known formats are: {self._formats}.")
-        return SegueError("\n".join(lines), cause)
+        return SegueError("\n".join(lines), cause, ignored=self.report.ignored)
 
     def finish(self) -> LogReport:
         """Match the new names, and say for each export how that went."""
@@ -147,7 +147,7 @@ class Importer:
 
     def _attempt(self, given: FileSet, export: _Export, file: File, read: Read) -> Ints | None:
         """Import one file, or some that go together, and return the subject of each event."""
-        reading = Reading(given.options, self._knows, self._kinds, dict(given.cursors))
+        reading = Reading(given.options, self._catalogue, dict(given.cursors))
         tell = partial(self._tell, file.path.name)
         tell(0)
         try:
@@ -180,17 +180,6 @@ class Importer:
         if restored.shared_by and self._database.person == DEFAULT_PERSON:
             raise SegueError("it was shared by someone, so it is kept out of your own log.", "shared-export")
         self._store.restore(restored)
-
-    def _knows(self, title: str) -> bool:
-        catalogue = self._catalogue
-        return bool(
-            catalogue.names.named(title) or catalogue.vocabulary.named(title) or catalogue.find(title)
-        )
-
-    def _kinds(self, title: str) -> set[str]:
-        nodes = np.array([article for _, article in self._catalogue.vocabulary.named(title)], np.intp)
-        domains = self._catalogue.domains.values()
-        return {domain.about.kind for domain in domains if (domain.items_at(nodes) >= 0).any()}
 
     def _ignore(self, path: object, error: Exception) -> None:
         if isinstance(error, SegueError):

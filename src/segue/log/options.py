@@ -28,4 +28,6 @@ class ProfileChoiceError(SegueError):
     def __init__(self, file: str, choices: Sequence[str]) -> None:
         self.choices = list(choices)
         problem = f"holds the profiles {', '.join(choices)}."
-        super().__init__(f"{file} {problem}", "several-profiles", problem=f"it {problem}")
+        super().__init__(
+            f"{file} {problem}", "several-profiles", problem=f"it {problem}", choices=self.choices
+        )

@@ -24,7 +24,11 @@ REMEDIES: Remedies = {
     "not-in-log": "List the doubtful matches again.",
     "ambiguous-dates": "Say which in the import options, and add the file again.",
     "own-address": "If not, give yours in the import options.",
-    "unknown-export": "For a list of titles, say what they are in the import options.",
+    "little-matched": "If it is one, add it again and say so in the import options.",
+    "no-titles": "If it lists works, name their column in the import options.",
+    "own-columns": "If that is wrong, name the columns or the scale in the import options.",
+    "unknown-scale": "Give the top rating in the import options.",
+    "which-rating": "Name the column of your ratings, or none, in the import options.",
     "shared-export": "Whoever runs this Segue can add it under their name, from a terminal.",
     "several-profiles": "Say which is yours.",
 }

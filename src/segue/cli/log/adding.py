@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,19 +13,25 @@ import typer
 from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
 from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.cli.remedies import worded
+from segue.domains import Catalogue
 from segue.domains.importing.report import counted
-from segue.errors import SegueError
+from segue.errors import Note, SegueError
 from segue.log import DEFAULT_PERSON, ExportReport, Log, LogReport, Options, ProfileChoiceError
 from segue.log.reports import Progress
 from segue.log.store.database import BusyError
 
 REMEDIES = {
     "ambiguous-dates": "Add --day-first or --month-first.",
+    "little-matched": "If it is one, add it with --force.",
+    "no-titles": "If it lists works, name their column with `--column title=HEADING`, or by its number.",
+    "own-columns": "If that is wrong, use --column FIELD=HEADING or --scale.",
+    "unknown-scale": "Give the top rating with --scale.",
+    "which-rating": "Name your ratings with `--column rating=HEADING`, or none with `--column rating=`.",
     "nothing-remembered": "Add one with `segue log add --remember PATH`.",
     "own-address": "If not, use --me ADDRESS.",
     "several-profiles": "Say which is yours with `--profile NAME`, or take them all with `--profile all`.",
     "shared-export": "Add `--log NAME`.",
-    "unknown-export": "For a list of titles, say what they are with --kind.",
+    "unknown-export": "A list or sheet of your own must be named by itself, not by its folder.",
 }
 _IGNORED_SHOWN = 10
 _EVERY = 10  # seconds
@@ -41,8 +47,19 @@ def add(
     ] = None,
     me: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Your own mail address.")] = None,
     kind: Annotated[
-        str, typer.Option("--kind", metavar="KIND", help="What a plain list holds: film, tv, book or music.")
+        str, typer.Option("--kind", metavar="KIND", help="What a list holds: film, tv, book, music or game.")
     ] = "",
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=HEADING", help="A sheet's title, creator, year, rating, date, kind or status."
+        ),
+    ] = None,
+    scale: Annotated[float | None, typer.Option(metavar="TOP", help="The top rating in a sheet.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Add a list or sheet of unknown titles.")] = False,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show how they would be read, and stop.")
+    ] = False,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/24, if in doubt.")
     ] = None,
@@ -57,6 +74,7 @@ def add(
 
     \b
     segue log add letterboxd.zip goodreads_library_export.csv
+    segue log add films.xlsx --column rating="Sam's score" --scale 10
     segue log add --remember ~/.mozilla/firefox/*/places.sqlite
     """
     log, catalogue = open_log(ctx, whose)
@@ -64,31 +82,70 @@ def add(
         profiles=profile or (),
         addresses=me or (),
         kind=kind,
+        columns=dict(map(_named_column, column or ())),
+        scale=scale,
+        force=force,
         day_first=day_first,
         encoding=encoding,
         since=since,
         until=until,
     )
-    while True:
-        try:
-            with _progress() as progress:
-                report = log.add(
-                    paths,
-                    catalogue,
-                    options=options,
-                    remember=remember,
-                    can_ask=sys.stdin.isatty(),
-                    progress=progress,
-                )
-            break
-        except ProfileChoiceError as error:
-            question = f"This export has the profiles {', '.join(error.choices)}. Which is yours?"
-            options = replace(options, profiles=[typer.prompt(printable(question), err=True)])
+    if preview:
+        _print_previews(paths, catalogue, options, as_json)
+        return
+
+    def add_files(paths: Sequence[Path], options: Options) -> LogReport:
+        with _progress() as progress:
+            return log.add(
+                paths,
+                catalogue,
+                options=options,
+                remember=remember,
+                can_ask=sys.stdin.isatty(),
+                progress=progress,
+            )
+
+    report = _asking(add_files, paths, options) if sys.stdin.isatty() else add_files(paths, options)
     _print_report(report, as_json)
     if report.matched < report.events / 2 and not ctx.obj.snapshot().under("domain"):
         note(
             "The starter catalogue knows few names. After `segue setup`, the log is matched again by itself."
         )
+
+
+def _named_column(text: str) -> tuple[str, str]:
+    field, equals, heading = text.partition("=")
+    if not equals:
+        raise SegueError(f"--column takes FIELD=HEADING, such as title={text}.")
+    return field.strip().lower(), heading.strip()
+
+
+def _asking(
+    add_files: Callable[[Sequence[Path], Options], LogReport], paths: Sequence[Path], options: Options
+) -> LogReport:
+    """On a terminal, ask whose profile to take, and whether a file of unknown titles is meant."""
+    refusal = None
+    try:
+        report = add_files(paths, options)
+    except ProfileChoiceError as error:
+        question = f"This export has the profiles {', '.join(error.choices)}. Which is yours?"
+        return _asking(
+            add_files, paths, replace(options, profiles=[typer.prompt(printable(question), err=True)])
+        )
+    except SegueError as error:
+        refusal, report = error, LogReport(ignored=dict(error.facts.get("ignored", {})))
+    for name, reason in list(report.ignored.items()):
+        if reason.cause == "little-matched" and typer.confirm(
+            printable(f"{name}: {reason} Add it anyway?"), err=True
+        ):
+            file = next(
+                path for path in (Path(name), *Path(name).parents) if path.exists()
+            )  # or its workbook
+            report.exports += add_files([file], replace(options, force=True)).exports
+            del report.ignored[name]
+    if refusal and not report.exports:
+        raise refusal
+    return report
 
 
 def sync(
@@ -154,6 +211,27 @@ def _print_report(report: LogReport, as_json: bool) -> None:
         if len(report.exports) != 1:
             print(f"In all: {_totals(report)}." if report.exports else "Nothing new.")
     sys.stdout.flush()
+
+
+def _print_previews(paths: Sequence[Path], catalogue: Catalogue, options: Options, as_json: bool) -> None:
+    from segue.log.previewing import preview
+    from segue.storage.tables import files_under
+
+    files = (file for path in paths for file in files_under(path))
+    previews = [one.to_json(worded) for file in files for one in preview(file, catalogue, options)]
+    if as_json:
+        print_json({"previews": previews})
+        return
+    for one in previews:
+        rows = (", ".join(f"{key} {value}" for key, value in row.items() if value) for row in one["rows"])
+        questions = (worded(Note(question["text"], question["cause"])) for question in one["questions"])
+        print(
+            printable(
+                "\n  ".join(
+                    [f"{one['name']}: {one['format'] or 'not read'}", *rows, *questions, *one["problems"]]
+                )
+            )
+        )
 
 
 def _totals(report: LogReport | ExportReport) -> str:

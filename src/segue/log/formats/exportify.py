@@ -1,68 +1,81 @@
 """Spotify playlists, from either of the two tools called Exportify."""
 
 import re
-from collections.abc import Iterator
-from datetime import date, timedelta
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from segue.errors import SegueError
-from segue.log.events import Event
+from segue.log.events import Event, Precision
 from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.music import NOT_MUSIC, music
-from segue.log.reading.rows import column, read_rows
+from segue.log.reading.sheets import Sheet
 from segue.storage.tables import Table
+from segue.vocabulary import fold
 
-_HEADINGS = {  # in English, and by place in the layout that is translated
-    "uri": ("Track URI", 0),
-    "track": ("Track Name", 1),
-    "artists": ("Artist Name(s)", 3),
-    "album": ("Album Name", 5),
-    "released": ("Album Release Date", 8),
-    "added": ("Added At", 18),
+_ENGLISH = {
+    "uri": "Track URI",
+    "title": "Track Name",
+    "creator": "Artist Name(s)",
+    "album": "Album Name",
+    "year": ["Album Release Date", "Release Date"],
+    "added": "Added At",
 }
-_DAY_ZERO = date(1899, 12, 30)
-_TRACK_ROW = re.compile(r'(?m)^"?spotify:track:\w+"?[,;\t]')
+_NAME, _ARTIST = "(?:nam[en]|nom|naam|adi|adlari)", "(?:artist|artiest|kunstler|interpret|sanatci)"
+_TRANSLATED = {  # the words that each heading has in any of the tool's Latin-script languages, and its place
+    "uri": (f"(?!.*(?:{_ARTIST}|album)).*uri", 0),
+    "title": (f"(?!.*(?:{_ARTIST}|album)).*{_NAME}", 1),
+    "creator": (f"(?!.*album)(?=.*{_ARTIST}).*{_NAME}", 3),
+    "album": (f"(?!.*{_ARTIST})(?=.*album).*{_NAME}", 5),
+    "year": (".*(?:release|sortie|lanzamiento|lancamento|veroffentlich|erschein|uscita|utgivning|cikis)", 8),
+    "added": (
+        "(?:ajout|anadid|hinzugef|aggiunt|toegevoegd|adicionad|tillagd|eklenme)(?!.*(?:par|por|von|da|door|av)$)",
+        18,
+    ),
+}
+_TRACK_URI = re.compile(r'(?m)(?:^|[,;\t])"?spotify:track:\w+"?(?:[,;\t]|$)')
+_UNMOVED = re.compile(r'(?m)^"?spotify:track:\w+"?[,;\t].*spotify:artist:.*spotify:album:')
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    english = file.has_columns("Track Name", "Artist Name(s)")
-    header = Table(file).header
-    if not english and len(header) <= _HEADINGS["added"][1]:
-        raise SegueError("its columns are not those of Exportify. Export it again, in English.")
-    columns = [
-        column(
-            name,
-            heading if english else header[place],
-            *["Release Date"] * (name == "released"),
-            type="time" if name == "added" else "text",
-        )
-        for name, (heading, place) in _HEADINGS.items()
-    ]
-    escapes_commas = not english or file.has_columns("Artist URI(s)")
-    return read_rows(file, reading, columns, partial(_track, escapes_commas))
+    english = _is_english(file)
+    headings = _ENGLISH if english else _translated(file, Table(file).header)
+    amend = partial(_track, not english or file.has_columns("Artist URI(s)"))
+    return Sheet("spotify", "track", headings, amend=amend, precision=Precision.SECOND).read(file, reading)
 
 
-def _track(escapes_commas: bool, row: Any) -> Outcome:
+def _translated(file: File, header: Sequence[str]) -> dict[str, Any]:
+    keys = {fold(heading.replace("ı", "i")): heading for heading in header}
+    found = {
+        field: [keys[key] for key in keys if re.match(words, key)]
+        for field, (words, _) in _TRANSLATED.items()
+    }
+    if found["title"] and found["creator"]:
+        return found
+    if _UNMOVED.search(file.head) and len(header) > _TRANSLATED["added"][1]:
+        return {field: header[place] for field, (_, place) in _TRANSLATED.items()}
+    raise SegueError("its columns are not those of Exportify. Export it again, in English.")
+
+
+def _track(escapes_commas: bool, event: Event, row: Any) -> Outcome:
     if (row.uri or "").startswith("spotify:episode"):
         return NOT_MUSIC
     # The other tool joins with semicolons, and once did with a comma that has no space after it.
     joint = r"(?<!\\), " if escapes_commas else r";|,(?![ \d])"
-    artist, *others = (name.replace("\\,", ",").strip() for name in re.split(joint, values.text(row.artists)))
-    track = music("spotify", "track", artist, row.track, row.album, others=others)
-    return track._replace(year=_year(row.released or ""), time=values.unix_time(row.added))
+    artist, *others = (name.replace("\\,", ",").strip() for name in re.split(joint, values.text(row.creator)))
+    track = music("spotify", "track", artist, row.title, row.album, others=others)
+    return track._replace(year=event.year, time=event.time)
 
 
-def _year(released: str) -> int | None:
-    """From a year, a date in any order, or a spreadsheet's count of days."""
-    if re.fullmatch(r"\d{5}", released):
-        return (_DAY_ZERO + timedelta(int(released))).year
-    year = re.search(r"\b[12]\d{3}\b", released)
-    return int(year[0]) if year else None
+def _is_english(file: File) -> bool:
+    """Without its brackets, the second heading is anyone's."""
+    return file.has_columns("Track Name", "Artist Name(s)") and "(s)" in file.head.lower()
 
 
 def _recognises(file: File) -> bool:
-    return file.has_columns("Track Name", "Artist Name(s)") or bool(_TRACK_ROW.search(file.head))
+    return _is_english(file) or (
+        bool(_TRACK_URI.search(file.head)) and "spotify:artist:" in file.head and not file.has_keys()
+    )
 
 
 FORMATS = [Format("Exportify", _recognises, read)]

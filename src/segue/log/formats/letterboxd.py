@@ -6,20 +6,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from segue.log.events import Event, Precision, Stance
-from segue.log.reading import File, Format, Outcome, Reading, values
-from segue.log.reading.rows import column, read_rows
-from segue.storage.tables import Column
+from segue.log.events import Event, Stance
+from segue.log.reading import File, Format, Outcome, Reading
+from segue.log.reading.sheets import Sheet
+from segue.log.reading.works import merged
 from segue.vocabulary import fold
 
-_COLUMNS = [
-    Column("name"),
-    column("year", type="number"),
-    column("logged", "Date", type="time"),
-    column("watched", "Watched Date", type="time"),
-    column("rating", type="number"),
-    column("tags"),
-]
+_EXPORTED = {
+    "title": "Name",
+    "year": "Year",
+    "rating": "Rating",
+    "date": "Watched Date",
+    "added": "Date",
+    "tags": "Tags",
+}
+_IMPORTED = {
+    "title": "Title",
+    "year": "Year",
+    "creator": "Directors",
+    "imdb": "imdbID",
+    "tmdb": "tmdbID",
+    "date": "WatchedDate",
+    "tags": "Tags",
+}
+_IDS = ("imdbID", "tmdbID", "LetterboxdURI")
 _LIST_HEADER = re.compile(r'(?im)^(?:[\w" ]*[,;\t]){0,9}[" ]*Position[" ]*(?:[,;\t]|$)')
 
 
@@ -29,15 +39,21 @@ def _is_list(file: File) -> bool:
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[Event]:
     """One event a film. A diary's address names the entry, so films are joined on name and year."""
-    films: dict[tuple[str, Stance], list[Event]] = {}
+    records: list[Event] = []
     only_lists = all(map(_is_list, files))
     for file in files:
-        convert = partial(_film, _stance(file, reading, only_lists))
-        for event in read_rows(
-            _entries(file, reading) if _is_list(file) else file, reading, _COLUMNS, convert
-        ):
-            films.setdefault((event.key, max(event.stance, Stance.SEEN)), []).append(event)
-    return map(_merge, films.values())
+        sheet = Sheet(
+            "letterboxd", "film", _EXPORTED, amend=partial(_film, _stance(file, reading, only_lists))
+        )
+        records += sheet.records(_entries(file, reading) if _is_list(file) else file, reading)
+    return merged(records, first_added=True)
+
+
+def read_import(file: File, reading: Reading) -> Iterator[Event]:
+    """The layout that Letterboxd takes in, which many other programs write."""
+    rating, scale = ("Rating10", 10) if file.has_columns("Rating10") else ("Rating", 5)
+    sheet = Sheet("letterboxd", "film", _IMPORTED | {"rating": rating}, scale=scale, amend=_imported_film)
+    return sheet.read(file, reading)
 
 
 def _entries(file: File, reading: Reading) -> File:
@@ -62,41 +78,35 @@ def _stance(file: File, reading: Reading, only_lists: bool) -> Stance | None:
     return Stance.DID
 
 
-def _film(stance: Stance | None, row: Any) -> Outcome:
+def _film(stance: Stance | None, event: Event, row: Any) -> Outcome:
     if stance is None:
         return "deleted or orphaned"
-    title, year = values.required(row.name, "name"), values.year(row.year)
-    return Event(
-        "letterboxd",
-        "film",
-        f"{fold(title)}:{year}",
-        title,
-        year=year,
-        tags=values.split(row.tags),
-        stance=stance,
-        slot=bool(row.watched),  # marks a diary entry, until it is merged
-        time=values.unix_time(row.watched or row.logged),
-        precision=Precision.DAY,
-        rating=values.rating(row.rating, 5),
-    )
+    return event._replace(key=f"{fold(event.title)}:{event.year}", stance=stance)
 
 
-def _merge(tellings: list[Event]) -> Event:
-    """The diary knows when a film was seen. The other files give the day of logging, and today's rating."""
-    tellings.sort(key=lambda event: event.time or 0)
-    diary = [event for event in tellings if event.slot]
-    others = [event for event in tellings if not event.slot]
-    return (diary[-1] if diary else others[0])._replace(
-        slot=0,
-        stance=max(event.stance for event in tellings),
-        rating=next((event.rating for event in reversed(diary + others) if event.rating), None),
-        repeats=len({event.time for event in diary}) or 1,
-        tags=tuple(dict.fromkeys(tag for event in tellings for tag in event.tags)),
-    )
+def _imported_film(event: Event, row: Any) -> Event:
+    """An id may stand for the title, or tell apart namesakes that have no year."""
+    title = event.title or row.imdb or ""
+    return event._replace(title=title, key=f"{fold(title)}:{event.year or event.identifier or row.tmdb}")
 
 
-def _recognises(file: File) -> bool:
+def _is_export(file: File) -> bool:
     return _is_list(file) or file.has_columns("Name", "Letterboxd URI")
 
 
-FORMATS = [Format("Letterboxd", _recognises, read_together=read)]
+def _is_import(file: File) -> bool:
+    """Anyone might write `Watched Date` or `Rating /10`, but not as one word. `Rating` needs an id too."""
+    known = [*_IMPORTED.values(), *_IDS, "Rewatch", "Review", "Rating10"]
+    if any(map(file.has_columns, _IDS)):
+        known.append("Rating")
+    marks = {cell.lower() for row in file.first_rows for cell in row} & {"rating10", "watcheddate"}
+    is_titled = file.has_columns("Title") or file.has_columns("imdbID")
+    return is_titled and (
+        "rating10" in marks or (bool(marks) and file.has_columns("WatchedDate", among=known))
+    )
+
+
+FORMATS = [
+    Format("Letterboxd", _is_export, read_together=read),
+    Format("Letterboxd", _is_import, read_import),
+]

@@ -1,16 +1,29 @@
-"""ListenBrainz: JSON Lines by month or, in older exports, one array."""
+"""ListenBrainz: JSON Lines by month or, in older exports, one array; and replies of its API."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from segue.log.events import Event
 from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.formats import RECORD_ERRORS
 from segue.log.reading.music import Plays
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
-    return reading.each(file, reading.records(file), partial(_listen, Plays("listenbrainz")))
+    listens = _in_replies(file, reading) if file.has_keys("listens") else reading.records(file)
+    return reading.each(file, listens, partial(_listen, Plays("listenbrainz")))
+
+
+def _in_replies(file: File, reading: Reading) -> Iterator[Any]:
+    """The listens in one saved reply of the API, or in an array or lines of them."""
+    is_one = file.head.startswith("{") and not re.search(r"\}\s*\n\{", reading.text(file))
+    for reply in [reading.document(file)] if is_one else reading.records(file):
+        try:
+            yield from reply.get("payload", reply)["listens"]
+        except RECORD_ERRORS as error:
+            reading.damaged(file, "a reply", error)
 
 
 def _listen(plays: Plays, listen: Any) -> Outcome:

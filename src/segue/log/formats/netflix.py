@@ -10,7 +10,9 @@ from segue.errors import SegueError, UnknownNameError
 from segue.log.events import DAY, Event, Precision
 from segue.log.options import ProfileChoiceError
 from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.knowing import Knowledge
 from segue.log.reading.rows import column, read_rows, rows
+from segue.log.reading.works import earlier_days
 from segue.vocabulary import fold
 
 _HISTORY = [column("title"), column("date", type="time")]
@@ -26,6 +28,10 @@ _ACCOUNT = [
 _THUMBS = {1: 0.2, 2: 0.8, 3: 1.0}
 _SHORTEST = 120  # seconds
 _EPISODE = re.compile(r" ?\((?:[^\W\d]+\.? ?\d{1,4}[^\W\d]?|\d{1,4}\.? ?[^\W\d]+)\)$")
+_NUMBERED_EPISODE = re.compile(
+    r"(?i)(?:[eé]pis[oó]d\w+|folge|aflevering|avsnitt|afsnit|jakso|odcinek|cap[ií]tulo|серия) \d+"
+)
+_SEQUEL = re.compile(r"(?i)part |vol|chapter|book")
 _SEASON = re.compile(
     r"(?i)(?:season|series|part|volume|vol\.|book|chapter|collection|staffel|teil|temporada|parte|saison"
     r"|partie|stagione|seizoen|deel|säsong|sesong|sæson|kausi|sezon|сезон|シーズン|시즌) ?(?:\d+\w?|[IVX]+)$"
@@ -60,7 +66,7 @@ def read_account(files: Sequence[File], reading: Reading) -> Iterator[Event]:
             hours, minutes, *seconds = map(int, row.duration.split(":"))
             if 3600 * hours + 60 * minutes + sum(seconds) < _SHORTEST:
                 return "under 2 minutes"
-        rating = _THUMBS.get(row.thumbs) or values.rating(max(row.stars or 0, 0), 5)
+        rating = values.rating(max(row.stars or 0, 0), 5) or _THUMBS.get(row.thumbs)
         if not (rating or row.duration):
             return "rating withdrawn"
         return _viewing(row.title, row.time, rating=rating, slot=chosen.index(row.profile))
@@ -103,9 +109,12 @@ def _viewing(title: str | None, time: int | None, **fields: Any) -> Outcome:
 def _fold(viewings: list[Event], reading: Reading, *, guess: bool) -> Iterator[Event]:
     """One event for each profile and film or series, at its latest viewing."""
     viewings.sort(key=lambda event: event.time or 0)
-    series = {event.title: name for event in viewings if (name := _marked_series(event.title))}
+    knowledge, titles = Knowledge(reading), dict.fromkeys(event.title for event in viewings)
+    series = {
+        title: name for title in titles if (name := _marked_series(title) or _parted_series(title, knowledge))
+    }
     if guess:
-        series |= _unmarked_series([event for event in viewings if event.title not in series], reading)
+        series |= _unmarked_series([event for event in viewings if event.title not in series], knowledge)
     names = set(map(fold, series.values()))
     works: dict[tuple[int, str], list[Event]] = defaultdict(list)
     for event in viewings:
@@ -113,12 +122,17 @@ def _fold(viewings: list[Event], reading: Reading, *, guess: bool) -> Iterator[E
     for (_, key), events in works.items():
         title = series.get(events[-1].title, events[-1].title)
         seen = [event for event in events if not event.rating]
+        # A rating names a series just as it does a film.
+        is_series = key in names or (
+            not seen and knowledge.kinds(events[-1], ["film", "series"]) == ["series"]
+        )
         yield (seen or events)[-1]._replace(
-            kind="series" if key in names else "film",
+            kind="series" if is_series else "film",
             key=key,
             title=title,
             rating=next((event.rating for event in reversed(events) if event.rating), None),
             repeats=len({event.title for event in seen}) or 1,
+            earlier=earlier_days(seen),
         )
 
 
@@ -128,15 +142,24 @@ def _marked_series(title: str) -> str:
     for place, part in enumerate(parts[1:-1], 1):
         if _SEASON.match(part) or part.startswith(f"{parts[0]} ") or part == parts[0]:
             return ": ".join(parts[:place])
-    numbered = _EPISODE.search(title) or re.fullmatch(r"(?i)(?:episod\w+|folge) \d+", parts[-1])
+    numbered = _EPISODE.search(title) or _NUMBERED_EPISODE.fullmatch(parts[-1])
     return parts[0] if numbered and len(parts) > 1 else ""
 
 
-def _unmarked_series(viewings: list[Event], reading: Reading) -> dict[str, str]:
+def _parted_series(title: str, knowledge: Knowledge) -> str:
+    """`Collateral: Deel 1` is an episode. Films have parts too, and an English one may yet be matched."""
+    name, _, part = title.partition(": ")
+    if not _SEASON.match(part) or knowledge.has_title(title):
+        return ""
+    is_series = not _SEQUEL.match(part) or knowledge.kinds(Event("", "series", "", name), ["series"])
+    return name if is_series else ""
+
+
+def _unmarked_series(viewings: list[Event], knowledge: Knowledge) -> dict[str, str]:
     """Titles with one prefix are episodes if they are many or close in time, and are not known works."""
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for event in viewings:
-        if ": " in event.title and not reading.knows(event.title):
+        if ": " in event.title and not knowledge.has_title(event.title):
             groups[event.title.partition(": ")[0]][event.title] = event.time or 0
     series: dict[str, str] = {}
     for times in groups.values():
@@ -148,7 +171,12 @@ def _unmarked_series(viewings: list[Event], reading: Reading) -> dict[str, str]:
 
 
 def _is_history(file: File) -> bool:
-    return file.has_columns("Title", "Date", others=1) and not file.has_columns("Title", "Rating")
+    """Its two headings are anyone's, so its name or its episodes must show it too."""
+    if not file.has_columns("Title", "Date", among=()):
+        return False
+    titles = (cell for line in file.head.splitlines() for cell in re.split(r'[,;\t"]', line) if ": " in cell)
+    is_named = re.search(r"(?i)netflix|viewing", file.path.name)
+    return bool(is_named) or any(map(_marked_series, titles))
 
 
 def _is_account(file: File) -> bool:
@@ -157,6 +185,6 @@ def _is_account(file: File) -> bool:
 
 
 FORMATS = [
-    Format("Netflix", _is_history, read_history, last_resort=True),  # its two headings are anyone's
+    Format("Netflix", _is_history, read_history, last_resort=True),
     Format("Netflix", _is_account, read_together=read_account),
 ]

@@ -1,15 +1,15 @@
 """Spotify's account data and extended streaming history. Times mark the end of a play."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
+from zlib import crc32
 
-from segue.log.events import Event, Stance
+from segue.log.events import Event, Precision, Stance
 from segue.log.reading import File, Format, Outcome, Reading, values
-from segue.log.reading.music import NOT_MUSIC, Plays, music
+from segue.log.reading.music import NOT_MUSIC, SHORTEST_PLAY, SKIPPED, Plays, music
 
-_SHORTEST = 30_000  # milliseconds
-_SKIP = "under 30 seconds"
 _SHELVES = {  # each one's kind, and its keys for the artist and the title
     "tracks": ("track", "artist", "track"),
     "albums": ("album", "artist", "album"),
@@ -27,8 +27,8 @@ def read_history(file: File, reading: Reading) -> Iterator[Event]:
 def _brief(plays: Plays, record: Any) -> Outcome:
     if "podcastName" in record or "audiobookName" in record:
         return NOT_MUSIC
-    if (length := int(record["msPlayed"])) < _SHORTEST:
-        return _SKIP
+    if (length := int(record["msPlayed"])) < SHORTEST_PLAY:
+        return SKIPPED
     time = values.written_time(record["endTime"])
     return plays.play(record["artistName"], record["trackName"], time, length=length)
 
@@ -36,8 +36,8 @@ def _brief(plays: Plays, record: Any) -> Outcome:
 def _extended(plays: Plays, record: Any) -> Outcome:
     if (artist := record["master_metadata_album_artist_name"]) is None:
         return NOT_MUSIC
-    if (length := int(record["ms_played"])) < _SHORTEST:
-        return _SKIP
+    if (length := int(record["ms_played"])) < SHORTEST_PLAY:
+        return SKIPPED
     title, album = record["master_metadata_track_name"], record.get("master_metadata_album_album_name")
     play = plays.play(artist, title, values.written_time(record["ts"]), album, length=length)
     return play._replace(private=True) if record.get("incognito_mode") and isinstance(play, Event) else play
@@ -57,6 +57,34 @@ def read_library(file: File, reading: Reading) -> Iterator[Event]:
         yield from reading.each(file, library.get(shelf) or (), partial(convert, shelf))
 
 
+def read_playlists(file: File, reading: Reading) -> Iterator[Event]:
+    entries: Counter[str] = Counter()
+
+    def convert(playlist: str, item: Any) -> Outcome:
+        if not (track := item["track"]):
+            return "local file" if item.get("localTrack") else NOT_MUSIC
+        song = music("spotify", "track", track["artistName"], track["trackName"], track.get("albumName"))
+        entries[place := f"{playlist} {song.key}"] += 1
+        return song._replace(
+            stance=Stance.LISTED,
+            slot=crc32(f"{playlist} {entries[place]}".encode(errors="replace")),
+            time=values.written_time(item.get("addedDate")),
+            precision=Precision.DAY,
+        )
+
+    for playlist in reading.records(file, "playlists"):
+        if isinstance(playlist, dict) and isinstance(items := playlist.get("items"), list):
+            yield from reading.each(file, items, partial(convert, str(playlist.get("name"))), unit="entry")
+        else:
+            reading.damaged(file, "a playlist", "it has no entries")
+
+
+def _is_playlists(file: File) -> bool:
+    return file.has_keys("playlists", "items") and (
+        file.has_keys("trackName") or file.has_keys("lastModifiedDate")
+    )
+
+
 def _is_library(file: File) -> bool:
     shelved = any(file.has_keys(shelf) for shelf in _SHELVES)
     saved = '"spotify:' in file.head and not file.has_keys("playlists") and not file.has_keys("items")
@@ -72,4 +100,5 @@ FORMATS = [
         read_history,
     ),
     Format("Spotify", _is_library, read_library),
+    Format("Spotify", _is_playlists, read_playlists),
 ]

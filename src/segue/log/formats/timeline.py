@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from segue.log.events import Event
+from segue.log.events import DAY, Event
 from segue.log.reading import File, Format, Outcome, Reading, places, values
 
 _TRAVEL = "travel between places"
@@ -11,7 +11,38 @@ _TRAVEL = "travel between places"
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     key = next((key for key in _SHAPES if key and file.has_keys(key)), "")
-    return reading.each(file, reading.records(file, key), _SHAPES[key])
+    if _SHAPES[key] is not _segment:
+        return reading.each(file, reading.records(file, key), _SHAPES[key])
+    return _read_segments(file, reading, key)
+
+
+def _read_segments(file: File, reading: Reading, key: str) -> Iterator[Event]:
+    """A phone may record a day's paths and no visit. Such a day is a visit to where its paths begin."""
+    points: list[Event] = []
+
+    def convert(segment: Any) -> Outcome:
+        points.extend(_point(point, segment) for point in segment.get("timelinePath", ()))
+        return _segment(segment)
+
+    visits = list(reading.each(file, reading.records(file, key), convert))
+    yield from visits
+    covered = {
+        day
+        for one in visits
+        if one.time
+        for day in range(one.time // DAY - 1, (one.end or one.time) // DAY + 2)
+    }
+    for point in places.thinned(sorted(points, key=lambda point: point.time or 0)):
+        yield point
+        if (day := (point.time or 0) // DAY) not in covered:
+            covered.add(day)
+            yield places.visit("timeline", values.position(point.latitude, point.longitude), point.time)
+
+
+def _point(point: Any, segment: Any) -> Event:
+    start = values.written_time(point.get("time") or segment["startTime"]) or 0
+    time = values.checked_time(start + 60 * float(point.get("durationMinutesOffsetFromStartTime", 0)))
+    return places.fix("timeline", values.written_position(point["point"]), time)
 
 
 def _segment(segment: Any) -> Outcome:

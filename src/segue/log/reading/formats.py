@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.events import Event
 from segue.log.options import Options
@@ -28,13 +29,14 @@ class Reading:
     """The reading of one export."""
 
     options: Options = field(default_factory=Options)
-    knows: Callable[[str], bool] = lambda title: False  # whether the catalogue has this name
-    kinds: Callable[[str], set[str]] = lambda title: set()  # those of the items that have this name
+    catalogue: Catalogue | None = None  # for what only known titles can settle
     cursors: dict[str, Any] = field(default_factory=dict)  # how far the last sync got, as JSON, by file
     skipped: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     restored: Restored = field(default_factory=Restored)
     unfinished: bool = False  # time alone will add events, so a sync must read it even if it is unchanged
+    columns: dict[str, str] = field(default_factory=dict)  # of the last table: the heading of each field
+    header: list[str] = field(default_factory=list)  # all of its headings
 
     def note(self, *problems: str) -> None:
         self.problems = list(dict.fromkeys([*self.problems, *problems]))[:PROBLEMS_KEPT]

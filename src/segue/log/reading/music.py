@@ -12,6 +12,9 @@ from segue.log.reading.formats import DUPLICATE, Outcome
 from segue.vocabulary import fold
 
 NOT_MUSIC = "podcast or audiobook"
+NO_ARTIST = "unknown artist"
+SKIPPED = "under 30 seconds"
+SHORTEST_PLAY = 30_000  # milliseconds
 _NOBODY = ("Unknown Artist", "[unknown]")
 _SLOT = Event._fields.index("slot")
 _REST = Event("", "", "")[_SLOT + 2 :]
@@ -64,7 +67,7 @@ class Plays:
         """`length` tells apart two plays that have the same time."""
         if (track := self._tracks.get((artist, title, mbid))) is None:
             if artist in _NOBODY:
-                return "unknown artist"
+                return NO_ARTIST
             event = music(self._source, "track", artist, title, album, mbid)
             number = self._numbers.setdefault(event.key, len(self._numbers) << 32)
             track = self._tracks[artist, title, mbid] = event[:_SLOT], number

@@ -6,21 +6,13 @@ from functools import partial
 from typing import Any, Literal
 
 from segue.log.events import Event
-from segue.log.reading.formats import Format, Outcome, Reading
+from segue.log.reading.formats import Outcome, Reading
 from segue.storage.tables import ROW, Column, File, Table
 
 
 def column(name: str, *headings: str, type: Literal["text", "id", "number", "time"] = "text") -> Column:
     """One that may be absent, since services add and drop columns over the years."""
     return Column(name, headings, type=type, required=False)
-
-
-def sheet(
-    name: str, signs: Sequence[str], columns: Sequence[Column], convert: Callable[[Any], Outcome]
-) -> Format:
-    """The format of a table that has all the headings in `signs`, and whose rows each stand alone."""
-    read = partial(read_rows, columns=columns, convert=convert)
-    return Format(name, lambda file: file.has_columns(*signs), read)
 
 
 def read_rows(
@@ -33,14 +25,22 @@ def read_rows(
     return reading.each(file, rows(file, reading, columns, **settings), convert, unit="row")
 
 
-def rows(file: File, reading: Reading, columns: Sequence[Column], **settings: Any) -> Iterator[Any]:
-    """Each sound row, with the columns and `row` as attributes. `settings` go to `Table`."""
+def rows(
+    file: File, reading: Reading, columns: Sequence[Column], *, keep_all: bool = False, **settings: Any
+) -> Iterator[Any]:
+    """Each sound row, with the columns and `row` as attributes. `settings` go to `Table`.
+
+    With `keep_all`, a bad number or date is reported, and the rest of its row is still read.
+    """
     settings.setdefault("day_first", reading.options.day_first)
     table = Table(file, columns, name=file.path.name, lenient=True, **settings)
     reading.note(*table.notes)
+    reading.columns, reading.header = table.found, table.header
     row_type: Any = namedtuple("Row", [*(column.name for column in columns), "row"])  # type: ignore[misc]
     for batch in table.batches():
-        sound = batch.filter(~batch[ROW].is_in(list(table.damaged))) if table.damaged else batch
-        yield from map(partial(tuple.__new__, row_type), sound.iter_rows())
+        flawed = batch[ROW].is_in(list(table.damaged))
+        for number in batch[ROW].filter(flawed) if keep_all else ():
+            reading.note(f"{file.path.name}, row {number} was kept, but {table.damaged.pop(number)}")
+        yield from map(partial(tuple.__new__, row_type), batch.filter(~flawed | keep_all).iter_rows())
     for number, problem in sorted(table.damaged.items()):
         reading.damaged(file, f"row {number}", problem)

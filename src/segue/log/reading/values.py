@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,6 +12,9 @@ _EARLIEST, _LATEST = -(10**10), 10**10  # 1653 to 2286
 _YEAR = 365 * DAY
 _ZONELESS_EPOCH = EPOCH.replace(tzinfo=None)
 _LONGEST = 2000
+_DAY_ZERO = date(1899, 12, 30)
+_THOUSANDS = re.compile(r"(?<=^\d)[,.'’ ](?=\d{3}(?:[.,]0+)?$)")
+_YEAR_WRITTEN = re.compile(r"^-?\d{1,4}(?=(?:[.,]0+)?$)|(?<!\d)[12]\d{3}(?!\d)")
 _DEGREES = re.compile(r"-?\d+(?:\.\d+)?")
 
 
@@ -35,6 +38,15 @@ def required(value: Any, what: str) -> str:
 
 def split(value: Any, separator: str = ",") -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text(value).split(separator))))
+
+
+def given_name_first(name: str) -> str:
+    """`Le Guin, Ursula K.` is `Ursula K. Le Guin`."""
+    family, _, given = name.partition(", ")
+    given, _, suffix = given.partition(", ")
+    if not given or re.fullmatch(r"(?i)[js]r\.?|i{2,3}|ph\.?d\.?|m\.?d\.?|inc\.?", given):
+        return name
+    return " ".join(filter(None, [given, family, suffix]))
 
 
 def checked_time(seconds: float) -> int:
@@ -71,13 +83,18 @@ def whole(value: Any, *, least: int = -(2**31), most: int = 2**31 - 1) -> int:
 
 
 def year(value: Any) -> int | None:
-    return whole(value, least=-9999, most=9999) if value else None
+    """From a year, a date in any order, or a spreadsheet's count of days. The year 0 is none."""
+    written = _THOUSANDS.sub("", text(int(value) if isinstance(value, float) else value))
+    if re.fullmatch(r"\d{5}", written):
+        return (_DAY_ZERO + timedelta(int(written))).year
+    found = _YEAR_WRITTEN.search(written)
+    return int(found[0]) or None if found else None
 
 
-def rating(value: float | None, top: int) -> float | None:
+def rating(value: float | None, top: float) -> float | None:
     """As a share of the scale. Blank and 0 both mean unrated."""
     if value and not 0 < value <= top:
-        raise ValueError(f"the rating {value:g} is not between 0 and {top}")
+        raise ValueError(f"the rating {value:g} is not between 0 and {top:g}")
     return value / top if value else None
 
 

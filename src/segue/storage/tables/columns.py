@@ -31,11 +31,12 @@ class Column:
     type: Literal["text", "id", "number", "time"] = "text"
     required: bool = True
     heading: str | None = None  # the one name to look for, where the user has chosen it; empty for none
+    by_name: bool = True  # whether its name is a heading to look for, as its aliases are
 
     @property
     def headings(self) -> Sequence[str]:
         if self.heading is None:
-            return [self.name, *self.aliases]
+            return [self.name, *self.aliases] if self.by_name else self.aliases
         return [self.heading] if self.heading else []
 
     @cached_property

@@ -115,7 +115,7 @@ class Delimited:
         data = block.encode()
         if '"' in block:
             mark = f"\\x{ord(self._mark):02x}"
-            cell = f'(?:"(?:[^"\\n]|"")*"|[^"{mark}\\n]*)'
+            cell = f'(?:"(?:[^"\\t\\n]|"")*"|[^"{mark}\\n]*)'
             if not pl.Series([block]).str.contains(f"^{cell}(?:[{mark}\\n]{cell})*$").item():
                 return None
         header = self._mark.join(map(str, range(len(self.header)))) + "\n"
@@ -145,6 +145,8 @@ class Delimited:
                     cells = []
                     break
                 record = "\n".join([record, *more])
+            if len(cells) < width and self._mark == "\t" and record.count("\t") == width - 1 and cells:
+                cells = record.split("\t")  # one cell starts with a quote, and another ends with one
             if any(map(str.strip, cells[width:])):
                 problem = f"it has {len(cells)} cells but the header has {width}."
                 remedy = f"Put double quotes around any cell that holds {self.separator!r}."

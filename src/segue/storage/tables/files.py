@@ -9,7 +9,7 @@ import os
 import re
 import tarfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -31,6 +31,7 @@ SIDE_FILES = ("-wal", "-journal")
 
 _START = 1 << 14  # bytes by which a format is known
 _HEADER_LINES = 12
+_LONGEST_HEADER = 8000
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -213,10 +214,11 @@ class File:
     def is_empty(self) -> bool:
         return not self.head and len(self.start) < _START
 
-    def has_columns(self, *headings: str, others: int = 1000) -> bool:
-        """Whether one of the first lines is a header with all of these, and at most so many `others`."""
+    def has_columns(self, *headings: str, among: Sequence[str] | None = None) -> bool:
+        """Whether one of the first lines is a header with all of these, and no others but those `among`."""
         wanted = set(map(heading_key, headings))
-        return any(row >= wanted and len(row - wanted - {""}) <= others for row in self._first_rows)
+        allowed = wanted.union(map(heading_key, among or ()), [""])
+        return any(keys >= wanted and (among is None or keys <= allowed) for keys in self._first_keys)
 
     def has_keys(self, *keys: str) -> bool:
         """Whether it is JSON, with all of these keys near the start."""
@@ -224,15 +226,18 @@ class File:
 
     def release(self) -> None:
         """Drop what was read to recognise it, since a mail folder can hold 100,000 files."""
-        for name in ("start", "head", "_first_rows"):
+        for name in ("start", "head", "first_rows", "_first_keys"):
             vars(self).pop(name, None)
 
     @cached_property
-    def _first_rows(self) -> list[set[str]]:
+    def first_rows(self) -> list[list[str]]:
+        """The lines that may hold a header, roughly split."""
         lines = self.head.splitlines()[:_HEADER_LINES]
-        return [
-            {heading_key(cell.strip('" ')) for cell in re.split(r"[,;\t|]", line[:1000])} for line in lines
-        ]
+        return [[cell.strip('" ') for cell in re.split(r"[,;\t|]", line[:_LONGEST_HEADER])] for line in lines]
+
+    @cached_property
+    def _first_keys(self) -> list[set[str]]:
+        return [set(map(heading_key, row)) for row in self.first_rows]
 
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | File | DataFrame

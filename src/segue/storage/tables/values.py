@@ -4,19 +4,18 @@ The patterns here only put a date's parts in order, for Polars to parse. Left to
 takes the first cell's and blanks the rest; dateutil decides for each cell, and takes five times as long.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Literal
 
 import polars as pl
 
 from segue.storage.tables.columns import TableError, shown
+from segue.storage.tables.dates import worded_seconds
 from segue.storage.tables.limits import MAX_CELL
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
-_BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"]  # only where a number or time is due
+_BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "0000-00-00"]  # for a number or a time
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "like": "1", "dislike": "-1"}
 
 _ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d\d$"
@@ -165,7 +164,7 @@ class Converter:
             if seconds.has_nulls():
                 seconds = seconds.fill_null(iso.str.to_datetime(spelling, strict=False).dt.epoch("s"))
         rest = seconds.is_null().arg_true()
-        return seconds.scatter(rest, pl.Series([_worded_seconds(cell) for cell in iso[rest]], dtype=pl.Int64))
+        return seconds.scatter(rest, pl.Series([worded_seconds(cell) for cell in iso[rest]], dtype=pl.Int64))
 
     def _blank_out(self, wrong: pl.Series, values: pl.Series, batch: pl.DataFrame, problem: str) -> pl.Series:
         """Report the wrong cells and, if that does not raise, make their values null."""
@@ -240,16 +239,3 @@ def _counted_seconds(numbers: pl.Series) -> pl.Series:
         if (fine := numbers.abs() > _LAST_SECOND).any():
             numbers = (numbers / 1000).zip_with(fine.fill_null(False), numbers)
     return numbers.cast(pl.Int64, strict=False)
-
-
-def _worded_seconds(text: str) -> int | None:
-    """A date with a month's name, a weekday or a twelve-hour clock."""
-    from dateutil import parser
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about zone names, which are ambiguous
-            # A default in year 1 shows up text that has no year, such as a bare time of day.
-            time = parser.parse(text.upper(), default=datetime.min)
-        return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp()) if time.year > 1 else None
-    except (ValueError, OverflowError):
-        return None

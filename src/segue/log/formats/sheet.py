@@ -1,0 +1,204 @@
+"""A person's own sheet: titles, and perhaps their years, creators, ratings, dates and kinds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from segue.domains.opinions import opinions_in
+from segue.errors import Note, SegueError, UnknownNameError
+from segue.log.events import Event, Stance
+from segue.log.reading import File, Format, Outcome, Reading, lists, verdicts
+from segue.log.reading.headings import guessed_fields, identify, implied_kind, kind_named
+from segue.log.reading.sheets import Sheet, without_fulfilled
+from segue.log.reading.works import merged
+from segue.storage.tables import Column, Table
+from segue.storage.tables.columns import heading_key, shown
+
+_NAMED = {  # what a person may name, and its field
+    **{name: name for name in ("title", "creator", "year", "date", "kind", "status")},
+    "rating": "opinion",
+}
+_WORDS = {field: name for name, field in _NAMED.items()} | {
+    "done": "status",
+    "liked": "rating",
+    "added": "date",
+}
+_EXTRAS = ("opinion", "liked", "status", "done", "kind")
+_MAYBE_RATING = re.compile(r"(?i)rating|score|stars|^not[ae]\b|^verdict|^opinion")
+_NOT_OWN_RATING = re.compile(
+    r"(?i)imdb|tmdb|tomato|\brt\b|meta|goodreads|letterboxd|average|avg|critic|audience|mpaa|\bage\b|content"
+    r"|season|episode|volume|\bvol\b|chapter|pages|runtime|length|minutes|hours|month|week|\bday|count|price"
+    r"|disc\b|number|order|priority|copies|decade|players"
+)
+_TITLES_ONLY = {"title", "year", "creator", "kind", "tags", "imdb", "isbn"}
+_DATE = r"\d\D+\d|\d{4}"
+
+
+def read(file: File, reading: Reading) -> Iterator[Event]:
+    reading.header, settings = _header(file, reading)
+    fields = _fields(reading.header, reading)
+    if not {"opinion", "liked"} & set(fields) and "rating" not in reading.options.columns:
+        fields |= _likely_rating(_table(file, fields, settings))
+    reading.columns = _as_named(fields)
+    cells = _table(file, fields, settings).read()
+    if "done" in fields and "date" not in fields and cells["done"].str.contains(_DATE).any():
+        fields["date"] = fields.pop("done")  # `Watched` holds either ticks or dates
+    scale = _scale(fields["opinion"], cells["opinion"].to_list(), reading) if "opinion" in fields else 0
+    reading.note(_description(fields, reading.header, scale))
+
+    implied = implied_kind(*(fields.get(field, "") for field in ("title", "creator", "date", "done")))
+    kind = lists.asked_kind(reading.options) or implied or lists.kind_in_name(file)
+    stance = lists.usual_stance(file, reading, Stance.LIKE if set(fields) <= _TITLES_ONLY else Stance.DID)
+    amend = _Rows(fields, scale, kind, stance).amend
+    sheet = Sheet(lists.SOURCE, "item", dict.fromkeys(_EXTRAS, ()) | fields, amend=amend, keep_all=True)
+    events = without_fulfilled(sheet.records(file, reading, **settings))
+    reading.columns = _as_named(fields)
+    return merged(lists.settled(events, reading, trusted=False))
+
+
+def _table(file: File, fields: dict[str, str], settings: dict[str, Any]) -> Table:
+    columns = [Column(field, heading=heading) for field, heading in fields.items()]
+    return Table(file, columns, lenient=True, **settings)
+
+
+def _header(file: File, reading: Reading) -> tuple[list[str], dict[str, Any]]:
+    """The headings, and the settings for `Table`. A table with no header has its columns' numbers."""
+    named = [heading for heading in reading.options.columns.values() if heading]
+    if named and all(map(str.isdecimal, named)) and not file.has_columns(*named):
+        width = len(Table(file, header=["1", "2"]).header)
+        numbers = [str(number + 1) for number in range(width)]
+        return numbers, {"header": numbers}
+    signs = [*named, *guessed_fields(file).values()]
+    return Table(file, [Column(sign, required=False) for sign in signs]).header, {}
+
+
+def _fields(header: Sequence[str], reading: Reading) -> dict[str, str]:
+    """The heading of each field: as the person has named it, or else as it is usually called."""
+    by_key, named = {heading_key(heading): heading for heading in header if heading}, {}
+    for name, heading in reading.options.columns.items():
+        if name not in _NAMED:
+            raise UnknownNameError.among("field", name, _NAMED)
+        if heading and heading_key(heading) not in by_key:
+            raise UnknownNameError.among("heading", heading, by_key.values())
+        named[_NAMED[name]] = by_key.get(heading_key(heading), "")
+    guessed = identify([heading for heading in header if heading not in named.values()])
+    if named.get("title") and implied_kind(guessed.get("title", "")) == "music":
+        guessed["creator"] = guessed["title"]
+    if "opinion" in named:
+        guessed.pop("liked", None)
+    fields = {field: heading for field, heading in (guessed | named).items() if heading}
+    if "title" not in fields:
+        choices = list(by_key.values())
+        problem = f"it is a table with no heading for titles: it begins {', '.join(map(shown, choices[:8]))}."
+        raise SegueError(problem, "no-titles", choices=choices)
+    return fields
+
+
+def _likely_rating(table: Table) -> dict[str, str]:
+    """A column that looks like an opinion is never passed over, or one-star films would become likes."""
+    rated = [
+        heading
+        for heading, cells in table.samples().items()
+        if _MAYBE_RATING.search(heading)
+        and _are_ratings(cells.to_list())
+        and not _NOT_OWN_RATING.search(heading)
+    ]
+    if len(rated) == 1:
+        return {"opinion": rated[0]}
+    if choices := rated or [heading for heading in opinions_in(table) if not _NOT_OWN_RATING.search(heading)]:
+        problem = f"its column {' or '.join(map(shown, choices[:4]))} may hold your ratings."
+        raise SegueError(problem, "which-rating", choices=choices)
+    return {}
+
+
+def _are_ratings(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if not verdicts.is_blank(cell)]
+    read = (verdicts.written_rating(cell) or verdicts.stance_of(cell) is not None for cell in filled)
+    return 2 * sum(map(bool, read)) > len(filled)
+
+
+def _scale(heading: str, cells: Sequence[str], reading: Reading) -> float:
+    """The top rating, or 0 for a column of yes and no."""
+    filled = [cell for cell in cells if not verdicts.is_blank(cell)]
+    if reading.options.scale is not None:
+        if not 0 < reading.options.scale < float("inf"):
+            raise SegueError("the scale must be the top rating, such as 5 or 10.")
+        return reading.options.scale
+    if all(verdicts.yes_or_no(cell) is not None for cell in filled) and set(filled) != {"1"}:
+        return 0
+    if not _are_ratings(filled):
+        raise SegueError(
+            f"its column {shown(heading)} holds no ratings, but {shown(filled[0])}.", "which-rating"
+        )
+    return verdicts.scale_of(heading, filled)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    fields: dict[str, str]
+    scale: float
+    kind: str  # unless a row names its own
+    stance: Stance  # unless a row says otherwise
+
+    def amend(self, event: Event, row: Any) -> Outcome:
+        if not event.title.strip("-: "):  # a total, a note, or the rule under a Markdown header
+            return "no title"
+        event = self._judged(event._replace(stance=self.stance), row)
+        status = verdicts.stance_of(row.status) if row.status else verdicts.stance_of(row.done)
+        if "done" in self.fields and status is None and not verdicts.yes_or_no(row.done):
+            status = Stance.WISH
+        if status == Stance.WISH and (event.rating or (row.date and row.status)):
+            status = Stance.DID
+        if status is not None and (status != Stance.DID or event.stance == Stance.WISH):
+            event = event._replace(stance=status)
+        return lists.entry(event, kind_named(row.kind or "") or self.kind)
+
+    def _judged(self, event: Event, row: Any) -> Event:
+        if verdicts.yes_or_no(row.liked) or verdicts.stance_of(row.liked) == Stance.LIKE:
+            event = event._replace(stance=Stance.LIKE)
+        elif row.liked and not row.opinion and not re.match("(?i)fav|love", self.fields["liked"]):
+            return self._rated(event, row.liked, 0 if verdicts.yes_or_no(row.liked) is False else 5)
+        return event if verdicts.is_blank(row.opinion) else self._rated(event, row.opinion, self.scale)
+
+    @staticmethod
+    def _rated(event: Event, cell: str, scale: float) -> Event:
+        if not scale:
+            return event._replace(stance=Stance.LIKE if verdicts.yes_or_no(cell) else Stance.DISLIKE)
+        if rating := verdicts.written_rating(cell):
+            value, top = rating
+            if not (value or top):  # sheets write 0 both for the worst and for none, so it says nothing
+                return event._replace(stance=Stance.SEEN)
+            return lists.rated(event, value, top or scale)
+        if (stance := verdicts.stance_of(cell)) is None:
+            raise ValueError(f"{shown(cell)} is not a rating")
+        return event._replace(stance=stance)
+
+
+def _as_named(fields: dict[str, str]) -> dict[str, str]:
+    return {_WORDS.get(field, field): heading for field, heading in reversed(fields.items())}
+
+
+def _description(fields: dict[str, str], header: Sequence[str], scale: float) -> Note:
+    tops = {"opinion": f" out of {scale:g}"} if scale else {}
+    used = (
+        f"{shown(heading)} as the {_WORDS.get(field, field)}{tops.get(field, '')}"
+        for field, heading in fields.items()
+    )
+    unused = [shown(heading) for heading in header if heading and heading not in fields.values()]
+    return Note(
+        f"Read {', '.join(used)}." + f" Not used: {', '.join(unused[:12])}." * bool(unused), "own-columns"
+    )
+
+
+def _recognises(file: File) -> bool:
+    """In a folder or an archive, which hold all sorts, only a table with titles and ratings is one."""
+    if not lists.is_plain_text(file):
+        return False
+    fields = set(guessed_fields(file))
+    if not file.chosen:
+        return fields >= {"title", "opinion"}
+    return len(fields) > 1 or lists.is_table(file)
+
+
+FORMATS = [Format("your own sheet", _recognises, read, last_resort=True)]

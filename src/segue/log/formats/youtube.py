@@ -1,0 +1,58 @@
+"""The plays of YouTube Music, in the watch history of Google Takeout."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from segue.errors import SegueError
+from segue.log.events import Event
+from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.music import NO_ARTIST, Plays
+from segue.vocabulary import fold
+
+_WATCHED = re.compile(
+    r"^(?:Watched|Listened to|Vous avez (?:regardé|écouté)|A regardé|Has visto|Viste|Hai guardato"
+    r"|Assistiu(?: a)?|Obejrzano:|Просмотрено видео|Zhlédnuto:?|Tittade på) "
+    r"| (?:angesehen|bekeken|を視聴しました|izlendi)$"
+)
+_NOT_A_PLAY = re.compile(r"(?:Liked|Disliked|Searched for|Subscribed to|Visited) ")
+_TOPIC = re.compile(r"(?i) ?[-–:] (?:topic|tema|thema|sujet|temat|тема|トピック)$")
+_OFFICIAL = re.compile(r"(?i) ?(?:vevo|official(?: channel)?|oficial|officiel)$")
+_NOBODY = ("Release", "Various Artists", "Music Library Uploads")
+
+
+def read(file: File, reading: Reading) -> Iterator[Event]:
+    if file.head.startswith("<"):
+        raise SegueError("it is the history as a web page. Export it again, choosing JSON for the history.")
+    return reading.each(file, reading.records(file), partial(_play, Plays("youtube")))
+
+
+def _play(plays: Plays, record: Any) -> Outcome:
+    title = values.text(record.get("title"))
+    if values.text(record["header"]) != "YouTube Music" or record.get("details") or _NOT_A_PLAY.match(title):
+        return "not a play in YouTube Music"
+    if not record.get("subtitles"):
+        return "removed since"
+    channel, title = values.text(record["subtitles"][0]["name"]), _WATCHED.sub("", title, count=1)
+    artist = _TOPIC.sub("", channel)
+    if artist == channel:  # a video, whose title spells its artist better than `TheBeatlesVEVO` does
+        credited, _, song = title.partition(" - ")
+        artist, title = (
+            (credited, song)
+            if song and fold(credited) in fold(channel)
+            else (_OFFICIAL.sub("", channel), title)
+        )
+    if not artist or artist in _NOBODY:
+        return NO_ARTIST
+    return plays.play(artist, title, values.written_time(record["time"]))
+
+
+def _recognises(file: File) -> bool:
+    is_json = file.has_keys("header", "title", "time") and bool(
+        re.search(r'"header"\s*:\s*"YouTube', file.head)
+    )
+    return is_json or (file.path.name == "watch-history.html" and file.head.startswith("<"))
+
+
+FORMATS = [Format("YouTube Music", _recognises, read)]
