@@ -136,3 +136,44 @@ def test_parsing():
 def test_mistakes(given):
     with pytest.raises(SegueError):
         Context.parse(**given)
+
+
+@pytest.fixture
+def tokyo(add):
+    """From Saturday 8 June to the Sunday in Tokyo, which is nine hours ahead."""
+    add(
+        "plays.csv",
+        scrobbles(
+            ("Radiohead", "2024-06-07T14:00"),  # Friday night there
+            ("Björk", "2024-06-07T23:00"),  # Saturday morning
+            ("Eminem", "2024-06-08T22:00"),  # Sunday morning
+            ("Daft Punk", "2024-06-09T16:00"),  # Monday
+        ),
+    )
+    days = "DTSTART;VALUE=DATE:20240608|DTEND;VALUE=DATE:20240610"
+    return lambda fields: add("life.ics", calendar(f"{fields}|CATEGORIES:Holiday|{days}"))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "SUMMARY:away|LOCATION:Inn, 1-2-3 Ginza, Tokyo 104-0061, Japan",
+        "SUMMARY:away in Tokyo",
+        "SUMMARY:away|GEO:35.68;139.69",
+    ],
+)
+def test_the_days_of_a_trip_are_those_of_the_place(tokyo, liked, log, catalogue, set_zone, entry):
+    tokyo(entry)
+    assert log.context_values(catalogue)["near"] == ["Tokyo"]
+    for zone in ("UTC", "America/Los_Angeles"):
+        set_zone(zone)
+        for trip in ({"near": "Tokyo"}, {"near": "Japan"}, {"event": "away"}, {"category": "holiday"}):
+            assert liked(kind="music", **trip) == {"Björk", "Eminem"}
+            assert liked(kind="music", weekday="sat", **trip) == {"Björk"}
+            assert liked(kind="music", since="2024-06-09", **trip) == {"Eminem"}
+
+
+def test_an_entry_with_no_place_has_the_days_of_this_machine(tokyo, liked, log, catalogue):
+    tokyo("SUMMARY:away|LOCATION:Home")
+    assert liked(kind="music", event="away") == {"Eminem", "Daft Punk"}
+    assert log.context_values(catalogue)["near"] == []

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -166,9 +167,42 @@ def test_a_context_over_two_logs_may_name_a_source_of_either_and_no_other(add, l
     robin.set_visibility("lastfm", "friends")
     logs = log.with_company(["Robin", "robin", "me"])
     found = taste(logs, catalogue, context=Context.parse(source="Last.fm"))
-    assert (len(logs), found.notes) == (2, ["Nothing in the log of me counts here."])
+    assert (len(logs), found.people) == (2, ["robin"])
+    assert found.notes == ["The log has no events for source last.fm, so this list does not follow it."]
     for mistake in ({"source": "lastfm,lastfn"}, {"without": "lastfn"}):
         with pytest.raises(SegueError, match="no source named 'lastfn'"):
             taste(logs, catalogue, context=Context.parse(**mistake))
     with pytest.raises(SegueError, match="radius has no centre"):
         taste(logs, catalogue, context=Context.parse(near="Xqzw", radius=5))
+
+
+def test_a_friend_with_no_events_in_a_period_is_left_out_with_a_note(add, log, catalogue, write):
+    add("mine.csv", scrobbles(("Radiohead", "2024-03-05T20:30")))
+    robin = Log(log.home, person="robin")
+    robin.add(write("r.csv", scrobbles(("Björk", "2020-01-01T12:00"))), catalogue)
+    robin.set_visibility("lastfm", "friends")
+    found = taste(log.with_company(["robin"]), catalogue, context=Context(since="2024"))
+    assert found.people == ["me"]
+    assert [(note.cause, note.facts) for note in found.notes] == [("person-left-out", {"person": "robin"})]
+    assert "no events for since 2024" in found.notes[0]
+
+
+def spotify(*ends):
+    played = [
+        {"endTime": t, "artistName": a, "trackName": "Song - Live", "msPlayed": 240_000} for a, t in ends
+    ]
+    return json.dumps(played)
+
+
+def test_a_play_that_two_services_recorded_counts_once(add, weights):
+    both = [("Radiohead", f"2024-03-05T20:{minute:02}") for minute in (0, 4, 8, 12, 16)]
+    both += [("Björk", "2024-03-06T09:00"), ("Björk", "2024-03-06T09:04")]
+    add("scrobbles.csv", scrobbles(*both, ("Eminem", "2024-03-07T09:00")))
+    alone = weights()
+    ends = [(artist, f"{start[:10]} {start[11:14]}{int(start[14:]) + 4:02}") for artist, start in both]
+    add("StreamingHistory0.json", spotify(*ends))
+    assert weights() == alone
+    assert weights(source="spotify")["Björk"] == alone["Björk"]
+
+    add("StreamingHistory1.json", spotify(("Eminem", "2024-03-07 15:00")))  # another play, hours later
+    assert weights()["Eminem"] == alone["Björk"]

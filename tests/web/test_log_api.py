@@ -146,3 +146,25 @@ def test_feedback_counts_until_it_is_undone(client):
 def test_an_import_takes_an_interval_and_refuses_an_unknown_option(client):
     assert imported(client, LETTERBOXD, until="2021")["report"]["events"] == 2
     assert client.post("/log/imports", files={"files": LETTERBOXD}, data={"knd": "film"}).status_code == 422
+
+
+def test_any_match_can_be_found_changed_and_changed_back(client):
+    imported(client, LETTERBOXD)
+    everything = client.get("/log/matches", params={"text": ""}).json()["matches"]
+    sure = next(match for match in everything if match["status"] == "matched")
+    assert sure in client.get("/log/matches", params={"text": sure["name"].upper()}).json()["matches"]
+
+    address = f"/log/matches/{sure['id']}"
+    changed = client.put(address, json={"article": None}).json()
+    assert client.get("/log/matches", params={"corrected": True}).json() == changed
+    assert client.delete(address).json() == {"matches": [sure]}
+    assert client.delete(address).json()["cause"] == "not-corrected"
+
+
+def test_a_wish_is_saved_listed_and_taken_back(client):
+    assert client.post("/log/wishes", json={"article": "pulp fiction"}).json() == {"article": "Pulp Fiction"}
+    (wish,) = client.get("/log/wishes").json()["wishes"]
+    assert (wish["name"], wish["kind"], wish["year"]) == ("Pulp Fiction", "film", 1994)
+    assert client.get("/log/feedback").json() == {}
+    assert client.delete("/log/wishes", params={"article": "Pulp Fiction"}).status_code == 200
+    assert client.get("/log/wishes").json() == {"wishes": []}

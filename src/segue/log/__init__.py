@@ -8,6 +8,7 @@ from segue.log.reports import ExportReport, LogReport
 from segue.log.store import DEFAULT_PERSON, NameMatch, people
 from segue.log.summaries import Interest, SourceSummary
 from segue.log.tastes import Taste, taste
+from segue.log.wishes import Wish
 
 __all__ = [
     "DEFAULT_PERSON",
@@ -25,6 +26,7 @@ __all__ = [
     "SourceSummary",
     "Stance",
     "Taste",
+    "Wish",
     "people",
     "taste",
 ]

@@ -12,7 +12,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
-from segue.log import linking, profiles, review, summaries
+from segue.log import linking, profiles, review, summaries, wishes
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.events import FEEDBACK, Event, Stance
 from segue.log.forgetting import forget
@@ -30,8 +30,8 @@ from segue.log.store import (
     visibility_named,
 )
 from segue.log.summaries import Interest, Period, SourceSummary
+from segue.log.wishes import Wish
 from segue.storage import Home, HomeLike
-from segue.vocabulary import fold
 
 Opinion = Literal["like", "dislike", "seen"]
 Syntax = Literal["jsonl", "turtle", "ntriples"]
@@ -142,7 +142,7 @@ class Log:
     def context_values(self, catalogue: Catalogue) -> dict[str, list[str]]:
         """The sources, kinds, places, people, entries and categories that a context could name."""
         with self.view(catalogue) as view:
-            return summaries.context_values(view)
+            return summaries.context_values(view, catalogue, self.home)
 
     def profiles_by_source(self, catalogue: Catalogue) -> dict[str, Profile]:
         with self.view(catalogue) as view:
@@ -166,12 +166,10 @@ class Log:
         with self.view(catalogue) as view:
             return review.doubtful(view, unmatched=unmatched)[:top]
 
-    def matches(self, catalogue: Catalogue, text: str) -> list[NameMatch]:
-        """The names that contain a text, or whose article does."""
+    def matches(self, catalogue: Catalogue, text: str = "", *, corrected: bool = False) -> list[NameMatch]:
+        """The names that contain a text, or whose article or creator does. Commonest first."""
         with self.view(catalogue) as view:
-            return [
-                one for one in view.names() if fold(text) in f"{fold(one.name)} {fold(one.article or '')}"
-            ]
+            return review.search(view, text, corrected=corrected)
 
     def correct(self, name: int | str, article: str | None, catalogue: Catalogue) -> list[NameMatch]:
         """Settle for good what a name, given by its id or its text, means. None means no article."""
@@ -181,6 +179,47 @@ class Log:
             meaning = Reference.to(node_meant(article, catalogue) if node is None else node, catalogue)
         with self._write(catalogue) as store:
             return review.correct(View(store), name, meaning)
+
+    def undo_correction(self, name: int | str, catalogue: Catalogue) -> list[NameMatch]:
+        """Have a corrected name matched as if it never had been."""
+        with self._write(catalogue) as store:
+            reopened = review.uncorrect(View(store), name)
+            linking.match_names(store, catalogue, self.home)
+            return review.with_ids(View(store), reopened)
+
+    # Wishes
+
+    def wishes(self, catalogue: Catalogue) -> list[Wish]:
+        """What is on a watchlist or a to-read shelf, or was saved, and has not been had. Newest first."""
+        with self.view(catalogue) as view:
+            return wishes.wishes(view, catalogue)
+
+    def wished(self, catalogue: Catalogue) -> frozenset[int]:
+        """The nodes of those."""
+        with self.view(catalogue) as view:
+            return wishes.wished_nodes(view, catalogue)
+
+    def wish(self, article: str, catalogue: Catalogue) -> str:
+        """Save something for later, and return its name."""
+        node = node_meant(article, catalogue)
+        name, item = Reference.to(node, catalogue)
+        event = Event(FEEDBACK, "item", item or name, name, identifier=item, stance=Stance.WISH)
+        with self._write(catalogue) as store:
+            wishes.refuse_if_had(View(store), node, catalogue)
+            store.add([event._replace(time=int(time.time()))])
+            linking.match_names(store, catalogue, self.home)
+        return name
+
+    def undo_wish(self, article: str, catalogue: Catalogue) -> str:
+        """Take back a wish that was saved here, and return its name."""
+        with self._write(catalogue) as store:
+            saved = store.opinions(wishes=True)
+            if all(wish.name != article for wish in saved):
+                article = catalogue.name(node_meant(article, catalogue))
+            if not (events := [wish.event for wish in saved if wish.name == article]):
+                raise SegueError(f"{article} was not saved as a wish here.", "not-saved")
+            store.erase(events)
+        return article
 
     # Feedback
 

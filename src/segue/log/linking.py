@@ -3,7 +3,9 @@
 import json
 import logging
 import zlib
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import groupby
 from weakref import WeakKeyDictionary
 
@@ -11,12 +13,14 @@ import numpy as np
 
 from segue import matching
 from segue.domains import Catalogue
-from segue.log.names import Name
+from segue.log.names import Name, Role
 from segue.log.store import Transaction
+from segue.log.store.columns import Rows
 from segue.log.store.names import Pending
 from segue.matching.records import EDITION, Match, Query
 from segue.storage import Home
 
+LazyLinker = Callable[[], "matching.Linker"]
 _SAMPLE = 1 << 20
 _FINGERPRINTS: WeakKeyDictionary[Catalogue, str] = WeakKeyDictionary()
 
@@ -28,23 +32,30 @@ def is_current(store: Transaction, catalogue: Catalogue) -> bool:
 
 def match_names(store: Transaction, catalogue: Catalogue, home: Home) -> None:
     """Match new names or, if the catalogue has changed, all of them."""
-    if not is_current(store, catalogue):
+    if is_stale := not is_current(store, catalogue):
         logging.getLogger(__name__).info("The catalogue has changed: matching the log again")
         store.names.reopen()
     store.set_setting("matched against", _fingerprint(catalogue))
 
     people = store.subjects.people_names()
     circle = str(zlib.crc32("\n".join(people).encode()))
-    if store.setting("people") != circle:
+    if has_new_people := store.setting("people") != circle:
         store.names.reopen_mentions()  # a famous person's name may also be that of a new correspondent
         store.set_setting("people", circle)
 
+    linker = cache(lambda: matching.Linker(catalogue.vocabulary, people=people))
+    _match_pending(store, catalogue, home, linker)
+    if _link_texts(store, linker, again=is_stale or has_new_people):
+        _match_pending(store, catalogue, home, linker)
+
+
+def _match_pending(store: Transaction, catalogue: Catalogue, home: Home, linker: LazyLinker) -> None:
     matcher = matching.Matcher.of(catalogue, home)
     for batch in store.names.pending(catalogue):
         for kind, group in groupby(sorted(batch, key=_kind), _kind):
             rows = list(group)
             if kind == "mention":
-                matches = _mentions([row.name for row in rows], catalogue, people)
+                matches = _mentions([row.name for row in rows], catalogue, linker())
             elif kind == "position":
                 matches = _towns([row.name for row in rows], catalogue, home)
             elif kind == "article":
@@ -52,6 +63,43 @@ def match_names(store: Transaction, catalogue: Catalogue, home: Home) -> None:
             else:
                 matches = matcher.match_all(map(_query, rows), kind)
             store.names.settle({row.id: match for row, match in zip(rows, matches, strict=True)}, catalogue)
+
+
+def _link_texts(store: Transaction, linker: LazyLinker, *, again: bool) -> bool:
+    """Give each text the names that show only when its phrases are read together, and say if there were any.
+
+    Texts are read once: while the mentions read last time are as they were, only those after them are new.
+    """
+    mentions = _in_texts(store)
+    count, checksum = json.loads(store.setting("texts linked") or "[0, 0]")
+    if again or _progress(mentions[:count]) != [count, checksum]:
+        store.names.drop_senses()
+        mentions, count = _in_texts(store), 0
+    new = mentions[count:]
+    phrases, texts = store.names.phrases(np.unique(new["name"]).tolist()), defaultdict(list)
+    for subject, name in new[["subject", "name"]].tolist():
+        if name in phrases:
+            texts[subject].append(phrases[name])
+    senses = [
+        (subject, Name("mention", mention.text, identifier=mention.article))
+        for subject, text in texts.items()
+        for mention in linker().resolve(phrase.text for phrase in text)
+        if all(mention.article != phrase.article for phrase in text)
+    ]
+    if senses:
+        store.add_mentions(senses)
+    store.set_setting("texts linked", json.dumps(_progress(_in_texts(store) if senses else mentions)))
+    return bool(senses)
+
+
+def _in_texts(store: Transaction) -> Rows:
+    mentions = store.array("mentions")
+    in_texts: Rows = mentions[mentions["role"] == Role.MENTION]
+    return in_texts
+
+
+def _progress(mentions: Rows) -> list[int]:
+    return [len(mentions), zlib.crc32(mentions.tobytes())]
 
 
 def _kind(row: Pending) -> str:
@@ -76,18 +124,20 @@ def _summarise(catalogue: Catalogue) -> str:
     for name, domain in sorted(catalogue.domains.items()):
         checksum = zlib.crc32(f"{name} {domain.about.kind}".encode(), checksum)
         for column, array in domain.save().items():
-            if column.startswith(("nodes", "own", "years", "names", "titles", "aliases", "creators", "by_")):
+            if column.startswith(
+                ("nodes", "own", "years", "names", "titles", "aliases", "creators", "views", "by_")
+            ):
                 checksum = zlib.crc32(array[:_SAMPLE].data, checksum)
     return json.dumps([EDITION, vocabulary.info(), checksum])
 
 
-def _mentions(names: Sequence[Name], catalogue: Catalogue, people: Sequence[str]) -> Iterable[Match]:
-    linker = matching.Linker(catalogue.vocabulary, people=people)
+def _mentions(names: Sequence[Name], catalogue: Catalogue, linker: "matching.Linker") -> Iterable[Match]:
     for name in names:
-        found = linker.resolve([name.alias or name.text])
-        if name.alias:
-            found = [mention for mention in found[1:] if mention.text in name.text]
-        yield _found(name, found[0].number if found else None, catalogue)
+        if name.identifier:
+            yield _found(name, catalogue.exact(name.identifier), catalogue, "by the rest of its text")
+        else:  # logs of version 1 also hold the later part of a phrase, with the whole as its alias
+            found = [] if name.alias else linker.resolve([name.text])
+            yield _found(name, found[0].number if found else None, catalogue)
 
 
 def _towns(names: Sequence[Name], catalogue: Catalogue, home: Home) -> Iterable[Match]:

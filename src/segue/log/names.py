@@ -26,8 +26,8 @@ class Name(NamedTuple):
     text: str
     creator: str = ""
     year: int = 0
-    identifier: str = ""
-    alias: str = ""  # a work's other title, or the phrase that a mention is the later part of
+    identifier: str = ""  # for a mention, the article that the rest of its text shows it to mean
+    alias: str = ""  # a work's other title
 
 
 _WORKS = {
@@ -38,7 +38,6 @@ _WORKS = {
     "board game": "board game",
     "item": "",
 }
-_AND = re.compile(" (?:and|&) ")
 _FILM_PAGE = re.compile(r"https?://(?:\w+\.)?(?:imdb\.com/(?:\w\w/)?title/(tt\d+)|letterboxd\.com/film/)")
 _FILM_TITLE = re.compile(r"\u200e?(.+?) \((TV [\w ]*Series )?(\d{4})")
 _ARTIST_PAGE = re.compile(r"https?://(?:www\.)?last\.fm/(?:\w\w/)?music/([^/?#+][^/?#]*)")
@@ -75,11 +74,8 @@ def _topics(event: Event) -> Iterator[tuple[Name, Role]]:
     if page := _page_subject(event):
         yield page, Role.MENTION
     else:
-        for phrase in (*find_names(event.title), *event.mentions):
-            yield Name("mention", phrase), Role.MENTION
-            # Only a vocabulary can tell `Kyoto and Osaka`, two names, from `Pride and Prejudice`.
-            for part in _AND.split(phrase)[1:]:
-                yield Name("mention", part, alias=phrase), Role.MENTION
+        phrases = (*find_names(event.title), *event.mentions)
+        yield from ((Name("mention", phrase), Role.MENTION) for phrase in phrases)
 
 
 def _page_subject(event: Event) -> Name | None:

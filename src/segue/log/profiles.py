@@ -21,7 +21,9 @@ REPEAT_BONUS = 0.1  # to a good rating, for each doubling of its viewings
 ABANDONED = 0.6  # taken off a book not finished, a banned track
 SOURCE_CAP = 50.0  # no source counts for more than this many likes
 KEPT = 500  # likes a source keeps, and as many dislikes
+SITTING_GAP = 20 * 60  # seconds: longer than nearly any track
 
+_AEON = 1 << 38  # seconds: longer than any log
 _LONG_WORKS = [b"film", b"series", b"book", b"game", b"board game"]
 
 
@@ -45,6 +47,7 @@ class Weigher:
 
     def __init__(self, view: View, catalogue: Catalogue) -> None:
         self._view = view
+        self._is_item = catalogue.is_item
         self._same_items = view.store.names.same_items(catalogue)
         self._node_of = view.store.names.nodes(catalogue)
         nodes = self._node_of[view.mentions["name"]]
@@ -64,10 +67,24 @@ class Weigher:
         items = [item for name, items in self._same_items.items() if named[name] for item in items]
         return np.append(self._node_of[named & (self._node_of >= 0)], np.array(items, np.int64))
 
-    def by_source(self, mask: Mask, half_life: float | None = None) -> dict[str, SourceWeights]:
+    def meant(self, mask: Mask) -> dict[int, int]:
+        """By subject, what these events are about: a name's item, or the one it may be, or its article."""
+        mentions, nodes = self._view.mentions, self._node_of.copy()
+        for name, items in self._same_items.items():
+            if len(items) == 1 and not (nodes[name] >= 0 and self._is_item[nodes[name]]):
+                nodes[name] = items[0]
+        is_chosen = self._view.tally(mask)[mentions["subject"]] > 0
+        own = mentions[is_chosen & (mentions["role"] == Role.SUBJECT) & (nodes[mentions["name"]] >= 0)]
+        return dict(zip(own["subject"].tolist(), nodes[own["name"]].tolist(), strict=True))
+
+    def by_source(
+        self, mask: Mask, half_life: float | None = None, pooled: Sequence[int] = ()
+    ) -> dict[str, SourceWeights]:
+        """The `pooled` sources, given by id, are weighed as one, under the name of the first."""
         view, rows = self._view, mask.nonzero()[0]
         fade = _fade(view.events["time"][rows], view.dated[rows], half_life)
-        sources, found = view.source_of[view.subjects[rows]], {}
+        source_of = np.where(np.isin(view.source_of, pooled), min(pooled, default=0), view.source_of)
+        sources, found = source_of[view.subjects[rows]], {}
         for name, source in view.source_ids.items():
             own = sources == source
             if weights := self._weigh(rows[own], fade[own], 1 if name == FEEDBACK else ABANDONED):
@@ -76,7 +93,8 @@ class Weigher:
 
     def profile(self, mask: Mask, half_life: float | None = None) -> Profile:
         """The sources balanced and summed. It holds only the nodes that have some weight."""
-        sources = self.by_source(mask, half_life)
+        mask, services = self._heard_once(mask)
+        sources = self.by_source(mask, half_life, services)
         feedback = sources.pop(FEEDBACK, None)
         profile = _balance(list(sources.values()))
         if feedback is not None:  # what the person says outright overrules what their exports imply
@@ -89,6 +107,35 @@ class Weigher:
         """The nodes that the person has marked as disliked."""
         view = self._view
         return self.nodes(view.from_source(FEEDBACK) & (view.events["stance"] == Stance.DISLIKE))
+
+    def _heard_once(self, mask: Mask) -> tuple[Mask, list[int]]:
+        """These events less the plays that another service also recorded, and the services with plays.
+
+        Services spell a track differently, and time it by its start or by its end. So plays are compared
+        by *sitting*, a run of plays of one artist, of which the service that recorded the most counts.
+        """
+        view = self._view
+        tracks = view.kind_of[self._subjects] == b"track"
+        if np.count_nonzero(np.bincount(view.source_of[self._subjects[tracks]])) < 2:
+            return mask, []
+        artist_of = np.full(len(view.source_of), -1)
+        leading = tracks & (self._strengths == STRENGTHS[Role.SUBJECT])
+        artist_of[self._subjects[leading]] = self._nodes[leading]
+        artists = artist_of[view.subjects]
+        plays = (mask & view.dated & (view.events["stance"] == Stance.DID) & (artists >= 0)).nonzero()[0]
+        services = np.bincount(view.source_of[view.subjects[plays]]).nonzero()[0]
+        if len(services) < 2:
+            return mask, []
+        apart = artists * _AEON
+        plays = plays[(apart[plays] + view.starts[plays]).argsort()]
+        starts, ends = apart[plays] + view.starts[plays], apart[plays] + view.ends[plays]
+        sitting = np.append(0, (starts[1:] - np.maximum.accumulate(ends)[:-1] > SITTING_GAP).cumsum())
+        service = services.searchsorted(view.source_of[view.subjects[plays]])
+        cells, size = sitting * len(services) + service, (sitting[-1] + 1) * len(services)
+        counts = np.bincount(cells, view.events["repeats"][plays], size).reshape(-1, len(services))
+        once = mask.copy()
+        once[plays] = counts.argmax(axis=1)[sitting] == service
+        return once, services.tolist()
 
     def _weigh(self, rows: Ints, fade: Floats, penalty: float) -> SourceWeights | None:
         """Weigh some events of one source. `penalty` is what a dislike takes off."""

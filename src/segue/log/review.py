@@ -18,7 +18,41 @@ def doubtful(view: View, *, unmatched: bool) -> list[NameMatch]:
     ]
 
 
+def search(view: View, text: str, *, corrected: bool) -> list[NameMatch]:
+    key = fold(text)
+    return [
+        match
+        for match in view.names()
+        if (match.status == "corrected" or not corrected)
+        and any(key in fold(label) for label in (match.name, match.article or "", match.creator))
+    ]
+
+
+def with_ids(view: View, ids: set[int]) -> list[NameMatch]:
+    return [match for match in view.names() if match.id in ids]
+
+
 def correct(view: View, name: int | str, meaning: Reference | None) -> list[NameMatch]:
+    ids = {match.id for match in _called(view, name)}
+    view.store.names.correct(ids, meaning)
+    return with_ids(view, ids)
+
+
+def uncorrect(view: View, name: int | str) -> set[int]:
+    """Reopen the corrected names that are called this, with the same ones under other ids."""
+    corrected = [match for match in view.names() if match.status == "corrected"]
+    chosen = {_identity(match) for match in _called(view, name)}
+    if not (ids := {match.id for match in corrected if _identity(match) in chosen}):
+        raise SegueError(f"The match of {name!r} has not been corrected.", "not-corrected")
+    view.store.names.uncorrect(ids)
+    return ids
+
+
+def _identity(match: NameMatch) -> tuple[str, str, str, int | None]:
+    return match.kind, match.name, match.creator, match.year
+
+
+def _called(view: View, name: int | str) -> list[NameMatch]:
     chosen = [match for match in view.names() if _is_called(match, name)]
     if not chosen:
         raise SegueError(f"The log has no name {name!r}.", "not-in-log")
@@ -26,9 +60,7 @@ def correct(view: View, name: int | str, meaning: Reference | None) -> list[Name
     if len(years) > 1 or len({match.kind for match in chosen} - _LOOSE_KINDS) > 1:
         choices = ", ".join(f"#{match.id} ({match.kind}, {match.year or match.creator})" for match in chosen)
         raise SegueError(f"{name!r} names several works. Correct one by its number: {choices}.")
-    ids = {match.id for match in chosen}
-    view.store.names.correct(ids, meaning)
-    return [match for match in view.names() if match.id in ids]
+    return chosen
 
 
 def _is_called(match: NameMatch, name: int | str) -> bool:

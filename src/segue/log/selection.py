@@ -4,7 +4,11 @@ A place, a person or a calendar entry stands for intervals of time, and picks wh
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +18,12 @@ from segue.errors import SegueError, UnknownNameError
 from segue.log.contexts import Context
 from segue.log.events import DAY, KINDS, Person
 from segue.log.store import View
-from segue.storage import Home, Mask
+from segue.log.trips import during, entry_places, on_clock, on_trips
+from segue.storage import Floats, Home, Mask
 from segue.vocabulary import fold
+
+if TYPE_CHECKING:
+    from segue.matching import Gazetteer, Place
 
 DEFAULT_RADIUS = 25.0  # kilometres around bare coordinates
 
@@ -33,7 +41,13 @@ _KIND_WORDS: dict[str, tuple[str, ...]] = {kind: (kind,) for kind in KINDS} | {
 
 def select(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mask:
     """The events that tell of taste and pass every filter. A source that this log lacks has none."""
-    masks = [view.counted, *plain_filters(view, context), *_situations(view, context, catalogue, home)]
+    is_situated = context.near or context.person or context.event or context.category
+    filters = _situations(view, context, catalogue, home) if is_situated else plain_filters(view, context)
+    masks = [view.counted, *filters]
+    if context.sparql:
+        from segue.log.sharing.sparql import select_events
+
+        masks.append(select_events(view, catalogue, context.sparql))
     chosen: Mask = np.logical_and.reduce(masks)
     return chosen
 
@@ -78,56 +92,74 @@ def plain_filters(view: View, context: Context) -> Iterator[Mask]:
 
 
 def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) -> Iterator[Mask]:
+    """The filters of a context that names a place, a person or an entry. Days are those of the place."""
+    gazetteer = matching.Gazetteer.open(home)
+    places, entries = entry_places(view, catalogue, gazetteer), list(_entries(view, context))
+    mail, meetings = _with_person(view, context.person) if context.person else (None, None)
     if context.near:
-        yield _near(view, context, catalogue, home)
-    if context.person:
-        yield _with_person(view, context.person)
+        place = gazetteer.at(*context.position) if context.position else gazetteer.find(context.near)
+        view = on_clock(view, place.time_zone) if place else view
+    else:
+        anchors = np.logical_or.reduce(entries if meetings is None else [*entries, meetings])
+        view = on_trips(view, _by_zone(view, anchors, places))
+    yield from plain_filters(view, context)
+    yield from (during(view, anchors) for anchors in entries)
+    if mail is not None and meetings is not None:
+        yield mail | during(view, meetings)
+    if context.near:
+        inside = partial(_inside, context, place, gazetteer)
+        named = _naming_place(view, _spellings(context, place, catalogue)) | _held(
+            view, places, place, inside
+        )
+        located = ~np.isnan(view.events["latitude"])
+        located[located] = inside(view.events["latitude"][located], view.events["longitude"][located])
+        yield named | during(view, located, gap=DAY) | during(view, named & view.of_kind("event"))
+
+
+def _entries(view: View, context: Context) -> Iterator[Mask]:
     if context.event:
         wanted, entries = _phrase(context.event), view.store.subjects.calendar_titles()
-        yield _during(view, view.about([entry for entry, title in entries if wanted in _phrase(title)]))
+        yield view.about([entry for entry, title in entries if wanted in _phrase(title)])
     if context.category:
         wanted, entries = fold(context.category), view.store.subjects.calendar_categories()
-        yield _during(view, view.about([entry for entry, tag in entries if fold(tag) == wanted]))
-    if context.sparql:
-        from segue.log.sharing.sparql import select_events
-
-        yield select_events(view, catalogue, context.sparql)
+        yield view.about([entry for entry, tag in entries if fold(tag) == wanted])
 
 
-def _during(view: View, anchors: Mask, *, gap: int = 0) -> Mask:
-    """The anchors, and all that overlaps them. Anchors less than `gap` apart form one interval."""
-    timed = (anchors & view.dated).nonzero()[0]
-    if not len(timed):
-        return anchors
-    timed = timed[view.starts[timed].argsort()]
-    starts, reach = view.starts[timed], np.maximum.accumulate(view.ends[timed])
-    first = np.append(True, starts[1:] - reach[:-1] >= gap)
-    starts, ends = starts[first], reach[np.append(first[1:], True)]
-    latest = starts.searchsorted(view.ends, "right") - 1
-    mask: Mask = anchors | (view.dated & (latest >= 0) & (view.starts <= ends[latest]))
-    return mask
+def _by_zone(view: View, anchors: Mask, places: Mapping[int, "Place"]) -> dict[str, Mask]:
+    subjects = defaultdict(list)
+    for subject in places.keys() & set(view.subjects[anchors].tolist()):
+        subjects[places[subject].time_zone].append(subject)
+    return {zone: view.about(own) for zone, own in sorted(subjects.items())}
 
 
-def _near(view: View, context: Context, catalogue: Catalogue, home: Home) -> Mask:
-    gazetteer = matching.Gazetteer.open(home)
-    located = (~np.isnan(view.events["latitude"])).nonzero()[0]
-    latitudes, longitudes = view.events["latitude"][located], view.events["longitude"][located]
-    fixes = np.zeros(len(view.events), bool)
-    centre, name, radius = context.position, context.near or "", context.kilometres
-    place = gazetteer.at(*centre) if centre else gazetteer.find(name)
-    if centre or radius:
-        if not (centre := centre or (place and (place.latitude, place.longitude))):
-            remedy = "Give its coordinates, or leave the radius out."
-            raise SegueError(f"{name!r} is no known place, so a radius has no centre. {remedy}")
-        fixes[located] = matching.distance_km(latitudes, longitudes, *centre) <= (radius or DEFAULT_RADIUS)
-    elif place:
-        fixes[located] = gazetteer.contains(place, latitudes, longitudes)
-    spellings = set() if context.position else {name}  # a calendar may name a venue that the gazetteer lacks
+def _inside(
+    context: Context, place: "Place | None", gazetteer: "Gazetteer", latitudes: Floats, longitudes: Floats
+) -> Mask:
+    """Which positions are near the context's place."""
+    if not (context.position or context.kilometres):
+        return gazetteer.contains(place, latitudes, longitudes) if place else np.zeros(len(latitudes), bool)
+    if not (centre := context.position or (place and (place.latitude, place.longitude))):
+        remedy = "Give its coordinates, or leave the radius out."
+        raise SegueError(f"{context.near!r} is no known place, so a radius has no centre. {remedy}")
+    return matching.distance_km(latitudes, longitudes, *centre) <= (context.kilometres or DEFAULT_RADIUS)
+
+
+def _held(
+    view: View, places: Mapping[int, "Place"], near: "Place | None", inside: Callable[[Floats, Floats], Mask]
+) -> Mask:
+    """The calendar entries that took place there. One in `Portugal` may not have been in Lisbon."""
+    known = {entry: place for entry, place in places.items() if place.level == "town" or place == near}
+    positions = np.array([(place.latitude, place.longitude) for place in known.values()]).reshape(-1, 2)
+    return view.about(list(compress(known, inside(*positions.T))))
+
+
+def _spellings(context: Context, place: "Place | None", catalogue: Catalogue) -> set[str]:
+    """A calendar may name a venue that the gazetteer lacks, so what was typed is one of them."""
+    spellings = {context.near} if context.near and not context.position else set()
     if place:
         article = place.article(catalogue.vocabulary)
         spellings |= {place.name} | (set() if article is None else {catalogue.name(article)})
-    named = _naming_place(view, spellings)
-    return named | _during(view, fixes, gap=DAY) | _during(view, named & view.of_kind("event"))
+    return spellings
 
 
 def _naming_place(view: View, spellings: set[str]) -> Mask:
@@ -138,8 +170,8 @@ def _naming_place(view: View, spellings: set[str]) -> Mask:
     return view.about(there) | (view.naming(names) & view.of_kind("mail", "event", "photo", "place"))
 
 
-def _with_person(view: View, person: str) -> Mask:
-    """Mail says nothing of what one was doing at the time, so only calendar entries give intervals."""
+def _with_person(view: View, person: str) -> tuple[Mask, Mask]:
+    """Their mail, which says nothing of what one was doing at the time, and the entries that do."""
     people, by_address = view.store.subjects.people(), "@" in person
     if by_address:
         named, addresses = set(), {person.lower().rpartition("<")[2].removeprefix("mailto:").strip(" >")}
@@ -150,7 +182,7 @@ def _with_person(view: View, person: str) -> Mask:
     meant = (one for one in people if one in named or one.address in addresses)
     involved = view.about([subject for one in meant for subject in people[one]])
     mail = involved & view.of_kind("mail")
-    return mail if by_address and mail.any() else mail | _during(view, involved & ~mail)
+    return mail, involved & ~mail & (not (by_address and mail.any()))
 
 
 def _name_words(person: Person) -> set[str]:

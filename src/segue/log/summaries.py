@@ -8,12 +8,14 @@ from typing import Literal
 
 import numpy as np
 
+from segue import matching
 from segue.domains import Catalogue
 from segue.errors import UnknownNameError
 from segue.log.events import DAY
 from segue.log.profiles import Weigher
 from segue.log.store import View
-from segue.storage import Ints, Mask
+from segue.log.trips import entry_places
+from segue.storage import Home, Ints, Mask
 
 Period = Literal["day", "week", "month", "year"]
 _UNITS = {"day": "D", "week": "D", "month": "M", "year": "Y"}
@@ -83,18 +85,28 @@ def interests(view: View, catalogue: Catalogue, mask: Mask, top: int) -> dict[st
     return found
 
 
-def context_values(view: View) -> dict[str, list[str]]:
+def context_values(view: View, catalogue: Catalogue, home: Home) -> dict[str, list[str]]:
     events, subjects = view.tally(view.counted), view.store.subjects
     kinds = ((subject, view.kind_of[subject].decode()) for subject in events.nonzero()[0].tolist())
     people = ((subject, one.name or one.address) for one, ids in subjects.people().items() for subject in ids)
+    places = (
+        entry_places(view, catalogue, matching.Gazetteer.open(home)) if "calendar" in view.source_ids else {}
+    )
+    towns = _commonest(view.store.names.towns(), view.events_of_names())
+    venues = _commonest(((entry, _typed(place)) for entry, place in places.items()), events)
     return {
         "source": list(view.source_ids),
         "kind": _commonest(kinds, events),
         "person": _commonest(people, events),
         "event": _commonest(subjects.calendar_titles(), events),
         "category": _commonest(subjects.calendar_categories(), events),
-        "near": _commonest(view.store.names.towns(), view.events_of_names()),
+        "near": list(dict.fromkeys(towns + venues)),
     }
+
+
+def _typed(place: "matching.Place") -> str:
+    """What to type for this very place."""
+    return place.name if place.foremost else f"{place.name}, {place.region or place.country}"
 
 
 def _commonest(values: Iterable[tuple[int, str]], events: Ints) -> list[str]:

@@ -16,11 +16,14 @@ from segue.log.profiles import Weigher, add_up, together
 from segue.log.selection import check_names, nothing_selected, select
 from segue.log.store import DEFAULT_PERSON, View
 from segue.log.store.showings import MEMORY
+from segue.log.wishes import wished_nodes
 
 
 class Taste(NamedTuple):
     profile: Profile  # all that was ever seen is in it, at weight 0 if need be, so that it is left out
     notes: Sequence[Note]
+    people: Sequence[str]  # those who have a say in it
+    wished: frozenset[int]  # the nodes of the first person's own wishes
 
 
 def taste(
@@ -29,20 +32,27 @@ def taste(
     """One profile in which each person has an equal say. An event's weight halves every `half_life` days."""
     if half_life is not None and not half_life > 0:
         raise SegueError(f"A half-life of {half_life:g} days is not possible. Give a positive number.")
-    profiles, seen, disliked, notes, events = [], [], [], [], 0
+    profiles, seen, disliked, notes, people, events = [], [], [], [], [], 0
+    wished: frozenset[int] = frozenset()
     with ExitStack() as stack:
         views = [stack.enter_context(log.view(catalogue)) for log in logs]
-        for view in views:
+        for view in views[1:] or views:  # someone with no log of their own can go by a friend's
             _require_events(view)
         check_names(context, {source for view in views for source in view.source_ids})
         for log, view in zip(logs, views, strict=True):
             chosen, weigher = select(view, context, catalogue, log.home), Weigher(view, catalogue)
             events += int(chosen.sum())
-            profiles.append(weigher.profile(chosen, half_life))
-            seen.append(weigher.nodes(view.counted))
+            profile, known = weigher.profile(chosen, half_life), weigher.nodes(view.counted)
+            if view is views[0] and (wished := wished_nodes(view, catalogue)):
+                # A wish stays open to recommendation, though its page was visited.
+                profile, known = _without(profile, wished), known[~np.isin(known, list(wished))]
+            profiles.append(profile)
+            seen.append(known)
             disliked.append(weigher.disliked())
-            if not len(profiles[-1].nodes):
-                notes.append(Note(f"Nothing in the log of {log.person} counts here."))
+            if len(profile.nodes):
+                people.append(log.person)
+            else:
+                notes.append(_left_out(log.person, context, has_events=bool(chosen.any())))
         ignored = _ignored(views[0], catalogue)
     if context and not events:
         raise nothing_selected(context)
@@ -52,7 +62,20 @@ def taste(
     profile = add_up([together(profiles), *(Profile(nodes, np.zeros(len(nodes))) for nodes in seen)])
     vetoed = np.isin(profile.nodes, np.concatenate(disliked))  # even where the context leaves that out
     profile.weights[vetoed] = np.minimum(profile.weights[vetoed], 0)
-    return Taste(profile._replace(ignored=ignored), notes)
+    return Taste(profile._replace(ignored=ignored), notes, people, wished)
+
+
+def _without(profile: Profile, nodes: frozenset[int]) -> Profile:
+    kept = ~np.isin(profile.nodes, list(nodes))
+    times = None if profile.times is None else profile.times[kept]
+    return Profile(profile.nodes[kept], profile.weights[kept], times=times)
+
+
+def _left_out(person: str, context: Context, *, has_events: bool) -> Note:
+    lack = "no like or dislike of a known article" if has_events else "no events"
+    where = f" for {context}" if context else ""
+    text = f"{_whose(person)} has {lack}{where}, so this list does not follow it."
+    return Note(text, "person-left-out", person=person)
 
 
 def _ignored(view: View, catalogue: Catalogue) -> Counter[int]:
@@ -70,5 +93,8 @@ def _require_events(view: View) -> None:
     person = view.store.person
     if view.store.audience != "private":
         raise SegueError(f"{person} has shared nothing here.", "nothing-shared", person=person)
-    whose = "The log" if person == DEFAULT_PERSON else f"The log of {person}"
-    raise SegueError(f"{whose} is empty.", "empty-log")
+    raise SegueError(f"{_whose(person)} is empty.", "empty-log")
+
+
+def _whose(person: str) -> str:
+    return "The log" if person == DEFAULT_PERSON else f"The log of {person}"

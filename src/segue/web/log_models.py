@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import UploadFile
 from pydantic import BaseModel, Field
 
-from segue.log import Interest, NameMatch, SourceSummary
+from segue.log import Interest, NameMatch, SourceSummary, Wish
 from segue.log.core import Opinion
 from segue.web import limits
 from segue.web.bodies import Body, Text
@@ -30,9 +30,12 @@ class Upload(Body):
     until: Text | None = None
 
 
-class Feedback(Body):
+class Named(Body):
     article: Text = Field(examples=["Radiohead"])
     """A title as people type them, or the `name` of a result."""
+
+
+class Feedback(Named):
     opinion: Opinion
 
 
@@ -65,6 +68,10 @@ class Interests(BaseModel):
 
 class Matches(BaseModel):
     matches: list[NameMatch]
+
+
+class Wishes(BaseModel):
+    wishes: list[Wish]
 
 
 class Forgotten(BaseModel):

@@ -7,6 +7,7 @@ from fastapi import APIRouter, File, HTTPException, Path, Query
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
+from segue.errors import SegueError
 from segue.log import Options, people
 from segue.log.core import Syntax
 from segue.web import limits
@@ -19,6 +20,7 @@ router = APIRouter(prefix="/log", tags=["The log"])
 
 Of = Annotated[str | None, Query(max_length=100, description="Whose log. By default, the caller's own.")]
 Top = Annotated[int, Query(ge=1, le=limits.TOP)]
+NameId = Annotated[int, Path(ge=0, le=2**53, description="The `id` from `/log/matches`.")]
 _MEDIA_TYPES = {"jsonl": "application/jsonl", "turtle": "text/turtle", "ntriples": "application/n-triples"}
 
 
@@ -81,20 +83,53 @@ def import_progress(job: str, visit: Caller) -> Job:
 
 
 @router.get("/matches")
-def doubtful_matches(visit: Caller, unmatched: bool = False, top: Top = 50) -> models.Matches:
-    """The names whose match is doubtful or, with `unmatched`, that have none."""
-    found = visit.log().doubtful(visit.recommender.catalogue, unmatched=unmatched, top=top)
-    return models.Matches(matches=found)
+def matches(
+    visit: Caller,
+    text: Annotated[Text | None, Query(description="Part of a name, a creator or an article.")] = None,
+    corrected: bool = False,
+    unmatched: bool = False,
+    top: Top = 50,
+) -> models.Matches:
+    """The names whose match is doubtful, and with `unmatched` those that have none. Commonest first.
+
+    With `text`, even an empty one, any name that holds it. With `corrected`, those that were corrected.
+    """
+    log, catalogue = visit.log(), visit.recommender.catalogue
+    if text is None and not corrected:
+        return models.Matches(matches=log.doubtful(catalogue, unmatched=unmatched, top=top))
+    if unmatched:
+        raise SegueError("`unmatched` widens the list of doubtful names, so it cannot go with a search.")
+    return models.Matches(matches=log.matches(catalogue, text or "", corrected=corrected)[:top])
 
 
 @router.put("/matches/{name}")
-def correct_match(
-    name: Annotated[int, Path(ge=0, le=2**53, description="The `id` from `/log/matches`.")],
-    correction: models.Correction,
-    visit: Caller,
-) -> models.Matches:
+def correct_match(name: NameId, correction: models.Correction, visit: Caller) -> models.Matches:
     """Say what a name means. The correction outlives a new vocabulary."""
     return models.Matches(matches=visit.log().correct(name, correction.article, visit.recommender.catalogue))
+
+
+@router.delete("/matches/{name}")
+def undo_correction(name: NameId, visit: Caller) -> models.Matches:
+    """Take a correction back. The answer is how the name is matched without it."""
+    return models.Matches(matches=visit.log().undo_correction(name, visit.recommender.catalogue))
+
+
+@router.get("/wishes")
+def wishes(visit: Caller) -> models.Wishes:
+    """The caller's watchlists, to-read shelves and saved wishes, less what they have had. Newest first."""
+    return models.Wishes(wishes=visit.log().wishes(visit.recommender.catalogue))
+
+
+@router.post("/wishes")
+def save_wish(wish: models.Named, visit: Caller) -> models.Named:
+    """Save something for later."""
+    return models.Named(article=visit.log().wish(wish.article, visit.recommender.catalogue))
+
+
+@router.delete("/wishes")
+def undo_wish(article: Text, visit: Caller) -> models.Named:
+    """Take back a saved wish."""
+    return models.Named(article=visit.log().undo_wish(article, visit.recommender.catalogue))
 
 
 @router.get("/feedback")

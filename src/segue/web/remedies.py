@@ -22,6 +22,8 @@ REMEDIES: Remedies = {
     "radius-without-place": "Name one, such as Lisbon.",
     "nothing-matched": "Correct the names that have no match, or name a like.",
     "not-in-log": "List the doubtful matches again.",
+    "not-saved": "One from an export goes when you mark it as seen.",
+    "already-had": "Look for it among the log's matches.",
     "ambiguous-dates": "Say which in the import options, and add the file again.",
     "own-address": "If not, give yours in the import options.",
     "little-matched": "If it is one, add it again and say so in the import options.",

@@ -2,12 +2,13 @@
 
 from segue.cli import contexts
 from segue.cli.common import new_app
-from segue.cli.log import adding, looking, privacy, tuning
+from segue.cli.log import adding, looking, privacy, tuning, wishing
 from segue.errors import Remedies
 
 REMEDIES: Remedies = {
     **contexts.REMEDIES,
     **adding.REMEDIES,
+    **wishing.REMEDIES,
     "not-in-log": "Look for it with `segue log matches TEXT`.",
     "not-remembered": "`segue log sources` lists what is.",
 }
@@ -25,6 +26,7 @@ for command in (
     adding.add, adding.sync,
     looking.show, looking.sources, looking.contexts, looking.query,
     tuning.doubtful, tuning.matches, tuning.correct, tuning.like, tuning.dislike, tuning.seen, tuning.undo,
+    wishing.wish, wishing.wishes,
     privacy.share, privacy.export, privacy.forget,
 ):  # fmt: skip
     app.command()(command)

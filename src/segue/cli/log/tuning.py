@@ -36,7 +36,8 @@ def doubtful(
 
 def matches(
     ctx: typer.Context,
-    text: Annotated[str, typer.Argument(help="Part of a name or an article.")] = "",
+    text: Annotated[str, typer.Argument(help="Part of a name, a creator or an article.")] = "",
+    corrected: Annotated[bool, typer.Option("--corrected", help="Only those that you corrected.")] = False,
     top: Top = 50,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
@@ -47,7 +48,9 @@ def matches(
     segue log matches dune
     """
     log, catalogue = open_log(ctx, whose)
-    _print_matches(log.matches(catalogue, text)[:top], as_json, "The log has no such name.")
+    _print_matches(
+        log.matches(catalogue, text, corrected=corrected)[:top], as_json, "The log has no such name."
+    )
 
 
 def correct(
@@ -55,6 +58,7 @@ def correct(
     name: Annotated[str, typer.Argument(help="A name in the log, or its #number.")],
     article: Annotated[str | None, typer.Argument(help="The article that it means.")] = None,
     nothing: Annotated[bool, typer.Option("--none", help="It means no article.")] = False,
+    withdraw: Annotated[bool, typer.Option("--undo", help="Take the correction back.")] = False,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
@@ -64,11 +68,12 @@ def correct(
     segue log correct "Dune (1984)" "Dune (1984 film)"
     segue log correct "Michael Jordan" --none
     """
-    if nothing == bool(article):
-        raise SegueError("Give either the article that the name means, or --none.")
+    if bool(article) + nothing + withdraw != 1:
+        raise SegueError("Give either the article that the name means, or --none, or --undo.")
     log, catalogue = open_log(ctx, whose)
-    number = name.startswith("#") and name[1:].isdecimal()
-    _print_matches(log.correct(int(name[1:]) if number else name, article, catalogue), as_json, "")
+    which = int(name[1:]) if name.startswith("#") and name[1:].isdecimal() else name
+    changed = log.undo_correction(which, catalogue) if withdraw else log.correct(which, article, catalogue)
+    _print_matches(changed, as_json, "")
 
 
 def like(ctx: typer.Context, titles: Titles, whose: Whose = DEFAULT_PERSON) -> None:

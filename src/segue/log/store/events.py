@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from segue.log.events import Event, Person, Precision, Stance
-from segue.log.names import Name, names_of
+from segue.log.names import Name, Role, names_of
 from segue.log.store.columns import expect_inserts, last_id
 from segue.storage import Ints
 
@@ -128,6 +128,11 @@ class Writer:
         number = self._name_id(name)
         self._flush()
         return number
+
+    def add_mentions(self, found: Iterable[tuple[int, Name]]) -> None:
+        for subject, name in found:
+            self._mentions.values += (subject, self._name_id(name), int(Role.MENTION))
+        self._flush()
 
     def _name_id(self, name: Name) -> int:
         if (number := self._name_ids.get(name)) is None:

@@ -45,6 +45,11 @@ class Pending(NamedTuple):
     latest: int  # the year of its first event, by which the work existed, or 0
 
 
+class Phrase(NamedTuple):
+    text: str
+    article: str | None  # what it means by itself
+
+
 class NameTable:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -63,6 +68,20 @@ class NameTable:
     def reopen_mentions(self) -> None:
         """Have the phrases that were linked to an article matched again."""
         self._execute("UPDATE names SET same = NULL WHERE kind = 'mention' AND status = 'matched'")
+
+    def drop_senses(self) -> None:
+        """Take from each text the names that were found only by reading it whole."""
+        senses = "SELECT id FROM names WHERE kind = 'mention' AND identifier != ''"
+        self._execute(f"DELETE FROM mentions WHERE name IN ({senses})")
+
+    def phrases(self, names: list[int]) -> dict[int, Phrase]:
+        """Those of some names that were found in running text, and that nobody has corrected."""
+        rows = self._execute(
+            """SELECT id, text, article FROM names WHERE id IN (SELECT value FROM json_each(?))
+               AND kind = 'mention' AND identifier = '' AND alias = '' AND status != 'corrected' """,
+            [json.dumps(names)],
+        )
+        return {number: Phrase(text, article) for number, text, article in rows}
 
     def pending(self, catalogue: Catalogue) -> Iterator[list[Pending]]:
         """The names to be matched, in batches. A corrected one is too, for the items that it may be."""
@@ -102,6 +121,12 @@ class NameTable:
         self._connection.executemany(
             "UPDATE names SET status = 'corrected', article = ?, item = ?, reason = '' WHERE id = ?",
             [(article, item, number) for number in names],
+        )
+
+    def uncorrect(self, names: Iterable[int]) -> None:
+        self._connection.executemany(
+            "UPDATE names SET status = 'pending', article = NULL, item = '', same = NULL WHERE id = ?",
+            [(number,) for number in names],
         )
 
     def _date_works(self) -> None:

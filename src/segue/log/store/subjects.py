@@ -1,5 +1,6 @@
 """What the subjects of events say in words. Each answer goes by subject id, for a `View` to select by."""
 
+import json
 from collections.abc import Iterable
 from sqlite3 import Connection
 
@@ -20,6 +21,16 @@ class SubjectTable:
 
     def titles(self) -> Texts:
         return self._execute("SELECT id, title FROM subjects")
+
+    def described(self, subjects: list[int]) -> dict[int, tuple[str, str, int | None, str]]:
+        """The title, creator, year and identifier of each."""
+        rows = self._execute(
+            """SELECT id, title, coalesce(json_extract(about, '$.creator'), ''),
+                   json_extract(about, '$.year'), coalesce(json_extract(about, '$.identifier'), '')
+               FROM subjects WHERE id IN (SELECT value FROM json_each(?))""",
+            [json.dumps(subjects)],
+        )
+        return {subject: (title, creator, year, key) for subject, title, creator, year, key in rows}
 
     def calendar_titles(self) -> Texts:
         return self._execute("SELECT id, title FROM subjects WHERE kind = 'event'")

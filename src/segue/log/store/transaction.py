@@ -81,16 +81,16 @@ class Transaction:
     def events(self) -> Iterator[StoredEvent]:
         return read_events(self._connection, self._level)
 
-    def opinions(self) -> list[StoredOpinion]:
-        """The feedback given, newest first."""
+    def opinions(self, *, wishes: bool = False) -> list[StoredOpinion]:
+        """The feedback given or else the `wishes` saved, newest first."""
         rows = self._execute(
             """SELECT events.id, coalesce(article, title), stance
                FROM sources CROSS JOIN subjects ON source = sources.id
                    CROSS JOIN events ON events.subject = subjects.id
                    CROSS JOIN mentions ON mentions.subject = subjects.id
                    JOIN names ON names.id = mentions.name
-               WHERE sources.name = ? AND visibility >= ? ORDER BY events.id DESC""",
-            (FEEDBACK, self._level),
+               WHERE sources.name = ? AND visibility >= ? AND (stance = ?) = ? ORDER BY events.id DESC""",
+            (FEEDBACK, self._level, Stance.WISH, wishes),
         )
         return [StoredOpinion(event, name, Stance(stance)) for event, name, stance in rows]
 
@@ -124,6 +124,10 @@ class Transaction:
         for name, meaning in restored.corrections.items():
             self.names.correct([writer.add_name(name)], meaning)
         self.showings.restore(restored.showings)
+
+    def add_mentions(self, found: Iterable[tuple[int, Name]]) -> None:
+        """Give subjects further names that their texts hold."""
+        self._open_writer().add_mentions(found)
 
     def stop_adding(self) -> None:
         """Free the tables of keys and names that adding needs, which are large."""

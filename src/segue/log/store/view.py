@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable
+from datetime import timedelta, tzinfo
 from functools import cached_property
 
 import numpy as np
 
-from segue.log.events import DAY, Precision, Stance
+from segue.log.events import DAY, Precision, Stance, moment
 from segue.log.store.columns import UNDATED, Rows
 from segue.log.store.names import NameMatch
 from segue.log.store.transaction import Transaction
@@ -98,21 +99,24 @@ class View:
         return np.bincount(self.mentions["name"], events, self.store.names.size()).astype(np.int64)
 
 
-def wall_clock(times: Ints) -> Ints:
-    """Moments in UTC as readings of the local clock. The system is asked once a day, not once an event."""
+def wall_clock(times: Ints, zone: tzinfo | None = None) -> Ints:
+    """Moments in UTC as readings of a zone's clock, or this machine's. That is asked once a day."""
     if not len(times):
         return times
     first = int(times.min()) // DAY
     days = times // DAY - first
     used = np.bincount(days).nonzero()[0]
     dawn, dusk = np.zeros((2, used[-1] + 1), np.int64)
-    dawn[used], dusk[used] = _offsets((first + used) * DAY), _offsets((first + used + 1) * DAY)
+    dawn[used], dusk[used] = _offsets((first + used) * DAY, zone), _offsets((first + used + 1) * DAY, zone)
     offsets = dawn[days]
     changing = (dawn != dusk)[days]
-    offsets[changing] = _offsets(times[changing])
+    offsets[changing] = _offsets(times[changing], zone)
     readings: Ints = times + offsets
     return readings
 
 
-def _offsets(times: Ints) -> list[int]:
+def _offsets(times: Ints, zone: tzinfo | None) -> list[int]:
+    if zone:
+        readings = (moment(seconds).astimezone(zone) for seconds in times.clip(DAY, 2**37).tolist())
+        return [int((reading.utcoffset() or timedelta()).total_seconds()) for reading in readings]
     return [time.localtime(max(seconds, DAY)).tm_gmtoff for seconds in times.tolist()]

@@ -1,0 +1,56 @@
+"""The commands for wishes."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from segue.cli.common import JsonFlag, note, print_json, print_table
+from segue.cli.contexts import Whose, open_log
+from segue.cli.log.tuning import Titles
+from segue.errors import Remedies
+from segue.log import DEFAULT_PERSON
+from segue.log.references import read_title
+
+REMEDIES: Remedies = {
+    "not-saved": "One from an export goes when you mark it with `segue log seen`.",
+    "already-had": "`segue log matches` shows where.",
+}
+
+
+def wish(
+    ctx: typer.Context,
+    titles: Titles,
+    withdraw: Annotated[bool, typer.Option("--undo", help="Take these wishes back.")] = False,
+    whose: Whose = DEFAULT_PERSON,
+) -> None:
+    """Save something for later.
+
+    \b
+    segue log wish "Blade Runner"
+    """
+    log, catalogue = open_log(ctx, whose)
+    if withdraw:
+        for title in titles:
+            note(f"Withdrawn: {log.undo_wish(title, catalogue)}")
+        return
+    for match in [read_title(title, catalogue) for title in titles]:
+        name = log.wish(match.text, catalogue)
+        note(f"Wished for: {match if match.choices else name}")
+
+
+def wishes(ctx: typer.Context, whose: Whose = DEFAULT_PERSON, as_json: JsonFlag = False) -> None:
+    """List your watchlists, to-read shelves and saved wishes. `segue recommend --wishes` ranks them.
+
+    \b
+    segue log wishes
+    """
+    log, catalogue = open_log(ctx, whose)
+    found = log.wishes(catalogue)
+    if as_json:
+        print_json(list(map(asdict, found)))
+    elif found:
+        rows = ((one.title, one.year or "", one.creator, one.kind, one.source) for one in found)
+        print_table(["Title", "Year", "Creator", "Kind", "From"], rows)
+    else:
+        note("There are no wishes. Add a watchlist with `segue log add`, or save one with `segue log wish`.")
