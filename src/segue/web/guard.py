@@ -22,7 +22,7 @@ from segue.web.monitoring import Monitor
 from segue.web.tokens import Identity, Tokens
 
 API = "/api/v1"
-UPLOADS = f"{API}/log/imports"
+_UPLOADS = {f"{API}/log/imports", f"{API}/log/imports/preview"}
 METRICS = "/metrics"
 _LOGS = f"{API}/log"
 _OPEN = {f"{API}/health", f"{API}/ready", f"{API}/openapi.json"}
@@ -125,10 +125,10 @@ class Guard:
             if is_api and path not in _OPEN:
                 scope["user"] = self._identify(headers.get(b"authorization"))
                 self._check_rights(path, scope["user"])
-            receive = _limited(receive, headers, limits.UPLOAD if path == UPLOADS else limits.BODY)
+            receive = _limited(receive, headers, limits.UPLOAD if path in _UPLOADS else limits.BODY)
         except HTTPException as refusal:
             app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
-        if path != UPLOADS and headers.get(b"content-type") != b"application/json":
+        if path not in _UPLOADS and headers.get(b"content-type") != b"application/json":
             # `curl -d` calls its JSON a form. Forms from other sites were refused above.
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
         return await app(scope, receive, send_with_headers)

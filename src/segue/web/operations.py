@@ -1,9 +1,9 @@
 """The routes that say how the server is: for a supervisor, a load balancer and Prometheus."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fastapi import APIRouter, Request, Response
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily, InfoMetricFamily
 from pydantic import BaseModel
 
@@ -42,6 +42,13 @@ async def ready(request: Request) -> Health:
     return state
 
 
+class _Collected(NamedTuple):
+    metrics: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.metrics
+
+
 def metrics(request: Request) -> Response:
     """Prometheus's text format. Beyond loopback, it needs a service token."""
     service: Service = request.app.state.service
@@ -51,11 +58,12 @@ def metrics(request: Request) -> Response:
     for name, domain in recommender.catalogue.domains.items():
         items.add_metric([name], len(domain))
     about = {"id": build.id, "strategy": build.default, "version": __version__}
-    gauges = [
+    found = [
+        request.app.state.monitor.durations.metric(),
         InfoMetricFamily("segue_build", "The build that answers.", about),
         GaugeMetricFamily("segue_build_stale", "Whether the data has changed since the build.", build.stale),
         GaugeMetricFamily("segue_ready", "As /ready says.", not service.is_behind),
         GaugeMetricFamily("segue_starter", "Whether the starter catalogue answers.", build.starter),
         items,
     ]
-    return Response(request.app.state.monitor.exposition(gauges), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(_Collected(found)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -18,6 +18,7 @@ from segue.storage import Home
 from segue.storage.atomic import atomic_write
 
 LONGEST_NAME = 60
+_TRUSTED = 0.05  # seconds before a server looks at a token's file again
 _SERVICE = re.compile(r"\w[\w-]{0,39}")
 
 
@@ -66,6 +67,7 @@ class Tokens:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._folder = home.path / "tokens"
+        self._lately: dict[str, tuple[Identity, float]] = {}
 
     def add(self, name: str, *, service: bool = False) -> str:
         """A new token for a person or a service. It cannot be shown again."""
@@ -79,8 +81,14 @@ class Tokens:
         return token
 
     def holder(self, token: str) -> Identity | None:
-        grant = _read(self._path(token))
-        return grant.holder if grant else None
+        """Whose token this is, if anyone's. Reading it afresh would add a tenth to a recommendation."""
+        now = time.monotonic()
+        holder, until = self._lately.get(token, (None, now))
+        if now >= until:
+            grant = _read(self._path(token))
+            if holder := grant.holder if grant else None:
+                self._lately[token] = holder, now + _TRUSTED
+        return holder
 
     def grants(self) -> list[Grant]:
         grants = filter(None, map(_read, self._folder.glob("*.json")))
@@ -96,6 +104,7 @@ class Tokens:
         for grant in revoked:
             for path in self._folder.glob(f"{grant.id}*.json"):
                 path.unlink()
+        time.sleep(_TRUSTED)  # after which every worker refuses them
         unshared = []
         named = {grant.holder.person for grant in revoked} or {name}  # with none, finish an earlier attempt
         for person in {*people(self._home)}.intersection(named) - self._signed_up():
