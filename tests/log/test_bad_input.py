@@ -13,7 +13,7 @@ from log_exports import calendar, film_ratings, scrobbles, track
 
 from segue.errors import DamagedError, SegueError
 from segue.log import Log, Options
-from segue.log.store import database
+from segue.log.store import schema
 
 PLAY = {"endTime": "2024-05-01 07:42", "artistName": "Björk", "trackName": "Jóga", "msPlayed": 305000}
 
@@ -167,7 +167,7 @@ def test_a_version_1_log_still_opens(log, home, weights):
 def test_a_later_migration_is_applied_once_and_an_older_segue_refuses_it(add, log, monkeypatch):
     add("a.csv", scrobbles(("Björk", "2020-01-01")))
     with monkeypatch.context() as patch:
-        patch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, "ALTER TABLE sources ADD note TEXT"))
+        patch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, "ALTER TABLE sources ADD note TEXT"))
         assert log.exists() and len(list(log.events())) == 1
     with pytest.raises(SegueError, match="newer Segue"):
         log.exists()
@@ -175,5 +175,5 @@ def test_a_later_migration_is_applied_once_and_an_older_segue_refuses_it(add, lo
 
 def test_a_damaged_log_says_so(log, home):
     (home.folder("logs") / "me.sqlite").write_bytes(b"not a database" * 100)
-    with pytest.raises(DamagedError, match="backup"):
+    with pytest.raises(DamagedError, match="is damaged"):
         log.sources()

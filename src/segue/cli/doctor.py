@@ -1,11 +1,17 @@
-"""`segue doctor`: check every stored file against its checksum."""
+"""`segue doctor`: check every stored file, and restore those that have a good copy."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from segue.cli.common import new_app, printable
-from segue.errors import SegueError
+from segue.errors import DamagedError, Remedies, SegueError
+from segue.log import Log, people
+from segue.storage import Home
+
+REMEDIES: Remedies = {"traces-left": "Run `segue doctor --repair` once no other program has the log open."}
 
 app = new_app()
 
@@ -13,17 +19,54 @@ app = new_app()
 @app.command()
 def doctor(
     ctx: typer.Context,
-    repair: Annotated[bool, typer.Option("--repair", help="Restore what has a good copy.")] = False,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Restore a damaged log or manifest. Nothing is deleted.")
+    ] = False,
 ) -> None:
-    """Check the home folder's files, and say how to mend any that are damaged."""
+    """Check the home folder's files and logs, and say how to mend any that are damaged."""
     from segue.recommender.builds import load_quietly
 
-    if repair:
-        ctx.obj.repair()
-    if problems := ctx.obj.damage():
+    home: Home = ctx.obj
+    logs = [Log(home, person=person) for person in people(home, lost=True)]
+    for text in _repair(home, logs) if repair else ():
+        print(printable(text))
+    if problems := list(_problems(home, logs)):
         raise SegueError("\n".join(map(printable, problems)))
-    print(f"{ctx.obj.path}: every file is whole.")
-    recommender = load_quietly(ctx.obj)
+    print(f"{home.path}: every file is whole.")
+    recommender = load_quietly(home)
     print(f"Domains: {', '.join(recommender.domains)}. Strategies: {', '.join(recommender.models)}.")
     for text in recommender.notes:
         print(printable(text))
+
+
+def _problems(home: Home, logs: list[Log]) -> Iterator[object]:
+    try:
+        yield from home.damage()
+    except DamagedError as error:
+        yield error
+    for log in logs:
+        try:
+            log.check()
+        except SegueError as error:
+            yield error
+
+
+def _repair(home: Home, logs: list[Log]) -> Iterator[str]:
+    try:
+        home.snapshot()
+    except DamagedError:
+        aside = home.repair()
+        yield "Made the manifest again." + (
+            f" The parts that it does not name are in {aside}." if aside else ""
+        )
+    for log in logs:
+        if (done := log.repair()) is None:
+            continue
+        if done.copied is None:
+            yield f"The log of {log.person} had no good copy, and is empty. Add a backup or exports."
+        else:
+            yield f"Restored the log of {log.person} as it was at {datetime.fromtimestamp(done.copied):%F %T}."
+        if done.unshared:
+            yield "Its sources are private again, since the copy may be older than your choices."
+        if done.set_aside:
+            yield f"The damaged file is now {done.set_aside}."

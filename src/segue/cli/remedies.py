@@ -19,6 +19,7 @@ COMMON: Remedies = {
     "damaged-domain": "Add that domain again with `segue domain add`, then run `segue build`.",
     "damaged-builds": "Remove that build with `segue builds remove ID`.",
     "damaged-build": "Run `segue build` to make it again.",
+    "damaged-log": "Run `segue doctor --repair`, to set it aside and restore its last good copy, if any.",
     "damaged-manifest": "Nothing is lost: run `segue doctor --repair`.",
 }
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -12,19 +12,23 @@ import numpy as np
 
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
-from segue.log import linking, profiles, review, summaries, wishes
+from segue.log import forgetting, history, linking, profiles, review, summaries, wishes
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.events import FEEDBACK, Event, Stance
-from segue.log.forgetting import forget
+from segue.log.forgetting import Confirm, Erasure
+from segue.log.history import ImportSummary
 from segue.log.options import Options
 from segue.log.references import Reference, node_meant
 from segue.log.reports import LogReport, Progress
 from segue.log.selection import check_names, nothing_selected, select, source_named
 from segue.log.store import (
     DEFAULT_PERSON,
+    PATIENCE,
     BusyError,
+    Change,
     Database,
     NameMatch,
+    Repair,
     Transaction,
     View,
     visibility_named,
@@ -42,20 +46,25 @@ class Log:
     """One person's events. With an `audience` of friends or public, only those shared so, read-only.
 
     Every method that takes a catalogue first matches the names again if that catalogue is a new one.
-    An `article` is a title as people type them.
+    An `article` is a title as people type them. `patience` is how many seconds to wait for another writer.
     """
 
     def __init__(
-        self, home: HomeLike = None, *, person: str = DEFAULT_PERSON, audience: str = "private"
+        self,
+        home: HomeLike = None,
+        *,
+        person: str = DEFAULT_PERSON,
+        audience: str = "private",
+        patience: float = PATIENCE,
     ) -> None:
         self.home = Home(home)
-        self._database = Database(self.home, person)
+        self._database = Database(self.home, person, patience)
         self.person = self._database.person
         self.audience = visibility_named(audience)
 
     def friend(self, person: str) -> "Log":
         """A log as this person may see it: another's only as far as it is shared with friends."""
-        log = Log(self.home, person=person, audience="friends")
+        log = Log(self.home, person=person, audience="friends", patience=self._database.patience)
         return self if log.person == self.person else log
 
     def with_company(self, people: Iterable[str]) -> "list[Log]":
@@ -83,19 +92,32 @@ class Log:
         options: Options | None = None,
         remember: bool = False,
         can_ask: bool = True,
+        replaces: int | None = None,
+        uploaded: bool = False,
         progress: Progress | None = None,
     ) -> LogReport:
         """Import files, folders and zips, in one transaction. With `remember`, `sync` reads them again.
 
         An export with several people's profiles raises `ProfileChoiceError`, so that the caller can ask
         whose to take. Without `can_ask`, it is left out and reported like any file that cannot be read.
+
+        A file that was imported before takes the place of that import. So do the files that name one as
+        `replaces`, and with no paths that is its own file. `uploaded` files are not looked for again.
         """
         from segue.log import syncing
 
         given = [_absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         database, options = self._owned(), options or Options()
         return syncing.add(
-            database, given, catalogue, options, remember=remember, can_ask=can_ask, progress=progress
+            database,
+            given,
+            catalogue,
+            options,
+            remember=remember,
+            can_ask=can_ask,
+            uploaded=uploaded,
+            replaces=replaces,
+            progress=progress,
         )
 
     def sync(self, catalogue: Catalogue, *, progress: Progress | None = None) -> LogReport:
@@ -106,12 +128,27 @@ class Log:
 
     def remembered(self) -> list[str]:
         with self._owned().read() as store:
-            return [synced.path for synced in store.synced.all()]
+            return store.synced.paths()
 
     def stop_syncing(self, path: PathLike) -> None:
         with self._owned().write() as store:
             if not store.synced.remove(str(_absolute(path))):
                 raise SegueError(f"{path} is not remembered.", "not-remembered")
+
+    def imports(self) -> list[ImportSummary]:
+        """Every import that the log still holds something of, newest first."""
+        with self._owned().read() as store:
+            return history.imports(View(store, overruled=True))
+
+    def undo_import(self, number: int, catalogue: Catalogue, *, confirm: Confirm | None = None) -> int:
+        """Take back one import, whatever came after it, and return how many events went with it."""
+
+        def undo(store: Transaction) -> Erasure:
+            erasure = forgetting.undo(store, number)
+            linking.match_names(store, catalogue, self.home)
+            return erasure
+
+        return self._erase(undo, confirm)
 
     # Looking
 
@@ -228,11 +265,11 @@ class Log:
         _check_choice("opinion", opinion, get_args(Opinion))
         node = node_meant(article, catalogue)
         name, item = Reference.to(node, catalogue)
-        stance, now = Stance[opinion.upper()], int(time.time())
-        event = Event(FEEDBACK, "item", item or name, name, identifier=item, stance=stance, time=now)
+        event = Event(FEEDBACK, "item", item or name, name, identifier=item, stance=Stance[opinion.upper()])
         with self._write(catalogue) as store:
-            store.erase([given.event for given in store.opinions() if given.name == name], tidy=False)
-            store.add([event])
+            earlier = [given for given in store.opinions() if given.name == name]
+            store.erase([given.event for given in earlier], tidy=False)
+            store.add([event._replace(time=max([int(time.time()), *(given.time + 1 for given in earlier)]))])
             shown = [showing.result for showing in store.showings.all()]
             store.showings.remove(result for result in shown if result.node(catalogue) == node)
             linking.match_names(store, catalogue, self.home)
@@ -250,19 +287,30 @@ class Log:
     def opinions(self, catalogue: Catalogue | None = None) -> dict[str, str]:
         """The feedback given, by name, newest first."""
         with self._read(catalogue) as store:
-            return {given.name: given.stance.name.lower() for given in store.opinions()}
+            overruled = set(store.overruled())
+            return {
+                given.name: given.stance.name.lower()
+                for given in store.opinions()
+                if given.event not in overruled
+            }
 
     def record_shown(self, nodes: Iterable[int], catalogue: Catalogue) -> None:
         """Note that results were shown. It is not worth waiting for, so during an import it does nothing."""
-        if self._database.path.exists():
-            with suppress(BusyError), self._owned().write(patience=0.05) as store:
+        if self._database.path.exists() and not self._database.read_only:
+            with suppress(BusyError), self._owned().write(Change.DERIVED, patience=0.05) as store:
                 store.showings.count({Reference.to(node, catalogue) for node in nodes}, int(time.time()))
 
     # Privacy and open data
 
     def set_visibility(self, source: str, visibility: str) -> None:
-        with self._owned().write() as store:
+        with self._owned().write(Change.LARGE) as store:
             store.set_visibility(source_named(source, store.sources()), visibility_named(visibility))
+
+    def make_private(self) -> None:
+        """Stop sharing every source."""
+        if self._database.path.exists():
+            with self._owned().write(Change.LARGE) as store:
+                store.make_private()
 
     def forget(
         self,
@@ -273,8 +321,9 @@ class Log:
         until: str | None = None,
         article: str | Sequence[str] | None = None,
         everything: bool = False,
+        confirm: Confirm | None = None,
     ) -> int:
-        """Erase the events that fit all that is given, from the file as well, and return how many."""
+        """Erase the events that fit all that is given, from all of the home, and return how many."""
         sources, articles = _listed(source), _listed(article)
         given = [*sources, *articles, *_listed(since), *_listed(until)]
         if not all(text.replace(",", "").strip() for text in given):
@@ -282,13 +331,20 @@ class Log:
         if bool(given) == everything:
             raise SegueError("Say what to forget: a source, an interval or an article, or else everything.")
         context = Context(source=sources, since=since, until=until)
-        with self._write(catalogue if articles else None, erase=True) as store:
-            return forget(store, catalogue, context, articles)
+
+        def forget(store: Transaction) -> Erasure:
+            if articles and not linking.is_current(store, catalogue):
+                linking.match_names(store, catalogue, self.home)
+            return forgetting.forget(store, catalogue, context, articles)
+
+        return self._erase(forget, confirm)
 
     def export(self, file: IO[bytes], catalogue: Catalogue, *, format: str = "jsonl") -> None:
-        """Write all that this log's audience may see, as `jsonl`, `turtle` or `ntriples`."""
+        """Check the log, and write what its audience may see as `jsonl`, `turtle` or `ntriples`."""
         _check_choice("format", format, get_args(Syntax))
-        with self._read(catalogue) as store:
+        with self._read(catalogue, check=True) as store:
+            if self.audience != "private" and store.imports.shared_by():
+                raise SegueError("This log holds what someone shared. It is not passed on.")
             if format == "jsonl":
                 from segue.log.sharing.jsonlines import write_lines
 
@@ -306,28 +362,56 @@ class Log:
             rows = run(store, catalogue, sparql)
         return [{name: getattr(term, "value", term) for name, term in row.items()} for row in rows]
 
+    # Care
+
+    def check(self) -> None:
+        """Read all of the log, and raise `DamagedError` unless it is as it was written."""
+        self._database.check()
+
+    def repair(self) -> Repair | None:
+        """If the log is damaged, set it aside and restore its last good copy."""
+        return self._owned().repair()
+
     def _owned(self) -> Database:
         if self.audience != "private":
             raise SegueError(f"{self.person}'s log is open to {self.audience} only and cannot be changed.")
         return self._database
 
     @contextmanager
-    def _read(self, catalogue: Catalogue | None = None) -> Iterator[Transaction]:
-        with self._database.read(self.audience) as store:
-            if catalogue is None or linking.is_current(store, catalogue):
+    def _read(self, catalogue: Catalogue | None = None, *, check: bool = False) -> Iterator[Transaction]:
+        with self._database.read(self.audience, check=check) as store:
+            is_stale = catalogue is not None and not linking.is_current(store, catalogue)
+            if catalogue is not None and is_stale and self._database.read_only:
+                linking.match_names(store, catalogue, self.home)  # in memory, for this once
+                is_stale = False
+            if catalogue is None or not is_stale:
                 yield store
                 return
-        with self._database.write() as store:
+        with self._database.write(Change.DERIVED) as store:
             linking.match_names(store, catalogue, self.home)
         with self._database.read(self.audience) as store:
             yield store
 
     @contextmanager
-    def _write(self, catalogue: Catalogue | None, *, erase: bool = False) -> Iterator[Transaction]:
-        with self._owned().write(erase=erase) as store:
-            if catalogue is not None and not linking.is_current(store, catalogue):
+    def _write(self, catalogue: Catalogue) -> Iterator[Transaction]:
+        with self._owned().write() as store:
+            if not linking.is_current(store, catalogue):
                 linking.match_names(store, catalogue, self.home)
             yield store
+
+    def _erase(self, erase: Callable[[Transaction], Erasure], confirm: Confirm | None) -> int:
+        """The one way in which anything leaves the log for good. Until it is confirmed, nothing has."""
+        with suppress(_DeclinedError):
+            with self._owned().write(Change.ERASURE) as store:
+                erasure = erase(store)
+                if confirm and not confirm(erasure):
+                    raise _DeclinedError
+            return erasure.events
+        return 0
+
+
+class _DeclinedError(SegueError):
+    """Rolls an erasure back."""
 
 
 def _check_choice(what: str, given: str, choices: Sequence[str]) -> None:

@@ -1,6 +1,8 @@
 """Choosing what to erase: events, and whatever else would betray them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,30 +10,83 @@ from segue import matching
 from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.log.contexts import Context
+from segue.log.events import Precision
 from segue.log.selection import check_names, plain_filters, source_named
 from segue.log.store import Transaction, View
-from segue.log.store.view import wall_clock
+from segue.log.store.view import clock_reading, wall_clock
 from segue.storage import Mask
 from segue.vocabulary import fold
 
 
-def forget(store: Transaction, catalogue: Catalogue, context: Context, articles: Sequence[str]) -> int:
-    """Erase the events that pass every filter given, or all if none is, and return how many."""
-    view = View(store)
+@dataclass
+class Erasure:
+    """What goes when something is forgotten, or an import is undone."""
+
+    events: int = 0
+    sources: dict[str, int] = field(default_factory=dict)  # those events, by source
+    changed: int = 0  # events that stay, without what is erased of them: some viewings, or one import's word
+    corrections: int = 0  # of names that no event has any more
+    unsynced: list[str] = field(default_factory=list)  # paths that would bring the events back
+
+
+Confirm = Callable[[Erasure], bool]
+"""Is told what is about to be erased, and says whether to go on."""
+
+
+def forget(store: Transaction, catalogue: Catalogue, context: Context, articles: Sequence[str]) -> Erasure:
+    """Erase the events that pass every filter given, or all if none is."""
+    view = View(store, overruled=True)
     check_names(context, view.source_ids)
-    masks = [np.ones(len(view.events), bool), *plain_filters(view, context)]
     titles = [_title(view, catalogue, text) for text in articles]
+    masks = [np.ones(len(view.events), bool), *plain_filters(view, Context(source=context.source))]
     if articles:
         masks.append(_about(view, catalogue, {*map(fold, articles), *map(fold, titles)}))
-    events = view.events["id"][np.logical_and.reduce(masks)].tolist()
-    if not (articles or context.since or context.until):  # whole sources, which a sync would bring back
-        _stop_syncing(store, {source_named(word, view.source_ids) for word in context.source})
-    _forget_showings(store, catalogue, context, titles)  # what was recommended betrays its source too
-    for title in titles:
-        store.names.drop_candidate(title)
-    store.synced.mark_forgotten(events)
-    store.erase(events)
-    return len(events)
+    meant = np.logical_and.reduce(masks)
+    chosen = np.logical_and.reduce([meant, *plain_filters(view, context)])
+    ids = view.events["id"]
+    stays = np.isin(ids, ids[~chosen])  # a film that was also seen outside the interval
+    with _accounted(store) as erasure:
+        if context.since or context.until:
+            trimmed = store.tellings.trim(ids[meant & stays & ~view.again].tolist(), _outside(context))
+            erasure.changed = len(trimmed)
+            store.synced.mark_forgotten(trimmed)
+        elif not articles:  # whole sources, which a sync would bring back
+            _stop_syncing(store, {source_named(word, view.source_ids) for word in context.source})
+        _forget_showings(store, catalogue, context, titles)  # what was recommended betrays its source too
+        for title in {*titles, *articles}:
+            store.drop_traces(title)
+        events = ids[~stays & ~view.again].tolist()
+        store.synced.mark_forgotten(events)
+        erasure.sources = store.erase(events)
+    return erasure
+
+
+def undo(store: Transaction, number: int) -> Erasure:
+    """Leave the log as it would be if this import had never been made."""
+    record = store.imports.numbered(number)
+    with _accounted(store) as erasure:
+        for root in record.roots if record.synced else ():
+            store.synced.remove(root)
+        erasure.sources, erasure.changed = store.withdraw(number)
+    return erasure
+
+
+@contextmanager
+def _accounted(store: Transaction) -> Iterator[Erasure]:
+    erasure, corrected, synced = Erasure(), store.names.corrections().keys(), store.synced.paths()
+    yield erasure
+    erasure.events = sum(erasure.sources.values())
+    erasure.corrections = len(corrected - store.names.corrections().keys())
+    erasure.unsynced = sorted(set(synced).difference(store.synced.paths()))
+
+
+def _outside(context: Context) -> Callable[[int, Precision], bool]:
+    first, last = context.interval
+
+    def is_outside(time: int, precision: Precision) -> bool:
+        return not first <= clock_reading(time, precision) <= last
+
+    return is_outside
 
 
 def _title(view: View, catalogue: Catalogue, text: str) -> str:

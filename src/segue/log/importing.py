@@ -1,20 +1,20 @@
 """Adding exports to a log, within one transaction, and reporting on each."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import Note, SegueError
+from segue.log import rereading
 from segue.log.contexts import Context
-from segue.log.events import Event, Precision, Stance
+from segue.log.events import Event, Stance
 from segue.log.formats import Formats, built_in
 from segue.log.linking import match_names
 from segue.log.names import Role
@@ -22,12 +22,14 @@ from segue.log.options import Options, ProfileChoiceError
 from segue.log.reading import File, Format, Reading
 from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, UNKNOWN, Read, UnknownFormatError
 from segue.log.reports import ExportReport, LogReport, Progress
-from segue.log.store import DEFAULT_PERSON, Database, Restored, Transaction, Written, digest
+from segue.log.store import DEFAULT_PERSON, Database, StoredImport, Transaction, Written, digest
+from segue.log.store.view import clock_reading
 from segue.storage import Ints
 from segue.storage.tables.archives import is_archive, is_litter, unpacked
 
 _REFUSALS_SHOWN = 10
 _UNMATCHED_SHOWN = 10
+_FILES_NAMED = 3
 
 
 @dataclass
@@ -40,16 +42,24 @@ class FileSet:
     forgotten: frozenset[int] = frozenset()
     can_ask: bool = False  # whether a choice of profiles should stop the import, for the person to make it
     again: set[Path] = field(default_factory=set)  # what a sync must read next time, even if unchanged
+    syncing: bool = False  # whether they add to the imports that were remembered
+    uploaded: bool = False  # the files will not stay, and the log is known to be the sender's own
+    replaces: StoredImport | None = None
+    only: str = ""  # the fingerprint of the one export to read
 
 
 @dataclass
 class _Export:
     """The files of one format in one archive or folder."""
 
+    place: Path
     format: Format
     report: ExportReport
     roots: set[Path] = field(default_factory=set)  # what the person named
     files: list[File] = field(default_factory=list)
+    replaces: dict[int, StoredImport] = field(default_factory=dict)
+    subjects: list[Ints] = field(default_factory=list)  # for each part that was read, those of its events
+    stored: bool = False  # whether it held anything
 
 
 class Importer:
@@ -62,18 +72,17 @@ class Importer:
         self._database = database
         self._catalogue = catalogue
         self._progress = progress
-        self._subjects: list[Ints] = []  # for each export, the subject of each of its events
+        self._exports: list[tuple[_Export, StoredImport]] = []
+        self._earlier = store.imports.all()
+        self._takes_shared = database.person != DEFAULT_PERSON and _holds_nothing_of_its_own(store)
         self._formats = Formats()
         self._records = 0
 
     def add(self, given: FileSet) -> None:
         """Read what can be read. A file that cannot is rolled back by itself, and reported."""
-        with ExitStack() as archives:
-            for export in self._recognise(given, archives):
-                attempts = (self._attempt(given, export, *part) for part in export.format.parts(export.files))
-                if read := [subjects for subjects in attempts if subjects is not None]:
-                    self.report.exports.append(export.report)
-                    self._subjects.append(np.concatenate(read))
+        with self._database.home.scratch() as scratch, ExitStack() as archives:
+            for export in self._recognise(given, archives, scratch):
+                self._import(given, export)
 
     def refusal(self) -> SegueError:
         """Why nothing at all was imported. Of many files, those with a reason of their own come first."""
@@ -86,8 +95,23 @@ class Importer:
             lines.append(f"The known formats are: {self._formats}.")
         return SegueError("\n".join(lines), cause, ignored=self.report.ignored)
 
+    def synced_before(self) -> set[Path]:
+        """The paths given whose exports take the place of remembered ones."""
+        return {root for export, _ in self._exports for root in export.roots if _any_synced(export.replaces)}
+
+    def mark_synced(self, root: Path) -> None:
+        for export, record in self._exports:
+            if root in export.roots and export.stored:
+                record.synced = True
+                self._store.imports.put(record)
+
     def finish(self) -> LogReport:
-        """Match the new names, and say for each export how that went."""
+        """Take back what was replaced, match the new names, and say for each export how that went."""
+        for export, _ in self._exports:
+            for number in export.replaces:
+                gone, _ = self._store.withdraw(number)
+                export.report.replaced.append(number)
+                export.report.removed += sum(gone.values())
         self._store.stop_adding()  # its tables of keys and names are large, and so are the matchers
         self._tell("matching names", 0)
         match_names(self._store, self._catalogue, self._database.home)
@@ -96,22 +120,23 @@ class Importer:
         matched = np.zeros(self._store.subjects.size(), bool)
         matched[mentions["subject"][hit & (mentions["role"] != Role.CREATOR)]] = True  # an author is no book
         missed = mentions[~hit & (mentions["role"] == Role.SUBJECT)]
-        for export, subjects in zip(self.report.exports, self._subjects, strict=True):
-            export.matched = int(matched[subjects].sum())
+        for export, _ in self._exports:
+            report, subjects = export.report, np.concatenate(export.subjects)
+            report.matched = int(matched[subjects].sum())
             events = np.bincount(
                 missed["name"], np.bincount(subjects, minlength=len(matched))[missed["subject"]]
             )
             worst = np.argsort(-events, kind="stable")[: np.count_nonzero(events)].tolist()
-            export.unmatched = list(dict.fromkeys(map(self._store.names.text, worst[:_UNMATCHED_SHOWN])))
-            export.doubtful = len(doubted.intersection(worst))
+            report.unmatched = list(dict.fromkeys(map(self._store.names.text, worst[:_UNMATCHED_SHOWN])))
+            report.doubtful = len(doubted.intersection(worst))
         return self.report
 
-    def _recognise(self, given: FileSet, archives: ExitStack) -> Iterable[_Export]:
+    def _recognise(self, given: FileSet, archives: ExitStack, scratch: Path) -> Iterable[_Export]:
         """Loose files that are read together make one export with the others from their folder."""
         exports: dict[tuple[Path, Format], _Export] = {}
         for path, root in given.files.items():
             try:
-                file = File.of(path, name=path.name, encoding=given.options.encoding)
+                file = File.of(path, name=path.name, encoding=given.options.encoding, scratch=scratch)
                 file.chosen = path == root
                 members = archives.enter_context(unpacked(file)) if is_archive(file) else [file]
             except (SegueError, OSError) as error:
@@ -126,7 +151,7 @@ class Importer:
                 if member.chosen and kind.read_together:
                     place = path.parent
                 report = ExportReport(str(path), kind.name, other_files=others)
-                export, others = exports.setdefault((place, kind), _Export(kind, report)), 0
+                export, others = exports.setdefault((place, kind), _Export(place, kind, report)), 0
                 if export.files:
                     export.report.path = str(place)
                 export.files.append(member)
@@ -145,50 +170,119 @@ class Importer:
             self._ignore(member.path, error)
             return None
 
-    def _attempt(self, given: FileSet, export: _Export, file: File, read: Read) -> Ints | None:
-        """Import one file, or some that go together, and return the subject of each event."""
+    def _import(self, given: FileSet, export: _Export) -> None:
+        record = _record(given, export)
+        if given.only not in ("", record.fingerprint):
+            return
+        if same := self._continued(given, record):
+            record.id, record.synced = same.id, same.synced
+            if same.synced:
+                record.place, record.roots = same.place, same.roots
+        number = self._store.imports.put(record)
+        parts = list(export.format.parts(export.files))
+        for file, read in parts:
+            self._attempt(given, export, record, file, read)
+        if export.stored:
+            export.report.id = self._store.imports.put(record)
+            self._store.tellings.settle(number)
+        elif same:
+            self._store.imports.put(same)
+        else:
+            self._store.imports.remove(number)
+        if export.subjects:
+            self.report.exports.append(export.report)
+            self._exports.append((export, record))
+        self._earlier.pop(number, None)
+        if export.stored and len(export.subjects) == len(parts):
+            for old, earlier in list(self._earlier.items()):
+                if earlier == given.replaces or rereading.supersedes(record, earlier):
+                    export.replaces[old] = self._earlier.pop(old)
+        elif given.replaces:
+            raise self.refusal() if self.report.ignored else SegueError("Read like that, it holds nothing.")
+
+    def _continued(self, given: FileSet, record: StoredImport) -> StoredImport | None:
+        """The import that this one only adds to, or repeats."""
+        for old in reversed(self._earlier.values()):
+            is_synced = (
+                given.syncing and old.synced and (old.place, old.format) == (record.place, record.format)
+            )
+            if is_synced or rereading.repeats(record, old):
+                return old
+        return None
+
+    def _attempt(self, given: FileSet, export: _Export, record: StoredImport, file: File, read: Read) -> None:
+        """Import one file, or some that go together."""
+        number = cast(int, record.id)
         reading = Reading(given.options, self._catalogue, dict(given.cursors))
         tell = partial(self._tell, file.path.name)
         tell(0)
         try:
             with self._store.savepoint():
-                written = self._store.add(_admit(read(reading), given, reading), tell)
+                written = self._store.add(_admit(read(reading), given, reading), number, tell)
                 if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
                     raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
-                self._restore(reading.restored)
+                if reading.restored.shared_by and (given.uploaded or not self._takes_shared):
+                    raise SegueError(
+                        "it was shared by someone, so it is kept out of your own log.", "shared-export"
+                    )
+                self._store.restore(reading.restored, number)
         except Exception as error:  # a plug-in may raise anything
             if given.can_ask and isinstance(error, ProfileChoiceError):
                 raise
-            if export.format in built_in() and not isinstance(error, SegueError | OSError):
+            is_ours = export.format in built_in() or not self._store.is_open
+            if is_ours and not isinstance(error, SegueError | OSError):
                 raise
             self._ignore(file.path, error)
-            return None
+            return
         given.cursors = reading.cursors
         if reading.unfinished:
             given.again.add(Path(file.path))
         for root in export.roots:
             self.sources.setdefault(root, set()).update(written.sources)
         _count(export.report, written, reading)
-        return written.subjects[written.stances <= Stance.SEEN]
+        export.subjects.append(written.subjects[written.stances <= Stance.SEEN])
+        export.stored |= bool(len(written.subjects))
+        record.backup, record.shared_by = reading.restored.is_log, reading.restored.shared_by
 
     def _tell(self, name: str, records: int) -> None:
         self._records += records
         if self._progress:
             self._progress(name, self._records)
 
-    def _restore(self, restored: Restored) -> None:
-        if restored.shared_by and self._database.person == DEFAULT_PERSON:
-            raise SegueError("it was shared by someone, so it is kept out of your own log.", "shared-export")
-        self._store.restore(restored)
-
     def _ignore(self, path: object, error: Exception) -> None:
         if isinstance(error, SegueError):
-            reason = Note(error.facts.get("problem", str(error)), error.cause)
+            reason = Note(error.facts.get("problem", str(error)), error.cause, **error.facts)
         elif isinstance(error, OSError):
             reason = Note(f"it cannot be read ({error.strerror or error}). Check it, or export it again.")
         else:
             reason = Note(f"its plug-in failed ({error!r}). Repair or uninstall that.", "broken-plug-in")
         self.report.ignored[str(path)] = reason
+
+
+def _record(given: FileSet, export: _Export) -> StoredImport:
+    files = sorted(file.path.name for file in export.files)
+    is_named = export.place in export.roots or export.place in given.files
+    return StoredImport(
+        name=export.place.name if is_named else ", ".join(files[:_FILES_NAMED]),
+        format=export.format.name,
+        place="" if given.uploaded else str(export.place),
+        roots=[] if given.uploaded else sorted(map(str, export.roots)),
+        files=files[:_FILES_NAMED],
+        fingerprint="" if given.syncing else rereading.fingerprint(export.files),
+        options=rereading.given_options(given.options),
+    )
+
+
+def _holds_nothing_of_its_own(store: Transaction) -> bool:
+    """Whether a log is empty or a friend's. Only its visibility tells that of what an older Segue stored."""
+    if any(record.format and not record.shared_by for record in store.imports.all().values()):
+        return False
+    is_shared = all(source.visibility != "private" for source in store.sources().values())
+    return is_shared or bool(store.imports.shared_by())
+
+
+def _any_synced(imports: dict[int, StoredImport]) -> bool:
+    return any(record.synced for record in imports.values())
 
 
 def _count(export: ExportReport, written: Written, reading: Reading) -> None:
@@ -215,12 +309,11 @@ def _sift(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterator
     window = Context.parse(since=given.options.since, until=given.options.until)
     first, last = window.interval
     for event in events:
-        clock = event.time
-        if clock is not None and event.precision == Precision.SECOND:
-            clock += time.localtime(max(clock, 0)).tm_gmtoff
-        if window and (clock is None or not first <= clock <= last):
+        if window and (event.time is None or not first <= clock_reading(event.time, event.precision) <= last):
             reading.skipped["outside the interval"] += 1
         elif given.forgotten and digest(event.source, event.key, event.stance, event.slot) in given.forgotten:
             reading.skipped["forgotten"] += 1
+        elif window and event.earlier:
+            yield event._replace(earlier=tuple(time for time in event.earlier if time >= first))
         else:
             yield event

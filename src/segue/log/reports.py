@@ -28,6 +28,9 @@ class ExportReport:
     unmatched: list[str] = field(default_factory=list)  # the names in most events
     other_files: int = 0  # in the same zip, of no known format
     doubtful: int = 0  # names that have a likely article, but not a safe one
+    id: int | None = None  # of the import, by which it is undone. One that stored nothing has none.
+    replaced: list[int] = field(default_factory=list)  # earlier imports of it, whose place it took
+    removed: int = 0  # events that only those had
 
 
 @dataclass

@@ -13,7 +13,8 @@ from segue.log.contexts import Context
 from segue.log.importing import FileSet, Importer
 from segue.log.options import Options
 from segue.log.reports import LogReport, Progress
-from segue.log.store import Database, SyncedPath, Transaction
+from segue.log.rereading import given_options
+from segue.log.store import Change, Database, SyncedPath, Transaction
 from segue.storage.tables import files_under
 from segue.storage.tables.files import check_encoding
 
@@ -28,22 +29,45 @@ def add(
     *,
     remember: bool,
     can_ask: bool,
+    uploaded: bool,
+    replaces: int | None,
     progress: Progress | None,
 ) -> LogReport:
+    given = FileSet({}, options, can_ask=can_ask, uploaded=uploaded)
+    if replaces is not None:
+        paths = _read_again(database, replaces, paths, given)
     Context.parse(since=options.since, until=options.until)  # a mistake here is not one file's
     check_encoding(options.encoding)
     roots = {path: files_under(path) for path in paths}
-    stamps = {root: _stamps(files) if remember else {} for root, files in roots.items()}  # before reading
-    given = FileSet({file: root for root, files in roots.items() for file in files}, options, can_ask=can_ask)
-    with _rare_collections(), database.write() as store:
+    stamps = {root: _stamps(files) for root, files in roots.items()}  # before reading
+    given.files = {file: root for root, files in roots.items() for file in files}
+    with _rare_collections(), database.write(Change.LARGE) as store:
         importer = Importer(store, database, catalogue, progress)
         importer.add(given)
+        if given.only and not importer.report.exports:
+            raise SegueError(
+                f"The file of import {replaces} has changed since.", "name-the-file", id=replaces
+            )
         if not importer.report.exports:
             raise importer.refusal()
-        for root in roots if remember else ():
+        for root in roots if remember else () if uploaded else importer.synced_before():
             if root in importer.sources or root.is_dir():
+                importer.mark_synced(root)
                 _remember(store, root, given, stamps[root], importer.sources.get(root, ()))
         return importer.finish()
+
+
+def _read_again(database: Database, number: int, paths: Sequence[Path], given: FileSet) -> Sequence[Path]:
+    """Have some files, or else its own, take an import's place, and its options unless told otherwise."""
+    with database.read() as store:
+        old = given.replaces = store.imports.numbered(number)
+    given.options = Options(**old.options | given_options(given.options))
+    if paths:
+        return paths
+    if not (old.fingerprint and old.roots and all(Path(root).exists() for root in old.roots)):
+        raise SegueError(f"The file of import {number} is not at hand.", "name-the-file", id=number)
+    given.only = old.fingerprint
+    return list(map(Path, old.roots))
 
 
 def sync(database: Database, catalogue: Catalogue, progress: Progress | None) -> LogReport:
@@ -71,8 +95,9 @@ def sync(database: Database, catalogue: Catalogue, progress: Progress | None) ->
             if (path := synced.path) in changed:
                 root = Path(path)
                 files = {Path(file): root for file in _due(changed[path], synced.stamps)}
-                given = FileSet(files, Options(**synced.options), synced.cursors, forgotten)
+                given = FileSet(files, Options(**synced.options), synced.cursors, forgotten, syncing=True)
                 importer.add(given)
+                importer.mark_synced(root)
                 # Files that were not due keep their stamps, since those may say when they next are.
                 stamps = {file: synced.stamps.get(file, "") for file in changed[path]}
                 stamps |= {str(file): changed[path][str(file)] for file in files}

@@ -42,7 +42,9 @@ def _read(home: Home, person: str, files: Path, job: Job) -> LogReport:
 
     catalogue = load_quietly(home).catalogue
     paths = sorted(files.glob("*/*"))
-    return Log(home, person=person).add(paths, catalogue, options=job.options, progress=progress)
+    return Log(home, person=person).add(
+        paths, catalogue, options=job.options, replaces=job.replaces, uploaded=True, progress=progress
+    )
 
 
 def _as_uploaded(files: Path, message: object) -> str:
@@ -54,4 +56,5 @@ def _as_uploaded(files: Path, message: object) -> str:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)  # recommendations come first
-    run(Home(sys.argv[1]), sys.argv[2], Path(sys.argv[3]).resolve())
+    with suppress(FileNotFoundError):  # forgetting erases jobs, even one that is under way
+        run(Home(sys.argv[1]), sys.argv[2], Path(sys.argv[3]).resolve())

@@ -11,20 +11,25 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, Literal
 
 from fastapi import HTTPException
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from segue.log import Options
+from segue.log.store import Database
+from segue.log.store.database import UPLOADS
 from segue.storage import Home
 from segue.storage.atomic import atomic_write, read_bytes
 
-KEPT = 3600  # seconds for which a finished job's report can be read
+KEPT = 20  # finished jobs whose reports can be read
 SILENCE = 120  # seconds without a sign of life, after which a job is taken to have died
 STOPPED = "The import stopped before it finished. Try again. The server's terminal may say why."
+_ABANDONED = 3600  # seconds after which files that were never followed by a job are deleted
+_DEPTH = 8  # of the folders kept in a file's path
 _OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows ignores `process_group`
 
 
@@ -35,6 +40,7 @@ class Job(BaseModel):
     state: Literal["running", "done", "failed"] = "running"
     files: list[str]
     options: Options = Options()
+    replaces: int | None = None
     file: str = ""
     """The one being read."""
     records: int = 0
@@ -53,7 +59,7 @@ class Job(BaseModel):
         return cls.model_validate_json(read_bytes(folder / "job.json"))
 
     def write(self, folder: Path) -> None:
-        with atomic_write(folder / "job.json", private=True, durable=False) as draft:
+        with atomic_write(folder / "job.json", private=True, durable=self.state != "running") as draft:
             draft.write_bytes(self.model_dump_json().encode())
 
 
@@ -63,14 +69,18 @@ class Imports:
     def __init__(self, home: Home, person: str) -> None:
         self._home = home
         self._person = person
-        self._folder = home.path / "uploads" / person
+        self._folder = home.path / UPLOADS / person
 
-    def start(self, uploads: Sequence[tuple[str, IO[bytes]]], options: Options) -> Job:
+    def start(
+        self, uploads: Sequence[tuple[str, IO[bytes]]], options: Options, replaces: int | None = None
+    ) -> Job:
         if any(job.state == "running" for job in self.recent()):
             raise HTTPException(409, "Another import of yours is running. Send these files when it is done.")
-        names = [_base_name(name) for name, _ in uploads]
-        job = Job(id=f"{time.time_ns():x}{secrets.token_hex(4)}", files=names, options=options)
-        folder = self._home.folder("uploads") / self._person / job.id
+        names = [_safe_path(name) for name, _ in uploads]
+        job = Job(
+            id=f"{time.time_ns():x}{secrets.token_hex(4)}", files=names, options=options, replaces=replaces
+        )
+        folder = self._home.folder(UPLOADS) / self._person / job.id
         try:
             for name, (_, content) in zip(names, uploads, strict=True):
                 _save(folder / "files", name, content)
@@ -88,42 +98,55 @@ class Imports:
         return job
 
     def recent(self) -> list[Job]:
-        jobs = []
+        jobs: list[Job] = []
         for folder in sorted(self._folder.glob("*/"), reverse=True):
-            try:
+            with suppress(
+                FileNotFoundError, ValidationError
+            ):  # another request is making it, or has erased it
                 age = time.time() - folder.stat().st_mtime  # every write of the state renews it
-                if age > KEPT:
-                    shutil.rmtree(folder, ignore_errors=True)
+                if len(jobs) == KEPT or (age > _ABANDONED and not (folder / "job.json").exists()):
+                    self._delete(folder)
                 else:
                     jobs.append(_finish(folder) if age > SILENCE else Job.read(folder))
-            except FileNotFoundError:  # another request is making it, or has just cleared it
-                continue
         return jobs
 
+    def _delete(self, folder: Path) -> None:
+        if folder in Database(self._home, self._person).job_folders():
+            shutil.rmtree(folder, ignore_errors=True)
+
     def clear(self) -> None:
-        """Delete the reports, which quote the log."""
-        for job in self.recent():
-            if job.state != "running":
-                shutil.rmtree(self._folder / job.id, ignore_errors=True)
+        """Forgetting erases the jobs itself."""
 
 
-def _base_name(name: str) -> str:
-    """A name that cannot leave its folder. Some readers go by it, so it changes as little as it can."""
-    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1])
-    return name.encode(errors="replace")[-200:].decode(errors="ignore").strip(". ") or "export"
+def _safe_path(name: str) -> str:
+    """A path that cannot leave its folder. Some readers go by it, so it changes as little as it can.
+
+    Only a relative path says what lay in a dropped folder. Of any other, the file's name is kept.
+    """
+    parts = re.split(r"[/\\]", name)
+    is_relative = all(part.strip(". ") and ":" not in part for part in parts[:-1])
+    return "/".join(map(_safe_name, parts[-_DEPTH:] if is_relative else parts[-1:]))
+
+
+def _safe_name(name: str) -> str:
+    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name)
+    return name.encode(errors="replace")[-200:].decode(errors="ignore").rstrip(". ").lstrip() or "export"
 
 
 def _save(root: Path, name: str, content: IO[bytes]) -> None:
     """Files lie together, as a database and its journal must, unless two have one name."""
-    path = next(path for n in count() if not (path := root / str(n) / name).exists())
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        shutil.copyfileobj(content, file, 1 << 20)
+    for path in (root / str(number) / name for number in count()):
+        with suppress(FileExistsError, NotADirectoryError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                shutil.copyfileobj(content, file, 1 << 20)
+            return
 
 
 def _watch(process: subprocess.Popen[bytes], folder: Path) -> None:
     if process.wait():
-        _finish(folder)
+        with suppress(FileNotFoundError):  # forgetting erases jobs
+            _finish(folder)
 
 
 def _finish(folder: Path) -> Job:

@@ -2,13 +2,14 @@
 
 from segue.cli import contexts
 from segue.cli.common import new_app
-from segue.cli.log import adding, looking, privacy, tuning, wishing
+from segue.cli.log import adding, history, looking, privacy, tuning, wishing
 from segue.errors import Remedies
 
 REMEDIES: Remedies = {
     **contexts.REMEDIES,
     **adding.REMEDIES,
     **wishing.REMEDIES,
+    **history.REMEDIES,
     "not-in-log": "Look for it with `segue log matches TEXT`.",
     "not-remembered": "`segue log sources` lists what is.",
 }
@@ -27,6 +28,7 @@ for command in (
     looking.show, looking.sources, looking.contexts, looking.query,
     tuning.doubtful, tuning.matches, tuning.correct, tuning.like, tuning.dislike, tuning.seen, tuning.undo,
     wishing.wish, wishing.wishes,
-    privacy.share, privacy.export, privacy.forget,
+    privacy.share, privacy.export,
+    history.imports, history.undo_import, history.forget,
 ):  # fmt: skip
     app.command()(command)

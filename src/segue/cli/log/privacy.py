@@ -1,17 +1,19 @@
-"""The commands that share, export and erase."""
+"""The commands that share and export."""
 
+import shutil
 import sys
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
 from segue.cli.common import note
-from segue.cli.contexts import Since, Until, Whose, open_log
-from segue.domains.importing.report import counted
+from segue.cli.contexts import Whose, open_log
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, Log
-from segue.storage.atomic import atomic_write
+from segue.storage.atomic import atomic_write, drafts_of
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".ttl": "turtle", ".nt": "ntriples"}
 
@@ -52,6 +54,7 @@ def export(
     """
     log, catalogue = open_log(ctx, whose, audience)
     if not log.exists():
+        log.check()
         remedy = (
             "Add an export first" if log.audience == "private" else "Mark a source with `segue log share`"
         )
@@ -63,32 +66,16 @@ def export(
         raise SegueError(f"{file} names no format. End it in .jsonl, .ttl or .nt, or give --format.")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise SegueError(f"{file} cannot be written. Name a file in a folder that exists.")
-    with atomic_write(file, private=True) as draft, draft.open("wb") as stream:
-        log.export(stream, catalogue, format=syntax)
+    _replace(file.resolve(), lambda stream: log.export(stream, catalogue, format=syntax))
     note(f"Wrote {file}, with: {', '.join(summary.name for summary in log.sources())}.")
 
 
-def forget(
-    ctx: typer.Context,
-    source: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="The events of this source.")
-    ] = None,
-    since: Since = None,
-    until: Until = None,
-    article: Annotated[
-        list[str] | None, typer.Option(metavar="TITLE", help="The events that name this.")
-    ] = None,
-    everything: Annotated[bool, typer.Option("--everything", help="The whole log.")] = False,
-    whose: Whose = DEFAULT_PERSON,
-) -> None:
-    """Erase events for good. With several options, only those that fit them all.
-
-    \b
-    segue log forget --source chrome --since 2024-06 --until 2024-06
-    segue log forget --article "Radiohead"
-    """
-    log, catalogue = open_log(ctx, whose)
-    erased = log.forget(
-        catalogue, source=source, since=since, until=until, article=article, everything=everything
-    )
-    print(f"Erased {counted(erased, 'event')}.")
+def _replace(file: Path, write: Callable[[IO[bytes]], None]) -> None:
+    """The export is made in a file with no name, of which a killed command leaves nothing."""
+    with tempfile.TemporaryFile(dir=file.parent) as whole:
+        write(whole)
+        whole.seek(0)
+        for draft in drafts_of(file):  # of a command that was killed in the moment that follows
+            draft.unlink()
+        with atomic_write(file, private=True) as draft, draft.open("wb") as stream:
+            shutil.copyfileobj(whole, stream)

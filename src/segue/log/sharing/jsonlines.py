@@ -12,6 +12,7 @@ from segue.log.names import Name
 from segue.log.reading import values
 from segue.log.references import Reference
 from segue.log.store import Restored, Transaction, View, visibility_named
+from segue.log.store.corrections import Correction
 from segue.log.store.showings import Showing
 
 VERSION = 1
@@ -23,19 +24,33 @@ def write_lines(store: Transaction, file: IO[bytes]) -> None:
 
 
 def _lines(store: Transaction) -> Iterator[dict[str, Any]]:
-    """A header, the events, the corrections and, in a private export, what has been shown."""
+    """A header that counts the other lines: events, corrections and, in a private export, showings."""
+    view = View(store)
+    visible = set(view.mentions["name"].tolist())
+    others = [_correction(*pair) for number, pair in store.names.corrections().items() if number in visible]
+    for result, times, last in store.showings.all() if store.audience == "private" else ():
+        others.append({"shown": result.name, "item": result.item, "times": times, "last": last})
     sources = {name: source.visibility for name, source in store.sources().items()}
-    yield {"segue_log": VERSION, "person": store.person, "audience": store.audience, "sources": sources}
+    header = {"segue_log": VERSION, "person": store.person, "audience": store.audience, "sources": sources}
+    header["lines"] = int((~view.again).sum()) + len(others)
+    yield header | ({"shared_by": friend} if (friend := store.imports.shared_by()) else {})
     articles = store.subjects.articles()
     for stored in store.events():
         yield _record_of(stored.event) | {"articles": articles.get(stored.subject, [])}
-    visible = set(View(store).mentions["name"].tolist())
-    for number, (name, meaning) in store.names.corrections().items():
-        if number in visible:
-            article, item = meaning or (None, "")
-            yield {"correction": name._asdict(), "article": article, "item": item}
-    for result, times, last in store.showings.all() if store.audience == "private" else ():
-        yield {"shown": result.name, "item": result.item, "times": times, "last": last}
+    yield from others
+
+
+def _correction(name: Name, correction: Correction) -> dict[str, Any]:
+    article, item = correction.meaning or (None, "")
+    return {"correction": name._asdict(), "article": article, "item": item, "corrected": correction.time}
+
+
+def shortfall(header: Any, lines: int, sources: set[str]) -> str:
+    """What shows that an export is not whole, if anything. One of an older Segue does not count its lines."""
+    if isinstance(expected := header.get("lines"), int):
+        return f"it has {lines:,} of its {expected:,} lines" if lines < expected else ""
+    missing = [name for name in header["sources"] if name not in sources and header["audience"] == "private"]
+    return f"it has nothing of {', '.join(missing)}" if missing else ""
 
 
 def read_line(line: Any, restored: Restored) -> Event | None:
@@ -43,14 +58,16 @@ def read_line(line: Any, restored: Restored) -> Event | None:
     if "segue_log" in line:
         if line["segue_log"] > VERSION:
             raise SegueError("it was exported by a newer Segue. Upgrade Segue to add it.")
-        if line["audience"] != "private":
-            restored.shared_by = values.required(line["person"], "person")
+        if line["audience"] != "private" or "shared_by" in line:
+            restored.shared_by = values.text(line.get("shared_by") or line.get("person")) or "someone"
         restored.visibilities = {name: visibility_named(word) for name, word in line["sources"].items()}
+        restored.is_log = True
     elif "correction" in line:
         given = line["correction"]
         texts = {field: values.text(given[field]) for field in Name._fields if field != "year"}
         name = Name(year=values.year(given["year"]) or 0, **texts)
-        restored.corrections[name] = _reference(line, "article") if line["article"] else None
+        meaning = _reference(line, "article") if line["article"] else None
+        restored.corrections[name] = Correction(meaning, values.checked_time(line.get("corrected", 0)))
     elif "shown" in line:
         times, last = values.whole(line["times"]), values.checked_time(line["last"])
         restored.showings.append(Showing(_reference(line, "shown"), times, last))
@@ -71,6 +88,8 @@ def _record_of(event: Event) -> dict[str, Any]:
     record.pop("precision", None)  # the spelling of the time tells it
     record["stance"] = event.stance.name.lower()
     record |= {name: iso_time(record[name], event.precision) for name in ("time", "end") if name in record}
+    if event.earlier:
+        record["earlier"] = [iso_time(time, event.precision) for time in event.earlier]
     return record | ({"people": [person._asdict() for person in event.people]} if event.people else {})
 
 
@@ -105,6 +124,7 @@ def _event_from(record: Any) -> Event:
         rating=values.rating(record.get("rating"), 1),
         repeats=values.whole(record.get("repeats", 1), least=0),
         private=bool(record.get("private")),
+        earlier=tuple(map(_seconds, record.get("earlier", ()))),
         **(values.position(record["latitude"], record["longitude"]) if "latitude" in record else {}),
     )
 

@@ -4,8 +4,9 @@ A `Database` gives a `Transaction`, through which everything is read and changed
 its events as arrays.
 """
 
-from segue.log.store.database import DEFAULT_PERSON, BusyError, Database, people
+from segue.log.store.database import DEFAULT_PERSON, PATIENCE, BusyError, Change, Database, Repair, people
 from segue.log.store.events import Written, digest
+from segue.log.store.imports import StoredImport
 from segue.log.store.names import NameMatch
 from segue.log.store.synced import SyncedPath
 from segue.log.store.transaction import Restored, Transaction, visibility_named
@@ -13,10 +14,14 @@ from segue.log.store.view import View
 
 __all__ = [
     "DEFAULT_PERSON",
+    "PATIENCE",
     "BusyError",
+    "Change",
     "Database",
     "NameMatch",
+    "Repair",
     "Restored",
+    "StoredImport",
     "SyncedPath",
     "Transaction",
     "View",

@@ -2,9 +2,10 @@
 
 SQLite takes over a second to hand a million rows to Python, which is more than a whole recommendation
 may take. So each block of rows is also kept as one packed array, rewritten in the transaction that
-changes it. Blocks are only a cache: any that is missing is read from its table.
+changes it. Blocks are only a cache: any that is missing or damaged is read from its table.
 """
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from sqlite3 import Connection
@@ -22,7 +23,7 @@ _LAYOUTS = {
         [
             ("id", "<i4"), ("subject", "<i4"), ("time", "<i8"), ("end", "<i8"), ("rating", "<f4"),
             ("repeats", "<i4"), ("latitude", "<f4"), ("longitude", "<f4"),
-            ("stance", "i1"), ("precision", "i1"), ("private", "?"),
+            ("import", "<i4"), ("stance", "i1"), ("precision", "i1"), ("private", "?"),
         ]
     ),
     "subjects": np.dtype([("id", "<i4"), ("source", "<i4"), ("kind", "S12")]),
@@ -33,7 +34,8 @@ _EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, tim
 
 def load(connection: Connection, table: str) -> Rows:
     """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
-    cached = dict(connection.execute("SELECT number, data FROM blocks WHERE origin = ?", [table]))
+    blocks = connection.execute("SELECT number, data, checksum FROM blocks WHERE origin = ?", [table])
+    cached = {number: data for number, data, checksum in blocks if zlib.crc32(data) == checksum}
     numbers = range(_last_block(connection, table) + 1)
     return np.frombuffer(
         b"".join(cached.get(n) or _pack(connection, table, n) for n in numbers), _LAYOUTS[table]
@@ -53,8 +55,10 @@ def kept_current(connection: Connection) -> Iterator[None]:
     for table in _LAYOUTS:
         cached = {row[0] for row in connection.execute("SELECT number FROM blocks WHERE origin = ?", [table])}
         for number in set(range(_last_block(connection, table) + 1)) - cached:
-            block = (table, number, _pack(connection, table, number))
-            connection.execute("INSERT INTO blocks VALUES (?, ?, ?)", block)
+            data = _pack(connection, table, number)
+            connection.execute(
+                "INSERT INTO blocks VALUES (?, ?, ?, ?)", (table, number, data, zlib.crc32(data))
+            )
 
 
 def expect_inserts(connection: Connection) -> None:

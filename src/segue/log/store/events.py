@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from itertools import islice
 from operator import attrgetter
-from sqlite3 import Connection, Row
+from sqlite3 import Connection, Cursor, Row
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ import orjson
 from segue.log.events import Event, Person, Precision, Stance
 from segue.log.names import Name, Role, names_of
 from segue.log.store.columns import expect_inserts, last_id
+from segue.log.store.tellings import COLUMNS, TellingTable, times_as_json
 from segue.storage import Ints
 
 _BATCH = 2_000
@@ -21,27 +22,31 @@ _ROWS = 100  # to a statement, which is several times faster than one
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
 _STORED_AS_GIVEN = ("slot", "time", "end", "rating", "repeats", "latitude", "longitude")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
-_particulars = attrgetter("end", "precision", "rating", "repeats", "latitude", "longitude", "private")
+_particulars = attrgetter(
+    "end", "precision", "rating", "repeats", "latitude", "longitude", "private", "earlier"
+)
 _PLAIN = _particulars(Event("", "", ""))
 
-# Exports come in any order, so the later telling of an event wins, not the later import. An entry
-# with an end can be moved either way.
-_LATER = "(time IS NULL OR excluded.time >= time OR excluded.end IS NOT NULL)"
-_CHANGING = "(stance, time, end, precision, rating, repeats, private)"
-_MERGED = f"""(
-    max(stance, excluded.stance), iif({_LATER}, excluded.time, time), coalesce(excluded.end, end),
-    iif({_LATER}, excluded.precision, precision),
-    iif({_LATER}, coalesce(excluded.rating, rating), coalesce(rating, excluded.rating)),
-    max(repeats, excluded.repeats), max(private, excluded.private)
-)"""
-_PUT_EVENTS = f"""
-    INSERT INTO events VALUES {{}} ON CONFLICT (subject, max(stance, 2), slot)
-    DO UPDATE SET {_CHANGING} = {_MERGED} WHERE {_CHANGING} IS NOT {_MERGED}
-"""
-_PUT_SUBJECTS = """
-    INSERT INTO subjects VALUES {} ON CONFLICT (id) DO UPDATE
-    SET kind = excluded.kind, title = iif(excluded.title = '', title, excluded.title),
-        about = json_patch(about, excluded.about)
+_EVENT_COLUMNS = f"subject, slot, {COLUMNS}, import"
+_PUT_EVENTS = f"INSERT INTO {{}} ({_EVENT_COLUMNS}) VALUES {{{{}}}} ON CONFLICT DO NOTHING"
+_PATCH = """kind = excluded.kind, title = iif(excluded.title = '', title, excluded.title),
+    about = json_patch(about, excluded.about)"""
+_RECORD_DESCRIPTIONS = (
+    """DELETE FROM described WHERE NOT EXISTS (SELECT 1 FROM descriptions WHERE subject = described.subject)
+           AND (kind, title, about)
+               = (SELECT kind, title, about FROM subjects WHERE id = described.subject)""",
+    """WITH fresh AS (
+           SELECT events.id, events.subject, events.import, subjects.kind, subjects.title, subjects.about
+           FROM described CROSS JOIN subjects ON subjects.id = described.subject
+               CROSS JOIN events ON events.subject = subjects.id
+           WHERE NOT EXISTS (SELECT 1 FROM descriptions WHERE subject = subjects.id))
+       INSERT INTO descriptions SELECT subject, import, kind, title, about FROM fresh
+       UNION SELECT subject, retold.import, kind, title, about FROM fresh JOIN retold ON event = id""",
+    f"INSERT INTO descriptions SELECT * FROM described WHERE true ON CONFLICT DO UPDATE SET {_PATCH}",
+    "DELETE FROM described",
+)
+_PUT_SUBJECTS = f"""
+    INSERT INTO subjects VALUES {{}} ON CONFLICT (id) DO UPDATE SET {_PATCH}
     WHERE (kind, title, about) != (excluded.kind, excluded.title, excluded.about)
 """
 _PUT_NAMES = "INSERT INTO names (id, kind, text, creator, year, identifier, alias) VALUES {}"
@@ -71,20 +76,40 @@ class _Rows:
         self._width = row.count("?")
         self._single, self._many = (statement.format(",".join([row] * count)) for count in (1, _ROWS))
 
-    def flush(self, connection: Connection) -> None:
-        start = 0
+    def flush(self, connection: Connection) -> bool:
+        """Run the statement, and return whether it changed fewer rows than it was given."""
+        start, unchanged = 0, len(self.values) // self._width
         for statement, step in ((self._many, _ROWS * self._width), (self._single, self._width)):
-            starts = range(start, len(self.values) - step + 1, step)
-            connection.executemany(statement, (self.values[place : place + step] for place in starts))
-            start += len(starts) * step
+            if starts := range(start, len(self.values) - step + 1, step):
+                rows = (self.values[place : place + step] for place in starts)
+                unchanged -= connection.executemany(statement, rows).rowcount
+                start += len(starts) * step
         self.values.clear()
+        return unchanged > 0
+
+
+class _EventRows(_Rows):
+    """Where some are in the log already, what this import tells of them is recorded beside them."""
+
+    def __init__(self, row: str) -> None:
+        super().__init__(_PUT_EVENTS.format("events"), row)
+        self._told = _Rows(_PUT_EVENTS.format("told"), row)
+
+    def flush(self, connection: Connection) -> bool:
+        self._told.values = self.values.copy()
+        if clashed := super().flush(connection):
+            self._told.flush(connection)
+            TellingTable(connection).record_clashes()
+        return clashed
 
 
 class Writer:
-    """Adds events within a transaction. An event that is there already is brought up to date."""
+    """Adds events within a transaction."""
 
     def __init__(self, connection: Connection) -> None:
         expect_inserts(connection)
+        connection.execute(f"CREATE TEMP TABLE IF NOT EXISTS told ({_EVENT_COLUMNS})")
+        connection.execute("CREATE TEMP TABLE IF NOT EXISTS described (subject, import, kind, title, about)")
         self.created: set[str] = set()  # sources that the log did not have
         self._connection = connection
         self._sources: dict[str, tuple[int, dict[str, int]]] = {}  # each one's id, and subjects by key
@@ -92,37 +117,62 @@ class Writer:
         self._name_ids: dict[tuple[Any, ...], int] = {tuple(fields): number for number, *fields in names}
         self._last_name = last_id(connection, "names")
         self._last_subject = last_id(connection, "subjects")
+        self._described = _Rows("INSERT INTO described VALUES {}", "(?, ?, ?, ?, ?)")
         self._subjects = _Rows(_PUT_SUBJECTS, "(?, ?, ?, ?, ?, ?)")
         self._edited = _Rows("DELETE FROM mentions WHERE subject IN ({})", "?")
         self._names = _Rows(_PUT_NAMES, "(?, ?, ?, ?, ?, ?, ?)")
         self._mentions = _Rows("INSERT OR IGNORE INTO mentions VALUES {}", "(NULL, ?, ?, ?)")
         self._people = _Rows("INSERT OR IGNORE INTO people VALUES {}", "(?, ?, ?)")
-        self._events = _Rows(_PUT_EVENTS, "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-        # Plays and visits, which come by the million, have nothing but a time.
-        self._plays = _Rows(_PUT_EVENTS, "(NULL, ?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0)")
 
-    def write(self, events: Iterable[Event], progress: Callable[[int], None]) -> Written:
+    def write(self, events: Iterable[Event], number: int, progress: Callable[[int], None]) -> Written:
         before, events = last_id(self._connection, "events"), iter(events)
+        rows = _EventRows(f"(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {number:d})")
+        # Plays and visits, which come by the million, have nothing but a time.
+        plain_rows = _EventRows(f"(?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0, NULL, {number:d})")
         described: dict[str, dict[str, int]] = {}  # subjects by source and key
-        identities, plays, source = array("q"), self._plays.values, None
+        identities, plays, source = array("q"), plain_rows.values, None
         while batch := list(islice(events, _BATCH)):
             for event in batch:
                 if event.source != source:
                     source, subjects = event.source, described.setdefault(event.source, {})
                 if (subject := subjects.get(event.key)) is None:
-                    subject = subjects[event.key] = self._describe(event)
-                identity = (subject, int(event.stance), event.slot)
+                    subject = subjects[event.key] = self._describe(event, number)
+                identity = (subject, event.slot, int(event.stance))
                 identities.extend(identity)
                 if (particulars := _particulars(event)) == _PLAIN:
                     plays += identity
                     plays.append(event.time)
                 else:
-                    self._events.values += (*identity, event.time, *particulars)
+                    *others, earlier = particulars
+                    rows.values += (*identity, event.time, *others, times_as_json(earlier))
             self._flush()
+            rows.flush(self._connection)
+            plain_rows.flush(self._connection)
             progress(len(batch))
         query = f"SELECT count(*) FROM events WHERE id > ? AND stance <= {Stance.SEEN:d}"
         (new,) = self._connection.execute(query, (before,)).fetchone()
         return Written(*_distinct(np.asarray(identities).reshape(-1, 3)), new, set(described))
+
+    def describe_again(self, subject: int) -> None:
+        """Make a subject, its names and its people anew from what its remaining imports said of it."""
+        descriptions = _query(
+            self._connection,
+            """SELECT first.*, sources.name, subjects.source, key,
+                   descriptions.kind, descriptions.title, descriptions.about
+               FROM (SELECT * FROM events WHERE subject = ? LIMIT 1) AS first
+                   JOIN descriptions USING (subject) LEFT JOIN imports ON imports.id = descriptions.import
+                   JOIN subjects ON subjects.id = subject JOIN sources ON sources.id = source
+               ORDER BY imports.time""",
+            [subject],
+        ).fetchall()
+        if descriptions:
+            self._connection.execute("UPDATE subjects SET title = '', about = '{}' WHERE id = ?", [subject])
+            for table in ("mentions", "people"):
+                self._connection.execute(f"DELETE FROM {table} WHERE subject = ?", [subject])
+        for row in descriptions:
+            event = _event(row, _subject_fields(row))
+            self._put_subject(subject, row["source"], event, row["about"], is_new=False)
+            self._flush()
 
     def add_name(self, name: Name) -> int:
         number = self._name_id(name)
@@ -148,31 +198,39 @@ class Writer:
         self._sources[name] = source, dict(execute("SELECT key, id FROM subjects WHERE source = ?", [source]))
         return self._sources[name]
 
-    def _describe(self, event: Event) -> int:
+    def _describe(self, event: Event, number: int) -> int:
         """Store an event's subject, and return its id."""
         source, subjects = self._sources.get(event.source) or self._open_source(event.source)
-        if (subject := subjects.get(event.key)) is None:
-            subject = subjects[event.key] = self._last_subject = self._last_subject + 1
-        elif event.kind in _EDITABLE and event.title:
+        fields = {field: value for field in _ABOUT if (value := getattr(event, field))}
+        about = orjson.dumps(fields, default=tuple).decode()
+        if is_new := event.key not in subjects:
+            subjects[event.key] = self._last_subject = self._last_subject + 1
+        else:
+            self._described.values += (subjects[event.key], number, event.kind, event.title, about)
+        self._put_subject(subjects[event.key], source, event, about, is_new=is_new)
+        return subjects[event.key]
+
+    def _put_subject(self, subject: int, source: int, event: Event, about: str, *, is_new: bool) -> None:
+        if not is_new and event.kind in _EDITABLE and event.title:
             self._edited.values.append(subject)
-        about = {field: value for field in _ABOUT if (value := getattr(event, field))}
-        packed = orjson.dumps(about, default=tuple).decode()
-        self._subjects.values += (subject, source, event.key, event.kind, event.title, packed)
+        self._subjects.values += (subject, source, event.key, event.kind, event.title, about)
         for name, role in names_of(event):
             self._mentions.values += (subject, self._name_id(name), int(role))
         for person in event.people:
             self._people.values += (*person, subject)
-        return subject
 
     def _flush(self) -> None:
-        about = (self._subjects, self._edited, self._names, self._mentions, self._people)
-        for rows in (*about, self._events, self._plays):
+        if self._described.values:
+            self._described.flush(self._connection)
+            for statement in _RECORD_DESCRIPTIONS:
+                self._connection.execute(statement)
+        for rows in (self._subjects, self._edited, self._names, self._mentions, self._people):
             rows.flush(self._connection)
 
 
 def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:
     """The subjects and stances of distinct events, and how many others there were."""
-    subjects, stances, slots = identities.T
+    subjects, slots, stances = identities.T
     keys = np.stack([slots, subjects << 3 | np.maximum(stances, Stance.SEEN)])
     order = np.lexsort(keys)
     kept = order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
@@ -182,9 +240,8 @@ def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:
 
 def read_events(connection: Connection, audience: int) -> Iterator[StoredEvent]:
     """Every event that an audience may see, subject by subject."""
-    rows = connection.cursor()
-    rows.row_factory = Row
-    rows.execute(
+    rows = _query(
+        connection,
         """SELECT events.*, sources.name, kind, key, title, about
            FROM events CROSS JOIN subjects ON subjects.id = subject JOIN sources ON sources.id = source
            WHERE visibility >= :audience AND NOT (private AND :audience)
@@ -194,18 +251,32 @@ def read_events(connection: Connection, audience: int) -> Iterator[StoredEvent]:
     current, about = None, {}
     for row in rows:
         if row["subject"] != current:
-            current, about = row["subject"], orjson.loads(row["about"])
-            about |= {name: tuple(about.get(name, ())) for name in ("tags", "mentions")}
-            about["people"] = tuple(Person(*person) for person in about.get("people", ()))
-            about |= {"source": row["name"], "kind": row["kind"], "key": row["key"], "title": row["title"]}
-        event = Event(
-            **about,
-            **{name: row[name] for name in _STORED_AS_GIVEN},
-            stance=Stance(row["stance"]),
-            precision=Precision.SECOND if row["time"] is None else Precision(row["precision"]),
-            private=bool(row["private"]),
-        )
-        yield StoredEvent(row["id"], row["subject"], event)
+            current, about = row["subject"], _subject_fields(row)
+        yield StoredEvent(row["id"], row["subject"], _event(row, about))
+
+
+def _query(connection: Connection, query: str, parameters: Any) -> Cursor:
+    rows = connection.cursor()
+    rows.row_factory = Row
+    return rows.execute(query, parameters)
+
+
+def _subject_fields(row: Row) -> dict[str, Any]:
+    about: dict[str, Any] = orjson.loads(row["about"])
+    about |= {name: tuple(about.get(name, ())) for name in ("tags", "mentions")}
+    about["people"] = tuple(Person(*person) for person in about.get("people", ()))
+    return about | {"source": row["name"], "kind": row["kind"], "key": row["key"], "title": row["title"]}
+
+
+def _event(row: Row, about: dict[str, Any]) -> Event:
+    return Event(
+        **about,
+        **{name: row[name] for name in _STORED_AS_GIVEN},
+        stance=Stance(row["stance"]),
+        precision=Precision.SECOND if row["time"] is None else Precision(row["precision"]),
+        private=bool(row["private"]),
+        earlier=tuple(orjson.loads(row["earlier"])) if row["earlier"] else (),
+    )
 
 
 def digest(source: str, key: str, stance: int, slot: int) -> int:

@@ -14,6 +14,7 @@ from segue.log.events import Stance
 from segue.log.names import Name, Role
 from segue.log.references import Reference
 from segue.log.store.columns import last_id
+from segue.log.store.corrections import Correction, CorrectionTable
 from segue.storage import Ints, Mask
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class NameTable:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._execute = connection.execute
+        self._corrections = CorrectionTable(connection)
 
     def size(self) -> int:
         """The length of an array that goes by name."""
@@ -117,17 +119,11 @@ class NameTable:
         )
 
     def correct(self, names: Iterable[int], meaning: Reference | None) -> None:
-        article, item = meaning or (None, "")
-        self._connection.executemany(
-            "UPDATE names SET status = 'corrected', article = ?, item = ?, reason = '' WHERE id = ?",
-            [(article, item, number) for number in names],
-        )
+        self._corrections.make(names, meaning)
 
     def uncorrect(self, names: Iterable[int]) -> None:
-        self._connection.executemany(
-            "UPDATE names SET status = 'pending', article = NULL, item = '', same = NULL WHERE id = ?",
-            [(number,) for number in names],
-        )
+        """Take corrections back, and have the names matched again."""
+        self._corrections.make(names, None, withdrawn=True)
 
     def _date_works(self) -> None:
         self._execute(
@@ -144,16 +140,11 @@ class NameTable:
 
     def _follow_corrections(self, catalogue: Catalogue) -> None:
         """A correction holds for the same name under another id, and for its item under another name."""
-        self._execute(
-            """UPDATE names SET status = 'corrected', article = fixed.article, item = fixed.item
-               FROM (SELECT * FROM names WHERE status = 'corrected') AS fixed
-               WHERE names.same IS NULL AND names.status != 'corrected'
-                 AND (names.kind, names.text, names.creator, names.year)
-                   = (fixed.kind, fixed.text, fixed.creator, fixed.year)"""
-        )
-        for number, (_, meaning) in self.corrections().items():
+        self._corrections.spread()
+        for number, (_, (meaning, _)) in self.corrections().items():
             if meaning:
-                self.correct([number], meaning._replace(name=meaning.current_name(catalogue)))
+                row = (meaning.current_name(catalogue), number)
+                self._execute("UPDATE names SET article = ? WHERE id = ?", row)
 
     # Reading
 
@@ -172,10 +163,11 @@ class NameTable:
         """Each name's id, text and article."""
         return self._execute("SELECT id, text, article FROM names").fetchall()
 
-    def corrections(self) -> dict[int, tuple[Name, Reference | None]]:
+    def corrections(self) -> dict[int, tuple[Name, Correction]]:
+        times = self._corrections.times()
         rows = self._execute(f"SELECT id, article, item, {_FIELDS} FROM names WHERE status = 'corrected'")
         return {
-            number: (Name(*name), Reference(article, item) if article else None)
+            number: (Name(*name), Correction(Reference(article, item) if article else None, times[number]))
             for number, article, item, *name in rows
         }
 
@@ -223,8 +215,9 @@ class NameTable:
 
     def drop_candidate(self, title: str) -> None:
         """Leave no trace of a title among the alternatives for other names."""
-        others = "SELECT json_group_array(value) FROM json_each(alternatives) WHERE value != ?"
-        self._execute(f"UPDATE names SET alternatives = ({others}) WHERE alternatives != '[]'", [title])
+        others = "SELECT json_group_array(value) FROM json_each(alternatives) WHERE value != ?1"
+        holds = "alternatives != '[]' AND ?1 IN (SELECT value FROM json_each(alternatives))"
+        self._execute(f"UPDATE names SET alternatives = ({others}) WHERE {holds}", [title])
 
     def _ids(self, condition: str, *parameters: str) -> list[int]:
         return [number for (number,) in self._execute(f"SELECT id FROM names WHERE {condition}", parameters)]

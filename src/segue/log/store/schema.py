@@ -1,5 +1,8 @@
 """The tables of a log."""
 
+import sqlite3
+from contextlib import closing
+
 # A log at version N has had the first N of these applied. Never edit one: add another.
 MIGRATIONS = (
     """
@@ -53,6 +56,89 @@ MIGRATIONS = (
     );
     INSERT INTO shown SELECT article, '', times, last FROM shown_articles;
     DROP TABLE shown_articles;
+
+    CREATE TABLE imports (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, about TEXT NOT NULL);
+    INSERT INTO imports SELECT id, 0, json_object('name', name) FROM sources WHERE name != 'feedback';
+    ALTER TABLE shown ADD COLUMN import INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE events ADD COLUMN earlier TEXT;
+    ALTER TABLE events ADD COLUMN import INTEGER NOT NULL DEFAULT 0;
+    UPDATE events SET import = coalesce(
+        (SELECT source FROM subjects JOIN imports ON imports.id = source WHERE subjects.id = subject), 0
+    );
+    CREATE INDEX repeated ON events (id) WHERE earlier IS NOT NULL;
+    CREATE INDEX items ON subjects (source) WHERE kind = 'item';
+    CREATE TABLE retold (
+        event INTEGER NOT NULL, import INTEGER NOT NULL, PRIMARY KEY (event, import)
+    ) WITHOUT ROWID;
+    CREATE TABLE tellings (
+        id INTEGER PRIMARY KEY, event INTEGER NOT NULL, import INTEGER NOT NULL, stance INTEGER NOT NULL,
+        time INTEGER, end INTEGER, precision INTEGER NOT NULL, rating REAL, repeats INTEGER NOT NULL,
+        latitude REAL, longitude REAL, private INTEGER NOT NULL, earlier TEXT
+    );
+    -- As `tellings` is to events: what each import said of a subject, once two have differed.
+    CREATE TABLE descriptions (
+        subject INTEGER NOT NULL, import INTEGER NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL,
+        about TEXT NOT NULL, PRIMARY KEY (subject, import)
+    );
+    CREATE TABLE corrections (
+        name INTEGER NOT NULL, import INTEGER NOT NULL, time INTEGER NOT NULL, article TEXT,
+        item TEXT NOT NULL, withdrawn INTEGER NOT NULL, PRIMARY KEY (name, import)
+    );
+    INSERT INTO corrections SELECT id, 0, 0, article, '', 0 FROM names WHERE status = 'corrected';
     DELETE FROM blocks;
+    ALTER TABLE blocks ADD COLUMN checksum INTEGER;
+
+    -- SQLite has no checksums, but its integrity check holds each row against its indexes. So these repeat
+    -- whatever cannot be worked out again, and a single changed bit is found.
+    CREATE INDEX events_twin ON events (
+        id, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier
+    );
+    CREATE INDEX subjects_twin ON subjects (id, source, key, kind, title, about);
+    CREATE INDEX names_twin ON names (
+        id, kind, text, creator, year, identifier, alias, status, article, item
+    );
+    CREATE INDEX mentions_twin ON mentions (id, role);
+    CREATE INDEX people_twin ON people (subject, name, address);
+    CREATE INDEX sources_twin ON sources (name, visibility);
+    CREATE INDEX shown_twin ON shown (article, item, times, last, import);
+    CREATE INDEX settings_twin ON settings (name, value);
+    CREATE INDEX remembered_twin ON remembered (path, options, state);
+    CREATE INDEX imports_twin ON imports (time, about);
+    CREATE INDEX retold_twin ON retold (import, event);
+    CREATE INDEX tellings_twin ON tellings (
+        event, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier
+    );
+    CREATE INDEX descriptions_twin ON descriptions (subject, import, kind, title, about);
+    CREATE INDEX corrections_twin ON corrections (name, import, time, article, item, withdrawn);
     """,
 )
+
+
+def version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection, to: int) -> None:
+    for script in MIGRATIONS[version(connection) : to]:
+        for statement in script.split(";"):  # `executescript` would end the transaction
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {to}")
+
+
+def fits(connection: sqlite3.Connection) -> bool:
+    """Whether a log has the columns of its version. That of a newer Segue cannot be told."""
+    if not 0 <= (found := version(connection)) <= len(MIGRATIONS):
+        return found > 0
+    with closing(sqlite3.connect(":memory:")) as model:
+        migrate(model, found)
+        return _columns(connection) == _columns(model)
+
+
+def _columns(connection: sqlite3.Connection) -> set[tuple[str, str, str, int]]:
+    return set(
+        connection.execute(
+            """SELECT tbl_name, info.name, info.type, pk
+               FROM sqlite_master, pragma_table_info(tbl_name) AS info
+               WHERE sqlite_master.type = 'table' AND tbl_name NOT LIKE 'sqlite%'"""
+        )
+    )

@@ -27,14 +27,18 @@ class ShowingTable:
     def count(self, results: Iterable[Reference], now: int) -> None:
         self._connection.execute("DELETE FROM shown WHERE last < ?", [now - MEMORY])
         self._connection.executemany(
-            "INSERT INTO shown VALUES (?, ?, 1, ?)"
+            "INSERT INTO shown (article, item, times, last) VALUES (?, ?, 1, ?)"
             " ON CONFLICT DO UPDATE SET times = times + 1, last = excluded.last",
             [(*result, now) for result in results],
         )
 
-    def restore(self, showings: Iterable[Showing]) -> None:
-        rows = [(*result, times, last) for result, times, last in showings]
-        self._connection.executemany("INSERT OR IGNORE INTO shown VALUES (?, ?, ?, ?)", rows)
+    def restore(self, showings: Iterable[Showing], number: int) -> None:
+        """Store those that an import brought."""
+        rows = [(*result, times, last, number) for result, times, last in showings]
+        self._connection.executemany("INSERT OR IGNORE INTO shown VALUES (?, ?, ?, ?, ?)", rows)
+
+    def withdraw(self, number: int) -> None:
+        self._connection.execute("DELETE FROM shown WHERE import = ?", [number])
 
     def remove(self, results: Iterable[Reference]) -> None:
         self._connection.executemany("DELETE FROM shown WHERE (article, item) = (?, ?)", results)

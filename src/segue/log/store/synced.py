@@ -24,6 +24,9 @@ class SyncTable:
         rows = self._execute("SELECT path, options, state FROM remembered ORDER BY path")
         return [SyncedPath(path, json.loads(options), **json.loads(state)) for path, options, state in rows]
 
+    def paths(self) -> list[str]:
+        return [synced.path for synced in self.all()]
+
     def put(self, synced: SyncedPath) -> None:
         state = {"stamps": synced.stamps, "cursors": synced.cursors, "sources": sorted(synced.sources)}
         row = (synced.path, json.dumps(synced.options), json.dumps(state))

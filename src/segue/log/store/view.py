@@ -16,9 +16,12 @@ from segue.vocabulary import fold
 
 
 class View:
-    """Arrays named in the plural go by event. Those named `..._of` go by the id of a subject or name."""
+    """Arrays named in the plural go by event. Those named `..._of` go by the id of a subject or name.
 
-    def __init__(self, store: Transaction) -> None:
+    A film that was seen several times has a row for each, with one id. `again` marks the earlier ones.
+    """
+
+    def __init__(self, store: Transaction, *, overruled: bool = False) -> None:
         self.store = store
         self.source_ids = {name: source.id for name, source in store.sources().items()}
         subjects = store.array("subjects")
@@ -27,6 +30,9 @@ class View:
         self.source_of[subjects["id"]], self.kind_of[subjects["id"]] = subjects["source"], subjects["kind"]
         self.events: Rows = store.array("events")
         self.mentions: Rows = store.array("mentions")
+        if hidden := [] if overruled else store.overruled():
+            self.events = self.events[~np.isin(self.events["id"], hidden)]
+        self.events = _with_earlier(self.events, store.earlier_times())
         if store.audience != "private":
             shared = np.isin(self.source_of, list(self.source_ids.values()))
             self.events = self.events[shared[self.events["subject"]] & ~self.events["private"]]
@@ -35,6 +41,12 @@ class View:
     @cached_property
     def subjects(self) -> Ints:
         return self.events["subject"].astype(np.intp)
+
+    @cached_property
+    def again(self) -> Mask:
+        mask = np.zeros(len(self.events), bool)
+        mask[1:] = self.events["id"][1:] == self.events["id"][:-1]
+        return mask
 
     @cached_property
     def counted(self) -> Mask:
@@ -97,6 +109,27 @@ class View:
         """In how many events each name occurs."""
         events = self.tally(self.events["stance"] != Stance.FIX)[self.mentions["subject"]]
         return np.bincount(self.mentions["name"], events, self.store.names.size()).astype(np.int64)
+
+
+def _with_earlier(events: Rows, viewings: list[tuple[int, int]]) -> Rows:
+    """Follow each event with a row for each of its earlier times, which takes one of its repeats."""
+    if not viewings:
+        return events
+    ids, times = np.array(viewings).T
+    places = events["id"].searchsorted(ids)
+    extra = events[places]
+    extra["time"], extra["end"], extra["repeats"] = times, times, 1
+    whole_rows = f"V{events.itemsize}"  # which are copied many times faster than fields
+    rows: Rows = np.insert(events.view(whole_rows), places + 1, extra.view(whole_rows)).view(events.dtype)
+    repeated, counts = np.unique(ids, return_counts=True)
+    latest = rows["id"].searchsorted(repeated)
+    rows["repeats"][latest] = np.maximum(rows["repeats"][latest] - counts, 1)
+    return rows
+
+
+def clock_reading(seconds: int, precision: Precision) -> int:
+    """One event's time on this machine's clock."""
+    return seconds + (_offsets(np.array([seconds]), None)[0] if precision == Precision.SECOND else 0)
 
 
 def wall_clock(times: Ints, zone: tzinfo | None = None) -> Ints:
