@@ -6,15 +6,19 @@ from pathlib import Path
 import pytest
 from support_web import LETTERBOXD, imported
 
+import segue
 from segue.log import Log
 from segue.web.guard import Access
 from segue.web.tokens import Tokens
 
-PRIVATE = ("Lagaan", "onerror", "ratings.csv", '"from_log":true')  # none is in the catalogue or in a request
+# What only the owner's log can put into an answer.
+PRIVATE = ("Lagaan", "onerror", "ratings.csv", '"from_log":true', '"wished":true')
 KNOWN = {  # values that get a request past its checks, by the name of a parameter or a field
     "domain": "music",
     "article": "Amélie",
     "title": "Amélie",
+    "like": "Amélie",
+    "dislike": "Amélie",
     "source": "letterboxd",
     "opinion": "like",
     "visibility": "public",
@@ -36,7 +40,7 @@ def example(schema, document, name=""):
 
 
 def requests(document, job):
-    """For each route: its least request, and that with each optional parameter or field in turn."""
+    """For each route: its least request, and that with each optional field, alone and beside a taste."""
     for template, methods in document["paths"].items():
         for method, route in methods.items():
             given = {
@@ -52,9 +56,14 @@ def requests(document, job):
                 yield method, path, query | {parameter["name"]: given[parameter["name"]]}, body
             if schema and "$ref" in schema:
                 fields = document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]["properties"]
-                for name, field in fields.items():
-                    yield method, path, query, body | {name: example(field, document, name)}
+                values = {name: example(field, document, name) for name, field in fields.items()}
+                if "profiles" in values:
+                    values["profiles"] = [{"like": ["Amélie"]}]
+                tastes = [{name: values[name]} for name in ("like", "dislike", "profiles") if name in values]
+                for name, value in values.items():
                     yield method, path, query, body | {name: "me"}
+                    for taste in [{}, *tastes]:
+                        yield method, path, query, body | taste | {name: value}
 
 
 def writes_to_a_log(request):
@@ -67,6 +76,7 @@ def ask_everything(client, home):
     """Fill the owner's log, and give a function that sends every request as someone else."""
     job = imported(client, LETTERBOXD)["id"]
     client.post("/log/feedback", json={"article": "Toy Story", "opinion": "like"}).raise_for_status()
+    Log(home).wish("Yann Tiersen", segue.load(home).catalogue)
     # Reading comes first, so that a caller's own feedback is not yet in their log.
     everything = sorted(requests(client.get("/openapi.json").json(), job), key=writes_to_a_log)
 

@@ -121,6 +121,8 @@ def _is_loaded(snapshot: Snapshot) -> bool:
 def _starter(home: Home) -> Home:
     from segue.starter import starter_home
 
+    if not home.exists():
+        _log.info("There is no home at %s yet, so this makes a new one.", home.path)
     return starter_home(home, LAYOUT, build)
 
 

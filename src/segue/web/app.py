@@ -28,13 +28,13 @@ from segue.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/log", "/catalogues")
-_STATUSES = {
+_STATUSES = {  # by cause
     "unknown-import": 404,
     "not-ready": 503,
     "locked-log": 503,
     "traces-left": 503,
     "store-down": 503,
-}  # by cause
+}
 
 _log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from segue.errors import SegueError
+from segue.errors import DamagedError, SegueError
 from segue.log import Log, people
 from segue.storage import Home
 from segue.storage.atomic import atomic_write
@@ -108,9 +108,9 @@ class Tokens:
         unshared = []
         named = {grant.holder.person for grant in revoked} or {name}  # with none, finish an earlier attempt
         for person in {*people(self._home)}.intersection(named) - self._signed_up():
-            for source in self._shares(person):
-                Log(self._home, person=person).set_visibility(source, "private")
-                unshared.append(source)
+            log = Log(self._home, person=person)
+            unshared += [source.name for source in log.sources() if source.visibility != "private"]
+            log.make_private()
         if not revoked and not unshared:
             raise SegueError(f"No token has the id or name {name!r}.", "unknown-token")
         return Revocation(len(revoked), unshared)
@@ -141,7 +141,10 @@ class Tokens:
         return {grant.holder.person for grant in self.grants() if grant.holder.person}
 
     def _shares(self, person: str) -> dict[str, str]:
-        sources = Log(self._home, person=person, audience="friends").sources()
+        try:
+            sources = Log(self._home, person=person, audience="friends").sources()
+        except DamagedError:  # its owner is told, and the others are not held up
+            return {}
         return {source.name: source.visibility for source in sources}
 
     def _path(self, token: str) -> Path:
