@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from log_exports import film_ratings
 
@@ -80,3 +82,16 @@ def test_a_friends_wishes_are_not_ones_own(wishing, log, catalogue):
     assert (found.wished, found.people) == (frozenset(), ["me"])
     assert robin.wished(catalogue) == frozenset()
     assert not robin.exists()
+
+
+def test_the_commands_save_list_export_and_withdraw(wishing, cli, tmp_path):
+    assert "Wished for: Dune (novel)" in cli("log", "wish", "Dune (novel)").err
+    assert len(cli("log", "wishes", "--json").json) == 4
+    films = cli("log", "wishes", "--for", "letterboxd").out.splitlines()
+    assert [line.split(",")[:2] for line in films[2:]] == [["Inception", "2010"], ["Alien", "1979"]]
+    assert cli("log", "wishes", "--for", "Goodreads", "--output", tmp_path / "books.csv").code == 0
+    (book,) = csv.DictReader((tmp_path / "books.csv").read_text("utf-8-sig").splitlines())
+    assert (book["Title"], book["Author"], book["Exclusive Shelf"]) == ("Dune", "Frank Herbert", "to-read")
+    assert cli("log", "wishes", "--output", tmp_path / "which.csv").code == 1
+    assert cli("log", "wish", "--undo", "Dune (novel)").code == 0
+    assert "segue log seen" in cli("log", "wish", "--undo", "Inception").err

@@ -166,5 +166,7 @@ def test_a_wish_is_saved_listed_and_taken_back(client):
     (wish,) = client.get("/log/wishes").json()["wishes"]
     assert (wish["name"], wish["kind"], wish["year"]) == ("Pulp Fiction", "film", 1994)
     assert client.get("/log/feedback").json() == {}
+    exported = client.get("/log/wishes/export", params={"layout": "letterboxd"}).text
+    assert exported.splitlines()[1].startswith("Pulp Fiction,1994,")
     assert client.delete("/log/wishes", params={"article": "Pulp Fiction"}).status_code == 200
     assert client.get("/log/wishes").json() == {"wishes": []}

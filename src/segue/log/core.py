@@ -17,6 +17,7 @@ from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.events import FEEDBACK, Event, Stance
 from segue.log.forgetting import Confirm, Erasure
 from segue.log.history import ImportSummary
+from segue.log.lists import write_list
 from segue.log.options import Options
 from segue.log.references import Reference, node_meant
 from segue.log.reports import LogReport, Progress
@@ -235,6 +236,10 @@ class Log:
         """The nodes of those."""
         with self.view(catalogue) as view:
             return wishes.wished_nodes(view, catalogue)
+
+    def export_wishes(self, file: IO[bytes], catalogue: Catalogue, *, layout: str) -> int:
+        """Write the films as `letterboxd` imports them, or the books as `goodreads` does, and count them."""
+        return write_list(file, layout.lower(), (wish.to_event() for wish in self.wishes(catalogue)))
 
     def wish(self, article: str, catalogue: Catalogue) -> str:
         """Save something for later, and return its name."""

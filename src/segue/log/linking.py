@@ -61,7 +61,7 @@ def _match_pending(store: Transaction, catalogue: Catalogue, home: Home, linker:
             elif kind == "article":
                 matches = matcher.match_all(row.name.text for row in rows)
             else:
-                matches = matcher.match_all(map(_query, rows), kind)
+                matches = _works(list(map(_query, rows)), kind, matcher)
             store.names.settle({row.id: match for row, match in zip(rows, matches, strict=True)}, catalogue)
 
 
@@ -129,6 +129,13 @@ def _summarise(catalogue: Catalogue) -> str:
             ):
                 checksum = zlib.crc32(array[:_SAMPLE].data, checksum)
     return json.dumps([EDITION, vocabulary.info(), checksum])
+
+
+def _works(queries: Sequence[Query], kind: str, matcher: "matching.Matcher") -> Iterable[Match]:
+    for query, match in zip(queries, matcher.match_all(queries, kind), strict=True):
+        # A service that gives no year may not tell a film from a series either.
+        may_be_series = kind == "film" and not query.year and match.status == "none"
+        yield series if may_be_series and (series := matcher.match(query, "tv")).same else match
 
 
 def _mentions(names: Sequence[Name], catalogue: Catalogue, linker: "matching.Linker") -> Iterable[Match]:

@@ -8,7 +8,8 @@ from segue.matching.evidence import ENOUGH, Candidate, Scorer, Sought
 from segue.matching.kinds import is_minor_form
 from segue.matching.known import Known
 from segue.matching.names import ParsedName, Spelling, parse_name, respellings, with_hints
-from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, first_credited, other_article
+from segue.matching.names.artists import also_known_as, billed, first_credited
+from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, other_article
 from segue.matching.verdict import MAY_WELL_BE
 from segue.vocabulary import fold, split_qualifier
 
@@ -47,7 +48,7 @@ class Finder:
             return found + editions
         sole = len(found) == 1 and _UNOPPOSED <= found[0].points < ENOUGH
         hinted = [] if query.year or kind == "music" else list(with_hints(name.title, kind))
-        spellings = list(respellings(name, kind))
+        spellings = [*respellings(name, kind), *(billed(name.title) if kind == "music" else ())]
         if query.alias:
             spellings.append(Spelling(parse_name(query.alias).title, 0.5, "its other title"))
         found += self._under([*spellings, *hinted], sought)
@@ -64,6 +65,15 @@ class Finder:
         if sought.is_forgiving and _most(found) < sought.needed:
             found += self._corrected(written, [other_article(name.title, kind), *hinted], sought)
         return found
+
+    def same_artists(self, name: str) -> list[int]:
+        """The items that are an artist under another name, whatever this name itself is matched to."""
+        return [
+            item.node
+            for other in also_known_as(name)
+            for item, penalty in self._known.items_named(other)
+            if not penalty and any(listed.kind == "music" for listed in item.listed)
+        ]
 
     def _is_conclusive(self, candidate: Candidate, kind: str) -> bool:
         """Whether no other spelling could do better. One may still find the item that an article is."""

@@ -142,6 +142,11 @@ class Scorer:
             return Clue(RULED_OUT if any(map(is_built_in, others)) else ENOUGH, "an item of this name")
         if is_built_in(kind) and qualifier and kind_of(qualifier):
             return Clue(RULED_OUT, "its qualifier names another kind")
+        if by_infobox := self._vocabulary.kinds(entity.article):
+            if kind in by_infobox:
+                return Clue(5, "its infobox fits")
+            if is_built_in(kind) and all(map(is_built_in, by_infobox)):
+                return Clue(RULED_OUT, f"its infobox is of another kind: {by_infobox[0]}")
         definition = self._definition(entity.article)
         if definition and definition.announces(kind):
             return Clue(5, "its description fits")

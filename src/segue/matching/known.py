@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from segue.matching.kinds import kind_name
 from segue.matching.names import parse_name, shortenings
+from segue.matching.names.spellings import spelled_out
 from segue.vocabulary import Vocabulary, fold
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ def _penalty(key: str, title: str, listed: Listed) -> float:
     name = parse_name(title)
     if key in (fold(name.title), fold("".join(name.titles))):
         return 0
+    if key == fold(spelled_out(name.title)):
+        return 0.5
     if listed.kind == "book" or not listed.year:  # then brackets hold a series or a qualifier, not a title
         name = name._replace(titles=(name.title,))
     penalties = (shorter.penalty for shorter in shortenings(name, listed.kind) if fold(shorter.text) == key)

@@ -192,4 +192,6 @@ class Matcher:
         brackets = tuple(filter(None, (name.qualifier, name.series, *name.titles[1:])))
         sought = Sought(query, kind or name.kind, brackets, bool(kind), forgiving)
         found = self._finder.candidates(name, sought)
-        return decide(text, found, self.known, sought)
+        match = decide(text, found, self.known, sought)
+        is_artist = kind == "music" and kind in self.known.kinds and not brackets
+        return match.covering(self._finder.same_artists(name.title)) if is_artist else match

@@ -110,7 +110,7 @@ def _nearest(key: str, keys: Sequence[str], *, slips: int) -> list[str]:
 
 def _words_of(title: str) -> frozenset[str]:
     """The words that tell a title from others, with numbers in digits."""
-    words = map(fold, re.findall(r"[^\W_]+", re.sub(r"Episode \w+", "", title)))
+    words = map(fold, re.findall(r"[^\W_]+", re.sub(r"Episode \w+", "", title).replace(",000", " thousand")))
     return frozenset(SAME_NUMBER[word][0] if word in SAME_NUMBER else word for word in words) - _MINOR_WORDS
 
 

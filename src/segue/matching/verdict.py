@@ -46,6 +46,9 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
         if _is_renamed(best, rival, kind):
             if fold(best.entity.name) != fold(rival.entity.name):
                 best = max(best, rival, key=lambda candidate: candidate.points)
+        elif franchise := _franchise(best, passing):
+            best = franchise
+            break
         elif not _is_adapted(best, rival, known.vocabulary):
             same += [candidate for candidate in (best, rival) if candidate.listed]
             return Match(
@@ -114,6 +117,9 @@ def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
     by_year = best.dated or (best.year and best.penalty >= 2)
 
     def is_outdone(item: Candidate) -> bool:
+        creators = [one.listed.creator for one in (item, best) if one.listed and one.listed.kind == "book"]
+        if len(creators) == 2 and not item.penalty and is_same_person(*creators):
+            return False  # another edition
         if by_year and item.year not in (0, best.year):
             return True
         if item.penalty == REWORDED and item.dated and item.listed and item.listed.creator and best.listed:
@@ -125,6 +131,12 @@ def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
 
 def _nodes(candidates: list[Candidate]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(candidate.entity.node for candidate in candidates))
+
+
+def _franchise(best: Candidate, passing: list[Candidate]) -> Candidate | None:
+    """The article that has the whole name, where the items that tie only begin with it: `Call of Duty`."""
+    whole = (candidate for candidate in passing if candidate.penalty < 1 and not candidate.listed)
+    return next(whole, None) if best.listed and best.penalty >= 2 else None
 
 
 def _is_renamed(first: Candidate, second: Candidate, kind: str) -> bool:

@@ -1,10 +1,11 @@
 """The routes of the caller's log. `of` reads what someone else shares; nothing writes to another's log."""
 
 import tempfile
-from typing import Annotated
+from io import BytesIO
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, File, HTTPException, Path, Query
-from fastapi.responses import StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 from starlette.background import BackgroundTask
 
 from segue.errors import SegueError
@@ -118,6 +119,15 @@ def undo_correction(name: NameId, visit: Caller) -> models.Matches:
 def wishes(visit: Caller) -> models.Wishes:
     """The caller's watchlists, to-read shelves and saved wishes, less what they have had. Newest first."""
     return models.Wishes(wishes=visit.log().wishes(visit.recommender.catalogue))
+
+
+@router.get("/wishes/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def export_wishes(layout: Literal["letterboxd", "goodreads"], visit: Caller) -> Response:
+    """The films among them as Letterboxd imports them, or the books as Goodreads does."""
+    table = BytesIO()
+    visit.log().export_wishes(table, visit.recommender.catalogue, layout=layout)
+    saved_as = {"Content-Disposition": f'attachment; filename="{layout}.csv"'}
+    return Response(table.getvalue(), headers=saved_as, media_type="text/csv")
 
 
 @router.post("/wishes")

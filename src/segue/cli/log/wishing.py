@@ -1,16 +1,19 @@
 """The commands for wishes."""
 
 from dataclasses import asdict
+from io import BytesIO
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, note, print_json, print_table
+from segue.cli.common import JsonFlag, note, print_json, print_table, printable
 from segue.cli.contexts import Whose, open_log
 from segue.cli.log.tuning import Titles
-from segue.errors import Remedies
+from segue.errors import Remedies, SegueError
 from segue.log import DEFAULT_PERSON
 from segue.log.references import read_title
+from segue.storage.atomic import atomic_write
 
 REMEDIES: Remedies = {
     "not-saved": "One from an export goes when you mark it with `segue log seen`.",
@@ -39,13 +42,37 @@ def wish(
         note(f"Wished for: {match if match.choices else name}")
 
 
-def wishes(ctx: typer.Context, whose: Whose = DEFAULT_PERSON, as_json: JsonFlag = False) -> None:
+def wishes(
+    ctx: typer.Context,
+    layout: Annotated[
+        str | None,
+        typer.Option("--for", metavar="SITE", help="Write a CSV that letterboxd or goodreads imports."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where, if not to standard output.")
+    ] = None,
+    whose: Whose = DEFAULT_PERSON,
+    as_json: JsonFlag = False,
+) -> None:
     """List your watchlists, to-read shelves and saved wishes. `segue recommend --wishes` ranks them.
 
     \b
     segue log wishes
+    segue log wishes --for letterboxd --output watchlist.csv
     """
+    if (output and not layout) or (layout and as_json):
+        raise SegueError("Give --for letterboxd or --for goodreads with --output, and without --json.")
     log, catalogue = open_log(ctx, whose)
+    if layout:
+        table = BytesIO()
+        count = log.export_wishes(table, catalogue, layout=layout)
+        if output:
+            with atomic_write(output) as draft:
+                draft.write_bytes(table.getvalue())
+        else:
+            print(printable(table.getvalue().decode()), end="")
+        note(f"Wishes written for {layout}: {count:,}.")
+        return
     found = log.wishes(catalogue)
     if as_json:
         print_json(list(map(asdict, found)))

@@ -18,7 +18,8 @@ def people_in(creators: str) -> list[str]:
     parts = list(filter(None, _SEPARATOR.split(_SUFFIX.sub("", split_qualifier(creators)[0]))[:_MOST_PEOPLE]))
     surname_first = [" ".join(reversed(parts))] if len(parts) == 2 else []
     no_middle_names = [f"{words[0]} {words[-1]}" for words in map(str.split, parts) if len(words) > 2]
-    return list(dict.fromkeys([creators, *parts, *surname_first, *no_middle_names]))
+    one_surname = [" ".join(words[:-1]) for words in map(str.split, parts) if len(words) > 3]
+    return list(dict.fromkeys([creators, *parts, *surname_first, *no_middle_names, *one_surname]))
 
 
 def is_same_person(creators: str, others: str) -> bool:

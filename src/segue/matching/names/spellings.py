@@ -11,26 +11,21 @@ from segue.vocabulary import split_qualifier
 
 PART_OF_TITLE = 5  # half of `Alien: Covenant` is another film, so a year or a creator has to make this good
 REWORDED = 7  # only a year or a creator brings an item with most of a title's words into question
-_UNSURE = 3.5  # leaves a known item short of a match, though it may well be meant
+UNSURE = 3.5  # leaves a known item short of a match, though it may well be meant
 _LONGEST_HINT = 4  # words
+_LONG_SUBTITLE = 7  # words: a longer one describes the work, and does not tell a sequel from it
 
 _SUBTITLE = re.compile(r":\s|\s[-–—/]\s|[,;]? or[,:]? (?=[A-Z(])")
 _EXPLANATION = re.compile(r"[,;]? or\b|: (?:An?|How|Why|What|Or,?)(?: \S+){3}")
 _COLLECTION = re.compile(r"(?i)(.+?),? (?:and|&) (?:other|selected) .+")
 _COMPOUND = re.compile(r"(?i)[(\[,:;/–—]| - | or |['’]s | other | selected ")  # what `shortenings` can part
 _POSSESSIVE = re.compile(r"(?:\S+ \S+|Marvel|Disney)['’]s (\S+ .+)")
-_BILLING = re.compile(r"(?i) / |^(?:ms|mrs?|sir|dame)\.? | (?:&|and|with) (?:the|his|her) .+")
-_LEAD_ARTIST = re.compile(
-    r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
-    r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group|experience))"
-)
-_JOINT = re.compile(r"(?i)(, |; | ?[•/] ?| x | - (?=Topic$))")
 _VERSION = re.compile(
     r"(?i):?(?: [-–—])? (?:(?:the )?(?:\w+ of the \w+|\w+(?:'s)?) (?:edition|cut)|remastered|goty|hd"
     r"|(?:the )?(?:\d+\w\w|final) season(?: part \d)?|season \d+(?: part \d)?)$"
 )
-_STYLISED = re.compile(r"\s\+\s|\s'?n'?\s|\$|(?<=\w)!(?=\w)|\b[Vv]ol\b\.?")
-_PLAIN = {"$": "s", "!": "i", "vol": "Volume"}
+_STYLISED = re.compile(r"\s[+/]\s|\s'?n'?\s|[$Я]|(?<=[A-Za-z])[!37](?=[A-Za-z])|\b[Vv]ol\b\.?")
+_PLAIN = {"$": "s", "!": "i", "3": "e", "7": "v", "я": "r", "vol": "Volume"}
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 _UNITS = """One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve Thirteen Fourteen Fifteen Sixteen
     Seventeen Eighteen Nineteen""".split()  # noqa: SIM905
@@ -56,29 +51,17 @@ def respellings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     title = name.title
     if len(name.titles) > 1:
         yield Spelling(" ".join(name.titles), 0, "brackets are part of the title")
-    yield from _rewritten(title, kind)
+    yield from rewritten(title, kind)
     if name.series:
         yield Spelling(f"{name.series}: {title}", 0.5, "with its series")
     if kind in ("game", "tv") and (version := _VERSION.search(title)):
         yield Spelling(title[: version.start()], 1, "without its edition or season")
     if kind in ("music", "") and title.count(", ") == 1:
         yield Spelling(" ".join(reversed(title.split(", "))), 1, "surname first")
-    if kind == "music" and (credit := _LEAD_ARTIST.fullmatch(title)):
-        yield Spelling(credit[1] or credit[2], 1, "its lead artist")
-    if kind == "music":
-        yield from (Spelling(part, _UNSURE, "a part of its name") for part in _billed(title))
     for shorter in shortenings(name, kind):
         yield shorter
+        yield from (shorter._replace(text=text) for text in _renumbered(shorter.text))
         yield other_article(shorter.text, kind)._replace(penalty=shorter.penalty + 1, note=shorter.note)
-
-
-def first_credited(artists: str) -> Iterator[Spelling]:
-    """Who comes first in `David Bowie, Queen` or `Eminem • Rihanna`, for a name that means nothing whole."""
-    for joint in _JOINT.finditer(artists):
-        first = artists[: joint.start()]
-        # One word before a comma may begin `Earth, Wind & Fire`, so it has to be an item.
-        is_plain = " " in first or joint[0].strip() in ("•", ";", "-")
-        yield Spelling(first, 1 if is_plain else 2.5, "its first artist")
 
 
 def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
@@ -90,11 +73,12 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     if collection := _COLLECTION.fullmatch(title):
         yield Spelling(collection[1], 2, "its title story")
     if kind != "book" and (credited := _POSSESSIVE.fullmatch(title)):
-        yield Spelling(credited[1], _UNSURE, "without its maker's name")
+        yield Spelling(credited[1], UNSURE, "without its maker's name")
     main, *subtitles = _SUBTITLE.split(title)
     if subtitles:
         explained = _EXPLANATION.match(title, len(main)) and (kind == "book" or " or" in title)
-        yield Spelling(main, 1 if explained else PART_OF_TITLE, "without its subtitle")
+        is_long = len(subtitles[-1].split()) > _LONG_SUBTITLE
+        yield Spelling(main, 1 if explained else UNSURE if is_long else PART_OF_TITLE, "without its subtitle")
         distinctive = len(subtitles[-1].split()) > 3 and not explained
         yield Spelling(subtitles[-1], 2 if distinctive else PART_OF_TITLE, "by its subtitle")
 
@@ -102,10 +86,11 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
 def index_titles(title: str) -> list[str]:
     """Every name under which a catalogue indexes an item's title."""
     bare, qualifier = split_qualifier(title)  # an index drops the qualifier itself
+    whole = [title] if (plain := spelled_out(title)) == title else [title, plain]
     if not _COMPOUND.search(bare) and (not qualifier or qualifier.isdigit() or qualifier.islower()):
-        return [title]
+        return whole
     name = parse_name(title)
-    return [title, name.title, *(shorter.text for shorter in shortenings(name, "") if shorter.text)]
+    return [*whole, name.title, *(shorter.text for shorter in shortenings(name, "") if shorter.text)]
 
 
 def with_hints(title: str, kind: str) -> Iterator[Spelling]:
@@ -121,28 +106,26 @@ def with_hints(title: str, kind: str) -> Iterator[Spelling]:
         if not (years or kinds or hint):
             continue
         # A number may be part of the title, as in `Dracula 2000`, unless the candidate bears it out.
-        penalty = _UNSURE if years else 0.5
+        penalty = UNSURE if years else 0.5
         named, year = kind_name(kinds[0]) if kinds else "", int(years[0]) if years else 0
         name = parse_name(" ".join(words[:cut])).title
-        for spelling in (Spelling(name), *_rewritten(name, kind)):
+        for spelling in (Spelling(name), *rewritten(name, kind)):
             yield Spelling(spelling.text, max(penalty, spelling.penalty), spelling.note, named, year, hint)
 
 
-def _billed(artist: str) -> list[str]:
-    """Who is billed in `Yusuf / Cat Stevens`, `Ms. Lauryn Hill` or `Prince & The Revolution`."""
-    parts = [part for part in _BILLING.split(artist) if part]
-    return [] if parts == [artist] else parts
-
-
-def _rewritten(title: str, kind: str) -> Iterator[Spelling]:
+def rewritten(title: str, kind: str) -> Iterator[Spelling]:
     """The same words, written another way."""
     yield other_article(title, kind)
-    plain = _STYLISED.sub(lambda sign: _PLAIN.get(sign[0].lower().rstrip("."), " and "), title)
-    if plain != title:
+    if (plain := spelled_out(title)) != title:
         yield Spelling(plain, 0.5, "signs spelled out")
     for text in _renumbered(title):
         yield Spelling(text, 1, "number respelled")
         yield other_article(text, kind)
+
+
+def spelled_out(title: str) -> str:
+    """With letters and words for the signs in `P!nk`, `Se7en` and `Romeo + Juliet`."""
+    return _STYLISED.sub(lambda sign: _PLAIN.get(sign[0].lower().rstrip("."), " and "), title)
 
 
 def other_article(title: str, kind: str) -> Spelling:
@@ -158,6 +141,8 @@ def _renumbered(title: str) -> Iterator[str]:
     if YEAR.fullmatch(title) and int(title[2:]) >= 10:
         yield f"{SAME_NUMBER[title[:2]][1]} {SAME_NUMBER[title[2:]][1]}"
     words = title.split()
+    if len(words) > 1 and words[-1] in ("I", "1"):  # the first gains its number only with the second
+        yield " ".join(words[:-1])
     for place, word in enumerate(words[:20]):
         written = word.rstrip(":").lower()
         for number in SAME_NUMBER.get(written, ()):
