@@ -177,3 +177,14 @@ def test_an_entry_with_no_place_has_the_days_of_this_machine(tokyo, liked, log, 
     tokyo("SUMMARY:away|LOCATION:Home")
     assert liked(kind="music", event="away") == {"Eminem", "Daft Punk"}
     assert log.context_values(catalogue)["near"] == []
+
+
+def test_a_rewatch_is_in_both_periods_and_is_as_fresh_as_its_last_viewing(add, log, liked, weights):
+    viewings = [("Alien,1979", "2019-05-01"), ("Alien,1979", "2024-05-01"), ("Inception,2010", "2024-05-01")]
+    rows = "".join(f"{day},{film},https://boxd.it/x,5,,,{day}\n" for film, day in viewings)
+    add("diary.csv", f"Date,Name,Year,Letterboxd URI,Rating,Rewatch,Tags,Watched Date\n{rows}")
+    assert liked(until="2019") == {"Alien (film)"}
+    assert liked(since="2024") == {"Alien (film)", "Inception"}
+    assert weights(half_life=30) == weights() == {"Alien (film)": pytest.approx(1.1), "Inception": 1}
+    assert [source.events for source in log.sources()] == [2]
+    assert log.activity("year") == {"letterboxd": {"2019-01-01": 1, "2024-01-01": 2}}

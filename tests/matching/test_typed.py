@@ -137,3 +137,11 @@ def test_every_item_with_the_typed_title_is_reported(tmp_path):
     assert set(map(catalogue.name, gift.same)) == {"The Gift (1986)", "The Gift (2008)", "The Gift (film)"}
     assert (eros.article, eros.choices) == ("Eros (2004)", ["Eros (film)"])  # its name means it alone
     assert set(map(catalogue.name, eros.same)) == {"Eros (2004)", "Eros (film)"}
+
+
+def test_a_franchise_wins_where_its_items_would_tie(tmp_path):
+    games = ["Call of Duty: Black Ops", "Call of Duty: Warzone"]
+    vocabulary = make_vocabulary(tmp_path, [(game, "Call of Duty") for game in games])
+    matcher = Matcher.of(Catalogue.of(vocabulary, [make_draft("games", {"u": games}, kind="game")]))
+    assert matcher.match("call of duty", strictness=Strictness.FORGIVING).article == "Call of Duty"
+    assert matcher.match("warzone", strictness=Strictness.FORGIVING).article == "Call of Duty: Warzone"

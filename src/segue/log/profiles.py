@@ -167,7 +167,8 @@ class Weigher:
         opinions = star_weights(ratings)  # a like lifts a rating, and with none is a full like
         opinions = np.where(liked, np.fmin(opinions + HEART, 1), opinions)
         count = total(rated)
-        explicit = total(rated, opinions * fade) / np.maximum(count, 1)
+        freshest = _highest(subjects[rated], fade[rated], size)[subjects]  # a rewatch renews a rating
+        explicit = total(rated, opinions * freshest) / np.maximum(count, 1)
         explicit *= 1 + REPEAT_BONUS * (explicit > 0) * np.log2(np.maximum(total(rated, repeats), 1))
 
         weights = np.where(count > 0, explicit, implicit) - penalty * np.minimum(total(disliked, fade), 1)

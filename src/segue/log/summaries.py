@@ -44,7 +44,7 @@ def sources(view: View) -> list[SourceSummary]:
         own = view.from_source(name) & view.counted
         times = view.events["time"][own & view.dated]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
-        summaries.append(SourceSummary(name, source.visibility, int(own.sum()), first, last))
+        summaries.append(SourceSummary(name, source.visibility, int((own & ~view.again).sum()), first, last))
     return summaries
 
 

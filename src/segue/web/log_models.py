@@ -2,32 +2,12 @@
 
 from typing import Literal
 
-from fastapi import UploadFile
 from pydantic import BaseModel, Field
 
 from segue.log import Interest, NameMatch, SourceSummary, Wish
 from segue.log.core import Opinion
 from segue.web import limits
 from segue.web.bodies import Body, Text
-
-
-class Upload(Body):
-    """Each field but `files` is an option of `segue log add`."""
-
-    files: list[UploadFile]
-    """Exports, under the names that they came with."""
-    profiles: tuple[Text, ...] = ()
-    """Whose rows, in a shared account's export."""
-    addresses: tuple[Text, ...] = ()
-    """The caller's own, for mail."""
-    kind: Literal["", "film", "tv", "book", "music"] = ""
-    """What a plain list holds."""
-    day_first: bool | None = None
-    """How to read 01/02/24, if in doubt."""
-    encoding: Text | None = None
-    """Of the text, if the guess is wrong."""
-    since: Text | None = None
-    until: Text | None = None
 
 
 class Named(Body):

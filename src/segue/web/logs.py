@@ -4,17 +4,16 @@ import tempfile
 from io import BytesIO
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, HTTPException, Path, Query
+from fastapi import APIRouter, Path, Query
 from fastapi.responses import Response, StreamingResponse
 from starlette.background import BackgroundTask
 
 from segue.errors import SegueError
-from segue.log import Options, people
+from segue.log import people
 from segue.log.core import Syntax
 from segue.web import limits
 from segue.web import log_models as models
 from segue.web.bodies import ContextBody, Text
-from segue.web.imports import Imports, Job
 from segue.web.service import Caller
 
 router = APIRouter(prefix="/log", tags=["The log"])
@@ -59,28 +58,6 @@ def export(visit: Caller, of: Of = None, format: Syntax = "jsonl") -> StreamingR
     file.seek(0)
     chunks = iter(lambda: file.read(1 << 20), b"")
     return StreamingResponse(chunks, media_type=_MEDIA_TYPES[format], background=BackgroundTask(file.close))
-
-
-@router.post("/imports", status_code=202)
-def start_import(upload: Annotated[models.Upload, File()], visit: Caller) -> Job:
-    """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
-    files = [(file.filename or "", file.file) for file in upload.files]
-    return Imports(visit.home, visit.person).start(files, Options(**upload.model_dump(exclude={"files"})))
-
-
-@router.get("/imports")
-def recent_imports(visit: Caller) -> list[Job]:
-    """The caller's imports of the last hour, newest first."""
-    return Imports(visit.home, visit.person).recent()
-
-
-@router.get("/imports/{job}")
-def import_progress(job: str, visit: Caller) -> Job:
-    """An import's progress and, once it is done, its report."""
-    for found in recent_imports(visit):
-        if found.id == job:
-            return found
-    raise HTTPException(404, "You have no such import. Reports are kept for an hour.")
 
 
 @router.get("/matches")
@@ -178,6 +155,4 @@ def share_source(source: Text, sharing: models.Sharing, visit: Caller) -> None:
 @router.delete("/sources/{source}")
 def forget_source(source: Text, visit: Caller) -> models.Forgotten:
     """Erase a source's events, and the reports of recent imports."""
-    events = visit.log().forget(visit.recommender.catalogue, source=source)
-    Imports(visit.home, visit.person).clear()
-    return models.Forgotten(events=events)
+    return models.Forgotten(events=visit.log().forget(visit.recommender.catalogue, source=source))
