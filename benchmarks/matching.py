@@ -94,9 +94,9 @@ def measure_names(
     print("* where the reference's own article has the item's name and no other year\n")
 
 
-def measure_wrong_kinds(vocabulary: Vocabulary) -> None:
+def measure_wrong_kinds(vocabulary: Vocabulary, half: int) -> None:
     """Ask for unqualified titles as a kind that they are not. Answering with that very title is wrong."""
-    labelled = rows("likes/kinds.tsv")[1:]
+    labelled = [row for row in rows("likes/kinds.tsv")[1:] if zlib.crc32(row[-1].encode()) % 2 == half]
     others = {
         "film": ("movie_actor", "music_band", "book"),
         "music": ("book_writer", "movie", "book", "music_genre"),
@@ -152,19 +152,21 @@ def measure_gazetteer(home: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--home", type=Path, help="a home that already holds the shared vocabulary")
+    parser.add_argument("--no-texts", action="store_true", help="import only links and categories")
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
     parser.add_argument("--mentions", choices=("development", "test"), default="test")
     parser.add_argument("--mails", type=int, default=5_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         links, categories = DATA / "wikipedia/links.parquet", DATA / "wikipedia/categories.tsv"
+        texts = None if options.no_texts else DATA / "texts/articles.parquet"
         if options.home:
             vocabulary = Vocabulary.open(options.home)
         else:
-            vocabulary = import_links(folder, links, categories=categories)
+            vocabulary = import_links(folder, links, categories=categories, texts=texts)
         measure_names(vocabulary, options.half, reference)
         measure_names(vocabulary, options.half, liked)
-        measure_wrong_kinds(vocabulary)
+        measure_wrong_kinds(vocabulary, options.half)
         measure_linker(vocabulary, options.mentions, options.mails)
         measure_tags(vocabulary)
         measure_gazetteer(Path(folder))

@@ -32,21 +32,28 @@ def is_current(store: Transaction, catalogue: Catalogue) -> bool:
 
 def match_names(store: Transaction, catalogue: Catalogue, home: Home) -> None:
     """Match new names or, if the catalogue has changed, all of them."""
-    if is_stale := not is_current(store, catalogue):
+    if not is_current(store, catalogue):
         logging.getLogger(__name__).info("The catalogue has changed: matching the log again")
         store.names.reopen()
+        reread_texts(store)
     store.set_setting("matched against", _fingerprint(catalogue))
 
     people = store.subjects.people_names()
     circle = str(zlib.crc32("\n".join(people).encode()))
-    if has_new_people := store.setting("people") != circle:
+    if store.setting("people") != circle:
         store.names.reopen_mentions()  # a famous person's name may also be that of a new correspondent
         store.set_setting("people", circle)
+        reread_texts(store)
 
     linker = cache(lambda: matching.Linker(catalogue.vocabulary, people=people))
     _match_pending(store, catalogue, home, linker)
-    if _link_texts(store, linker, again=is_stale or has_new_people):
+    if _link_texts(store, linker):
         _match_pending(store, catalogue, home, linker)
+
+
+def reread_texts(store: Transaction) -> None:
+    """Have every text linked again when names are next matched."""
+    store.set_setting("texts linked", "")
 
 
 def _match_pending(store: Transaction, catalogue: Catalogue, home: Home, linker: LazyLinker) -> None:
@@ -65,14 +72,14 @@ def _match_pending(store: Transaction, catalogue: Catalogue, home: Home, linker:
             store.names.settle({row.id: match for row, match in zip(rows, matches, strict=True)}, catalogue)
 
 
-def _link_texts(store: Transaction, linker: LazyLinker, *, again: bool) -> bool:
+def _link_texts(store: Transaction, linker: LazyLinker) -> bool:
     """Give each text the names that show only when its phrases are read together, and say if there were any.
 
     Texts are read once: while the mentions read last time are as they were, only those after them are new.
     """
     mentions = _in_texts(store)
-    count, checksum = json.loads(store.setting("texts linked") or "[0, 0]")
-    if again or _progress(mentions[:count]) != [count, checksum]:
+    count, checksum = json.loads(store.setting("texts linked") or "[0, null]")
+    if _progress(mentions[:count]) != [count, checksum]:
         store.names.drop_senses()
         mentions, count = _in_texts(store), 0
     new = mentions[count:]

@@ -1,6 +1,7 @@
 """Looking over how names were matched, and putting them right."""
 
 from segue.errors import SegueError
+from segue.log import linking
 from segue.log.references import Reference
 from segue.log.store import NameMatch
 from segue.log.store.view import View
@@ -45,6 +46,8 @@ def uncorrect(view: View, name: int | str) -> set[int]:
     if not (ids := {match.id for match in corrected if _identity(match) in chosen}):
         raise SegueError(f"The match of {name!r} has not been corrected.", "not-corrected")
     view.store.names.uncorrect(ids)
+    if any(kind == "mention" for kind, *_ in chosen):
+        linking.reread_texts(view.store)
     return ids
 
 

@@ -24,7 +24,6 @@ class Finder:
     def __init__(self, known: Known) -> None:
         self._known = known
         self._vocabulary = known.vocabulary
-        self._names = known.vocabulary.names
         self._scorer = Scorer(known)
 
     @cached_property
@@ -32,11 +31,6 @@ class Finder:
         from segue.matching.near import NearNames
 
         return NearNames(self._known)
-
-    def expect_many(self) -> None:
-        """Spend a few milliseconds now to speed up every look-up."""
-        if not self._names.signposts:
-            self._names = self._names.signposted()
 
     def candidates(self, name: ParsedName, sought: Sought) -> list[Candidate]:
         """Each step is taken only if those before it have left the matter open."""
@@ -99,7 +93,7 @@ class Finder:
                 titled.add(item.node)
         # With nothing but a name and a kind to go by, no mere article can beat such an item.
         only_items = titled and sought.kind == "music" and not (sought.brackets or spelling.penalty)
-        for number in self._names.named(name):
+        for number in known.article_names.named(name):
             if number in titled:
                 continue
             written, article = vocabulary.spelling(number)
@@ -112,7 +106,7 @@ class Finder:
 
     def _continuations(self, title: str) -> Iterator[Spelling]:
         """Articles' titles that add a subtitle to this one."""
-        numbers = self._names.numbers[self._names.span(title)]
+        numbers = self._vocabulary.names.numbers[self._vocabulary.names.span(title)]
         for number in numbers.tolist() if len(numbers) <= _MOST_CONTINUATIONS else ():
             longer = split_qualifier(self._vocabulary.spelling(number)[0])[0]
             main, colon, _ = longer.partition(": ")

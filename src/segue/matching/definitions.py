@@ -10,8 +10,8 @@ _DEFINED = re.compile(r"\b(?:is|was|are|were) (?:an?|the) ")
 _NOT_OPENING = re.compile(r"^[a-z]{2}|[a-z]{3}[.?] [A-Z]")  # a later `is a` may tell of some character
 # A definition's noun phrase ends at its first preposition, participle or clause.
 _PHRASE_END = re.compile(
-    r"[;:(]|(?<=[a-z]{2})\.(?: |$)"
-    r"|,? (?:by|from|in|about|with|for|on|at|that|which|who|whose|(?<!coming )(?<!slice )of"
+    r" ?[;:(]|(?<=[a-z]{2})\.(?: |$)"
+    r"|,? (?:by|from|in|about|with|for|on|at|that|which|who|whose|of"
     r"|\S*written|set|made|known|noir|adaptation|starring|featuring|consisting"
     r"|(?:co-)?\w{3,}ed(?=,| (?:and|by|in|on|to|for|as|at|from)\b))\b"
 )
@@ -49,6 +49,6 @@ def definition_in(description: str, text: str) -> Definition | None:
         return None
     phrase = _PHRASE_END.split(said, maxsplit=1)[0]
     years = YEAR.findall(phrase) or YEAR.findall(sentence[:4]) or _APPEARED.findall(sentence)
-    nouns = tuple(_LISTED.split(phrase))
-    is_person = bool(_PERSON.search(phrase)) and kind_of(nouns[-1]) in ("", "music")
+    nouns = tuple(noun for noun in _LISTED.split(phrase) if noun != "producer")  # of what, it does not say
+    is_person = bool(_PERSON.search(phrase)) and kind_of(phrase) in ("", "music")
     return Definition(nouns, is_person, int(years[0]) if years else 0, " by " in said.partition(". ")[0])

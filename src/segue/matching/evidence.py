@@ -179,7 +179,7 @@ class Scorer:
         """With no label to go by: its links, its words, and how likely its name is to mean something else."""
         points = _distinctiveness(name, kind) - 2 * bool(qualifier) + 0.7 * self._words.leaning(article, kind)
         if (definition := self._definition(article)) and not (definition.year or definition.is_credited):
-            points -= 1.5  # it is something else, such as a city
+            points -= 2  # it is something else, such as a city
         leaning = self._links.leaning(article, kind)
         if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
             points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED * (3 if kind == "music" else 1)

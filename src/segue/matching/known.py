@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from segue.matching.kinds import kind_name
 from segue.matching.names import parse_name, shortenings
 from segue.matching.names.spellings import spelled_out
-from segue.vocabulary import Vocabulary, fold
+from segue.vocabulary import NameIndex, Vocabulary, fold
 
 if TYPE_CHECKING:
     from segue.domains import Catalogue
@@ -47,11 +47,19 @@ class Known:
         domains = catalogue.domains if catalogue else {}
         self.kind_of = {name: kind_name(domain.about.kind or name) for name, domain in domains.items()}
         self.kinds = frozenset(self.kind_of.values())
+        self.article_names = vocabulary.names
+        self._item_names: NameIndex | None = None
         self.entity = lru_cache(1 << 16)(self._read_entity)
 
     @classmethod
     def of(cls, catalogue: "Catalogue") -> Self:
         return cls(catalogue.vocabulary, catalogue)
+
+    def expect_many(self) -> None:
+        """Spend a few milliseconds now to speed up every look-up."""
+        if not self.article_names.signposts:
+            self.article_names = self.article_names.signposted()
+            self._item_names = self.catalogue.names.signposted() if self.catalogue else None
 
     def name(self, node: int) -> str:
         return self.catalogue.name(node) if self.catalogue else self.vocabulary.title(node)
@@ -90,7 +98,10 @@ class Known:
 
     def items_named(self, name: str) -> list[tuple[Entity, float]]:
         """The items with this name, each with the penalty for its being only a part of their title."""
-        key, nodes = fold(name), self.catalogue.names.named(name) if self.catalogue else ()
+        key, nodes = (
+            fold(name),
+            (self._item_names or self.catalogue.names).named(name) if self.catalogue else (),
+        )
         return [
             (item, min(_penalty(key, title, one) for one in item.listed for title in one.titles))
             for item in map(self.entity, dict.fromkeys(nodes))

@@ -92,7 +92,7 @@ class Matcher:
         # In order of name, neighbours in the index share pages of memory.
         distinct = sorted(set(asked), key=lambda query: query if isinstance(query, str) else query.name)
         if len(distinct) >= _MANY_NAMES:
-            self._finder.expect_many()
+            self.known.expect_many()
         answers = {query: self.match(query, kind, strictness) for query in distinct}
         return [answers[query] for query in asked]
 

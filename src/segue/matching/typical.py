@@ -11,7 +11,6 @@ from functools import cached_property, lru_cache
 from itertools import chain, compress
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segue.matching.kinds import announces
 from segue.storage import Floats, Ints, Mask
@@ -87,10 +86,11 @@ class TypicalLinks:
         if not _is_enough(positive):
             return None
         owners, targets = self._vocabulary.links_from.pairs(articles)
-        targets, places, counts = np.unique(targets, return_inverse=True, return_counts=True)
+        fitting = np.sort(targets[positive[owners]])
+        targets, counts = np.unique(targets, return_counts=True)
+        hits = fitting.searchsorted(targets, "right") - fitting.searchsorted(targets)
         weights = np.zeros(len(self._vocabulary), np.float32)
-        odds = _log_odds(np.bincount(places, positive[owners]), counts, positive.mean())
-        weights[targets] = np.maximum(odds, _MOST_AGAINST)
+        weights[targets] = np.maximum(_log_odds(hits, counts, positive.mean()), _MOST_AGAINST)
         return weights
 
 
@@ -147,8 +147,8 @@ def _is_enough(positive: Mask) -> bool:
     return bool(min(positive.sum(), (~positive).sum()) >= _FEWEST_EXAMPLES)
 
 
-def _log_odds(hits: ArrayLike, counts: Ints, share: float) -> Floats:
+def _log_odds(hits: Ints, counts: Ints, share: float) -> Floats:
     """How much likelier each feature is in a `share` of the examples, shrunk where it is rare."""
-    hits, expected = np.asarray(hits), counts * share
+    expected = counts * share
     odds: Floats = np.log((hits + 1) / (expected + 1) * (counts - expected + 1) / (counts - hits + 1))
     return odds
