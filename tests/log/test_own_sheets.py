@@ -134,6 +134,11 @@ def test_a_row_with_a_vague_date_is_kept_and_named(add, log):
     assert "row 2 was kept" in export.problems[-1]
 
 
+def test_a_total_is_no_title_and_no_rating(add, log):
+    add("mine.csv", "Film,Rating\nHeat,5\nAlien,4\nTotal,9\n,4.5\n")
+    assert facts(log, "title", "rating") == [("Heat", 1.0), ("Alien", 0.8)]
+
+
 def test_a_list_with_ratings(add, log):
     add("mine.txt", "Heat (1995) - 9/10\nTitanic ★\nFahrenheit 9/11\n")
     assert facts(log, "title", "rating") == [
@@ -154,6 +159,7 @@ def test_a_watchlist_is_known_by_its_name(add):
         ("Heat;1995;4\n", "no-titles", {"columns": {"title": "1", "year": "2", "rating": "3"}}),
         ("Film,Sam,Robin\nHeat,4,1\nAlien,2,5\n", "which-rating", {"columns": {"rating": "Sam"}}),
         ("Film,Rating,Mine\nHeat,R,4\n", "which-rating", {"columns": {"rating": "Mine"}}),
+        ("Film,Rating\nHeat,4\nAlien,3\nJaws,15\n", "unknown-scale", {"scale": 5}),
         ("Film,Rating\nHeat,12\n", "unknown-scale", {"scale": 15}),
         ("Film,Rating,Date\nHeat,4,01/02/2024\n", "ambiguous-dates", {"day_first": True}),
         (UNKNOWN_FILMS, "little-matched", {"force": True}),

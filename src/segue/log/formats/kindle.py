@@ -10,7 +10,7 @@ from segue.storage.tables.dates import worded_seconds
 from segue.vocabulary import fold
 
 _SEPARATOR = re.compile(r"(?m)^={10}[ \t]*$")
-_DETAILS = re.compile(r"(?m)^[-–] .*\d.*\|.*\d{2}")
+_DETAILS = re.compile(r"(?m)^[-–] .{1,200}\|.{0,100}\d{2}")
 _AUTHOR = re.compile(r"(.+?) ?\(((?:[^()]|\([^()]*\))*)\)")
 _EDITION = re.compile(r" \((?:\w+ Edition|[^()]*\b(?:z-lib\.org|Z-Library))\)")
 _ENGLISH_DAY = re.compile(r"Added on \w+,? (\w+ \w+,? \d{2,4})")

@@ -32,6 +32,7 @@ _NOT_OWN_RATING = re.compile(
     r"|disc\b|number|order|priority|copies|decade|players"
 )
 _TITLES_ONLY = {"title", "year", "creator", "kind", "tags", "imdb", "isbn"}
+_NO_TITLE = r"(?i)^(?:[-: ]*|(?:grand )?totals?:?|sum(?:me)?:?|average:?|gesamt:?)$"
 _DATE = r"\d\D+\d|\d{4}"
 
 
@@ -42,6 +43,7 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
         fields |= _likely_rating(_table(file, fields, settings))
     reading.columns = _as_named(fields)
     cells = _table(file, fields, settings).read()
+    cells = cells.filter(~cells["title"].fill_null("").str.contains(_NO_TITLE))
     if "done" in fields and "date" not in fields and cells["done"].str.contains(_DATE).any():
         fields["date"] = fields.pop("done")  # `Watched` holds either ticks or dates
     scale = _scale(fields["opinion"], cells["opinion"].to_list(), reading) if "opinion" in fields else 0
@@ -142,11 +144,11 @@ class _Rows:
     stance: Stance  # unless a row says otherwise
 
     def amend(self, event: Event, row: Any) -> Outcome:
-        if not event.title.strip("-: "):  # a total, a note, or the rule under a Markdown header
+        if re.search(_NO_TITLE, event.title):
             return "no title"
         event = self._judged(event._replace(stance=self.stance), row)
         status = verdicts.stance_of(row.status) if row.status else verdicts.stance_of(row.done)
-        if "done" in self.fields and status is None and not verdicts.yes_or_no(row.done):
+        if "done" in self.fields and status is None and (not row.done or verdicts.yes_or_no(row.done) is False):
             status = Stance.WISH
         if status == Stance.WISH and (event.rating or (row.date and row.status)):
             status = Stance.DID

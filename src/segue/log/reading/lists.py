@@ -80,7 +80,8 @@ def _as_kind(event: Event, kind: str) -> Event:
 
 
 def is_plain_text(file: File) -> bool:
-    is_text = "\0" not in file.head and not re.match(r'<|[\[{]\s*[\]\["{}]|%PDF', file.head)
+    controls = len(re.findall("[\0-\x08\x0e-\x1a]", file.head))  # a tenth of a binary file's bytes
+    is_text = 50 * controls <= len(file.head) and not re.match(r'<|[\[{]\s*[\]\["{}]|%PDF', file.head)
     return is_text and not re.search(
         r'\{\s*"[^"]*"\s*:', file.head
     )  # under a comment, or in a Markdown fence

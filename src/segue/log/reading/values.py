@@ -13,7 +13,7 @@ _YEAR = 365 * DAY
 _ZONELESS_EPOCH = EPOCH.replace(tzinfo=None)
 _LONGEST = 2000
 _DAY_ZERO = date(1899, 12, 30)
-_THOUSANDS = re.compile(r"(?<=^\d)[,.'’ ](?=\d{3}(?:[.,]0+)?$)")
+_THOUSANDS = re.compile(r"(?:(?<=^\d)|(?<=^-\d))[,.'’ ](?=\d{3}(?:[.,]0+)?$)")
 _YEAR_WRITTEN = re.compile(r"^-?\d{1,4}(?=(?:[.,]0+)?$)|(?<!\d)[12]\d{3}(?!\d)")
 _DEGREES = re.compile(r"-?\d+(?:\.\d+)?")
 
@@ -23,9 +23,9 @@ def text(value: Any) -> str:
     if not isinstance(value, str):
         if value is None:
             return ""
-        if not isinstance(value, int):  # JSON exporters write the title 1979 as a number
+        if not isinstance(value, int | float):  # JSON exporters write the title 1979 as a number
             raise TypeError(f"{value!r} is not text")
-        value = str(value)
+        value = str(value).removesuffix(".0")
     line: str = " ".join(value[:_LONGEST].split())
     return line if line.isascii() else unicodedata.normalize("NFC", line.encode(errors="replace").decode())
 
@@ -84,7 +84,7 @@ def whole(value: Any, *, least: int = -(2**31), most: int = 2**31 - 1) -> int:
 
 def year(value: Any) -> int | None:
     """From a year, a date in any order, or a spreadsheet's count of days. The year 0 is none."""
-    written = _THOUSANDS.sub("", text(int(value) if isinstance(value, float) else value))
+    written = _THOUSANDS.sub("", text(value).replace("−", "-"))
     if re.fullmatch(r"\d{5}", written):
         return (_DAY_ZERO + timedelta(int(written))).year
     found = _YEAR_WRITTEN.search(written)

@@ -28,7 +28,7 @@ _STATUSES = {  # as `fold` spells them, in the order of trying
 _YES = re.compile("(?:y|yes|true|1|x|ja|oui|si|sim|да|[✓✔✅☑].?)")
 _NO = re.compile("(?:n|no|false|0|nein|nee|non|nao|нет|[✗✘❌☐].?)")
 _BLANK = re.compile(r"(?i)[-–—?/. ]*|n/?a|#n/a|nan|null|none|nr|tbd|unrated|not rated")
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:e[+-]\d\d)?"
 _RATING = re.compile(
     rf"(?i)(?P<value>{_NUMBER})? ?(?P<half>½)? ?"
     rf"(?:(?P<percent>%)|(?:/|out of|of|von|sur|de|su) ?(?P<top>{_NUMBER}))? ?(?:[★⭐*]|stars?|sterne?)?"
@@ -48,7 +48,7 @@ def stance_of(status: str | None) -> Stance | None:
 
 
 def yes_or_no(cell: str | None) -> bool | None:
-    word = fold(cell or "")
+    word = fold(re.sub(r"[.,]0+$", "", cell or ""))
     return True if _YES.fullmatch(word) else False if _NO.fullmatch(word) else None
 
 
@@ -58,7 +58,7 @@ def is_blank(cell: str | None) -> bool:
 
 def written_rating(cell: str) -> tuple[float, float | None] | None:
     """The value in `4,5`, `8/10`, `80%`, `★★★½` or `B+`, and the top of its scale if it shows that."""
-    cell = cell.replace("\ufe0f", "").strip()
+    cell = cell.replace("\ufe0f", "").replace("．", ".").strip()
     if (found := _RATING.fullmatch(cell)) and (found["value"] or found["half"]):
         top = 100 if found["percent"] else _number(found["top"]) or None
         return _number(found["value"]) + bool(found["half"]) / 2, top
@@ -87,7 +87,9 @@ def scale_of(heading: str, cells: Sequence[str]) -> float:
     top = next((top for top in _USUAL_TOPS if high <= top), 0)
     if top == _USUAL_TOPS[0] and high > 1:
         return top
-    if high > 0.6 * top > 0:
+    # A mistyped number must not turn a few stars into as many dislikes.
+    is_slip = top > _USUAL_TOPS[1] and bare[len(bare) // 2] <= _USUAL_TOPS[0]
+    if high > 0.6 * top > 0 and not is_slip:
         return top
     problem = f"its ratings under {heading!r} go up to {high:g}, which does not show their scale."
     raise SegueError(problem, "unknown-scale", choices=[str(top) for top in _USUAL_TOPS if top >= high])
