@@ -88,6 +88,8 @@ def test_a_slip_does_not_change_the_scale(add, log):
         ("Favourite", ["TRUE", "FALSE", ""], [Stance.LIKE, Stance.DID, Stance.DID]),
         ("Rating", ["4", "0", "dnf"], [Stance.DID, Stance.SEEN, Stance.DISLIKE]),
         ("Verdict", ["loved it", "hated it", "good"], [Stance.LIKE, Stance.DISLIKE, Stance.LIKE]),
+        ("Rating", ["1", "-1", "1.0"], [Stance.LIKE, Stance.DISLIKE, Stance.LIKE]),
+        ("Thumbs", ["up", "down", "meh"], [Stance.LIKE, Stance.DISLIKE, Stance.SEEN]),
         ("Notes", ["with Sam", "", "long"], [Stance.LIKE] * 3),
     ],
 )
@@ -160,6 +162,7 @@ def test_a_watchlist_is_known_by_its_name(add):
         ("Film,Sam,Robin\nHeat,4,1\nAlien,2,5\n", "which-rating", {"columns": {"rating": "Sam"}}),
         ("Film,Rating,Mine\nHeat,R,4\n", "which-rating", {"columns": {"rating": "Mine"}}),
         ("Film,Rating\nHeat,4\nAlien,3\nJaws,15\n", "unknown-scale", {"scale": 5}),
+        ("Film;Jahr;Note\nHeat;1995;2\n", "unknown-scale", {"scale": -1}),
         ("Film,Rating\nHeat,12\n", "unknown-scale", {"scale": 15}),
         ("Film,Rating,Date\nHeat,4,01/02/2024\n", "ambiguous-dates", {"day_first": True}),
         (UNKNOWN_FILMS, "little-matched", {"force": True}),
@@ -215,6 +218,13 @@ def test_the_commands_options(cli, write, log):
     assert [(row["title"], row["rating"]) for row in shown["rows"]] == [("Heat", 0.5), ("Alien", 1.0)]
     assert "'Sam' as the rating out of 6" in cli("log", "add", path, *named).out
     assert "no heading named 'Pik'" in cli("log", "add", path, "--column", "title=Pik").err
+
+
+def test_an_import_is_read_again_with_other_options(cli, write, log):
+    assert "(import 1)" in cli("log", "add", write("mine.csv", "Film,Rating\nHeat,4\n")).out
+    assert "in place of import 1" in cli("log", "add", "--again", "1", "--scale", "10").out
+    assert facts(log, "rating") == [(0.4,)]
+    assert "Name a file" in cli("log", "add").err
 
 
 def test_a_preview_of_an_archive_and_of_unknown_titles(catalogue, exports):

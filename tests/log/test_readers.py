@@ -329,6 +329,12 @@ def test_a_translated_exportify_table_with_moved_columns(add, log):
     ]
 
 
+def test_a_lastfm_table_with_moved_columns(add):
+    plays = "".join(f"03 Feb 2024 21:{minute},Tender,13,Blur\n" for minute in (15, 25))
+    (export,) = add("a.csv", f"date,track,album,artist\n{plays}").exports
+    assert (export.source, export.events) == ("lastfm", 2)
+
+
 def test_paths_without_a_visit_still_tell_the_town(add, log, catalogue):
     path = [{"point": "38.7223°, -9.1393°", "time": f"2024-06-10T0{hour}:14:00+01:00"} for hour in (8, 9)]
     assert add("Timeline.json", json.dumps({"semanticSegments": [{"timelinePath": path}]})).events == 1

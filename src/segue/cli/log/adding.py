@@ -39,9 +39,9 @@ _EVERY = 10  # seconds
 
 def add(
     ctx: typer.Context,
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Exports: files, folders or archives.")
-    ],
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="FILE...", help="Exports: files, folders or archives.")
+    ] = None,
     profile: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Your profile in a shared account, or all.")
     ] = None,
@@ -66,6 +66,9 @@ def add(
     encoding: Encoding = None,
     since: Since = None,
     until: Until = None,
+    again: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Read import N again, or these files in its place.")
+    ] = None,
     remember: Annotated[bool, typer.Option("--remember", help="Read these again at each sync.")] = False,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
@@ -77,6 +80,9 @@ def add(
     segue log add films.xlsx --column rating="Sam's score" --scale 10
     segue log add --remember ~/.mozilla/firefox/*/places.sqlite
     """
+    paths = files or []
+    if not paths and (preview or not again):
+        raise SegueError("Name a file to add.")
     log, catalogue = open_log(ctx, whose)
     options = Options(
         profiles=profile or (),
@@ -101,6 +107,7 @@ def add(
                 catalogue,
                 options=options,
                 remember=remember,
+                replaces=again,
                 can_ask=sys.stdin.isatty(),
                 progress=progress,
             )
@@ -203,6 +210,9 @@ def _print_report(report: LogReport, as_json: bool) -> None:
         note(f"Left out {path}: {worded(reason)}")
     if (more := len(report.ignored) - _IGNORED_SHOWN) > 0:
         note(f"Left out {counted(more, 'more file')}, which --json lists.")
+    for problem in (problem for export in report.exports for problem in export.problems):
+        if getattr(problem, "cause", "") == "incomplete-backup":  # too grave to be only a line of the report
+            note(worded(problem))
     if as_json:
         print_json(report.to_json(worded))
     else:
@@ -239,7 +249,11 @@ def _totals(report: LogReport | ExportReport) -> str:
 
 
 def _describe(export: ExportReport) -> Iterator[str]:
-    yield f"{Path(export.path).name}: {export.format}, {_totals(export)}"
+    number = f" (import {export.id})" if export.id else ""
+    yield f"{Path(export.path).name}: {export.format}, {_totals(export)}{number}"
+    if export.replaced:
+        removed = f", without {counted(export.removed, 'event')} of that" if export.removed else ""
+        yield f"This is in place of import {', '.join(map(str, export.replaced))}{removed}"
     apart = [
         (export.wishes, "wish", "wishes"),
         (export.negatives, "dislike", ""),

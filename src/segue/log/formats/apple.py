@@ -137,7 +137,9 @@ def _song(source: str, track: Any, *times: int | None) -> Outcome:
         key=f"{song.key}:{fold(song.details.get('album', ''))}",
         year=values.year(track.get("Year")),
         stance=Stance.DISLIKE if track.get("Disliked") else stance,
-        rating=None if track.get("Rating Computed") else values.rating(max(0, float(track.get("Rating") or 0)), 100),
+        rating=None
+        if track.get("Rating Computed")
+        else values.rating(max(0, float(track.get("Rating") or 0)), 100),
         repeats=max(1, plays),
         **dated(played, added, Precision.SECOND),
     )

@@ -12,7 +12,8 @@ from segue.log.reading.music import Plays, music
 from segue.log.reading.rows import column, read_rows
 
 _NOW_PLAYING = "now playing"
-_BARE_ROW = re.compile(r'(?m)(?:[,;\t].*){2}[,;\t] ?"?\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"?[,;\s]*$')
+_TIME = r"\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"
+_BARE_ROW = re.compile(rf'(?m)(?:[,;\t].*){{2}}[,;\t] ?"?{_TIME}"?[,;\s]*$')
 _REPLIES = ("recenttracks", "lovedtracks", "topartists", "topalbums", "toptracks")
 _BARE_HEADER = ["artist", "album", "track", "date"]
 _COLUMNS = [
@@ -96,8 +97,9 @@ def _is_json(file: File) -> bool:
 
 
 def _is_bare_table(file: File) -> bool:
-    """Under any other header, the columns may be in any order."""
-    if len(guessed_fields(file)) > 2 and not file.has_columns(*_BARE_HEADER):
+    if file.has_columns(*_BARE_HEADER):
+        return bool(re.search(_TIME, file.head))
+    if len(guessed_fields(file)) > 2:  # someone's own headings
         return False
     lines = (line for line in file.head.splitlines()[:5] if len(line) < 400 and line.count(",") < 9)
     return any(map(_BARE_ROW.search, lines))

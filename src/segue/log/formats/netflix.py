@@ -10,6 +10,7 @@ from segue.errors import SegueError, UnknownNameError
 from segue.log.events import DAY, Event, Precision
 from segue.log.options import ProfileChoiceError
 from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.headings import guessed_fields
 from segue.log.reading.knowing import Knowledge
 from segue.log.reading.rows import column, read_rows, rows
 from segue.log.reading.works import earlier_days
@@ -172,7 +173,7 @@ def _unmarked_series(viewings: list[Event], knowledge: Knowledge) -> dict[str, s
 
 def _is_history(file: File) -> bool:
     """Its two headings are anyone's, so its name or its episodes must show it too."""
-    if not file.has_columns("Title", "Date", among=()):
+    if not file.has_columns("Title", "Date") or set(guessed_fields(file)) != {"title", "date"}:
         return False
     titles = (cell for line in file.head.splitlines() for cell in re.split(r'[,;\t"]', line) if ": " in cell)
     is_named = re.search(r"(?i)netflix|viewing", file.path.name)

@@ -22,10 +22,10 @@ _NAMED = {  # what a person may name, and its field
 _WORDS = {field: name for name, field in _NAMED.items()} | {
     "done": "status",
     "liked": "rating",
-    "added": "date",
+    "added": "date added",
 }
 _EXTRAS = ("opinion", "liked", "status", "done", "kind")
-_MAYBE_RATING = re.compile(r"(?i)rating|score|stars|^not[ae]\b|^verdict|^opinion")
+_MAYBE_RATING = re.compile(r"(?i)rating|score|stars|^not[ae]\b|^verdict|^opinion|^thumbs|^feeling|^vote$")
 _NOT_OWN_RATING = re.compile(
     r"(?i)imdb|tmdb|tomato|\brt\b|meta|goodreads|letterboxd|average|avg|critic|audience|mpaa|\bage\b|content"
     r"|season|episode|volume|\bvol\b|chapter|pages|runtime|length|minutes|hours|month|week|\bday|count|price"
@@ -33,6 +33,9 @@ _NOT_OWN_RATING = re.compile(
 )
 _TITLES_ONLY = {"title", "year", "creator", "kind", "tags", "imdb", "isbn"}
 _NO_TITLE = r"(?i)^(?:[-: ]*|(?:grand )?totals?:?|sum(?:me)?:?|average:?|gesamt:?)$"
+_SCHOOL_GRADES = -1  # as a scale: 1 is the best
+_WORST_GRADE = 6
+_GERMAN = {"titel", "jahr", "datum", "regie", "buch", "gesehen"}
 _DATE = r"\d\D+\d|\d{4}"
 
 
@@ -61,7 +64,7 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
 
 def _table(file: File, fields: dict[str, str], settings: dict[str, Any]) -> Table:
     columns = [Column(field, heading=heading) for field, heading in fields.items()]
-    return Table(file, columns, lenient=True, **settings)
+    return Table(file, columns, name=file.path.name, lenient=True, **settings)
 
 
 def _header(file: File, reading: Reading) -> tuple[list[str], dict[str, Any]]:
@@ -124,7 +127,7 @@ def _scale(heading: str, cells: Sequence[str], reading: Reading) -> float:
     """The top rating, or 0 for a column of yes and no."""
     filled = [cell for cell in cells if not verdicts.is_blank(cell)]
     if reading.options.scale is not None:
-        if not 0 < reading.options.scale < float("inf"):
+        if not 0 < reading.options.scale < float("inf") and reading.options.scale != _SCHOOL_GRADES:
             raise SegueError("the scale must be the top rating, such as 5 or 10.")
         return reading.options.scale
     if all(verdicts.yes_or_no(cell) is not None for cell in filled) and set(filled) != {"1"}:
@@ -133,6 +136,10 @@ def _scale(heading: str, cells: Sequence[str], reading: Reading) -> float:
         raise SegueError(
             f"its column {shown(heading)} holds no ratings, but {shown(filled[0])}.", "which-rating"
         )
+    is_grade = heading.lower() == "note" and _GERMAN.intersection(map(str.lower, reading.header))
+    if is_grade and all(re.match(r"[1-6](?!\d|/)", cell) for cell in filled):
+        problem = f"its {shown(heading)} could be stars, or school grades, whose scale is {_SCHOOL_GRADES}."
+        raise SegueError(problem, "unknown-scale", choices=["5", "10", str(_SCHOOL_GRADES)])
     return verdicts.scale_of(heading, filled)
 
 
@@ -148,7 +155,11 @@ class _Rows:
             return "no title"
         event = self._judged(event._replace(stance=self.stance), row)
         status = verdicts.stance_of(row.status) if row.status else verdicts.stance_of(row.done)
-        if "done" in self.fields and status is None and (not row.done or verdicts.yes_or_no(row.done) is False):
+        if (
+            "done" in self.fields
+            and status is None
+            and (not row.done or verdicts.yes_or_no(row.done) is False)
+        ):
             status = Stance.WISH
         if status == Stance.WISH and (event.rating or (row.date and row.status)):
             status = Stance.DID
@@ -170,7 +181,9 @@ class _Rows:
         if rating := verdicts.written_rating(cell):
             value, top = rating
             if not (value or top):  # sheets write 0 both for the worst and for none, so it says nothing
-                return event._replace(stance=Stance.SEEN)
+                return event._replace(stance=max(event.stance, Stance.SEEN))
+            if scale == _SCHOOL_GRADES and not top:
+                return lists.rated(event, _WORST_GRADE - value, _WORST_GRADE - 1)
             return lists.rated(event, value, top or scale)
         if (stance := verdicts.stance_of(cell)) is None:
             raise ValueError(f"{shown(cell)} is not a rating")
@@ -182,7 +195,7 @@ def _as_named(fields: dict[str, str]) -> dict[str, str]:
 
 
 def _description(fields: dict[str, str], header: Sequence[str], scale: float) -> Note:
-    tops = {"opinion": f" out of {scale:g}"} if scale else {}
+    tops = {"opinion": f" out of {scale:g}"} if scale > 0 else {}
     used = (
         f"{shown(heading)} as the {_WORDS.get(field, field)}{tops.get(field, '')}"
         for field, heading in fields.items()

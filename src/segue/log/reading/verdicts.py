@@ -10,8 +10,8 @@ from segue.vocabulary import fold
 _STATUSES = {  # as `fold` spells them, in the order of trying
     Stance.DISLIKE: (
         "didn.?tfinish|dnf|abandon|gaveup|giveup|unfinished|n.?tfinish|stopped|dropped|^quit"
-        "|notinterested|notforme|w(?:ont|illnot)read|never(?:read|again)|^dislike|^hate|^bad$|thumbs?down|👎"
-        "|abgebrochen|abbandon|abgesetzt|брошен"
+        "|notinterested|notforme|w(?:ont|illnot)read|never(?:read|again)"
+        "|^dislike|^hate|^(?:bad|poor|awful|terrible|boring)$|^(?:thumbs?)?down$|👎|abgebrochen|abbandon|abgesetzt|брошен"
     ),
     Stance.WISH: (
         "^to(?:be)?(?:read|watch|see|play|listen|buy|do)|want|wish|watchlist|^plan|^tbr|backlog|queue|upnext"
@@ -19,14 +19,15 @@ _STATUSES = {  # as `fold` spells them, in the order of trying
         "|ungelesen|ungesehen|geplant|merkliste|wunsch|^a(?:lire|voir)|envie|pendiente|^por(?:leer|ver)"
         "|quiero|quero|^da(?:leggere|vedere)|^te(?:lezen|zien)|хочу|想[看读]"
     ),
-    Stance.LIKE: "^(?:liked?|loved?|favou?rite|fave?|good|great|excellent|thumbs?up|👍|[❤♥])",
+    Stance.LIKE: "^(?:liked?|loved?|favou?rite|fave?|good|great|excellent|amazing|(?:thumbs?)?up$|👍|[❤♥])",
+    Stance.SEEN: "^(?:meh|ok|okay|soso|average|fine|neutral)$",
     Stance.DID: (
         "^(?:re)?(?:read|watch|play|listen)|^seen|^current|finish|complete|^done|paused|onhold|progress|beaten"
         "|^gelesen|^gesehen|^(?:lu|vu)e?s?$|^termin|^leido|^vist[oa]|^lett[oi]|^lido|^gelezen|^gezien"
     ),
 }
 _YES = re.compile("(?:y|yes|true|1|x|ja|oui|si|sim|да|[✓✔✅☑].?)")
-_NO = re.compile("(?:n|no|false|0|nein|nee|non|nao|нет|[✗✘❌☐].?)")
+_NO = re.compile("(?:n|no|false|0|-1|nein|nee|non|nao|нет|[✗✘❌☐].?)")
 _BLANK = re.compile(r"(?i)[-–—?/. ]*|n/?a|#n/a|nan|null|none|nr|tbd|unrated|not rated")
 _NUMBER = r"\d+(?:[.,]\d+)?(?:e[+-]\d\d)?"
 _RATING = re.compile(
@@ -48,7 +49,8 @@ def stance_of(status: str | None) -> Stance | None:
 
 
 def yes_or_no(cell: str | None) -> bool | None:
-    word = fold(re.sub(r"[.,]0+$", "", cell or ""))
+    word = re.sub(r"[.,]0+$", "", cell or "")
+    word = word if word.startswith("-") else fold(word)
     return True if _YES.fullmatch(word) else False if _NO.fullmatch(word) else None
 
 
