@@ -69,6 +69,16 @@ def test_a_friends_export_goes_to_a_log_of_its_own(everything, log, home, catalo
         log.add(path, catalogue)
     Log(home, person="robin").add(path, catalogue)
     assert "letterboxd" in Log(home, person="robin", audience="friends").interests(catalogue)
+    assert Log(home, person="robin").add(path, catalogue).new == 0
+
+    with pytest.raises(SegueError, match="not passed on"):
+        exported(Log(home, person="robin", audience="friends"), catalogue)
+    sam = Log(home, person="sam")
+    sam.add(write("own.csv", scrobbles(("Björk", "2024-01-01"))), catalogue)
+    backup = write("backup.jsonl", exported(Log(home, person="robin"), catalogue))
+    for own, file in ((sam, path), (sam, backup), (log, backup)):
+        with pytest.raises(SegueError, match="kept out of your own log"):
+            own.add(file, catalogue)
 
 
 def test_an_import_never_widens_a_sources_visibility(add, log, catalogue):

@@ -63,9 +63,10 @@ def _repair(home: Home, logs: list[Log]) -> Iterator[str]:
         if (done := log.repair()) is None:
             continue
         if done.copied is None:
-            yield f"The log of {log.person} had no good copy, and is empty. Add a backup or exports."
+            yield f"The log of {log.person} is empty: it had no good copy. Add a backup or your exports."
         else:
-            yield f"Restored the log of {log.person} as it was at {datetime.fromtimestamp(done.copied):%F %T}."
+            copied = datetime.fromtimestamp(done.copied)
+            yield f"Restored the log of {log.person} as it was at {copied:%Y-%m-%d %H:%M}."
         if done.unshared:
             yield "Its sources are private again, since the copy may be older than your choices."
         if done.set_aside:

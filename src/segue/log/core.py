@@ -24,7 +24,6 @@ from segue.log.reports import LogReport, Progress
 from segue.log.selection import check_names, nothing_selected, select, source_named
 from segue.log.store import (
     DEFAULT_PERSON,
-    PATIENCE,
     BusyError,
     Change,
     Database,
@@ -47,25 +46,20 @@ class Log:
     """One person's events. With an `audience` of friends or public, only those shared so, read-only.
 
     Every method that takes a catalogue first matches the names again if that catalogue is a new one.
-    An `article` is a title as people type them. `patience` is how many seconds to wait for another writer.
+    An `article` is a title as people type them.
     """
 
     def __init__(
-        self,
-        home: HomeLike = None,
-        *,
-        person: str = DEFAULT_PERSON,
-        audience: str = "private",
-        patience: float = PATIENCE,
+        self, home: HomeLike = None, *, person: str = DEFAULT_PERSON, audience: str = "private"
     ) -> None:
         self.home = Home(home)
-        self._database = Database(self.home, person, patience)
+        self._database = Database(self.home, person)
         self.person = self._database.person
         self.audience = visibility_named(audience)
 
     def friend(self, person: str) -> "Log":
         """A log as this person may see it: another's only as far as it is shared with friends."""
-        log = Log(self.home, person=person, audience="friends", patience=self._database.patience)
+        log = Log(self.home, person=person, audience="friends")
         return self if log.person == self.person else log
 
     def with_company(self, people: Iterable[str]) -> "list[Log]":

@@ -66,6 +66,7 @@ class Event(NamedTuple):
     longitude: float | None = None
     private: bool = False  # so marked at its origin: never shared, whatever its source's visibility
     earlier: tuple[int, ...] = ()  # the times of earlier viewings or readings, which `repeats` counts too
+    rated: int | None = None  # when the rating was given, if the export says so apart from `time`
 
 
 def moment(seconds: int) -> datetime:

@@ -1,7 +1,7 @@
 """The routes that bring exports into the caller's log, list and undo imports, and forget."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, File, HTTPException, Path, UploadFile
 from pydantic import BaseModel, Field, Json
@@ -9,12 +9,14 @@ from pydantic import BaseModel, Field, Json
 from segue.log import Erasure, ImportSummary, Options
 from segue.log.forgetting import Confirm
 from segue.web.bodies import Body, Few, Text
-from segue.web.imports import Imports, Job
+from segue.web.imports import Imports, Job, safe_path
+from segue.web.remedies import worded
 from segue.web.service import Caller
 
 router = APIRouter(prefix="/log", tags=["The log"])
 
 _LARGEST_ID = 2**53
+_PREVIEWED = 32 << 20  # bytes
 
 
 class Exports(Body):
@@ -62,6 +64,10 @@ class Forgetting(Body):
     """Say what would be erased, and erase nothing."""
 
 
+class Previews(BaseModel):
+    previews: list[dict[str, Any]]
+
+
 class History(BaseModel):
     imports: list[ImportSummary]
 
@@ -71,6 +77,28 @@ def start_job(upload: Annotated[NewImport, File()], visit: Caller) -> Job:
     """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
     files = [(file.filename or "", file.file) for file in upload.files]
     return Imports(visit.home, visit.person).start(files, upload.options(), upload.replaces)
+
+
+@router.post("/imports/preview")
+def preview_import(upload: Annotated[Exports, File()], visit: Caller) -> Previews:
+    """How some files would be read, and which options they need. Nothing is stored."""
+    from segue.log.previewing import preview  # which loads Polars
+    from segue.storage import tables
+
+    visit.log()  # only a person may
+    if sum(file.size or 0 for file in upload.files) > _PREVIEWED:
+        raise HTTPException(
+            413, f"Only {_PREVIEWED >> 20} MiB can be previewed. Import larger files as they are."
+        )
+    with visit.home.scratch() as scratch:
+        files = (
+            tables.File.of(one.file.read(), name=safe_path(one.filename or ""), scratch=scratch)
+            for one in upload.files
+        )
+        found = (
+            one for file in files for one in preview(file, visit.recommender.catalogue, upload.options())
+        )
+        return Previews(previews=[one.to_json(worded) for one in found])
 
 
 @router.get("/imports")

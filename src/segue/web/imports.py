@@ -76,7 +76,7 @@ class Imports:
     ) -> Job:
         if any(job.state == "running" for job in self.recent()):
             raise HTTPException(409, "Another import of yours is running. Send these files when it is done.")
-        names = [_safe_path(name) for name, _ in uploads]
+        names = [safe_path(name) for name, _ in uploads]
         job = Job(
             id=f"{time.time_ns():x}{secrets.token_hex(4)}", files=names, options=options, replaces=replaces
         )
@@ -118,7 +118,7 @@ class Imports:
         """Forgetting erases the jobs itself."""
 
 
-def _safe_path(name: str) -> str:
+def safe_path(name: str) -> str:
     """A path that cannot leave its folder. Some readers go by it, so it changes as little as it can.
 
     Only a relative path says what lay in a dropped folder. Of any other, the file's name is kept.

@@ -14,6 +14,10 @@ REMEDIES: Remedies = {
     "damaged-build": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-builds": "Whoever runs this Segue should run `segue doctor`.",
     "damaged-manifest": "Whoever runs this Segue should run `segue doctor`.",
+    "damaged-log": "Whoever runs this Segue should run `segue doctor`.",
+    "traces-left": "The next change to the log removes it.",
+    "unknown-import": "List the imports again.",
+    "name-the-file": "Add the file again.",
     "no-earlier-build": "Choose one from the list of builds.",
     # The log and its imports.
     "empty-log": "Add an export, or name a like.",

@@ -12,12 +12,14 @@ from pydantic_core import to_json
 from segue import recommender as recommending
 from segue.errors import SegueError
 from segue.log import Log
+from segue.log.store import PATIENCE
 from segue.recommender import Recommender
 from segue.recommender.builds import load_quietly
 from segue.storage import Home
 from segue.web import guard, limits
 from segue.web.tokens import Identity
 
+_LOCK_WAIT = 1.0  # seconds for which a request waits for a log that a command is changing
 _RECHECK = 0.05  # seconds between looks at the home's manifest
 _RETRY = 1.0  # and between attempts to load a build that would not
 
@@ -92,6 +94,7 @@ class Visit(NamedTuple):
 
 
 def visit_of(request: Request) -> Visit:
+    PATIENCE.set(_LOCK_WAIT)
     if request.scope["query_string"]:  # FastAPI would pass over a parameter that it does not know
         known = {parameter.alias for parameter in get_flat_params(request.scope["route"].dependant)}
         if unknown := request.query_params.keys() - known:

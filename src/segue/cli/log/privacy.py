@@ -66,8 +66,9 @@ def export(
         raise SegueError(f"{file} names no format. End it in .jsonl, .ttl or .nt, or give --format.")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise SegueError(f"{file} cannot be written. Name a file in a folder that exists.")
+    sources = ", ".join(summary.name for summary in log.sources())
     _replace(file.resolve(), lambda stream: log.export(stream, catalogue, format=syntax))
-    note(f"Wrote {file}, with: {', '.join(summary.name for summary in log.sources())}.")
+    note(f"Wrote {file}, with: {sources}.")
 
 
 def _replace(file: Path, write: Callable[[IO[bytes]], None]) -> None:

@@ -16,6 +16,7 @@ from segue.log.store.corrections import Correction
 from segue.log.store.showings import Showing
 
 VERSION = 1
+_TIMES = ("time", "end", "rated")
 _DEFAULTS = [(name, Event._field_defaults.get(name)) for name in Event._fields]
 
 
@@ -87,7 +88,7 @@ def _record_of(event: Event) -> dict[str, Any]:
     }
     record.pop("precision", None)  # the spelling of the time tells it
     record["stance"] = event.stance.name.lower()
-    record |= {name: iso_time(record[name], event.precision) for name in ("time", "end") if name in record}
+    record |= {name: iso_time(record[name], event.precision) for name in _TIMES if name in record}
     if event.earlier:
         record["earlier"] = [iso_time(time, event.precision) for time in event.earlier]
     return record | ({"people": [person._asdict() for person in event.people]} if event.people else {})
@@ -96,7 +97,7 @@ def _record_of(event: Event) -> dict[str, Any]:
 def _event_from(record: Any) -> Event:
     if record["kind"] not in KINDS or not re.fullmatch(r"[\w-]{1,40}", record["source"]):
         raise ValueError("its kind or source is not one that Segue writes")
-    start, end = (None if name not in record else _seconds(record[name]) for name in ("time", "end"))
+    start, end, rated = (None if name not in record else _seconds(record[name]) for name in _TIMES)
     if end is not None and (start is None or end < start):
         raise ValueError("it ends before it starts")
     details = {
@@ -123,6 +124,7 @@ def _event_from(record: Any) -> Event:
         precision=_precision(record.get("time", "Z")),
         rating=values.rating(record.get("rating"), 1),
         repeats=values.whole(record.get("repeats", 1), least=0),
+        rated=rated,
         private=bool(record.get("private")),
         earlier=tuple(map(_seconds, record.get("earlier", ()))),
         **(values.position(record["latitude"], record["longitude"]) if "latitude" in record else {}),

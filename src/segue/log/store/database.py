@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from segue.log.store.transaction import Transaction
 from segue.storage import Home, HomeLike, ownership
 
 DEFAULT_PERSON = "me"
-PATIENCE = 30.0  # seconds to wait for another command's transaction
+PATIENCE = ContextVar("patience", default=30.0)  # seconds to wait for another command's transaction
 UPLOADS = "uploads"  # the home's folder of uploaded files and their reports: `uploads/PERSON/JOB`
 
 _FOLDER = "logs"
@@ -57,14 +58,13 @@ def people(home: HomeLike = None, *, lost: bool = False) -> list[str]:
 class Database:
     """Opens a connection for each transaction, so threads may share it."""
 
-    def __init__(self, home: Home, person: str, patience: float = PATIENCE) -> None:
+    def __init__(self, home: Home, person: str) -> None:
         self.home = home
         self.person = person.strip().lower()
         if not _PERSON.fullmatch(self.person):
             raise SegueError(f"{person!r} cannot name a log. Use up to 40 letters, digits, - and _.")
         self.path = home.path / _FOLDER / f"{self.person}.sqlite"
         self.copies = Copies(home, self.path)
-        self.patience = patience
 
     @property
     def read_only(self) -> bool:
@@ -78,7 +78,7 @@ class Database:
 
         One that is read-only is read from a copy in memory, which can be migrated and matched again.
         """
-        with self._connect(self.patience) as connection:
+        with self._connect() as connection:
             self._migrate(connection)
             connection.execute("BEGIN")
             if check:
@@ -94,7 +94,7 @@ class Database:
         if not self.path.exists():  # closing any descriptor of an open database would drop its locks
             self.copies.retire()
             os.close(os.open(self.path, os.O_CREAT, 0o600))  # SQLite gives its side files the same mode
-        with self._connect(self.patience if patience is None else patience) as connection:
+        with self._connect(patience) as connection:
             self._migrate(connection)
             connection.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -65536;")
             store = Transaction(connection, self.person)
@@ -120,7 +120,7 @@ class Database:
         """Raise an error if the log is damaged, or an erasure was cut short. It is not even migrated."""
         if self.copies.existing() and not (self.path.exists() and self.path.stat().st_size):
             raise DamagedError(f"{self.path} is missing or empty.", "damaged-log", path=self.path)
-        with self._connect(self.patience) as connection:
+        with self._connect() as connection:
             self._check(connection)
             if schema.version(connection) and Transaction(connection, self.person).setting(_UNSCRUBBED):
                 raise SegueError(f"{self.path} may still hold the text of erased events.", "traces-left")
@@ -153,7 +153,7 @@ class Database:
         return sorted((self.home.path / UPLOADS / self.person).glob(ownership.RANDOM * 2))
 
     @contextmanager
-    def _connect(self, patience: float) -> Iterator[sqlite3.Connection]:
+    def _connect(self, patience: float | None = None) -> Iterator[sqlite3.Connection]:
         try:
             with closing(self._open(patience)) as connection:
                 yield connection
@@ -162,7 +162,7 @@ class Database:
         except Exception as error:  # what is read from a damaged log can cause any error
             if error_code(error) == sqlite3.SQLITE_BUSY:
                 problem = "Another command is changing the log. Try again when it ends."
-                raise BusyError(problem, "locked-log", path=self.path) from error
+                raise BusyError(problem, "locked-log") from error
             if self._is_damaged():
                 raise self._damaged() from error
             if error_code(error) in _DISK_FAULTS:
@@ -172,14 +172,14 @@ class Database:
 
     def _is_damaged(self) -> bool:
         try:
-            with closing(self._open(self.patience)) as connection:
+            with closing(self._open()) as connection:
                 return not is_sound(connection)
         except sqlite3.DatabaseError as error:
             return error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
-    def _open(self, patience: float) -> sqlite3.Connection:
+    def _open(self, patience: float | None = None) -> sqlite3.Connection:
         if self.path.exists() and not self.read_only:
-            return sqlite3.connect(self.path, timeout=patience, isolation_level=None)
+            return sqlite3.connect(self.path, timeout=patience or PATIENCE.get(), isolation_level=None)
         memory = sqlite3.connect(":memory:", isolation_level=None)
         if self.path.exists():
             with closing(copies.open_unchanged(self.path)) as file:

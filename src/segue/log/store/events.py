@@ -14,17 +14,15 @@ import orjson
 from segue.log.events import Event, Person, Precision, Stance
 from segue.log.names import Name, Role, names_of
 from segue.log.store.columns import expect_inserts, last_id
-from segue.log.store.tellings import COLUMNS, TellingTable, times_as_json
+from segue.log.store.tellings import COLUMNS, Telling, TellingTable, times_as_json
 from segue.storage import Ints
 
 _BATCH = 2_000
 _ROWS = 100  # to a statement, which is several times faster than one
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
-_STORED_AS_GIVEN = ("slot", "time", "end", "rating", "repeats", "latitude", "longitude")
+_STORED_AS_GIVEN = ("slot", "time", "end", "rating", "rated", "repeats", "latitude", "longitude")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
-_particulars = attrgetter(
-    "end", "precision", "rating", "repeats", "latitude", "longitude", "private", "earlier"
-)
+_particulars = attrgetter(*(name for name in Telling._fields if name not in ("stance", "time")))
 _PLAIN = _particulars(Event("", "", ""))
 
 _EVENT_COLUMNS = f"subject, slot, {COLUMNS}, import"
@@ -126,9 +124,9 @@ class Writer:
 
     def write(self, events: Iterable[Event], number: int, progress: Callable[[int], None]) -> Written:
         before, events = last_id(self._connection, "events"), iter(events)
-        rows = _EventRows(f"(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {number:d})")
+        rows = _EventRows(f"(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {number:d})")
         # Plays and visits, which come by the million, have nothing but a time.
-        plain_rows = _EventRows(f"(?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0, NULL, {number:d})")
+        plain_rows = _EventRows(f"(?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0, NULL, NULL, {number:d})")
         described: dict[str, dict[str, int]] = {}  # subjects by source and key
         identities, plays, source = array("q"), plain_rows.values, None
         while batch := list(islice(events, _BATCH)):

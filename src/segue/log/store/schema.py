@@ -61,6 +61,7 @@ MIGRATIONS = (
     INSERT INTO imports SELECT id, 0, json_object('name', name) FROM sources WHERE name != 'feedback';
     ALTER TABLE shown ADD COLUMN import INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE events ADD COLUMN earlier TEXT;
+    ALTER TABLE events ADD COLUMN rated INTEGER;
     ALTER TABLE events ADD COLUMN import INTEGER NOT NULL DEFAULT 0;
     UPDATE events SET import = coalesce(
         (SELECT source FROM subjects JOIN imports ON imports.id = source WHERE subjects.id = subject), 0
@@ -73,7 +74,7 @@ MIGRATIONS = (
     CREATE TABLE tellings (
         id INTEGER PRIMARY KEY, event INTEGER NOT NULL, import INTEGER NOT NULL, stance INTEGER NOT NULL,
         time INTEGER, end INTEGER, precision INTEGER NOT NULL, rating REAL, repeats INTEGER NOT NULL,
-        latitude REAL, longitude REAL, private INTEGER NOT NULL, earlier TEXT
+        latitude REAL, longitude REAL, private INTEGER NOT NULL, earlier TEXT, rated INTEGER
     );
     -- As `tellings` is to events: what each import said of a subject, once two have differed.
     CREATE TABLE descriptions (
@@ -91,7 +92,8 @@ MIGRATIONS = (
     -- SQLite has no checksums, but its integrity check holds each row against its indexes. So these repeat
     -- whatever cannot be worked out again, and a single changed bit is found.
     CREATE INDEX events_twin ON events (
-        id, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier
+        id, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier,
+        rated
     );
     CREATE INDEX subjects_twin ON subjects (id, source, key, kind, title, about);
     CREATE INDEX names_twin ON names (
@@ -106,7 +108,8 @@ MIGRATIONS = (
     CREATE INDEX imports_twin ON imports (time, about);
     CREATE INDEX retold_twin ON retold (import, event);
     CREATE INDEX tellings_twin ON tellings (
-        event, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier
+        event, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier,
+        rated
     );
     CREATE INDEX descriptions_twin ON descriptions (subject, import, kind, title, about);
     CREATE INDEX corrections_twin ON corrections (name, import, time, article, item, withdrawn);

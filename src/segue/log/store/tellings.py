@@ -8,7 +8,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class Telling(NamedTuple):
     latitude: float | None
     longitude: float | None
     private: int
+    rated: int | None
     earlier: str | None  # times, as JSON
 
 
@@ -44,17 +45,18 @@ _OLD, _NEW = (", ".join(f"{table}.{name}" for name in Telling._fields) for table
 _PAIRS = """told CROSS JOIN events ON events.subject = told.subject
     AND max(events.stance, 2) = max(told.stance, 2) AND events.slot = told.slot"""
 _DISPUTED = "EXISTS (SELECT 1 FROM tellings WHERE event = events.id)"
+_INSERT = f"INSERT INTO tellings (event, import, {COLUMNS})"
 _RECORD_CLASHES = (
     f"""WITH fresh AS (
             SELECT DISTINCT events.* FROM {_PAIRS} WHERE ({_OLD}) IS NOT ({_NEW}) AND NOT {_DISPUTED})
-        INSERT INTO tellings SELECT NULL, id, import, {COLUMNS} FROM fresh
-        UNION ALL SELECT NULL, id, retold.import, {COLUMNS} FROM fresh JOIN retold ON event = id""",
+        {_INSERT} SELECT id, import, {COLUMNS} FROM fresh
+        UNION ALL SELECT id, retold.import, {COLUMNS} FROM fresh JOIN retold ON event = id""",
     f"""INSERT OR IGNORE INTO retold SELECT events.id, told.import FROM {_PAIRS}
         WHERE events.import != told.import""",
     f"""DELETE FROM tellings WHERE id IN (
             SELECT tellings.id FROM {_PAIRS} CROSS JOIN tellings ON event = events.id
             WHERE tellings.import = told.import AND ({_OLD.replace("events.", "tellings.")}) IS ({_NEW}))""",
-    f"INSERT INTO tellings SELECT NULL, events.id, told.import, {_NEW} FROM {_PAIRS} WHERE {_DISPUTED}",
+    f"{_INSERT} SELECT events.id, told.import, {_NEW} FROM {_PAIRS} WHERE {_DISPUTED}",
     "DELETE FROM told",
 )
 _NEWEST = f"""
@@ -185,12 +187,16 @@ def _merged(tellings: list[Telling], *, is_opinion: bool) -> Telling:
     def latest(point: str) -> Telling:
         return next((one for one in reversed(tellings) if getattr(one, point) is not None), tellings[-1])
 
+    ratings = [one for one in tellings if one.rating is not None] or tellings
+    if all(one.rated is not None for one in ratings):
+        ratings = sorted(ratings, key=attrgetter("rated"))
     return Telling(
         stance=tellings[-1].stance if is_opinion else max(one.stance for one in tellings),
         time=latest("time").time,
         end=latest("end").end,
         precision=latest("time").precision,
-        rating=latest("rating").rating,
+        rating=ratings[-1].rating,
+        rated=ratings[-1].rated,
         repeats=max(one.repeats for one in tellings),
         latitude=latest("latitude").latitude,
         longitude=latest("latitude").longitude,
