@@ -45,6 +45,20 @@ def starter_home(_built_starter, _no_real_home):
     return Path(shutil.copytree(_built_starter, os.environ["SEGUE_HOME"]))
 
 
+@pytest.fixture(scope="session")
+def sentence_model():
+    """The folder of the real default encoder. It is downloaded once, into the hub's own cache."""
+    import huggingface_hub
+
+    from segue.encoding.store import DEFAULT_MODEL
+
+    try:
+        wanted = ["onnx/model_quantized.onnx", "tokenizer.json"]
+        return Path(huggingface_hub.snapshot_download(DEFAULT_MODEL, allow_patterns=wanted))
+    except Exception as error:
+        pytest.skip(f"needs {DEFAULT_MODEL} from the Hugging Face hub ({type(error).__name__})")
+
+
 @pytest.fixture
 def cli(home, capsys):
     """Run the command line in this process, on `home`."""

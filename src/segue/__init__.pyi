@@ -8,6 +8,7 @@ from .domains.store import correct_domain as correct_domain
 from .domains.store import list_domains as list_domains
 from .domains.store import remove_domain as remove_domain
 from .domains.store import review_domain as review_domain
+from .encoding.store import add_encoder as add_encoder
 from .errors import CannotServeError as CannotServeError
 from .errors import DamagedError as DamagedError
 from .errors import SegueError as SegueError

@@ -10,9 +10,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from segue.domains.ratings import Mapper
 from segue.errors import SegueError, require
-from segue.storage.threads import in_order
+from segue.storage.threads import Mapper, in_order
 
 PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 

@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.sparse import csr_array
 
 from segue.evaluation import metrics
-from segue.strategies.helpers.sparse import unit_rows
+from segue.storage.sparse import unit_rows
 
 array = np.array
 seeds = st.integers(0, 10_000)

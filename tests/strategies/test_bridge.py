@@ -1,15 +1,16 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 from asking import ask, catalogue_of, fitted, ranked, reasons_for, scores_by_name
 from support import SCENES, make_draft, scenes_catalogue
 
+from segue.describing.subjects import Subject
 from segue.domains import Item, Ratings, Shards
 from segue.errors import CannotServeError
 from segue.storage import Ragged, Strings
-from segue.strategies.bridge import Bridge, fitting
-from segue.strategies.bridge.community import _regress
+from segue.strategies.bridge import Bridge
+from segue.strategies.bridge.community import learn_community, regress
 
 
 @pytest.fixture(scope="module")
@@ -22,12 +23,28 @@ def model(catalogue):
     return fitted(Bridge(), catalogue)
 
 
+def scenes_of(names):
+    return [name.split()[0] for name in names]
+
+
+def test_at_most_25_numbers_shape_it():
+    assert len(fields(Bridge)) <= 25
+
+
 @pytest.mark.parametrize("target", ["films", "music", "books"])
 @pytest.mark.parametrize("like", ["films 1", "books 1", "theme 1"])
 def test_a_scene_is_found_from_rated_and_unrated_items_and_plain_articles(catalogue, model, like, target):
     for scene in SCENES:
-        best = ranked(model, ask(catalogue, target, [f"{scene} {like}"]))[:8]
-        assert [name.split()[0] for name in best] == [scene] * 8
+        assert scenes_of(ranked(model, ask(catalogue, target, [f"{scene} {like}"]))[:8]) == [scene] * 8
+
+
+@pytest.mark.parametrize("target", ["films", "music", "books"])
+@pytest.mark.parametrize(("punk", "jazz", "least"), [(1, 1, 4), (3, 3, 4), (4, 2, 3), (2, 1, 3)])
+def test_each_of_several_tastes_gets_its_share_of_the_list(catalogue, model, target, punk, jazz, least):
+    likes = [*(f"Punk films {n}" for n in range(punk)), *(f"Jazz films {n}" for n in range(jazz))]
+    scenes = scenes_of(ranked(model, ask(catalogue, target, likes))[:10])
+    assert min(scenes.count("Punk"), scenes.count("Jazz")) >= least
+    assert "Folk" not in scenes
 
 
 @pytest.mark.parametrize("disliked", ["Jazz films 2", "Jazz music 2"])
@@ -40,19 +57,22 @@ def test_a_dislike_pushes_its_scene_away(catalogue, model, disliked):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_shares_of_a_score_add_up_to_it(catalogue, model, seed):
-    random = np.random.default_rng(seed)
-    likes = {catalogue.name(int(node)): random.uniform(-1, 2) for node in random.choice(catalogue.size, 6)}
-    query = ask(catalogue, "music", likes, adventure=random.random())
-    prior = np.log(query.domain.likes + 4)
-    shares = model.shares(query, np.arange(len(query.domain)))
-    np.testing.assert_allclose(shares.sum(axis=0) + prior, model.score(query), atol=1e-3)
+def test_what_the_likes_add_is_all_of_a_score_but_its_popularity(catalogue, seed):
+    model, random = fitted(Bridge(flatten=0, minority=1), catalogue), np.random.default_rng(seed)
+
+    def without_likes():
+        likes = {catalogue.name(int(n)): random.uniform(-1, 2) for n in random.choice(catalogue.size, 6)}
+        query = ask(catalogue, "music", likes, adventure=random.random())
+        _, added = model.contributions(query, np.arange(len(query.domain)))
+        return model.score(query) - added.sum(axis=0)
+
+    np.testing.assert_allclose(without_likes(), without_likes(), atol=1e-3)
 
 
 def test_adventure_moves_away_from_popularity(catalogue, model):
     def distance(adventure):
         query = ask(catalogue, "music", ["Punk films 1"], adventure=adventure)
-        return (model.score(query) - np.log(query.domain.likes + 4)).std()
+        return (model.score(query) - np.log(query.domain.likes + 1)).std()
 
     assert distance(0) < distance(0.5) < distance(1)
 
@@ -87,7 +107,7 @@ def test_user_ids_are_joined_only_within_one_community(home, community):
             model.score(query)
 
 
-def test_an_item_that_stands_on_its_tags_is_reached_through_them(home):
+def test_an_item_that_stands_on_its_tags_is_reached_through_them_but_has_no_path(home):
     links = [("Blade Runner", "Cyberpunk"), ("Jazz", "Saxophone"), *((f"A{n}", f"B{n}") for n in range(50))]
     vocabulary = catalogue_of(home, links=links).vocabulary
     pages = [
@@ -97,19 +117,25 @@ def test_an_item_that_stands_on_its_tags_is_reached_through_them(home):
     catalogue = catalogue_of(home, make_draft("pages", {}, items=pages), links=links)
     model, query = fitted(Bridge(), catalogue), ask(catalogue, "pages", ["Blade Runner"])
     assert ranked(model, query)[0] == "https://example.org/Cyberpunk"
-    assert reasons_for(model, catalogue, query, "https://example.org/Cyberpunk")[0][2] == [
-        "Blade Runner",
-        "Cyberpunk",
-    ]
+    ((liked, _, path),) = reasons_for(model, catalogue, query, "https://example.org/Cyberpunk")
+    assert (liked, path) == ("Blade Runner", [])
 
 
 def test_the_regression_is_ridge_regression_on_the_other_items():
     likes = (np.random.default_rng(0).random((200, 8)) < 0.3).astype(np.float32)
     gram = likes.T @ likes
-    counts, others = gram.diagonal(), np.arange(1, 8)
-    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + 0.4 * counts[1:]), gram[others, 0])
-    rarity = ((counts[1:] + 5) / (counts.mean() + 5)) ** -0.12
-    np.testing.assert_allclose(_regress(gram, 10)[:, 0], [0, *literal * rarity], atol=1e-5)
+    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + gram.diagonal()[1:] / 2), gram[1:, 0])
+    np.testing.assert_allclose(regress(gram, Bridge(penalty=10, rarity=0))[:, 0], [0, *literal], atol=1e-5)
+
+
+@pytest.mark.parametrize("head", [5, 2500])
+def test_the_community_speaks_only_for_pairs_that_two_members_like(catalogue, head):
+    domain = catalogue.domain("music")
+    likes = domain.ratings.whole().signed()
+    together = (likes.T @ likes).toarray()
+    items, values = learn_community(domain, Bridge(head=head))
+    assert (values > 0).any(axis=1).all()
+    assert np.take_along_axis(together, items, axis=1)[values > 0].min() >= 2
 
 
 def test_shards_give_the_scores_of_the_whole(catalogue, model):
@@ -124,15 +150,13 @@ def test_shards_give_the_scores_of_the_whole(catalogue, model):
 
     split = catalogue.with_domains(halves(d) if d.ratings else d for d in catalogue.domains.values())
     query = ask(catalogue, "music", ["Punk films 1", "Jazz music 2"])
-    # The scale of tastes is measured on the first shard alone, so it differs a little.
-    np.testing.assert_allclose(fitted(Bridge(), split).score(query), model.score(query), atol=0.1)
+    np.testing.assert_allclose(fitted(Bridge(), split).score(query), model.score(query), atol=0.02)
 
 
-def test_items_beyond_the_reach_of_taste_are_reached_by_links(catalogue, monkeypatch):
-    monkeypatch.setattr(fitting, "REACH", 5)
-    assert ranked(fitted(Bridge(), catalogue), ask(catalogue, "music", ["Folk films 1"]))[0].startswith(
-        "Folk"
-    )
+def test_items_beyond_the_reach_of_taste_are_reached_by_links(catalogue):
+    model = fitted(Bridge(reach=5), catalogue)
+    for scene in SCENES:
+        assert ranked(model, ask(catalogue, "music", [f"{scene} films 1"]))[0].startswith(scene)
 
 
 def test_an_item_with_no_links_and_no_ratings_is_no_reason_and_has_none(home):
@@ -147,3 +171,28 @@ def test_an_item_with_no_links_and_no_ratings_is_no_reason_and_has_none(home):
     ] == [[], []]
     with pytest.raises(CannotServeError):
         model.score(ask(catalogue, "films", ["Blank"]))
+
+
+@pytest.mark.parametrize("likes", [[], ["Punk films 1"]])
+@pytest.mark.parametrize("adventure", [0, 0.5])
+def test_free_text_leads_by_its_words_with_no_encoder(catalogue, model, likes, adventure):
+    query = ask(catalogue, "music", likes, about="some quiet jazz, please", adventure=adventure)
+    assert scenes_of(ranked(model, query)[:5]) == ["Jazz"] * 5
+
+
+@pytest.mark.parametrize("source", ["films", "music"])
+def test_a_new_item_is_scored_beside_the_others_by_its_tags(catalogue, model, source):
+    new = [Subject("", ["folk"], name="New folk"), Subject("", ["punk"], name="New punk")]
+    query = ask(catalogue, "music", [f"Punk {source} {n}" for n in range(3)])
+    folk, punk = model.score_new(query, new)
+    scores = scores_by_name(model, query)
+    assert punk > max(score for name, score in scores.items() if not name.startswith("Punk")) > folk
+    ((reason, *_),) = model.explain_new(query, new, np.array([1]))
+    assert (reason.kind, reason.topic) == ("theme", "Punk")
+
+
+@pytest.mark.parametrize("source", ["films", "music", "books"])
+def test_an_item_appeals_most_to_those_who_like_its_scene(catalogue, model, source):
+    music, source = catalogue.domain("music"), catalogue.domain(source)
+    appeal = model.appeal(music, list(music.names).index("Jazz music 3"), source)
+    assert scenes_of(source.names[item] for item in np.argsort(-appeal)[:8]) == ["Jazz"] * 8

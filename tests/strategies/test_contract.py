@@ -66,7 +66,7 @@ def test_popular_counts_likes_whoever_asks(catalogue):
     [
         ("ease", set()),
         ("demographic", {"attributes"}),
-        ("discounted", {"adventure"}),
+        ("discounted", {"about", "adventure"}),
         ("mixed:parts=folksonomy+demographic", {"tags", "attributes"}),
     ],
 )

@@ -36,7 +36,7 @@ def test_content_crosses_domains_by_link_category_tag_and_creator(tmp_path):
     path = ["Film", "Paris", "Linked"]
     assert reasons_for(model, catalogue, query, "Linked") == [("Film", pytest.approx(scores["Linked"]), path)]
     ((filed,),) = model.explain(query, query.domain.items_at(np.array([catalogue.exact("Filed")])))
-    assert catalogue.vocabulary.category_names[filed.category] == "Heists"
+    assert (filed.kind, filed.topic) == ("category", "Heists")
     assert ranked(model, ask(catalogue, "books", ["Rome"]))[0] == "Apart"
     assert ranked(model, ask(catalogue, "books", {"Film": 1, "Paris": -1}))[-1] == "Linked"
 

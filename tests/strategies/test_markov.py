@@ -171,7 +171,7 @@ def test_an_item_with_only_tags_enters_through_their_articles(tmp_path):
     catalogue = catalogue_of(tmp_path, make_draft("d", {}, items=[page, "Other"]), links=links)
     model, query = fitted(Markov(), catalogue), ask(catalogue, "d", ["Bird"])
     assert ranked(model, query) == ["a page", "Other"]
-    assert reasons_for(model, catalogue, query, "a page")[0][2] == ["Bird", "Bebop", "Jazz"]
+    assert reasons_for(model, catalogue, query, "a page")[0][2] == []  # a path to its tag would not end at it
 
 
 def test_z_scores_of_the_text_and_of_equal_ratings():

@@ -25,6 +25,7 @@ COMMANDS = [
     "setup",
     "vocab",
     "domain",
+    "encoder",
     "match",
     "build",
     "builds",

@@ -14,7 +14,7 @@ from segue.cli.remedies import worded
 from segue.errors import SegueError
 
 if TYPE_CHECKING:
-    from segue.domains.ratings import Mapper
+    from segue.storage.threads import Mapper
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Encoding = Annotated[

@@ -9,6 +9,7 @@ import marisa_trie
 import numpy as np
 
 from segue.domains.domain import Domain, Draft
+from segue.encoding import Encoder
 from segue.errors import UnknownNameError
 from segue.matching.names import index_titles, parse_name
 from segue.storage import Arrays, Ints, Part, PartWriter, prefixed, scoped
@@ -24,15 +25,22 @@ class Catalogue:
     name that no other has.
     """
 
-    def __init__(self, vocabulary: Vocabulary, domains: Iterable[Domain], arrays: Arrays) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        domains: Iterable[Domain],
+        arrays: Arrays,
+        encoder: Encoder | None = None,
+    ) -> None:
         self.vocabulary = vocabulary
+        self.encoder = encoder
         self.domains = {domain.name: domain for domain in domains}
         self._arrays = arrays
         self._articles = len(vocabulary)
         self._others = open_trie(arrays["others"])
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, drafts: Sequence[Draft]) -> Catalogue:
+    def of(cls, vocabulary: Vocabulary, drafts: Sequence[Draft], encoder: Encoder | None = None) -> Catalogue:
         from segue.domains.arranging import lay_out, tell_apart
 
         drafts = tell_apart(drafts, vocabulary)
@@ -45,15 +53,15 @@ class Catalogue:
         )
         node_of = {name: len(vocabulary) + number for name, number in others.iteritems()}
         domains = [lay_out(draft, own, node_of, vocabulary) for draft, own in zip(drafts, found, strict=True)]
-        return cls(vocabulary, domains, {"others": np.frombuffer(others.tobytes(), np.uint8)})
+        return cls(vocabulary, domains, {"others": np.frombuffer(others.tobytes(), np.uint8)}, encoder)
 
     @classmethod
-    def load(cls, vocabulary: Vocabulary, part: Part) -> Catalogue:
+    def load(cls, vocabulary: Vocabulary, part: Part, encoder: Encoder | None = None) -> Catalogue:
         domains = (
             Domain.load(name, meta, scoped(f"domain/{name}", part.arrays))
             for name, meta in part.meta["domains"].items()
         )
-        return cls(vocabulary, domains, scoped("all", part.arrays))
+        return cls(vocabulary, domains, scoped("all", part.arrays), encoder)
 
     def save(self, part: PartWriter) -> None:
         part.meta["domains"] = {
@@ -64,12 +72,12 @@ class Catalogue:
         for name, domain in self.domains.items():
             part.add(prefixed(f"domain/{name}", domain.save()))
 
-    def __reduce__(self) -> tuple[type[Catalogue], tuple[Vocabulary, list[Domain], Arrays]]:
-        return type(self), (self.vocabulary, list(self.domains.values()), self._arrays)
+    def __reduce__(self) -> tuple[type[Catalogue], tuple[Vocabulary, list[Domain], Arrays, Encoder | None]]:
+        return type(self), (self.vocabulary, list(self.domains.values()), self._arrays, self.encoder)
 
     def with_domains(self, domains: Iterable[Domain]) -> Catalogue:
         """The same nodes, with only these domains."""
-        return Catalogue(self.vocabulary, domains, self._arrays)
+        return Catalogue(self.vocabulary, domains, self._arrays, self.encoder)
 
     def domain(self, name: str) -> Domain:
         domain = self.domains.get(name if name in self.domains else name.strip().lower())

@@ -14,8 +14,9 @@ from segue.domains.importing.report import counted
 from segue.domains.importing.shards import Layer, StoredShard, write_ratings
 from segue.domains.layout import StoredDomain
 from segue.domains.live.feed import as_ratings
-from segue.domains.ratings import Mapper, Ratings, Shard, Shards
+from segue.domains.ratings import Ratings, Shard, Shards
 from segue.storage import Edit, Ints
+from segue.storage.threads import Mapper
 from segue.vocabulary import Vocabulary
 
 

@@ -6,12 +6,15 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain, compress
+from operator import add
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
+from segue.storage.threads import Mapper
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -162,10 +165,6 @@ class Shard(Protocol):
     def load(self) -> Ratings: ...
 
 
-Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
-"""Like the built-in `map`, in order. A cluster supplies one that runs on its workers."""
-
-
 @dataclass(frozen=True)
 class Shards:
     """A whole community, in one or more shards.
@@ -183,3 +182,8 @@ class Shards:
     def whole(self) -> Ratings:
         """Every rating in this process's memory, for strategies that cannot work shard by shard."""
         return Ratings.join([shard.load() for shard in self.shards])
+
+
+def add_up(reports: Iterable[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The sum of each field that shards report. Only one report is held at a time."""
+    return reduce(lambda total, report: tuple(map(add, total, report)), reports)

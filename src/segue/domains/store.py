@@ -22,12 +22,13 @@ from segue.domains.importing.reading import Importer
 from segue.domains.importing.report import AppendReport, DomainReport, MatchCounts
 from segue.domains.layout import StoredDomain, known_name, vocabulary_in
 from segue.domains.live.store import LiveStore
-from segue.domains.ratings import Mapper, Scale
+from segue.domains.ratings import Scale
 from segue.errors import SegueError, UnknownNameError
 from segue.matching import Query, kind_name
 from segue.storage import Home, HomeLike, Snapshot
 from segue.storage.tables import ROW, Column, Source, Table
 from segue.storage.tables.columns import shown
+from segue.storage.threads import Mapper
 from segue.vocabulary import Vocabulary
 
 Given = Input | Source

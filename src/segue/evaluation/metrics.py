@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.helpers.sparse import Matrix
+from segue.storage.sparse import Matrix
 
 HALF_LIFE = 5  # the rank that has an even chance of being seen
 EXTREME = 0.2  # the share of a scale, at each end, that counts as an extreme prediction

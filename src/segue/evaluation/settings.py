@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from segue.domains.ratings import Mapper
+from segue.storage.threads import Mapper
 from segue.strategies import DEFAULT_ADVENTURE
 from segue.strategies.helpers.settings import Bounds, Checked, Count, Share, Whole
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeAlias
 
 from segue.domains import Catalogue
-from segue.domains.ratings import Mapper
+from segue.encoding.store import encoder_in
 from segue.errors import CannotServeError, Note, SegueError
 from segue.evaluation.protocols import Split
 from segue.evaluation.report import Evaluation, Figures
@@ -14,6 +14,7 @@ from segue.evaluation.report.plots import Plot
 from segue.evaluation.scoring import Fitted, Performance, run
 from segue.evaluation.settings import Settings
 from segue.storage import Home, HomeLike, Snapshot
+from segue.storage.threads import Mapper
 from segue.strategies import DEFAULT, Strategy, parse, strategy_named, strategy_names, to_spec
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
@@ -38,7 +39,8 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
             message = "There is nothing to evaluate: the starter catalogue has no ratings."
             raise SegueError(message, "nothing-to-build")
         vocabulary = vocabulary_in(snapshot) or _empty_vocabulary(Home(home))
-        return Catalogue.of(vocabulary, load_drafts(snapshot, vocabulary, mapper=mapper))
+        drafts = load_drafts(snapshot, vocabulary, mapper=mapper)
+        return Catalogue.of(vocabulary, drafts, encoder_in(snapshot, mapper))
 
     return Home(home).read(read)
 

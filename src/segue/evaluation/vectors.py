@@ -5,7 +5,7 @@ import numpy as np
 from segue.domains import Domain
 from segue.evaluation.members import community_of
 from segue.storage import Ragged
-from segue.strategies.helpers.sparse import Matrix, unit_rows
+from segue.storage.sparse import Matrix, unit_rows
 from segue.vocabulary import Vocabulary
 from segue.vocabulary.features import link_vectors
 

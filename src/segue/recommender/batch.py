@@ -12,7 +12,6 @@ import polars as pl
 
 from segue.domains import Profile
 from segue.domains.opinions import rating_column, rating_values, rating_weights
-from segue.domains.ratings import Mapper
 from segue.errors import SegueError
 from segue.matching import Match, Matcher
 from segue.progress import progress_bar
@@ -22,7 +21,7 @@ from segue.recommender.request import Request
 from segue.recommender.taste import HEAVIEST
 from segue.storage import Floats, Ints, Ragged
 from segue.storage.tables import ROW, Column, Source, Table, write_table
-from segue.storage.threads import on_threads
+from segue.storage.threads import Mapper, on_threads
 
 CHUNK = 5000  # profiles in one task, fewer when the lists are long
 COLUMNS = (

@@ -13,13 +13,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from segue.domains import Catalogue
-from segue.domains.ratings import Mapper
+from segue.encoding import Encoder
 from segue.errors import DamagedError, Note, SegueError, UnknownNameError
 from segue.recommender import kept
 from segue.recommender.core import Recommender
 from segue.recommender.kept import LAYOUT, RECORD, BuildRecord
 from segue.recommender.results import Build
 from segue.storage import Edit, Home, HomeLike, Snapshot
+from segue.storage.threads import Mapper
 from segue.strategies import (
     DEFAULT,
     Model,
@@ -36,6 +37,7 @@ from segue.version import __version__
 from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 RATINGS = "build/ratings"
+_ENCODER = "build/encoder"
 ALWAYS_BUILT = (DEFAULT, "popular")
 _LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
@@ -191,7 +193,8 @@ def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = T
     before = kept.set_aside(edit)
     vocabulary = _keep_vocabulary(edit)
     drafts = load_drafts(edit, vocabulary, mapper=mapper or on_threads, keep=RATINGS)
-    catalogue = Catalogue.of(vocabulary, drafts)
+    encoder = _keep_encoder(edit, mapper or on_threads)
+    catalogue = Catalogue.of(vocabulary, drafts, encoder)
     with edit.write("build/catalogue") as part:
         part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
         catalogue.save(part)
@@ -212,7 +215,7 @@ def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = T
             for name, domain in catalogue.domains.items()
         },
         articles=len(vocabulary),
-        encoder=None,
+        encoder=encoder.name if encoder else None,
         version=__version__,
         current=live,
     )
@@ -269,6 +272,14 @@ def _keep_vocabulary(edit: Edit) -> Vocabulary:
     return Vocabulary(edit.open("build/vocabulary"))
 
 
+def _keep_encoder(edit: Edit, mapper: Mapper) -> Encoder | None:
+    from segue.encoding.store import KEY, encoder_in
+
+    if KEY in edit:
+        edit.files[_ENCODER] = edit.files[KEY]
+    return encoder_in(edit, mapper)
+
+
 def _fit(edit: Edit, catalogue: Catalogue, label: str, strategy: Strategy) -> float:
     spec, start = storable_spec(strategy), time.perf_counter()
     arrays = strategy.fit(catalogue)
@@ -284,7 +295,8 @@ def open_build(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Reco
     part = snapshot.open("build/catalogue")
     if part.meta["layout"] != LAYOUT:
         raise SegueError("These models were built by another version of Segue.", "not-built")
-    catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part)
+    encoder = Encoder(snapshot.open(_ENCODER)) if _ENCODER in snapshot else None
+    catalogue = Catalogue.load(Vocabulary(snapshot.open("build/vocabulary")), part, encoder)
     models = _StoredModels(snapshot, catalogue, fit_others=starter)
     record, stale = kept.record_of(snapshot), False
     if not record.loaded:

@@ -1,11 +1,30 @@
-"""Reasons: a model's evidence, with its nodes named."""
+"""Reasons: a model's evidence, in words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from segue.domains import Catalogue
-from segue.storage import Ints
-from segue.strategies import Evidence, Model, Query
+from segue.describing.ties import TieKind
+from segue.domains import Catalogue, Domain
+from segue.storage import Ints, top_indices
+from segue.strategies import ABOUT, Evidence, Model, Query
+
+CHARTS = 50  # a domain's most liked items: these need no other reason to be in a list
+_REMEMBERED = 100_000  # reasons whose words are kept
+
+_SENTENCES: dict[TieKind, str] = {
+    "link": "Directly linked with {liked}",
+    "creator": "By {topic}, like {liked}",
+    "names": "Its description names {liked}",
+    "named": "Named in the description of {liked}",
+    "stop": "Shares {topic} with {liked}",
+    "theme": "Shares a theme with {liked}: {topic}",
+    "category": "Like {liked}, one of Wikipedia's “{topic}”",
+    "community": "Liked by people who like {liked}",
+    "meaning": "{topic}, in keeping with {liked}",
+    "loose": "A loose fit with {liked}",
+    "taste": "Close in taste to {liked}",
+}
 
 
 @dataclass
@@ -13,32 +32,70 @@ class Reason:
     """One like's part in a result's score."""
 
     liked: str
+    """The like or, for free text, those words."""
+    path: Sequence[str]
+    """Linked articles from the like to the result. It is empty where something else ties them."""
+    kind: TieKind
+    topic: str
+    """The creator, article, theme or category that ties them, if one does."""
+    category: str | None
+    """That topic, if it is a category."""
+    text: str
+    """The reason as a sentence."""
     share: float
     """What this like added to the score."""
-    path: Sequence[str]
-    """Linked articles from the like to the result. It is empty where taste alone is the reason."""
-    category: str | None
-    """One that both are in, where that counted and no path did."""
 
     def __str__(self) -> str:
-        if self.path:
-            return " → ".join(self.path)
-        if self.category:
-            return f"{self.liked}, also in {self.category}"
-        return f"close in taste to {self.liked}"
+        return " → ".join(self.path) if self.path else self.text
 
 
-def reasons_for(items: Ints, model: Model, query: Query, catalogue: Catalogue) -> list[list[Reason]]:
-    """For each item, its reasons, strongest first."""
-    name, categories = catalogue.name, catalogue.vocabulary.category_names
+class Reasons:
+    """Words one catalogue's reasons."""
 
-    def named(evidence: Evidence) -> Reason:
-        category = None if evidence.category is None else categories[evidence.category]
-        return Reason(name(evidence.liked), float(evidence.share), list(map(name, evidence.path)), category)
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._worded = lru_cache(_REMEMBERED)(self._word)
+        self._charts = lru_cache(None)(self._find_charts)
 
-    return [list(map(named, terms)) for terms in model.explain(query, items)] if len(items) else []
+    def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
+        """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
+        is_popular = item in self._charts(query.domain.name)
+        if is_popular and all(each.kind == "loose" for each in evidence):
+            return [], "Widely liked"
+        reasons = [
+            Reason(
+                *self._worded(query.about if e.liked == ABOUT else e.liked, tuple(e.path), e.kind, e.topic),
+                e.share,
+            )
+            for e in evidence
+        ]
+        return reasons, reasons[0].text if reasons else ""
+
+    def _word(
+        self, liked: int | str, path: tuple[int, ...], kind: TieKind, topic: str
+    ) -> tuple[str, list[str], TieKind, str, str | None, str]:
+        """The fields of a reason, but for its share."""
+        catalogue = self._catalogue
+        stops = list(map(catalogue.name, path))
+        if isinstance(liked, str):
+            name, shown = liked, f"“{liked}”"
+        else:
+            name = stops[0] if stops else catalogue.name(liked)
+            shown = next((domain.title(item) for domain, item in catalogue.listings(liked)), name)
+        text = _SENTENCES[kind].format(liked=shown, topic=topic)
+        return name, stops, kind, topic, topic if kind == "category" else None, text
+
+    def _find_charts(self, name: str) -> frozenset[int]:
+        domain: Domain = self._catalogue.domain(name)
+        best = top_indices(domain.likes, min(CHARTS, len(domain) // 10))
+        return frozenset(best[domain.likes[best] > 1].tolist())
 
 
 def as_text(reasons: Sequence[Reason]) -> str:
     """For one cell of a table."""
     return "; ".join(map(str, reasons))
+
+
+def reasons_for(items: Ints, model: Model, query: Query, catalogue: Catalogue) -> list[list[Reason]]:
+    words, found = Reasons(catalogue), model.explain(query, items) if len(items) else []
+    return [words.of(query, item, evidence)[0] for item, evidence in zip(items.tolist(), found, strict=True)]

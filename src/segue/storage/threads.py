@@ -3,10 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+"""Like the built-in `map`, in order. A cluster supplies one that runs on its workers."""
 
 THREADS = min(os.cpu_count() or 1, 8)  # each may hold a shard, so more would cost memory
 
@@ -16,6 +16,10 @@ def on_threads(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator
     if len(tasks) < 2:
         yield from map(function, tasks)
         return
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
     with threadpool_limits(1), ThreadPoolExecutor(THREADS) as pool:
         yield from in_order((pool.submit(function, task) for task in tasks), ahead=THREADS)
 

@@ -1,3 +1,4 @@
+from .base import ABOUT as ABOUT
 from .base import DEFAULT_ADVENTURE as DEFAULT_ADVENTURE
 from .base import Evidence as Evidence
 from .base import Model as Model

@@ -7,16 +7,23 @@ results are the recommender's job.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from segue.describing.subjects import Subject
+from segue.describing.ties import TieKind
 from segue.domains import Catalogue, Domain, Profile
+from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints
 from segue.strategies.helpers.settings import Checked
 
 DEFAULT_ADVENTURE = 0.5
+PAGE = 10  # results in a list, unless more or fewer are asked for
+ABOUT = -1
+"""Stands for a query's free text, where a liked node would."""
 
 
 class Query(NamedTuple):
@@ -25,21 +32,23 @@ class Query(NamedTuple):
     adventure: float = DEFAULT_ADVENTURE
     attributes: Mapping[str, str] = MappingProxyType({})  # of the person asking, such as age or country
     tags: Sequence[str] = ()  # what they are looking for
+    about: str = ""  # the same, in their own words
 
 
 class Evidence(NamedTuple):
     """What one node of the profile added to one item's score."""
 
-    liked: int
+    liked: int  # or ABOUT
     share: float
     path: Sequence[int] = ()  # linked articles from the liked node to the item; none for taste alone
-    category: int | None = None  # one that both are in, where that counted and no path did
+    kind: TieKind = "taste"
+    topic: str = ""  # the creator, theme or category that ties them
 
 
 class Model(ABC):
     """A fitted strategy. It holds no state between queries, so threads may share it."""
 
-    reads: frozenset[str] = frozenset()  # which of a query's "adventure", "attributes" and "tags" it heeds
+    reads: frozenset[str] = frozenset()  # of a query's "about", "adventure", "attributes" and "tags"
 
     @abstractmethod
     def score(self, query: Query) -> Floats:
@@ -54,8 +63,24 @@ class Model(ABC):
         return np.stack([self.score(query) for query in queries])
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        """For each item, the strongest terms of its score, strongest first. None, by default."""
+        """For each item, the strongest terms of its score, the best reason first. None, by default."""
         return [[] for _ in items]
+
+    def score_new(self, query: Query, subjects: Sequence[Subject]) -> Floats:
+        """As `score`, for items that came after the build. By default they wait for the next, ruled out."""
+        return np.full(len(subjects), -np.inf, np.float32)
+
+    def explain_new(self, query: Query, subjects: Sequence[Subject], items: Ints) -> list[list[Evidence]]:
+        """As `explain`, for some places in `subjects`."""
+        return [[] for _ in items]
+
+    def appeal(self, domain: Domain, item: int, source: Domain) -> Floats:
+        """How far a like of each item of `source` speaks for one item. By default, each is asked in turn."""
+        appeal = np.zeros(len(source), np.float32)
+        for place, node in enumerate(source.nodes.tolist()):
+            with suppress(CannotServeError):
+                appeal[place] = self.score(Query(domain, Profile.of({node: 1})))[item]
+        return appeal
 
 
 class Strategy(Checked, ABC):

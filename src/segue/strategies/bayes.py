@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints
+from segue.storage.sparse import Sparse
 from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
 from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.memory import require_memory
 from segue.strategies.helpers.settings import Positive
-from segue.strategies.helpers.sparse import Sparse
 
 BYTES_PER_PAIR = 16  # a column number of up to 8 bytes, a value, and one temporary
 

@@ -12,9 +12,9 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
+from segue.storage.sparse import Sparse, locate, sum_by
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.reasons import strongest, with_path
-from segue.strategies.helpers.sparse import Sparse, locate, sum_by
 from segue.vocabulary.features import Vectors, count_concepts, link_vectors
 
 _WORD = re.compile(r"\w\w+")
@@ -110,7 +110,9 @@ class _Model(Model):
                 reason = with_path(self.catalogue, found, node, terms[terms < len(vocabulary)])
                 categories = terms[(terms >= len(vocabulary)) & (terms < count_concepts(vocabulary))]
                 if len(categories) and not reason.path:
-                    reason = reason._replace(category=int(categories[0]) - len(vocabulary))
+                    reason = reason._replace(
+                        kind="category", topic=vocabulary.category_names[int(categories[0]) - len(vocabulary)]
+                    )
                 yield reason
 
         return [list(reasons(place, node)) for place, node in enumerate(query.domain.nodes[items].tolist())]

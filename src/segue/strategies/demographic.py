@@ -12,6 +12,7 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.errors import CannotServeError, UnknownNameError
 from segue.storage import Arrays, Floats, Ragged, Strings
+from segue.storage.sparse import unit_rows
 from segue.strategies.base import Model, Query
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.collaborative import (
@@ -23,7 +24,6 @@ from segue.strategies.helpers.collaborative import (
 )
 from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, Positive, Whole
-from segue.strategies.helpers.sparse import unit_rows
 
 BANDS = 6  # that a numeric attribute, such as age, is cut into
 SHOWN = 8  # values listed in a message

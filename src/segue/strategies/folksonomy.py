@@ -16,11 +16,11 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, Strings, top_indices
+from segue.storage.sparse import Matrix, Sparse, sum_by, unit_rows
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.reasons import strongest
 from segue.strategies.helpers.settings import Count, Whole
-from segue.strategies.helpers.sparse import Matrix, Sparse, sum_by, unit_rows
 from segue.vocabulary import fold, split_qualifier
 from segue.vocabulary.features import Vectors
 

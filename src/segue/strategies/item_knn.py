@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints, Ragged
+from segue.storage.sparse import Matrix, Sparse, reciprocal, rows_of, sum_by
 from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
 from segue.strategies.helpers.grouped import Group
 from segue.strategies.helpers.settings import Count, NonNegative
-from segue.strategies.helpers.sparse import Matrix, Sparse, reciprocal, rows_of, sum_by
 
 BLOCK = 2**20  # similarities that one thread holds at a time
 

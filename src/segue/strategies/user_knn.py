@@ -11,12 +11,12 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Strings, prefixed, scoped, top_indices
+from segue.storage.sparse import Sparse, reciprocal, sum_by
 from segue.strategies.base import Query
 from segue.strategies.helpers.collaborative import Collaborative, CollaborativeModel, Community, Rated
 from segue.strategies.helpers.grouped import Group, GroupedModel
 from segue.strategies.helpers.settings import Count, NonNegative
 from segue.strategies.helpers.similarity import Measure, Raters, Similarity
-from segue.strategies.helpers.sparse import Sparse, reciprocal, sum_by
 
 BLOCK = 2**16  # similarities that fit in the processor's cache
 

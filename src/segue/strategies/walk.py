@@ -8,12 +8,12 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged, top_indices
+from segue.storage.sparse import reciprocal, sum_by
 from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.collaborative import Community, communities
 from segue.strategies.helpers.ranking import liked_part
 from segue.strategies.helpers.reasons import strongest, with_path
 from segue.strategies.helpers.settings import Bounds, Positive
-from segue.strategies.helpers.sparse import reciprocal, sum_by
 from segue.vocabulary.features import link_vectors
 
 HUBS = 2000  # the size of HITS's base set

@@ -12,6 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from segue import Home, add_domain, import_links
+from segue.describing.ties import RANKS
 from segue.domains import Catalogue, Profile
 from segue.errors import CannotServeError
 from segue.evaluation import load_catalogue
@@ -144,7 +145,7 @@ class StrategyContract:
             catalogue.save(writer)
             writer.add(prefixed("model", strategy.fit(catalogue)))
         part, expected = Part(tmp_path / "part"), model.score(query_of(catalogue, "music", PUNK))
-        whole = Catalogue.load(catalogue.vocabulary, part)
+        whole = Catalogue.load(catalogue.vocabulary, part, catalogue.encoder)
         for removed in (None, "books", "films"):
             stored = whole.with_domains(each for name, each in whole.domains.items() if name != removed)
             mapped = strategy.open(stored, scoped("model", part.arrays))
@@ -155,7 +156,8 @@ class StrategyContract:
             query = query_of(catalogue, domain, PUNK | {"Jazz music 0": -1})
             items = best_items(model, query, 12)
             for item, reasons in zip(items.tolist(), model.explain(query, items), strict=True):
-                assert reasons == sorted(reasons, key=lambda reason: -reason.share)
+                by_share = sorted(reasons, key=lambda reason: -reason.share)
+                assert reasons in (by_share, sorted(by_share, key=lambda reason: RANKS[reason.kind]))
                 assert {catalogue.name(reason.liked) for reason in reasons} <= PUNK.keys()
                 for reason in (each for each in reasons if each.path):
                     assert (reason.path[0], reason.path[-1]) == (reason.liked, query.domain.own[item])

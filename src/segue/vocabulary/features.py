@@ -27,10 +27,23 @@ class Vectors(NamedTuple):
     def even(cls, owners: Ints, concepts: Ints, weight: float = 1) -> Self:
         return cls(owners, concepts, np.full(len(owners), weight, np.float32))
 
+    def keys(self) -> Ints:
+        """One number for each entry, which sorts by owner and then by concept."""
+        return self.owners.astype(np.int64) << 32 | self.concepts
+
     def counted(self) -> "Vectors":
         """Each entry once, in order of owner and concept, weighing the number of times that it occurred."""
-        keys, counts = np.unique(self.owners.astype(np.int64) << 32 | self.concepts, return_counts=True)
+        keys, counts = np.unique(self.keys(), return_counts=True)
         return Vectors(keys >> 32, keys.astype(np.int32), counts.astype(np.float32))
+
+    def by_owner(self) -> "Vectors":
+        order = self.owners.argsort(stable=True)
+        return Vectors(self.owners[order], self.concepts[order], self.weights[order])
+
+    def between(self, start: int, stop: int) -> "Vectors":
+        """Some rows, numbered from zero. The entries must be in order of owner."""
+        span = slice(*self.owners.searchsorted([start, stop]))
+        return Vectors(self.owners[span] - start, self.concepts[span], self.weights[span])
 
     def times(self, factors: Floats | float) -> "Vectors":
         return self._replace(weights=self.weights * factors)
@@ -78,6 +91,12 @@ def information(vocabulary: Vocabulary, concepts: Ints) -> Floats:
     members = vocabulary.members.lengths(concepts[~is_article] - len(vocabulary))
     amounts[~is_article] = np.log1p(len(vocabulary) / (1 + members))
     return amounts
+
+
+def specificity(vocabulary: Vocabulary, articles: Ints) -> Floats:
+    """1 for an ordinary article, falling towards 0 for hubs: those linked with over √articles others."""
+    share: Floats = np.minimum(vocabulary.information(articles) / (np.log(len(vocabulary) + 2) / 2), 1)
+    return share
 
 
 def _sample(links: Ragged, articles: Ints, limits: Ints) -> tuple[Ints, Ints]:

@@ -15,10 +15,11 @@ from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_parti
 from segue.domains.importing.report import LeftOut, counted
 from segue.domains.importing.shards import Spilled, write_shard
 from segue.domains.opinions import Spread, names_counts
-from segue.domains.ratings import Mapper, Scale
+from segue.domains.ratings import Scale
 from segue.errors import Note, SegueError
 from segue.progress import progress_bar
 from segue.storage import Edit
+from segue.storage.threads import Mapper
 
 _NOTED_TABLES = 10  # a folder may hold thousands of parts, all alike
 

@@ -18,8 +18,8 @@ from segue.evaluation.report import Cell, Evaluation, Figures, Rows
 from segue.evaluation.report.plots import Plot, binned, trend
 from segue.evaluation.vectors import article_vectors, rating_vectors
 from segue.storage import Floats, Ints, Ragged
+from segue.storage.sparse import Matrix, unit_rows
 from segue.strategies.helpers.settings import Bounds, Whole, checked
-from segue.strategies.helpers.sparse import Matrix, unit_rows
 from segue.vocabulary import Vocabulary, split_qualifier
 
 DENSITIES = (0, 25, 50, 100)  # an item is sampled if it has more ratings than this, as in figure 4.6

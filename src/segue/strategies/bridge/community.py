@@ -1,85 +1,71 @@
 """What goes with what inside one domain, from its own members.
 
 The most liked items, the *head*, get the full regression of EASE (Steck, 2019), with a penalty that grows
-with an item's popularity. Its cost is cubic, so every item also gets a short list of neighbours.
+with an item's popularity. Its cost is cubic, so the rest are regressed on one item at a time.
 """
 
 from functools import partial
-from typing import Any, NamedTuple
+from math import isqrt
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from segue.domains import Domain, Shard
+from segue.domains.ratings import add_up
 from segue.storage import Floats, Ints, top_indices
-from segue.strategies.bridge.lists import Lists
-from segue.strategies.bridge.sums import add_up
-from segue.strategies.bridge.target import as_evidence
+from segue.storage.lists import Lists
+from segue.storage.sparse import Matrix, Sparse, rows_of
+from segue.strategies.bridge import Bridge
 from segue.strategies.helpers.ridge import gram_of, precision
-from segue.strategies.helpers.sparse import reciprocal
-
-SMALLEST_HEAD, LARGEST_HEAD = 2500, 6000
-NEIGHBOURS = 16
-PAIRS = 40_000_000  # of a tail item and another item, counted in one shard: its lightest members first
 
 
-class ItemModel(NamedTuple):
-    head: Ints
-    regression: Floats  # head × head: what a like of the row's item adds to the column's
-    neighbours: Lists  # by cosine
-
-
-def learn_community(domain: Domain, *, penalty: float) -> ItemModel:
+def learn_community(domain: Domain, settings: Bridge) -> Lists:
+    """For each item, what a like of it adds to others. Only two or more members can make that positive."""
     likes = domain.likes
-    size = int(np.clip(2 * np.sqrt(likes.sum()), SMALLEST_HEAD, LARGEST_HEAD))
-    head = top_indices(likes, min(size, int(np.count_nonzero(likes))))
+    head = top_indices(likes, min(max(settings.head, isqrt(likes.sum()) // 2), int(np.count_nonzero(likes))))
     if domain.ratings is None or not len(head):
-        return ItemModel(
-            head[:0], np.zeros((0, 0), np.float32), Lists.of(csr_array((len(domain), 1)), length=1)
-        )
-    gram, tail, squares = add_up(domain.ratings.map(partial(_count_pairs, head)))
-    return ItemModel(head, _regress(gram, penalty), _neighbours(head, gram, tail, squares))
+        return Lists.empty(len(domain), 0)
+    gram, tail, counts = add_up(domain.ratings.map(partial(_count_pairs, head, settings)))
+    tail.data /= settings.penalty + counts[rows_of(tail)] + counts[tail.indices]
+
+    anecdotes = gram <= 1
+    weights = regress(gram, settings)
+    weights[anecdotes & (weights > 0)] = 0
+    columns = Lists.of_rows(np.abs(weights), length=settings.length * 4).items
+    lists = Lists.of(Sparse.pruned(tail, length=columns.shape[1]), length=columns.shape[1])
+    lists.items[head], lists.values[head] = head[columns], np.take_along_axis(weights, columns, axis=1)
+    return lists
 
 
-def _count_pairs(head: Ints, shard: Shard) -> tuple[Floats, csr_array[Any], Floats]:
-    """One shard's part of XᵀX: among the head in full, the largest for each other item, and the diagonal."""
-    ratings = shard.load().signed()
-    ratings.data = as_evidence(ratings.data)
-    squares = np.bincount(ratings.indices, ratings.data**2, ratings.shape[1]).astype(np.float32)
-    liked = ratings[:, head]
-    gram = gram_of(liked.T.tocsr())
-
-    lengths = np.diff(ratings.indptr).astype(np.int64)
-    pairs = lengths * (lengths - np.diff(liked.indptr))
-    lightest = np.argsort(lengths, stable=True)
-    light = ratings[lightest[pairs[lightest].cumsum() <= PAIRS]]
-    rare = light.copy()
-    rare.data[np.isin(rare.indices, head)] = 0
-    rare.eliminate_zeros()
-    together = rare.T.tocsr() @ light
-    together.data[together.data <= 1] = 0  # one member is an anecdote
-    together.data /= np.sqrt(squares + 1)[together.indices]
-    tail = Lists.of(together, length=2 * NEIGHBOURS).matrix(len(squares))
-    tail.data *= np.sqrt(squares + 1)[tail.indices]
-    return gram, tail, squares
-
-
-def _regress(gram: Floats, penalty: float) -> Floats:
-    size, counts = len(gram), gram.diagonal()
-    inverse = precision(gram.copy(), penalty + 0.4 * counts)
+def regress(gram: Floats, settings: Bridge) -> Floats:
+    """What a like of the row's item adds to the column's. It overwrites `gram`."""
+    counts = gram.diagonal().copy()
+    inverse = precision(gram, settings.penalty + counts / 2)
     diagonal = inverse.diagonal().copy()
-    inverse.flat[:: size + 1] = 0
-    # A like of a rare item says more than a like of what everyone knows.
-    inverse *= (((counts + 5) / (counts.mean() + 5)) ** -0.12)[:, None]
+    np.fill_diagonal(inverse, 0)
+    inverse *= (((counts + settings.few) / (counts.mean() + settings.few)) ** -settings.rarity)[:, None]
     inverse /= -diagonal
     return inverse
 
 
-def _neighbours(head: Ints, gram: Floats, tail: csr_array[Any], squares: Floats) -> Lists:
-    scales = reciprocal(np.sqrt(squares + 2))
-    cosines = gram * scales[head]
-    rows, columns = (cosines > (0.04 / scales[head])[:, None]).nonzero()
-    values = gram[rows, columns]
-    pairs = (tail + csr_array((values * (values > 1), (head[rows], head[columns])), shape=tail.shape)).tocoo()
-    pairs.data *= scales[pairs.row] * scales[pairs.col] * (pairs.row != pairs.col)
-    return Lists.of(pairs.tocsr(), length=NEIGHBOURS)
+def _count_pairs(head: Ints, settings: Bridge, shard: Shard) -> tuple[Floats, Matrix, Floats]:
+    """One shard's part of XᵀX: among the head in full, the largest for each other item, and the diagonal."""
+    likes = shard.load().signed().copy()
+    likes.data = np.sqrt(likes.data.clip(min=0))  # having chosen an item at all says much
+    likes.eliminate_zeros()
+    counts = np.bincount(likes.indices, likes.data**2, likes.shape[1]).astype(np.float32)
+    in_head = likes[:, head]
+
+    lengths = np.diff(likes.indptr).astype(np.int64)
+    pairs = lengths * (lengths - np.diff(in_head.indptr))
+    lightest = np.argsort(lengths, stable=True)
+    light = likes[lightest[pairs[lightest].cumsum() <= settings.budget]]
+    rare = light.copy()
+    rare.data[np.isin(rare.indices, head)] = 0
+    rare.eliminate_zeros()
+    together = rare.T.tocsr() @ light
+    together.data[(together.data <= 1) | (together.indices == rows_of(together))] = 0
+    popularity = settings.penalty + counts
+    together.data /= popularity[together.indices]
+    tail = Sparse.pruned(together, length=settings.length).matrix(len(counts))
+    tail.data *= popularity[tail.indices]
+    return gram_of(in_head.T.tocsr()), tail, counts

@@ -1,209 +1,279 @@
-"""Scoring with the bridge.
+"""Scoring with the bridge: from a query to its likes, their weights and its tastes."""
 
-    score = prior + (taste · place + nearness) × shrinkage + log(1 + community's answer)
-
-The prior is the log of an item's likes. *Taste* sums a vector for each like, and moves whole regions of the
-target's space. *Nearness* sums a short list for each like, and lifts single items that links tie to it.
-Only likes in the target domain itself bring a community's answer, and shrink the links' terms.
-"""
-
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from segue.domains import Catalogue
+from segue.describing.describer import Describer
+from segue.describing.subjects import Subject, article_as_subject
+from segue.describing.ties import Thing, Tie, Ties
+from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, scoped
-from segue.strategies.base import Evidence, Model, Query
-from segue.strategies.bridge.links import NEAR, own_articles, saturate, share_out, specificity, unit_vectors
-from segue.strategies.bridge.lists import Lists
-from segue.strategies.bridge.paths import PathFinder
-from segue.strategies.bridge.target import Inside, Target
-from segue.strategies.helpers.reasons import strongest
-from segue.strategies.helpers.sparse import Sparse, locate, reciprocal, sum_by
-from segue.vocabulary.features import Vectors
+from segue.storage import Arrays, Floats, Ints, scoped, top_of_rows
+from segue.strategies.base import ABOUT, PAGE, Evidence, Model, Query
+from segue.strategies.bridge import Bridge
+from segue.strategies.bridge.additions import Additions
+from segue.strategies.bridge.newcomers import Newcomer, Reception
+from segue.strategies.bridge.reasons import best_reasons
+from segue.strategies.bridge.target import Likes, Target, Weights
+from segue.strategies.bridge.tastes import distinct_tastes, may_be_several, weigh
+from segue.vocabulary.features import specificity
 
-SIZE_POWER = 0.65
-STRONGEST = 1.6  # the spread that a taste tends to as its profile grows
-FAINT = 0.2  # a taste with less spread is mostly noise, so adventure does not raise it in full
-ARTICLE_TASTE = 0.6  # the spread from one article that is no item
-QUERY_LINKS = 60_000  # read for all such articles of one profile
-
-Amount = TypeVar("Amount", float, Floats)  # of one profile, or of each of many
+_REMEMBERED = 20_000  # newcomers, items' topics, and ties between two things
 
 
-class _Terms(NamedTuple):
-    """A profile's terms, by node."""
+class _Profile(NamedTuple):
+    """A query, ready to be summed."""
 
-    weights: Floats
-    factor: float  # what `tastes` are multiplied by, besides `weights`
-    tastes: Floats
-    total: Floats  # that sum
-    near: Lists  # weighted
-    inside: Inside | None
+    target: Target
+    nodes: Ints  # those that count, and `ABOUT`
+    likes: Likes
+    weights: Weights  # with a row for each taste, if there are several
+    tastes: Floats | None = None  # the share of each
+
+    def each_taste(self) -> list[Weights]:
+        return (
+            [self.weights]
+            if self.tastes is None
+            else [Weights(*row) for row in zip(*self.weights, strict=True)]
+        )
+
+    def keys(self, query: Query) -> list[int | str]:
+        """What each like is known by: an item by its slot, an article below zero, and free text as it is."""
+        pairs = zip(self.likes.slots.tolist(), self.nodes.tolist(), strict=True)
+        return [slot or (query.about if node == ABOUT else -1 - node) for slot, node in pairs]
+
+    def reasons(self, added: Floats, answers: Floats, tie: Callable[[int, int], Tie]) -> list[list[Evidence]]:
+        liked = np.atleast_2d(self.weights.shares).max(axis=0) > 0  # being unlike a dislike is no reason
+        return best_reasons(self.nodes.tolist(), added * liked[:, None], answers, tie)
 
 
 class BridgeModel(Model):
-    reads = frozenset({"adventure"})
+    reads = frozenset({"adventure", "about"})
 
-    def __init__(self, catalogue: Catalogue, arrays: Arrays, *, taste: float, nearness: float) -> None:
-        self._catalogue = catalogue
-        self._nodes: Ints = arrays["nodes"]
-        self._concepts: Ints = arrays["concepts"]
-        self._fitness: Floats = arrays["fitness"]
-        self._links = Sparse.load("links", arrays)
+    def __init__(self, catalogue: Catalogue, arrays: Arrays, settings: Bridge) -> None:
+        self._catalogue, self._settings = catalogue, settings
+        meanings = arrays["meanings"]
         self._targets = {
-            name: Target(domain, self._nodes, scoped(f"to/{name}", arrays))
+            name: Target(domain, scoped(f"to/{name}", arrays), meanings, settings)
             for name, domain in catalogue.domains.items()
         }
-        self._taste, self._nearness = taste, nearness
+        self._ties = Ties(catalogue.vocabulary, scoped("topics", arrays), meanings)
+        describer = Describer(catalogue, scoped("describer", arrays))
+        self._reception = Reception(describer, self._ties, self._targets, meanings)
+        self._articles: dict[int, Newcomer] = {}
+        self._additions: dict[str, tuple[Sequence[Subject], Additions, dict[Subject, Newcomer]]] = {}
+        self._written = lru_cache(_REMEMBERED)(self._introduce_text)
+        self._item = lru_cache(_REMEMBERED)(self._ties.item)
+        self._tie = lru_cache(_REMEMBERED * PAGE)(self._find_tie)
 
     def score(self, query: Query) -> Floats:
-        target = self._targets[query.domain.name]
-        *_, total, near, inside = self._terms(target, query)
-        reached = total.dot(target.places)
-        if inside is not None:
-            reached *= target.shrinkage(inside)
-        scores = target.with_prior(reached)
-        np.add.at(scores, near.items.ravel(), near.values.ravel())
-        if inside is not None:
-            items, answers = target.community(inside)
-            np.add.at(scores, items, _signed_log(answers))
-        return scores
+        profile = self._read(query)
+        if profile.tastes is None:
+            return profile.target.scores(profile.likes, profile.weights)
+        best: Floats = np.subtract(*_shared_out(profile, query)).max(axis=0)
+        return best
 
     def score_many(self, queries: Sequence[Query]) -> Floats:
-        """Profiles of other domains' items are summed together. The few others are left to `score`."""
+        """Plain profiles of one length are summed together. The few others are left to `score`."""
         target, adventure = self._targets[queries[0].domain.name], queries[0].adventure
+        scores = np.empty((len(queries), len(target.prior)), np.float32)
         lengths = np.array([len(query.profile.nodes) for query in queries])
-        if not lengths.all():
-            return super().score_many(queries)
-        starts, owners = lengths.cumsum() - lengths, np.arange(len(queries)).repeat(lengths)
-        rows = self._row_by_node.take(np.concatenate([query.profile.nodes for query in queries]))
-        weights = np.concatenate([query.profile.weights for query in queries])
-        weights *= size_scale(np.add.reduceat(np.abs(weights), starts))[owners]
-        totals = np.add.reduceat(target.tastes.take(rows, axis=0) * weights[:, None], starts)
-        variances = np.vecdot(totals, totals)
-        gains, nearness = self._strengths(target, adventure, variances)
-        scores = target.with_prior((totals * gains[:, None]).dot(target.places))
-        near = target.near.take(rows)
-        places = near.items + (owners * scores.shape[1])[:, None]
-        np.add.at(scores.ravel(), places.ravel(), (near.values * (weights * nearness)[:, None]).ravel())
-        for owner in (~np.logical_and.reduceat(target.outside[rows], starts) | (variances == 0)).nonzero()[0]:
-            scores[owner] = self.score(queries[owner])
+        for length in np.unique(lengths):
+            group = (lengths == length).nonzero()[0]
+            profiles = [queries[place].profile for place in group.tolist()]
+            weights = np.array([profile.weights for profile in profiles], np.float32)
+            likes = target.likes(self._slots(target, np.array([profile.nodes for profile in profiles])))
+            weighed, agreed = weigh(likes, weights, adventure, self._settings)
+            scores[group] = target.scores(likes, weighed)
+            plain = (likes.slots * weights).all(axis=1) & (agreed > 0) & (not queries[0].about)
+            for row in (plain & may_be_several(agreed, self._settings) & (adventure > 0)).nonzero()[0]:
+                plain[row] = self._tastes(likes.meanings[row], weights[row]) is None
+            for place in group[~plain].tolist():
+                scores[place] = self.score(queries[place])
         return scores
 
-    def shares(self, query: Query, items: Ints) -> Floats:
-        """Profile nodes × items: what each adds to each. A column sums to the item's score less its prior."""
-        target = self._targets[query.domain.name]
-        weights, factor, tastes, _, near, inside = self._terms(target, query)
-        shares: Floats = np.zeros((len(weights), len(items)), np.float32)
-        found, places = locate(target.reach, items)
-        shares[:, found] = factor * weights[:, None] * tastes @ target.places[:, places]
-        if inside is not None:
-            parts = target.community_shares(inside, items, len(shares))
-            totals = parts.sum(axis=0)
-            shares = shares * target.shrinkage(inside, items) + parts * (
-                _signed_log(totals) * reciprocal(totals)
-            )
-        shares += near.block(items)
-        return shares
+    def contributions(self, query: Query, items: Ints) -> tuple[Ints, Floats]:
+        """The nodes that count and, as nodes × items, what each adds to each."""
+        profile = self._read(query)
+        return profile.nodes, _contributions(profile, query, items)[0]
 
     def explain(self, query: Query, items: Ints) -> list[list[Evidence]]:
-        liked = query.profile.weights > 0  # being unlike a dislike adds to a score too, but it is no reason
-        nodes = query.profile.nodes[liked]
-        reasons = [strongest(nodes, column) for column in self.shares(query, items)[liked].T]
-        finder = PathFinder(
-            self._catalogue, self._concepts, self._fitness, self._vector, query.domain.nodes[items]
+        profile = self._read(query)
+        likes, results = profile.keys(query), (items + (profile.target.span.start + 1)).tolist()
+        return profile.reasons(
+            *_contributions(profile, query, items), lambda i, j: self._tie(likes[i], results[j])
         )
-        return [[finder.trace(reason, place) for reason in row] for place, row in enumerate(reasons)]
 
-    def _strengths(self, target: Target, adventure: float, variance: Amount) -> tuple[Amount, float]:
-        """What a taste of this variance is multiplied by, and nearness. With no adventure they predict best.
+    def score_new(self, query: Query, subjects: Sequence[Subject]) -> Floats:
+        profile = self._read(query)
+        scores = self._added_to_new(profile, query, subjects, np.arange(len(subjects))).sum(axis=1)
+        best: Floats = (scores if profile.tastes is None else scores - _shared_out(profile, query)[1]).max(
+            axis=0
+        )
+        return best
 
-        The steeper a domain's popularity, the more it takes to lift something personal over it.
-        """
-        lift = adventure * target.steepness
-        levelled = STRONGEST * (variance + STRONGEST**2) ** -0.5
-        added = 0.55 * lift * (0.5 + adventure) * (variance + FAINT**2) ** -0.5
-        return self._taste * (levelled + added), self._nearness * (0.8 + 7 * lift)
+    def explain_new(self, query: Query, subjects: Sequence[Subject], items: Ints) -> list[list[Evidence]]:
+        profile = self._read(query)
+        added = self._added_to_new(profile, query, subjects, items).max(axis=0)
+        likes, new = profile.keys(query), self._new_items(profile.target, subjects).newcomers
 
-    def _terms(self, target: Target, query: Query) -> _Terms:
+        def tie(row: int, column: int) -> Tie:
+            return self._ties.between(self._thing(likes[row]), new[items[column]].thing)
+
+        return profile.reasons(added, np.zeros_like(added), tie)
+
+    def appeal(self, domain: Domain, item: int, source: Domain) -> Floats:
+        """Each like counts as one of a profile that agrees halfway, since no profile is read whole."""
+        target, settings = self._targets[domain.name], self._settings
+        likes, ones = target.likes(self._slots(target, source.nodes)), np.ones(len(source), np.float32)
+        weights = Weights(
+            ones, ones * (settings.nearness + settings.focus / 4), ones[:1], likes.familiar.max()[None]
+        )
+        return target.contributions(likes, weights, np.array([item]), summed=False)[0][:, 0]
+
+    def _added_to_new(
+        self, profile: _Profile, query: Query, subjects: Sequence[Subject], items: Ints
+    ) -> Floats:
+        """Tastes × likes × some of the new items."""
+        additions = self._new_items(profile.target, subjects)
+        meanings = np.stack([self._thing(key).meaning for key in profile.keys(query)])
+        return np.stack(
+            [additions.contributions(profile.likes, each, meanings, items) for each in profile.each_taste()]
+        )
+
+    def _new_items(self, target: Target, subjects: Sequence[Subject]) -> Additions:
+        """The same sequence gives the same answer at once, and a changed one describes only what is new."""
+        last, additions, known = self._additions.get(target.domain.name, ((), None, {}))
+        if additions is None or subjects is not last:
+            keys = [subject._replace(tags=tuple(subject.tags)) for subject in subjects]
+            if new := [key for key in keys if key not in known]:
+                known = known | dict(zip(new, self._reception.introduce(new, encode=True), strict=True))
+            additions = Additions([known[key] for key in keys], target, len(self._reception.meanings) + 1)
+            self._additions[target.domain.name] = subjects, additions, {key: known[key] for key in keys}
+        return additions
+
+    def _read(self, query: Query) -> _Profile:
+        target, settings = self._targets[query.domain.name], self._settings
         nodes, weights = query.profile.nodes, query.profile.weights
-        if not len(nodes):
-            raise CannotServeError(
-                "There is nothing to recommend from. Name something that you like.", "no-evidence"
-            )
-        rows = self._row_by_node.take(nodes)
-        tastes, near, inside = target.tastes.take(rows, axis=0), target.near.take(rows), None
-        if np.count_nonzero(target.outside.take(rows)) < len(rows):
-            inside = target.inside(query.profile, query.adventure)
-            if len(others := ((rows < 0) & (weights != 0)).nonzero()[0]):
-                tastes[others], (near.items[others], near.values[others]) = self._enter(target, nodes[others])
-                leads = tastes[others].any(axis=1) | near.values[others].any(axis=1)
-                weights = weights.copy()
-                weights[others] *= leads * specificity(self._catalogue.vocabulary, nodes[others])
-
-        scale = size_scale(sum(map(abs, weights.tolist())))
-        total = weights.dot(tastes)
-        variance = float(total.dot(total)) * scale**2
-        gain, nearness = self._strengths(target, query.adventure, variance)
-        values = near.values * (weights * (scale * nearness))[:, None]
-        if inside is not None:
-            values *= target.shrinkage(inside, near.items)
-        elif not variance and not values.any():
-            raise CannotServeError(
-                f"Nothing links these likes to {target.domain.name}. Name more of them, "
-                "or choose the popular strategy for what most people like.",
-                "no-evidence",
-            )
-        return _Terms(
-            weights, scale * gain, tastes, total * (scale * gain), Lists(near.items, values), inside
+        slots = self._slots(target, nodes)
+        if query.about or np.count_nonzero(slots * weights) < max(len(nodes), 1):
+            nodes, likes, weights = self._with_newcomers(target, query)
+        else:
+            likes = target.likes(slots)
+        weighed, agreed = weigh(likes, weights, query.adventure, settings)
+        if not (agreed or weighed.familiar or likes.tastes.any()):
+            problem = f"Nothing links these likes to {target.domain.name}."
+            raise CannotServeError(f"{problem} Name more that you like.", "nothing-linked")
+        if query.about:  # what is asked for in so many words counts in full, whatever the adventure
+            weighed.pulls[-1] = settings.focus / 2
+            weighed.familiar[:] /= 2
+            return _Profile(target, nodes, likes, weighed)
+        is_mixed = query.adventure and may_be_several(agreed.item(), settings)
+        tastes = self._tastes(likes.meanings, weights) if is_mixed else None
+        if tastes is None:
+            return _Profile(target, nodes, likes, weighed)
+        shares = tastes.sum(axis=1, keepdims=True) / tastes.sum()
+        weighed, _ = weigh(
+            likes, tastes + shares * weights.clip(max=0), query.adventure * shares**0.5, settings
         )
+        return _Profile(target, nodes, likes, weighed, shares[:, 0])
 
-    def _enter(self, target: Target, articles: Ints) -> tuple[Floats, Lists]:
-        """The tastes and lists that are stored for items, for articles that are none, such as places."""
-        catalogue, size, width = self._catalogue, len(articles), len(target.prior)
-        vectors = unit_vectors(catalogue, articles, budget=QUERY_LINKS), own_articles(catalogue, articles)
-        owners, concepts, weights = Vectors.join(vectors)
-        found, columns = locate(self._concepts, concepts)
-        order = owners[found].argsort(stable=True)
-        owners, columns, weights = owners[found[order]], columns[order], weights[found[order]]
+    def _tastes(self, meanings: Floats, weights: Floats) -> Floats | None:
+        """A row of weights for each taste, if the profile is nearly all made of two or more."""
+        tastes = np.array(distinct_tastes(meanings, weights, self._settings), np.float32)
+        if (
+            len(tastes) < 2
+            or (tastes @ weights).sum() < (1 - self._settings.minority) * weights[weights > 0].sum()
+        ):
+            return None
+        return tastes * weights
 
-        tastes = np.zeros((size, target.tastes.shape[1]), np.float32)
-        present, starts = np.unique(owners, return_index=True)
-        tastes[present] = np.add.reduceat(target.concept_tastes[columns] * weights[:, None], starts)
-        # A direction, but a faint one where an article has much less to go on than an item usually has.
-        tastes *= ARTICLE_TASTE / np.sqrt(np.vecdot(tastes, tastes) + 0.1)[:, None]
-
-        entries, items, values = target.postings.entries(columns)
-        pairs, pair = np.unique(owners[entries] * width + items, return_inverse=True)
-        nearness = saturate(sum_by(pair, values * weights[entries], len(pairs)))
-        return tastes, share_out(Lists.strongest(*np.divmod(pairs, width), nearness, size=size, length=NEAR))
-
-    def _vector(self, node: int) -> tuple[Ints, Floats]:
-        """A node's link vector, as places in the model's concepts and their weights."""
-        if (row := self._row_by_node[node]) >= 0:
-            span = slice(*self._links.rows.offsets[row : row + 2])
-            return self._links.rows.values[span], self._links.values[span]
-        _, concepts, weights = unit_vectors(self._catalogue, np.array([node]), budget=QUERY_LINKS)
-        found, columns = locate(self._concepts, concepts)
-        return columns, weights[found]
+    def _slots(self, target: Target, nodes: Ints) -> Ints:
+        return self._own_slots[target.domain.name].take(self._slot_by_node.take(nodes))
 
     @cached_property
-    def _row_by_node(self) -> Ints:
-        rows = np.full(self._catalogue.size, -1, np.int32)
-        rows[self._nodes] = np.arange(len(self._nodes))
-        return rows
+    def _slot_by_node(self) -> Ints:
+        """A node that several domains list speaks for the largest community among them."""
+        slots = np.zeros(self._catalogue.size, np.int32)
+        for target in sorted(self._targets.values(), key=lambda target: target.domain.about.ratings):
+            slots[target.domain.nodes] = np.arange(target.span.start, target.span.stop) + 1
+        return slots
+
+    @cached_property
+    def _own_slots(self) -> dict[str, Ints]:
+        """For each target, what turns those into its own slots for the nodes that it lists too."""
+        size = len(self._reception.meanings) + 1
+        own: dict[str, Ints] = {name: np.arange(size) for name in self._targets}
+        for name, target in self._targets.items():
+            own[name][self._slot_by_node[target.domain.nodes]] = np.arange(size)[1:][target.span]
+        return own
+
+    def _with_newcomers(self, target: Target, query: Query) -> tuple[Ints, Likes, Floats]:
+        """The nodes that count, with the articles that are no item and the free text described."""
+        counted = query.profile.weights != 0
+        nodes, weights = query.profile.nodes[counted], query.profile.weights[counted]
+        if not len(nodes) and not query.about:
+            raise CannotServeError("There is nothing to recommend from. Name something that you like.")
+        slots = self._slots(target, nodes)
+        places = ((slots == 0) & (nodes < len(self._catalogue.vocabulary))).nonzero()[0]
+        newcomers = self._introduce_articles(nodes[places].tolist())
+        # A hub says little about anyone's taste, and an article that leads nowhere must not dilute the rest.
+        weights[places] *= specificity(self._catalogue.vocabulary, nodes[places])
+        weights[places] *= np.array([newcomer.nearness.any() for newcomer in newcomers], bool)
+        if query.about:
+            places, newcomers = (
+                np.append(places, len(nodes)),
+                [*newcomers, self._written(Subject(query.about))],
+            )
+            nodes, slots = np.append(nodes, ABOUT), np.append(slots, 0)
+            weights = np.append(weights, np.abs(weights).sum(initial=0).clip(min=1))
+        likes = target.likes(slots)
+        for place, newcomer in zip(places.tolist(), newcomers, strict=True):
+            newcomer.enter(likes, place, target)
+        return nodes, likes, weights
+
+    def _introduce_articles(self, articles: list[int]) -> list[Newcomer]:
+        known = self._articles if len(self._articles) < _REMEMBERED else {}
+        if new := [article for article in articles if article not in known]:
+            subjects = [article_as_subject(self._catalogue.vocabulary, article) for article in new]
+            known.update(zip(new, self._reception.introduce(subjects, encode=False), strict=True))
+        self._articles = known
+        return [known[article] for article in articles]
+
+    def _introduce_text(self, subject: Subject) -> Newcomer:
+        return self._reception.introduce([subject], encode=True)[0]
+
+    def _find_tie(self, like: int | str, result: int) -> Tie:
+        return self._ties.between(self._thing(like), self._thing(result))
+
+    def _thing(self, key: int | str) -> Thing:
+        if isinstance(key, str):
+            return self._written(Subject(key)).thing
+        return self._item(key - 1) if key > 0 else self._introduce_articles([-1 - key])[0].thing
 
 
-def size_scale(total: Amount) -> Amount:
-    """What a profile's weights are multiplied by, given their total. More likes say more, ever less so."""
-    scale: Amount = (total**4 + 0.5**4) ** (-SIZE_POWER / 4)  # levelled off below half a like
-    return scale
+def _shared_out(profile: _Profile, query: Query) -> tuple[Floats, Floats]:
+    """Each taste's scores, and what to take from them so that it fills its share of a page of the best."""
+    assert profile.tastes is not None
+    scores = profile.target.scores(profile.likes, profile.weights)
+    seen = query.domain.items_at(query.profile.nodes)
+    unseen = scores.copy()
+    unseen[:, seen[seen >= 0]] = scores.min()
+    best = top_of_rows(unseen, PAGE).scores
+    last = np.rint(profile.tastes * best.shape[1]).astype(np.intp).clip(min=1) - 1
+    levels = best[np.arange(len(best)), last]
+    return scores, (levels - levels.mean())[:, None]
 
 
-def _signed_log(values: Floats) -> Floats:
-    signed: Floats = np.copysign(np.log(np.abs(values) + 1), values)
-    return signed
+def _contributions(profile: _Profile, query: Query, items: Ints) -> tuple[Floats, Floats]:
+    """As `Target.contributions`. With several tastes, an item's are those of the taste that chose it."""
+    target, likes = profile.target, profile.likes
+    if profile.tastes is None:
+        return target.contributions(likes, profile.weights, items)
+    chosen = np.subtract(*_shared_out(profile, query))[:, items].argmax(axis=0)
+    each = np.array([target.contributions(likes, weights, items) for weights in profile.each_taste()])
+    added, answers = np.take_along_axis(each, chosen[None, None, None, :], axis=0)[0]
+    return added, answers

@@ -1,132 +1,134 @@
-"""The tables of one target domain, and what its own community answers for likes inside it."""
+"""The tables of one target domain, and the sums that make its scores.
 
-from functools import cached_property
+    score = prior − fame × focus + taste · place + nearness + log(1 + community's answer)
+
+Arrays may have a first axis of profiles, so that one profile, its several tastes and a batch share this code.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from segue.domains import Domain, Profile
+from segue.domains import Domain
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.bridge.lists import Lists
-from segue.strategies.helpers.sparse import Sparse
-
-ANYONE = 0.05  # the community's answer counts once it passes this share of an item's popularity
-OUTSIDE = 10  # how much each like from elsewhere raises that bar, so that it is heard too
-NEIGHBOUR = 0.05  # turns a cosine with a like outside the head into the regression's units
-LINKS_SHARE = 0.07  # of their weight for a well-rated item, when a short profile is all inside the domain
-SHORT = 20  # likes
+from segue.storage.lists import Lists
+from segue.storage.sparse import locate, reciprocal
+from segue.strategies.bridge import Bridge
+from segue.strategies.bridge.near import Nearness
 
 
-def as_evidence(weights: Floats) -> Floats:
-    """Ratings as the community's regression takes them: having chosen an item at all says much."""
-    evidence: Floats = np.sqrt(np.abs(weights)) * np.where(weights > 0, np.float32(1), np.float32(-0.3))
-    return evidence
+class Likes(NamedTuple):
+    """What each like of a profile holds for one target."""
+
+    slots: Ints  # an item's row plus one, and 0 for what is no item
+    tastes: Floats
+    meanings: Floats  # along the axes in which the target's items differ most
+    familiar: Floats  # how well the target's own community knows it, from 0 to 1
+    near: Lists
 
 
-class Inside(NamedTuple):
-    """The likes of a profile that the target's community has rated."""
+class Weights(NamedTuple):
+    """How much each like counts."""
 
-    in_head: Ints  # places in the profile
-    rows: Ints  # theirs in the regression
-    weights: Floats  # theirs
-    in_tail: Ints  # places in the profile
-    neighbours: Lists  # theirs, weighted
-    discount: float  # the share of taste and nearness that a well-rated item loses
+    shares: Floats  # in taste, and in the community's answer
+    pulls: Floats  # in nearness
+    focus: Floats  # of the whole profile
+    familiar: Floats  # likewise
 
 
 class Target:
-    def __init__(self, domain: Domain, nodes: Ints, arrays: Arrays) -> None:
+    def __init__(self, domain: Domain, arrays: Arrays, meanings: Floats, settings: Bridge) -> None:
         self.domain = domain
-        self._nodes = nodes  # by row
+        self.span = slice(*arrays["span"].tolist())  # its items' rows
         self.prior: Floats = arrays["prior"]
-        self.steepness = float(arrays["steepness"][0])
-        self.reach: Ints = arrays["reach"]  # the items that have a column in `places`
-        self.places: Floats = arrays["places"]
-        self.tastes: Floats = arrays["tastes"]  # by row
-        self.near = Lists.load("near", arrays)  # by row
-        self.concept_tastes: Floats = arrays["concept_tastes"]
-        self.postings = Sparse.load("postings", arrays)
-        self._head: Ints = arrays["head"]
-        self._regression: Floats = arrays["regression"]
-        self._neighbours = Lists.load("neighbours", arrays)
+        self.axes: Floats = arrays["axes"]
+        self.nearness = Nearness(arrays, meanings[self.span], settings)
+        self._places: Floats = arrays["places"]  # a column for each item in reach: taste, meaning, then fame
+        self._reach: Ints = arrays["reach"]
+        self._likes: Floats = arrays["likes"]  # by slot
+        self._near = Lists.load("near", arrays)  # by slot
+        self._community = Lists.load("community", arrays)  # by item, between two blank rows
+        self._factors, self._inside = settings.factors, settings.inside
+        self.kept_if_unrated = settings.inside**0.5
 
-    def with_prior(self, reached: Floats) -> Floats:
-        """Scores, given what one taste or each of several adds to the items within reach."""
-        if len(self.reach) == len(self.prior):
+    def likes(self, slots: Ints) -> Likes:
+        table, factors = self._likes.take(slots, axis=0), self._factors
+        return Likes(
+            slots, table[..., :factors], table[..., factors:-1], table[..., -1], self._near.take(slots)
+        )
+
+    def scores(self, likes: Likes, weights: Weights) -> Floats:
+        parts = (
+            np.vecmat(weights.shares, likes.tastes),
+            np.vecmat(weights.pulls, likes.meanings),
+            weights.focus,
+        )
+        total = np.concatenate(parts, axis=-1)
+        if inside := np.count_nonzero(weights.familiar):
+            total *= self._kept(weights)
+        scores = self._with_prior(total.dot(self._places))
+        _add(scores, likes.near, weights.pulls)
+        if inside:
+            answers = np.zeros(scores.shape, np.float32)
+            _add(answers, self.community(likes), weights.shares)
+            scores += _signed_log(answers)
+        return scores
+
+    def contributions(
+        self, likes: Likes, weights: Weights, items: Ints, *, summed: bool = True
+    ) -> tuple[Floats, Floats]:
+        """Likes × items: what each adds to each, and the part of that which is the community's answer.
+
+        A column sums to the item's score, less the terms of its popularity. Without `summed`, each like
+        is a profile of its own.
+        """
+        shares, pulls = weights.shares[:, None], weights.pulls[:, None]
+        added = pulls * likes.near.block(items)
+        found, columns = locate(self._reach, items)
+        added[:, found] += self.weighted(likes, weights) @ self._places[:-1, columns]
+        if not weights.familiar:
+            return added, np.zeros_like(added)
+        answers = shares * self.community(likes).block(items)
+        totals = answers.sum(axis=0) if summed else answers
+        answers *= _signed_log(totals) * reciprocal(totals)
+        return added + answers, answers
+
+    def weighted(self, likes: Likes, weights: Weights) -> Floats:
+        """Each like's taste and meaning, as an item's place is multiplied by them."""
+        parts = weights.shares[:, None] * likes.tastes, weights.pulls[:, None] * likes.meanings
+        weighted: Floats = np.concatenate(parts, axis=1) * self._kept(weights)
+        return weighted
+
+    def places(self, items: Ints) -> Floats:
+        """Some items' places in the taste space. Those out of reach are at its centre."""
+        places = np.zeros((len(items), self._factors), np.float32)
+        found, columns = locate(self._reach, items)
+        places[found] = self._places[: self._factors, columns].T
+        return places
+
+    def community(self, likes: Likes) -> Lists:
+        return self._community.take(likes.slots - self.span.start)  # other domains' fall on the blank rows
+
+    def _kept(self, weights: Weights) -> Floats:
+        """Taste and meaning give way to the community as far as it knows the profile."""
+        return 1 - weights.familiar * (1 - self._inside)
+
+    def _with_prior(self, reached: Floats) -> Floats:
+        if len(self._reach) == len(self.prior):
             reached += self.prior
             return reached
         scores = np.tile(self.prior, (*reached.shape[:-1], 1))
-        scores[..., self.reach] += reached
+        scores[..., self._reach] += reached
         return scores
 
-    def shrinkage(self, inside: Inside, items: Ints | None = None) -> Floats:
-        """The share of taste and nearness that is kept for some items: by default, those within reach."""
-        return 1 - inside.discount * (self._known_in_reach if items is None else self._known.take(items))
 
-    @cached_property
-    def outside(self) -> np.typing.NDArray[np.bool_]:
-        """By row: whether the community has not rated it. Row -1, of what is no item, is not outside."""
-        return np.append(~self._rated[self.domain.items_at(self._nodes)], False)
+def _add(scores: Floats, lists: Lists, weights: Floats) -> None:
+    places, values = lists.items, lists.values * weights[..., None]
+    if scores.ndim > 1:
+        places = places + np.arange(0, scores.size, scores.shape[1])[:, None, None]
+    np.add.at(scores.ravel(), places.ravel(), values.ravel())
 
-    @cached_property
-    def _rated(self) -> np.typing.NDArray[np.bool_]:
-        """By item, with one more entry so that item -1 is not rated."""
-        return np.append(self.domain.likes > 0, False)
 
-    def inside(self, profile: Profile, adventure: float) -> Inside | None:
-        """The links' terms shrink as far as the community knows the profile and the item."""
-        items = self.domain.items_at(profile.nodes)
-        rated, rows = self._rated.take(items), self._row_by_item.take(items)
-        sizes = np.abs(profile.weights)
-        inside = float(sizes @ rated)
-        if not inside:
-            return None
-        in_head, in_tail = (rows >= 0).nonzero()[0], (rated & (rows < 0)).nonzero()[0]
-        outside = max(float(sizes.sum()) - inside, 0)
-        weights = as_evidence(profile.weights) / max(inside + OUTSIDE * outside, 1)
-        neighbours = self._neighbours.take(items[in_tail])
-        neighbours.values[:] *= NEIGHBOUR * weights[in_tail, None]
-        kept = LINKS_SHARE * SHORT / (SHORT + inside)
-        discount = inside / (inside + outside) * (1 - kept) * (1 - adventure**6 / 2)
-        return Inside(in_head, rows[in_head], weights[in_head], in_tail, neighbours, discount)
-
-    def community(self, inside: Inside) -> tuple[Ints, Floats]:
-        """The items that the community speaks of, and its answer for each over what anyone would give."""
-        items, answer = self._head, inside.weights.dot(self._regression.take(inside.rows, axis=0))
-        if len(inside.in_tail):
-            neighbours, values = inside.neighbours.items.ravel(), inside.neighbours.values.ravel()
-            rows = self._row_by_item.take(neighbours)
-            others = np.unique(neighbours[rows < 0])
-            rows = np.where(rows < 0, len(items) + others.searchsorted(neighbours), rows)
-            items, answer = np.append(items, others), np.append(answer, np.zeros(len(others), np.float32))
-            np.add.at(answer, rows, values)
-        return items, answer * self._per_anyone.take(items)
-
-    def community_shares(self, inside: Inside, items: Ints, size: int) -> Floats:
-        """`community` for some items, with a row for each of the profile's `size` nodes."""
-        columns = self._row_by_item[items]
-        shares = np.zeros((size, len(items)), np.float32)
-        block = self._regression[inside.rows[:, None], columns] * (columns >= 0)
-        shares[inside.in_head] = inside.weights[:, None] * block
-        shares[inside.in_tail] = inside.neighbours.block(items)
-        return shares * self._per_anyone[items]
-
-    @cached_property
-    def _row_by_item(self) -> Ints:
-        rows = np.full(len(self.prior) + 1, -1, np.int32)
-        rows[self._head] = np.arange(len(self._head))
-        return rows
-
-    @cached_property
-    def _known(self) -> Floats:
-        return (self.domain.likes / (self.domain.likes + 0.3)).astype(np.float32)
-
-    @cached_property
-    def _known_in_reach(self) -> Floats:
-        return self._known[self.reach]
-
-    @cached_property
-    def _per_anyone(self) -> Floats:
-        likes: Floats = np.exp(self.prior)
-        scales: Floats = likes.sum() / ANYONE / likes
-        return scales
+def _signed_log(values: Floats) -> Floats:
+    signed: Floats = np.copysign(np.log(np.abs(values) + 1), values)
+    return signed

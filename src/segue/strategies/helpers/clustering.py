@@ -5,7 +5,7 @@ from operator import itemgetter
 import numpy as np
 
 from segue.storage import Ints, Ragged
-from segue.strategies.helpers.sparse import Matrix, unit_rows
+from segue.storage.sparse import Matrix, unit_rows
 
 ATTEMPTS = 5  # from different seeds, as each finds only a local optimum
 ITERATIONS = 20

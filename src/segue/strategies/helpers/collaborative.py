@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from segue.domains import Catalogue, Domain, Profile
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Strings
+from segue.storage.sparse import Matrix, sum_by
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.helpers.grouped import Group, Grouped
 from segue.strategies.helpers.reasons import strongest
-from segue.strategies.helpers.sparse import Matrix, sum_by
 
 
 class Rated(NamedTuple):

@@ -1,10 +1,8 @@
 """Turning the terms of a score into `Evidence`."""
 
 from collections.abc import Iterable
-from itertools import groupby, product
 
-import numpy as np
-
+from segue.describing.titles import is_incidental
 from segue.domains import Catalogue
 from segue.storage import Floats, Ints, top_indices
 from segue.strategies.base import Evidence
@@ -30,13 +28,24 @@ def merged(reasons: Iterable[Evidence]) -> list[Evidence]:
 def with_path(catalogue: Catalogue, reason: Evidence, item: int, shared: Ints) -> Evidence:
     """The reason, with links from its like to an item's node through an article that they share, if any run.
 
-    `shared` is in order of preference, but a direct link comes first. A node with no article of its own
-    starts or ends at the article of one of its tags.
+    `shared` is in order of preference, but a direct link comes first. An item that stands on its tags has
+    no links of its own, so it has no path.
     """
-    linked = catalogue.vocabulary.linked
-    starts, ends = (catalogue.articles_of(np.array([node]))[1].tolist() for node in (reason.liked, item))
-    middles = sorted(shared.tolist(), key=lambda article: article not in (*starts, *ends))
-    for middle, start, end in product(middles, starts, ends):
-        if all(middle == side or linked(middle, side) for side in (start, end)):
-            return reason._replace(path=[article for article, _ in groupby((start, middle, end))])
+    vocabulary = catalogue.vocabulary
+    start, end = _own_article(catalogue, reason.liked), _own_article(catalogue, item)
+    if min(start, end) < 0:
+        return reason
+    if vocabulary.linked(start, end):
+        return reason._replace(path=(start, end), kind="link")
+    for stop in shared.tolist():
+        title = vocabulary.title(stop)
+        tells = not (vocabulary.generic[stop] or is_incidental(title))
+        if tells and vocabulary.linked(start, stop) and vocabulary.linked(stop, end):
+            return reason._replace(path=(start, stop, end), kind="stop", topic=title)
     return reason
+
+
+def _own_article(catalogue: Catalogue, node: int) -> int:
+    if node < len(catalogue.vocabulary):
+        return node
+    return max((domain.own.item(item) for domain, item in catalogue.listings(node)), default=-1)

@@ -5,7 +5,7 @@ from scipy.linalg import lapack
 
 from segue.errors import CannotServeError
 from segue.storage import Floats
-from segue.strategies.helpers.sparse import Matrix
+from segue.storage.sparse import Matrix
 
 BLOCK = 512  # rows of a Gram matrix that are worked on at a time
 

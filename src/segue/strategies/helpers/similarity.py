@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from segue.storage import Arrays, Floats, Ints
-from segue.strategies.helpers.sparse import Matrix, Sparse, reciprocal, rows_of, sum_by
+from segue.storage.sparse import Matrix, Sparse, reciprocal, rows_of, sum_by
 
 Similarity = Literal["cosine", "pearson"]
 Moment = Callable[[int, int], Floats]

@@ -12,7 +12,7 @@ import numpy as np
 
 from segue.domains import Ratings, Shard, Shards
 from segue.storage import Floats, Ints, Ragged
-from segue.strategies.helpers.sparse import Matrix, reciprocal, sum_by
+from segue.storage.sparse import Matrix, reciprocal, sum_by
 
 PRECISION = 1e-6  # the relative change that two more steps may still make to the average item's prior
 ARNOLDI_STEPS = 60  # before a restart; each keeps one number an item

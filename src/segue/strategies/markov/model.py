@@ -8,12 +8,12 @@ import numpy as np
 from segue.domains import Catalogue, Domain, Profile, Shards
 from segue.errors import CannotServeError
 from segue.storage import Arrays, Floats, Ints, Ragged
+from segue.storage.sparse import locate, sum_by
 from segue.strategies.base import Evidence, Model, Query
 from segue.strategies.helpers.grouped import Group, Grouped, GroupedModel
 from segue.strategies.helpers.ranking import liked_part
 from segue.strategies.helpers.reasons import strongest, with_path
 from segue.strategies.helpers.settings import NonNegative, Share, Whole
-from segue.strategies.helpers.sparse import locate, sum_by
 from segue.strategies.markov import chain
 from segue.strategies.markov.sampling import sample
 from segue.strategies.markov.tree import mrkd_leaves, z_scores

@@ -4,7 +4,7 @@ import numpy as np
 
 from segue.errors import CannotServeError
 from segue.storage import Floats, Ints
-from segue.strategies.helpers.sparse import Matrix
+from segue.storage.sparse import Matrix
 
 DRAWS = 200
 

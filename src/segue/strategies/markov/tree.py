@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from segue.storage import Ints
-from segue.strategies.helpers.sparse import Matrix, reciprocal, rows_of, sum_by
+from segue.storage.sparse import Matrix, reciprocal, rows_of, sum_by
 
 
 def z_scores(ratings: Matrix) -> Matrix:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from segue.storage import Arrays, Floats, Ints, Ragged
+from segue.storage.arrays import Arrays, Floats, Ints, Ragged
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,6 +28,25 @@ class Sparse:
         return cls(Ragged(matrix.indptr, matrix.indices), matrix.data.astype(np.float32, copy=False))
 
     @classmethod
+    def strongest(cls, owners: Ints, columns: Ints, values: Floats, *, size: int, length: int) -> Sparse:
+        """`size` rows, each with its `length` largest positive values, largest first."""
+        positive = (values > 0).nonzero()[0]
+        # Positive floats sort as their bits do, so one integer sort orders by owner and then by value.
+        keys = (owners[positive].astype(np.int64) << 32) - values[positive].astype(np.float32).view(np.int32)
+        order = positive[keys.argsort(stable=True)]
+        counts = np.bincount(owners[order], minlength=size)
+        order = order[np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts) < length]
+        offsets = np.concatenate([[0], np.minimum(counts, length).cumsum()])
+        return cls(Ragged(offsets, columns[order].astype(np.int32)), values[order].astype(np.float32))
+
+    @classmethod
+    def pruned(cls, matrix: Matrix, *, length: int) -> Sparse:
+        """`strongest` of each row of a matrix."""
+        return cls.strongest(
+            rows_of(matrix), matrix.indices, matrix.data, size=matrix.shape[0], length=length
+        )
+
+    @classmethod
     def load(cls, name: str, arrays: Arrays) -> Sparse:
         return cls(Ragged.load(name, arrays), arrays[f"{name}/data"])
 
@@ -36,6 +55,10 @@ class Sparse:
 
     def matrix(self, width: int) -> Matrix:
         return self.rows.matrix(width, self.values)
+
+    def row(self, row: int) -> dict[int, float]:
+        span = slice(*self.rows.offsets[row : row + 2].tolist())
+        return dict(zip(self.rows.values[span].tolist(), self.values[span].tolist(), strict=True))
 
     def entries(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
         """For every entry of the given rows: its place in `rows`, its column and its value."""

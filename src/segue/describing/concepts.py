@@ -1,0 +1,100 @@
+"""What a subject's links and words hold, as *concepts*.
+
+Concepts are numbered articles first, then categories, then the items that have no article. Far above those
+are the codes of words and phrases.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from segue.describing.phrases import MARK, Phrases
+from segue.describing.subjects import Subject, articles_of
+from segue.domains import Catalogue
+from segue.matching.mentions.phrases import find_names
+from segue.storage import Floats, Ints, Ragged
+from segue.vocabulary.features import Vectors, count_concepts, information, link_vectors
+
+BRIEF = 40  # links. A page with no more is an infobox or an opening, and is about all that it links to
+
+
+class Concepts:
+    """The concepts of some subjects, by where each was found. An article gives `limit` links each way."""
+
+    def __init__(self, catalogue: Catalogue, subjects: Sequence[Subject], *, limit: int) -> None:
+        self.catalogue, self.vocabulary, self.subjects = catalogue, catalogue.vocabulary, subjects
+        self._owners, self._articles = articles_of(subjects)
+        limits = np.full(len(self._articles), limit)
+        self.links = link_vectors(self.vocabulary, self._owners, self._articles, limits=limits).counted()
+        self.phrases = Phrases([" | ".join((s.text, s.creator, *s.tags, *s.categories)) for s in subjects])
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    @cached_property
+    def own(self) -> Vectors:
+        """The concept that each subject is, for others' links and texts to point at."""
+        nodes = np.array([s.node if s.article < 0 else s.article for s in self.subjects], np.intp)
+        return Vectors.even((nodes >= 0).nonzero()[0], self._of_nodes(nodes[nodes >= 0]))
+
+    @cached_property
+    def mentions(self) -> Vectors:
+        """The articles and items that each text names in full."""
+        owners, nodes = _pairs([self._named(subject.text) for subject in self.subjects])
+        return Vectors.even(owners, self._of_nodes(nodes))
+
+    @cached_property
+    def is_central(self) -> np.typing.NDArray[np.bool_]:
+        """For each of `links`, whether its subject is really about it: a long page cites much in passing."""
+        outward = np.full(len(self), BRIEF + 1)
+        outward[self._owners] = self.vocabulary.links_from.lengths(self._articles)
+        brief = outward[self._owners] <= BRIEF
+        places, targets = self.vocabulary.links_from.pairs(self._articles[brief])
+        stated = Vectors.join([Vectors.even(self._owners[brief][places], targets), self.mentions])
+        mutual = self.links.weights > 1
+        central: np.typing.NDArray[np.bool_] = mutual | np.isin(self.links.keys(), stated.keys())
+        return central
+
+    def linked(self) -> Vectors:
+        """Links, categories, mentions and the articles of tags, each weighed by how rare it is."""
+        tagged = Vectors.even(*_pairs([subject.tag_articles for subject in self.subjects]))
+        found = Vectors.join([self.links, self.mentions, tagged])
+        return found.times(self._information(found.concepts))
+
+    def worded(self, phrases: Ints) -> Vectors:
+        """How often each subject uses each word, and each of some longer phrases."""
+        is_word = self.phrases.words != MARK
+        words = Vectors.even(self.phrases.owners[is_word], self.phrases.words[is_word])
+        return Vectors.join([words, Vectors.even(*self.phrases.find(phrases, shortest=2))]).counted()
+
+    def _of_nodes(self, nodes: Ints) -> Ints:
+        return nodes + len(self.vocabulary.category_names) * (nodes >= len(self.vocabulary))
+
+    def _information(self, concepts: Ints) -> Floats:
+        """Nothing links to an item with no article, so it is as rare as can be."""
+        known = concepts < count_concepts(self.vocabulary)
+        amounts = np.full(len(concepts), np.log1p(self.catalogue.size), np.float32)
+        amounts[known] = information(self.vocabulary, concepts[known])
+        return amounts
+
+    def _named(self, text: str) -> list[int]:
+        nodes: list[int | None] = []
+        for name in find_names(text):
+            node = self.catalogue.exact(name)
+            nodes += map(self.catalogue.exact, name.split(" and ")) if node is None else [node]
+        generic = self.vocabulary.generic
+        return [node for node in nodes if node is not None and not (node < len(generic) and generic[node])]
+
+
+def limit_within(budget: int, degrees: Ints) -> int:
+    """The most links that each article may give, so that all together stay within a budget."""
+    ordered = np.sort(degrees).astype(np.int64)
+    totals = ordered.cumsum() + ordered * np.arange(len(ordered))[::-1]
+    whole = int(totals.searchsorted(budget, "right"))
+    spare = budget - int(ordered[:whole].sum())
+    return max(spare // max(len(ordered) - whole, 1), 1)
+
+
+def _pairs(rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    return Ragged.of(rows).pairs(np.arange(len(rows)))

@@ -1,0 +1,151 @@
+"""Every item of a catalogue as two vectors: a sparse one of concepts, and a dense one of meaning.
+
+A *row* is an item of a domain. The domains' rows lie end to end, as `spans_of` gives them.
+"""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from segue.describing.concepts import Concepts, limit_within
+from segue.describing.describer import Describer, lengths_of
+from segue.describing.latent import eigenvectors, principal_axes
+from segue.describing.meaning import centred, passages, unit
+from segue.describing.subjects import articles_of, items_as_subjects, spans_of
+from segue.describing.themes import find_themes
+from segue.describing.topics import find_topics
+from segue.domains import Catalogue
+from segue.errors import SegueError
+from segue.storage import Arrays, Floats, prefixed
+from segue.storage.sparse import Matrix
+from segue.vocabulary.features import Vectors
+
+
+class Recipe(NamedTuple):
+    """The settings of `Bridge` that have these names."""
+
+    dimensions: int
+    words: float
+    names: float
+    direct: float
+    few: float
+    budget: int
+    passes: int
+
+
+class Descriptions(NamedTuple):
+    concepts: Matrix  # rows × the concepts that can join two things
+    meanings: Floats  # rows of length one or less, with the widest dimensions first
+    arrays: Arrays  # for a `Describer` and for `Ties`
+
+
+def describe(catalogue: Catalogue, recipe: Recipe) -> Descriptions:
+    vocabulary, spans = catalogue.vocabulary, list(spans_of(catalogue).values())
+    subjects = [s for domain in catalogue.domains.values() for s in items_as_subjects(vocabulary, domain)]
+    limit = limit_within(recipe.budget, vocabulary.degree(articles_of(subjects)[1]))
+    concepts = Concepts(catalogue, subjects, limit=limit)
+    themes = find_themes(concepts)
+
+    linked, worded = concepts.linked(), concepts.worded(np.array(sorted(themes), np.int64))
+    arrays = _statistics(linked, worded, concepts.own, spans, recipe) | {"limit": np.array([limit])}
+    entries = Describer(catalogue, arrays).weigh(linked, worded, concepts.own)
+    places = entries.owners.astype(np.int32), entries.concepts.astype(np.int32)
+    matrix = csr_array((entries.weights, places), shape=(len(subjects), len(arrays["concepts"])))
+
+    meanings, centre = _meanings(concepts, matrix, spans, recipe)
+    axes = principal_axes(meanings, recipe.dimensions)
+    if centre is not None:
+        arrays |= {"centre": centre, "axes": axes}
+    # The meaning of a name and one tag is a guess, so it is shortened as far as there is less than usual.
+    evidence = np.log1p(np.diff(matrix.indptr))
+    meanings = unit(meanings @ axes) * np.minimum(evidence / _usual(evidence), 1, dtype=np.float32)[:, None]
+    arrays = prefixed("describer", arrays) | prefixed("topics", find_topics(concepts, themes, meanings))
+    return Descriptions(matrix, meanings, arrays)
+
+
+def _statistics(linked: Vectors, worded: Vectors, own: Vectors, spans: list[slice], recipe: Recipe) -> Arrays:
+    """A word is as rare as it is in the domain that uses it most: in films, `directed` says nothing."""
+    codes, words = np.unique(worded.concepts, return_inverse=True)
+    rarity = np.full(len(codes), np.inf, np.float32)
+    for span in spans:
+        uses = np.bincount(
+            words[slice(*worded.owners.searchsorted([span.start, span.stop]))], minlength=len(codes)
+        )
+        here = np.log((span.stop - span.start + recipe.few) / (uses + 1))
+        rarity = np.where(uses > 0, np.minimum(rarity, here), rarity).astype(np.float32)
+    links = np.unique(np.concatenate([(np.bincount(linked.concepts) > 1).nonzero()[0], own.concepts]))
+    worded = worded._replace(weights=np.sqrt(worded.weights) * rarity[words])
+    return {
+        "concepts": np.concatenate([links, codes]).astype(np.int32),
+        "rarity": np.concatenate([np.zeros(len(links), np.float32), rarity]),
+        "usual": np.array([_usual(lengths_of(linked)), _usual(lengths_of(worded))]),
+        "weights": np.array([recipe.words, recipe.direct]),
+    }
+
+
+def _usual(lengths: Floats) -> float:
+    return float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
+
+
+def _meanings(
+    concepts: Concepts, matrix: Matrix, spans: list[slice], recipe: Recipe
+) -> tuple[Floats, Floats | None]:
+    """Each row's meaning and, if they came from the encoder, the mean of all that it encoded."""
+
+    def centred_by_domain(vectors: Floats) -> Floats:
+        return np.concatenate([centred(vectors[span], shrinkage=recipe.few) for span in spans])
+
+    encoder, own = concepts.catalogue.encoder, _own_embeddings(concepts.catalogue, spans)
+    if encoder is None:  # latent semantic analysis: concepts that the same items hold mean the same
+        matrix = matrix[:, np.bincount(matrix.indices, minlength=matrix.shape[1]) > 1]
+        by_concept = matrix.T.tocsr()
+        vectors, variances = eigenvectors(
+            lambda block: matrix @ (by_concept @ block),
+            len(concepts),
+            recipe.dimensions // 2,
+            passes=recipe.passes,
+        )
+        latent = centred_by_domain(vectors * np.sqrt(variances) * (np.diff(matrix.indptr) > 0)[:, None])
+        return (latent if own is None else unit(np.hstack([centred_by_domain(own), latent / 2]))), None
+
+    encoded = [True] * len(concepts) if own is None else np.all(own == 0, axis=1).tolist()
+    texts = [*passages(concepts), [subject.name for subject in concepts.subjects]]
+    meanings, total = np.zeros((len(concepts), encoder.dimensions), np.float32), np.zeros(encoder.dimensions)
+    count = 1
+    for number, kind in enumerate(texts, 1):
+        vectors = encoder.encode_all(
+            [text if wanted else "" for text, wanted in zip(kind, encoded, strict=True)]
+        )
+        total, count = total + vectors.sum(axis=0), count + int(np.count_nonzero(vectors.any(axis=1)))
+        meanings += centred_by_domain(vectors) * _rarity(kind) * (recipe.names if number == len(texts) else 1)
+    return unit(meanings if own is None else meanings + centred_by_domain(own)), (total / count).astype(
+        np.float32
+    )
+
+
+def _rarity(texts: list[str]) -> Floats:
+    """A column of weights from 0 to 1. A text that hundreds share, such as `Comedy, Drama`, says little."""
+    uses = Counter(texts)
+    rarity: Floats = 1 - np.log([uses[text] for text in texts], dtype=np.float32) / math.log(len(texts) + 1)
+    return rarity[:, None]
+
+
+def _own_embeddings(catalogue: Catalogue, spans: list[slice]) -> Floats | None:
+    """The vectors that came with the items, and zeros for the other rows."""
+    given = {name: d.embeddings for name, d in catalogue.domains.items() if d.embeddings is not None}
+    if not given:
+        return None
+    lengths = {name: vectors.shape[1] for name, vectors in given.items()}
+    if catalogue.encoder:
+        lengths["the encoder"] = catalogue.encoder.dimensions
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{length} in {name}" for name, length in lengths.items())
+        problem = f"Vectors of different lengths cannot be compared: there are {found}."
+        raise SegueError(f"{problem} Make them all with one model.", "mixed-vectors")
+    rows = np.zeros((spans[-1].stop, max(lengths.values())), np.float32)
+    for name, span in zip(catalogue.domains, spans, strict=True):
+        rows[span] = unit(given[name].astype(np.float32)) if name in given else 0
+    return rows

@@ -1,0 +1,48 @@
+"""What the title of an article or a category shows about its use in a reason. The patterns are English."""
+
+import re
+
+from segue.vocabulary import split_qualifier
+
+# Firms, sources, prizes and formats. Two things that share one have nothing in common that anyone likes.
+_INCIDENTAL = re.compile(
+    r"\b(?:Records?|Recordings|Pictures|Studios|Films|Entertainment|Productions?|Media|Music Group|Label"
+    r"|Press|Books|Publish\w+|House|Sons|Company|Corporation|Inc|Ltd|Group|Bros|Distribution|Releasing|Cinema$"
+    r"|Association|Society|Institute|University|College|School|Library|Museum|Academy|Foundation"
+    r"|Awards?|Prize|Medal|Festival|Hall of Fame|Registry|Charts?|Billboard|Hot 100|Certification"
+    r"|Times|Post|News\w*|Journal|Review|Weekly|Daily|Today|Guardian|Magazine|Channel|Network|Radio|Television|TV"
+    r"|AllMusic|Metacritic|Rotten Tomatoes|Rolling Stone|Pitchfork|Discogs|Spotify|YouTube|Myspace|Netflix"
+    r"|Miramax|DreamWorks|Lionsgate|Metro-Goldwyn-Mayer|United Artists|Century Fox|HarperCollins|Doubleday"
+    r"|Hardcover|Paperback|E-book|Audiobook|Blu-ray|Compact disc|Extended play|Album|Novel|Fiction|Singing"
+    r"|Songwriter|Musician|Actor|Record producer|Guitar|Bass guitar|Piano|Drum kit|Keyboard instrument)\b"
+    r"|\w\.(?:com|org|net)\b|^[A-Z]{2,4}\d?$| language$|^[^,]+, [A-Z][a-z]+(?: [A-Z][a-z]+)?$"
+    r"|\((?:.* )?(?:magazine|newspaper|website|company|publisher|label|channel|network|studio|music|state)\)$"
+)
+_INCIDENTAL_CATEGORY = re.compile(
+    r"^\d{4} |\b\d{4}\b|\d\w\w-century|births|deaths|people|alumni|Records artists|winners|laureates|[Aa]ward"
+    r"|English-language|Pictures|Studios|Bros|Fox|Entertainment|[Bb]ooks$|shot in|adapted|[Dd]ebut|articles"
+    r"|quartets|trios|duos|quintets|Registry|IMAX|3D|[Bb]lack-and-white|[Ss]equel"
+)
+MEDIA = ("music", "film", "fiction", "literature", "novel")
+_MEDIUM = re.compile(rf" (?:{'|'.join(MEDIA)})$")
+_GENRE_QUALIFIERS = ("", "genre", "music genre", "music", "film genre", "love")
+
+
+def is_incidental(title: str) -> bool:
+    return _INCIDENTAL.search(title) is not None
+
+
+def is_incidental_category(name: str) -> bool:
+    return _INCIDENTAL_CATEGORY.search(name) is not None
+
+
+def theme_of(title: str) -> str:
+    """The theme that an article is, if it may be one: `Horror film` is `Horror`.
+
+    Wikipedia writes the titles of subjects in sentence case, and those of people and works in title case.
+    """
+    name, qualifier = split_qualifier(title)
+    is_subject = name[1:].islower() and qualifier in _GENRE_QUALIFIERS
+    if not is_subject or is_incidental(name):
+        return ""
+    return name if name == "Science fiction" else _MEDIUM.sub("", name)

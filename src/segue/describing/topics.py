@@ -1,0 +1,149 @@
+"""Topics: the creators, people, works, themes and categories that a thing is really about.
+
+Holding a topic is not enough to be about it. A book's blurb may say `journey`, and an article may link to
+`Hardcover`. So a holder must also be close in meaning to the topic's other holders.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from segue.describing.concepts import Concepts
+from segue.describing.phrases import code_of
+from segue.describing.titles import is_incidental, is_incidental_category, theme_of
+from segue.domains.series import first_creator
+from segue.storage import Arrays, Floats, Ints, Ragged, Strings
+from segue.storage.sparse import Sparse, locate
+from segue.vocabulary.features import Vectors, count_concepts
+
+CLOSE = 0.13  # the least mean cosine with a topic's other holders
+NAMED = 0.3  # what that is taken to be for a person or a work, until there are holders to measure it on
+BROAD = 0.08  # a topic that this share of all items holds tells nobody anything
+KEPT = 32  # topics of one thing
+
+_DOUBT = 2  # holders that it takes to trust the measured closeness halfway
+_FEW_HOLDERS = 50  # no topic this small is broad, however small the catalogue
+_BLOCK = 1 << 16  # pairs of a thing and a topic at a time
+
+
+class Sort(IntEnum):
+    CREATOR = 0
+    ARTICLE = 1  # a person, a work, a scene
+    THEME = 2
+    CATEGORY = 3
+
+
+class Topics:
+    """A catalogue's topics, known by number."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.names = Strings.load("names", arrays)
+        self.sorts: Ints = arrays["sorts"]
+        self.articles: Ints = arrays["articles"]  # or -1
+        self.holders: Ints = arrays["holders"]  # how many
+        self._sums: Floats = arrays["sums"]  # of their meanings
+        self._keys: Ints = arrays["keys"]  # the concepts and codes that stand for a topic, in order
+        self._topic_of_key: Ints = arrays["topic_of_key"]
+
+    def held(self, concepts: Concepts) -> Vectors:
+        return _as_topics(_keys_of(concepts, self._keys), self._keys, self._topic_of_key)
+
+    def about(self, held: Vectors, meanings: Floats, *, counted: bool) -> Sparse:
+        """Each holder's topics, with how close it is to each. If `counted`, it is one of their `holders`."""
+        closeness = np.empty(len(held.owners), np.float32)
+        for start in range(0, len(closeness), _BLOCK):
+            span = slice(start, start + _BLOCK)
+            own, topics = meanings[held.owners[span]], held.concepts[span]
+            total = np.vecdot(own, self._sums[topics]) - counted * np.vecdot(own, own)
+            assumed = NAMED * (self.sorts[topics] <= Sort.ARTICLE)
+            closeness[span] = (total + _DOUBT * assumed) / (self.holders[topics] - counted + _DOUBT)
+        closeness[self.sorts[held.concepts] == Sort.CREATOR] = 1
+        closeness[closeness < CLOSE] = 0
+        return Sparse.strongest(held.owners, held.concepts, closeness, size=len(meanings), length=KEPT)
+
+    def closeness(self, meaning: Floats, topics: list[int]) -> Floats:
+        """The mean cosine between something and the holders of each of some topics."""
+        cosines: Floats = self._sums[topics] @ meaning / (self.holders[topics] + _DOUBT)
+        return cosines
+
+
+def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) -> Arrays:
+    """The arrays of `Topics`, and each subject's: `own` concept, `about` and `mentions`."""
+    keyed = _keys_of(concepts, np.array(sorted(themes), np.int64))
+    creators = {_creator_code(s.creator): first_creator(s.creator) for s in concepts.subjects if s.creator}
+    keys, uses = np.unique(keyed.concepts, return_counts=True)
+    numbers: dict[tuple[Sort, str], int] = {}
+    articles: dict[int, int] = {}
+    topic_of_key: dict[int, int] = {}
+    for key in keys[(uses > 1) | np.isin(keys, list(themes))].tolist():
+        if topic := _topic(concepts, key, themes, creators):
+            topic_of_key[key] = numbers.setdefault(topic, len(numbers))
+            if key < len(concepts.vocabulary):
+                articles.setdefault(topic_of_key[key], key)
+
+    keys, topics = np.array(list(topic_of_key), np.int32), np.array(list(topic_of_key.values()), np.int32)
+    held = _as_topics(keyed, keys, topics)
+    holders = np.bincount(held.concepts, minlength=len(numbers))
+    sums = Ragged.from_pairs(held.concepts, held.owners, len(numbers)).matrix(len(concepts)) @ meanings
+    sums[holders > max(BROAD * len(concepts), _FEW_HOLDERS)] = 0
+    arrays: Arrays = {
+        "sorts": np.array([sort for sort, _ in numbers], np.int8),
+        "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
+        "holders": holders,
+        "sums": sums,
+        "keys": keys,
+        "topic_of_key": topics,
+    }
+    arrays |= Strings.of(name for _, name in numbers).save("names")
+    found, mentions = Topics(arrays), concepts.mentions
+    arrays |= found.about(held, meanings, counted=True).save("about")
+    arrays["own"] = concepts.own.concepts.astype(np.int32)
+    return arrays | Ragged.from_pairs(mentions.owners, mentions.concepts, len(concepts)).save("mentions")
+
+
+def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:
+    """Everything that may stand for a topic of each subject. A person is their own creator."""
+    links = concepts.links
+    kept = concepts.is_central | (links.concepts >= len(concepts.vocabulary))
+    makers = [
+        (place, s.creator or s.name)
+        for place, s in enumerate(concepts.subjects)
+        if s.creator or " " in s.name
+    ]
+    parts = [
+        Vectors.even(links.owners[kept], links.concepts[kept]),
+        concepts.mentions,
+        Vectors.even(*concepts.phrases.find(themes)),
+        Vectors.even(
+            np.array([place for place, _ in makers], np.intp),
+            np.array([_creator_code(maker) for _, maker in makers], np.int64),
+        ),
+    ]
+    return Vectors.join(parts).counted()
+
+
+def _as_topics(keyed: Vectors, keys: Ints, topic_of_key: Ints) -> Vectors:
+    found, places = locate(keys, keyed.concepts)
+    return Vectors.even(keyed.owners[found], topic_of_key[places]).counted()
+
+
+def _topic(
+    concepts: Concepts, key: int, themes: dict[int, str], creators: dict[int, str]
+) -> tuple[Sort, str] | None:
+    """The sort and name of the topic that a key stands for. A genre's article stands for its theme."""
+    vocabulary = concepts.vocabulary
+    if key < len(vocabulary):
+        title = vocabulary.title(key)
+        if theme := themes.get(code_of(theme_of(title))):
+            return Sort.THEME, theme
+        return None if vocabulary.generic[key] or is_incidental(title) else (Sort.ARTICLE, title)
+    if key < count_concepts(vocabulary):
+        name = vocabulary.category_names[key - len(vocabulary)]
+        return None if is_incidental_category(name) else (Sort.CATEGORY, name)
+    if key in creators:
+        return Sort.CREATOR, creators[key]
+    return (Sort.THEME, themes[key]) if key in themes else None
+
+
+def _creator_code(creator: str) -> int:
+    return code_of(f"by {first_creator(creator)}")

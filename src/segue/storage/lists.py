@@ -1,0 +1,57 @@
+"""Short lists of items, all of one length, so that a profile's lists are gathered by one indexing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.storage.arrays import Arrays, Floats, Ints
+from segue.storage.sparse import Sparse
+
+
+class Lists(NamedTuple):
+    """A row of items and a row of their values for each owner, padded with values of zero."""
+
+    items: Ints
+    values: Floats
+
+    @classmethod
+    def empty(cls, size: int, length: int) -> Lists:
+        return cls(np.zeros((size, length), np.int32), np.zeros((size, length), np.float32))
+
+    @classmethod
+    def of(cls, rows: Sparse, *, length: int) -> Lists:
+        """The same rows, none longer than `length`, padded."""
+        lists = cls.empty(len(rows.rows), length)
+        used = np.arange(length) < rows.rows.lengths()[:, None]
+        lists.items[used], lists.values[used] = rows.rows.values, rows.values
+        return lists
+
+    @classmethod
+    def of_rows(cls, values: Floats, *, length: int) -> Lists:
+        """The largest positive values in each row of a dense matrix, in no order."""
+        length = min(length, values.shape[1])
+        items = values.argpartition(-length, axis=1)[:, values.shape[1] - length :]
+        return cls(items.astype(np.int32), np.take_along_axis(values, items, axis=1).clip(min=0))
+
+    @classmethod
+    def join(cls, parts: Iterable[Lists]) -> Lists:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def load(cls, name: str, arrays: Arrays) -> Lists:
+        return cls(arrays[f"{name}/items"], arrays[f"{name}/values"])
+
+    def save(self, name: str) -> Arrays:
+        return {f"{name}/items": self.items, f"{name}/values": self.values}
+
+    def take(self, rows: Ints) -> Lists:
+        """A row past either end gives the row at that end."""
+        return Lists(self.items.take(rows, 0, mode="clip"), self.values.take(rows, 0, mode="clip"))
+
+    def block(self, items: Ints) -> Floats:
+        """Each owner's value for each of a few items."""
+        values: Floats = np.matvec(self.items[:, None, :] == items[:, None], self.values)
+        return values

@@ -1,0 +1,59 @@
+"""Nearness: how close two things are in meaning, plus the concepts that they share."""
+
+from functools import cached_property
+
+import numpy as np
+
+from segue.storage import Arrays, Floats, Ints
+from segue.storage.lists import Lists
+from segue.storage.sparse import Sparse
+from segue.strategies.bridge import Bridge
+from segue.vocabulary.features import Vectors
+
+_CELLS = 1 << 20  # pairs that are compared at a time: about one processor cache
+_ROUNDING = np.finfo(np.float16).resolution  # what unrelated things can come to
+
+
+class Nearness:
+    """Finds one domain's nearest items to anything that has been described."""
+
+    def __init__(self, arrays: Arrays, meanings: Floats, settings: Bridge) -> None:
+        self._postings = Sparse.load("postings", arrays)  # concepts × items, weighted
+        self._reach: Ints = arrays["reach"]
+        self._kept: Floats = arrays["kept"]
+        self._meanings, self._settings = meanings, settings
+
+    def lists(self, concepts: Vectors, meanings: Floats, familiar: Floats | None = None) -> Lists:
+        """For each of some things, its nearest items. `concepts` is in order of owner.
+
+        As far as the domain's community is `familiar` with a thing, its answer takes the place of this one.
+        """
+        size = max(_CELLS // len(self._reach), self._settings.length)
+        blocks = []
+        for start in range(0, len(meanings), size):
+            rows = slice(start, start + size)
+            known = None if familiar is None else familiar[rows, None]
+            blocks.append(self._block(concepts.between(start, start + size), meanings[rows], known))
+        return Lists.join(blocks)
+
+    def _block(self, concepts: Vectors, meanings: Floats, familiar: Floats | None) -> Lists:
+        entries, items, values = self._postings.entries(concepts.concepts)
+        if not len(items) and not meanings.any():
+            return Lists.empty(len(meanings), min(self._settings.length, len(self._reach)))
+        candidates, theirs = self._reach, self._in_reach
+        if len(candidates) < len(self._meanings):  # a shared concept reaches any item
+            candidates = np.union1d(candidates, items)
+            items, theirs = candidates.searchsorted(items), self._meanings[candidates]
+        if familiar is not None:  # inside one domain all meanings are close, and concepts tell more
+            meanings = meanings * (1 - familiar * np.float32(1 - self._settings.inside**0.5))
+        nearness = meanings @ theirs.T
+        cells = concepts.owners.take(entries) * len(candidates) + items
+        np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries))
+        if familiar is not None:
+            nearness *= 1 - familiar * (1 - self._kept[candidates])
+        places, values = Lists.of_rows(nearness, length=min(self._settings.length, len(self._reach)))
+        return Lists(candidates.take(places), values * (values > _ROUNDING))
+
+    @cached_property
+    def _in_reach(self) -> Floats:
+        return self._meanings if len(self._reach) == len(self._meanings) else self._meanings[self._reach]
