@@ -45,13 +45,29 @@ class Concepts:
         return Vectors.even(owners, self._of_nodes(nodes))
 
     @cached_property
+    def followed(self) -> Vectors:
+        """The links that readers follow more often than their page's usual one, by the log of how much."""
+        vocabulary, links = self.vocabulary, self.vocabulary.links_from
+        if vocabulary.link_clicks is None:
+            return Vectors.even(self._owners[:0], self._articles[:0])
+        places, targets = links.pairs(self._articles)
+        clicks = Ragged(links.offsets, vocabulary.link_clicks).pairs(self._articles)[1] + np.float32(1)
+        usual = np.bincount(places, clicks)[places] / links.lengths(self._articles)[places]
+        more = clicks > usual
+        return Vectors(
+            self._owners[places[more]], targets[more], np.log(clicks / usual, dtype=np.float32)[more]
+        )
+
+    @cached_property
     def is_central(self) -> np.typing.NDArray[np.bool_]:
         """For each of `links`, whether its subject is really about it: a long page cites much in passing."""
         outward = np.full(len(self), BRIEF + 1)
         outward[self._owners] = self.vocabulary.links_from.lengths(self._articles)
         brief = outward[self._owners] <= BRIEF
         places, targets = self.vocabulary.links_from.pairs(self._articles[brief])
-        stated = Vectors.join([Vectors.even(self._owners[brief][places], targets), self.mentions])
+        stated = Vectors.join(
+            [Vectors.even(self._owners[brief][places], targets), self.mentions, self.followed]
+        )
         mutual = self.links.weights > 1
         central: np.typing.NDArray[np.bool_] = mutual | np.isin(self.links.keys(), stated.keys())
         return central
@@ -59,7 +75,7 @@ class Concepts:
     def linked(self) -> Vectors:
         """Links, categories, mentions and the articles of tags, each weighed by how rare it is."""
         tagged = Vectors.even(*_pairs([subject.tag_articles for subject in self.subjects]))
-        found = Vectors.join([self.links, self.mentions, tagged])
+        found = Vectors.join([self.links, self.followed, self.mentions, tagged])
         return found.times(self._information(found.concepts))
 
     def worded(self, phrases: Ints) -> Vectors:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from segue.describing.concepts import Concepts, limit_within
+from segue.describing.concepts import BRIEF, Concepts, limit_within
 from segue.describing.describer import Describer, lengths_of
 from segue.describing.latent import eigenvectors, principal_axes
 from segue.describing.meaning import centred, passages, unit
@@ -76,7 +76,9 @@ def _statistics(linked: Vectors, worded: Vectors, own: Vectors, spans: list[slic
         )
         here = np.log((span.stop - span.start + recipe.few) / (uses + 1))
         rarity = np.where(uses > 0, np.minimum(rarity, here), rarity).astype(np.float32)
-    links = np.unique(np.concatenate([(np.bincount(linked.concepts) > 1).nonzero()[0], own.concepts]))
+    # A link that one item alone holds can join it only to a newcomer. That is worth keeping if it has few.
+    brief = linked.concepts[np.bincount(linked.owners)[linked.owners] <= BRIEF]
+    links = np.unique(np.concatenate([(np.bincount(linked.concepts) > 1).nonzero()[0], brief, own.concepts]))
     worded = worded._replace(weights=np.sqrt(worded.weights) * rarity[words])
     return {
         "concepts": np.concatenate([links, codes]).astype(np.int32),

@@ -37,7 +37,7 @@ def items_as_subjects(vocabulary: Vocabulary, domain: Domain) -> list[Subject]:
     def subject(item: int, article: int, node: int, text: str, creator: str) -> Subject:
         name = split_qualifier(domain.title(item))[0]
         return Subject(
-            _without(name, f"{text} {vocabulary.summary(article)}" if article >= 0 else text),
+            without_name(name, f"{text} {vocabulary.summary(article)}" if article >= 0 else text),
             [tag_names[tag] for tag in domain.tags[item].tolist()],
             creator,
             "" if "://" in name else name,
@@ -54,7 +54,7 @@ def items_as_subjects(vocabulary: Vocabulary, domain: Domain) -> list[Subject]:
 def article_as_subject(vocabulary: Vocabulary, article: int) -> Subject:
     """An article that is no item may be a genre or a place, and then its name says what it is about."""
     name = split_qualifier(vocabulary.title(article))[0]
-    text, categories = _without(name, vocabulary.summary(article)), _categories(vocabulary, article)
+    text, categories = without_name(name, vocabulary.summary(article)), _categories(vocabulary, article)
     tags = [theme] if (theme := theme_of(vocabulary.title(article))) else []
     return Subject(text, tags, name=name, node=article, article=article, categories=categories)
 
@@ -69,5 +69,5 @@ def _categories(vocabulary: Vocabulary, article: int) -> list[str]:
     return [vocabulary.category_names[number] for number in vocabulary.categories[article].tolist()]
 
 
-def _without(name: str, text: str) -> str:
+def without_name(name: str, text: str) -> str:
     return (text.replace(name, " ") if len(name) > _SHORT_NAME else text).strip()

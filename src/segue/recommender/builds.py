@@ -39,6 +39,7 @@ from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 RATINGS = "build/ratings"
 _ENCODER = "build/encoder"
 ALWAYS_BUILT = (DEFAULT, "popular")
+_LAYOUT_1_DEFAULTS = {"bridge": {"factors": 56, "smoothing": 1.5, "nearness": 1.0}}  # they have since changed
 _LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
 _log = logging.getLogger(__name__)
@@ -241,7 +242,7 @@ def built_strategies(snapshot: Snapshot, *, but: Iterable[str] = ()) -> Iterator
     for label in sorted({*snapshot.under("build/model")} - {*but}):
         try:
             spec = snapshot.open(f"build/model/{label}").meta["spec"]
-            yield label, from_spec(_still_declared(spec))
+            yield label, from_spec(_still_declared(spec, {} if RECORD in snapshot else _LAYOUT_1_DEFAULTS))
         except DamagedError:
             _log.warning("The settings of %s were lost with its damaged file.", label)
             if label in strategy_names():
@@ -250,16 +251,17 @@ def built_strategies(snapshot: Snapshot, *, but: Iterable[str] = ()) -> Iterator
             _log.warning(_LEFT_OUT, label, error, spec)
 
 
-def _still_declared(spec: Any) -> Any:
-    """A stored spec, less the settings that its strategy, or one inside it, has since lost."""
+def _still_declared(spec: Any, defaults: Mapping[str, Mapping[str, float]]) -> Any:
+    """A stored spec, less the settings that a strategy in it has since lost, or had only as `defaults`."""
     if isinstance(spec, list):
-        return list(map(_still_declared, spec))
+        return [_still_declared(each, defaults) for each in spec]
     if not isinstance(spec, dict) or "strategy" not in spec:
         return spec
     declared = {"strategy", *settings_of(spec["strategy"])}
     for setting in spec.keys() - declared:
         _log.warning("%s no longer has the setting %s, so it is dropped.", spec["strategy"], setting)
-    return {key: _still_declared(value) for key, value in spec.items() if key in declared}
+    declared -= {key for key, value in defaults.get(spec["strategy"], {}).items() if spec.get(key) == value}
+    return {key: _still_declared(value, defaults) for key, value in spec.items() if key in declared}
 
 
 def _keep_vocabulary(edit: Edit) -> Vocabulary:

@@ -15,7 +15,7 @@ from segue.describing.latent import principal_axes
 from segue.describing.meaning import unit
 from segue.describing.subjects import spans_of
 from segue.domains import Catalogue, Domain, Shard
-from segue.storage import Arrays, Floats, Ints, Mask, prefixed, top_indices
+from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
 from segue.storage.lists import Lists
 from segue.storage.sparse import Matrix, Sparse, rows_of
 from segue.storage.threads import on_threads
@@ -57,12 +57,12 @@ def _learn(catalogue: Catalogue, described: Descriptions, settings: Bridge, doma
 
 def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, target: _Side) -> Arrays:
     domain, space = target.domain, target.space
-    unrated = _unrated(domain)
-    prior = log_prior(catalogue, domain, target.concepts, unrated, settings)
+    raters = _raters(domain)
+    prior = log_prior(catalogue, domain, target.concepts, raters, settings)
     reach = np.sort(top_indices(prior, settings.reach)).astype(np.int32)
     axes = principal_axes(target.meanings, settings.dimensions // 4)
     # The community has nothing to say about an item that nobody has rated, so that keeps more.
-    kept = np.where(unrated, np.sqrt(settings.inside), settings.inside).astype(np.float32)
+    kept = np.where(raters, settings.inside, np.sqrt(settings.inside)).astype(np.float32)
     arrays = {"reach": reach, "axes": axes, "kept": kept} | _postings(target, prior, settings).save(
         "postings"
     )
@@ -100,11 +100,9 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     return arrays | Lists.join([blank, community, blank]).save("community")
 
 
-def _unrated(domain: Domain) -> Mask:
-    if domain.ratings is None:
-        return np.ones(len(domain), bool)
-    unrated: Mask = sum(domain.ratings.map(_count_ratings), np.zeros(len(domain), np.int64)) == 0
-    return unrated
+def _raters(domain: Domain) -> Ints:
+    counts = domain.ratings.map(_count_ratings) if domain.ratings else ()
+    return sum(counts, np.zeros(len(domain), np.int64))
 
 
 def _count_ratings(shard: Shard) -> Ints:

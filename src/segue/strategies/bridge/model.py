@@ -164,7 +164,7 @@ class BridgeModel(Model):
         else:
             likes = target.likes(slots)
         weighed, agreed = weigh(likes, weights, query.adventure, settings)
-        if not (agreed or weighed.familiar or likes.tastes.any()):
+        if not (agreed or weighed.familiar or likes.tastes.any() or likes.near.values.any()):
             problem = f"Nothing links these likes to {target.domain.name}."
             raise CannotServeError(f"{problem} Name more that you like.", "nothing-linked")
         if query.about:  # what is asked for in so many words counts in full, whatever the adventure

@@ -3,15 +3,37 @@
 import numpy as np
 
 from segue.domains import Catalogue, Domain
-from segue.storage import Floats, Mask
+from segue.storage import Floats, Ints, Mask
 from segue.storage.sparse import Matrix
 from segue.strategies.bridge import Bridge
 
 
 def log_prior(
-    catalogue: Catalogue, domain: Domain, concepts: Matrix, unrated: Mask, settings: Bridge
+    catalogue: Catalogue, domain: Domain, concepts: Matrix, raters: Ints, settings: Bridge
 ) -> Floats:
-    """The log of each item's likes or, if nobody has rated it, of those that its standing suggests."""
+    """The log of each item's likes, and of those that it would have if the community knew it."""
+    viewed = domain.views > 0
+    guessed = np.where(raters > 0, 1, _by_standing(catalogue, domain, concepts, settings))
+    if viewed.any():
+        # A release that came after most of the ratings has few, so views count until it has some.
+        by_views = _by_views(domain, viewed)
+        guessed = np.minimum(guessed, by_views.min(initial=1))
+        guessed[viewed] += by_views / (1 + raters[viewed])
+    prior: Floats = np.log(domain.likes + guessed).astype(np.float32)
+    return prior
+
+
+def _by_views(domain: Domain, viewed: Mask) -> Floats:
+    """The likes of the liked item that ranks the same by views or, if too few are, views over the usual."""
+    views, liked = domain.views[viewed], viewed & (domain.likes > 0)
+    likes: Floats = views / np.median(views)
+    if liked.sum() ** 2 > len(domain):
+        likes = np.interp(views, [0, *np.sort(domain.views[liked])], [0, *np.sort(domain.likes[liked])])
+    return likes
+
+
+def _by_standing(catalogue: Catalogue, domain: Domain, concepts: Matrix, settings: Bridge) -> Floats:
+    """The likes that an item's links and tags suggest, beside a usual item's one."""
     vocabulary, own = catalogue.vocabulary, domain.own >= 0
     counts = [
         own * vocabulary.links_to.lengths(domain.own),
@@ -29,8 +51,8 @@ def log_prior(
         seen = signs[rated] - signs[rated].mean(axis=0)
         errors = np.log(domain.likes[rated]) - seen @ powers
         powers += np.linalg.solve(seen.T @ seen + settings.penalty * np.eye(len(powers)), seen.T @ errors)
-    prior: Floats = np.log(domain.likes + np.exp(signs @ powers * unrated)).astype(np.float32)
-    return prior
+    likes: Floats = np.exp(signs @ powers)
+    return likes
 
 
 def _neighbourhood(domain: Domain, concepts: Matrix) -> tuple[Floats, Floats]:
