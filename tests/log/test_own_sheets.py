@@ -90,7 +90,7 @@ def test_a_slip_does_not_change_the_scale(add, log):
         ("Verdict", ["loved it", "hated it", "good"], [Stance.LIKE, Stance.DISLIKE, Stance.LIKE]),
         ("Rating", ["1", "-1", "1.0"], [Stance.LIKE, Stance.DISLIKE, Stance.LIKE]),
         ("Thumbs", ["up", "down", "meh"], [Stance.LIKE, Stance.DISLIKE, Stance.SEEN]),
-        ("Notes", ["with Sam", "", "long"], [Stance.LIKE] * 3),
+        ("Note", ["watched with Sam", "", "good to see again"], [Stance.LIKE] * 3),
     ],
 )
 def test_what_is_no_like(heading, cells, stances, add, log):
@@ -134,6 +134,11 @@ def test_a_row_with_a_vague_date_is_kept_and_named(add, log):
     (export,) = add("mine.csv", "Film,Date\nHeat,last summer\nAlien,3. März 2024\n").exports
     assert facts(log, "title", "date") == [("Heat", None), ("Alien", "2024-03-03")]
     assert "row 2 was kept" in export.problems[-1]
+
+
+def test_an_unnamed_column_of_many_decimals_is_asked_about(add):
+    rows = "".join(f"Film {number},{number / 10}\n" for number in range(40))
+    assert refusal(add, "mine.csv", f"Film,Mine\n{rows}", force=True).cause == "which-rating"
 
 
 def test_a_total_is_no_title_and_no_rating(add, log):

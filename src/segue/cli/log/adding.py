@@ -136,19 +136,15 @@ def _asking(
         report = add_files(paths, options)
     except ProfileChoiceError as error:
         question = f"This export has the profiles {', '.join(error.choices)}. Which is yours?"
-        return _asking(
-            add_files, paths, replace(options, profiles=[typer.prompt(printable(question), err=True)])
-        )
+        chosen = typer.prompt(printable(question), err=True)
+        return _asking(add_files, paths, replace(options, profiles=[chosen]))
     except SegueError as error:
         refusal, report = error, LogReport(ignored=dict(error.facts.get("ignored", {})))
     for name, reason in list(report.ignored.items()):
-        if reason.cause == "little-matched" and typer.confirm(
-            printable(f"{name}: {reason} Add it anyway?"), err=True
-        ):
-            file = next(
-                path for path in (Path(name), *Path(name).parents) if path.exists()
-            )  # or its workbook
-            report.exports += add_files([file], replace(options, force=True)).exports
+        question = printable(f"{name}: {reason} Add it anyway?")
+        # A sheet is not asked about, since the answer would hold for its whole workbook.
+        if reason.cause == "little-matched" and Path(name).is_file() and typer.confirm(question, err=True):
+            report.exports += add_files([Path(name)], replace(options, force=True)).exports
             del report.ignored[name]
     if refusal and not report.exports:
         raise refusal

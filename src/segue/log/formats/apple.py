@@ -10,6 +10,7 @@ from xml.parsers.expat import ExpatError
 from segue.errors import SegueError
 from segue.log.events import Event, Precision, Stance
 from segue.log.reading import File, Format, Outcome, Reading, values
+from segue.log.reading.formats import RECORD_ERRORS
 from segue.log.reading.music import NO_ARTIST, NOT_MUSIC, SHORTEST_PLAY, SKIPPED, Plays, music
 from segue.log.reading.rows import column, read_rows, rows
 from segue.log.reading.works import dated, merged
@@ -73,13 +74,13 @@ def _plays(file: File, reading: Reading, artists: Artists) -> Iterator[Event]:
         )
 
 
-def _artist_of(row: Any, artists: Artists) -> str | None:
+def _artist_of(row: Any, artists: Artists) -> str:
     """The container's artist may be a playlist's curator, so it counts last."""
     song = fold(row.song)
     for known in (artists.get((song, fold(row.album or "")), set()), artists.get((song, ""), set())):
         if len(known) == 1:
             return next(iter(known))
-    return row.album_artist  # type: ignore[no-any-return]
+    return values.text(row.album_artist)
 
 
 def _library_song(track: Any) -> Outcome:
@@ -94,42 +95,35 @@ def _library_song(track: Any) -> Outcome:
         "Disliked": liking.startswith("dislike"),
         "Kind": track.get("Content Type"),
     }
-    return _song(
-        "apple-music",
-        as_in_itunes,
-        *(values.written_time(time) if str(time)[:1].isdigit() else None for time in times),
-    )
+    played, added = (values.written_time(time) if str(time)[:1].isdigit() else None for time in times)
+    return _song("apple-music", as_in_itunes, played, added)
 
 
 def read_itunes(file: File, reading: Reading) -> Iterator[Event]:
+    data = reading.text(file).lstrip().encode()
     try:
-        tracks = list(
-            plistlib.loads(reading.text(file).lstrip().encode(), fmt=plistlib.FMT_XML)["Tracks"].values()
-        )
-    except (ExpatError, ValueError, LookupError, TypeError, AttributeError) as error:
+        tracks = plistlib.loads(data, fmt=plistlib.FMT_XML)["Tracks"].values()
+    except (ExpatError, *RECORD_ERRORS) as error:
         raise SegueError("it is cut off, or is not a library of iTunes. Export it again.") from error
     return merged(reading.each(file, tracks, _itunes_song, unit="track"))
 
 
 def _itunes_song(track: Any) -> Outcome:
     times = (track.get(key) for key in ("Play Date UTC", "Date Added"))
-    return _song(
-        "itunes", track, *(values.seconds_of(time) if isinstance(time, datetime) else None for time in times)
-    )
+    played, added = (values.seconds_of(time) if isinstance(time, datetime) else None for time in times)
+    return _song("itunes", track, played, added)
 
 
-def _song(source: str, track: Any, *times: int | None) -> Outcome:
-    """From the keys of iTunes, and the times of the last play and of adding. Plays are only a total."""
+def _song(source: str, track: Any, played: int | None, added: int | None) -> Outcome:
+    """From the keys of iTunes. Plays are only a total."""
     described = f"{track.get('Kind')} {track.get('Genre')}"
     if any(map(track.get, _OTHER_MEDIA)) or _OTHER_KINDS.search(described):
         return NOT_MUSIC
     if not (artist := values.text(track.get("Artist") or track.get("Album Artist"))):
         return NO_ARTIST
-    song, plays = (
-        music(source, "track", artist, track.get("Name"), track.get("Album")),
-        values.whole(track.get("Play Count") or 0),
-    )
-    played, added = times
+    song = music(source, "track", artist, track.get("Name"), track.get("Album"))
+    plays = values.whole(track.get("Play Count") or 0)
+    stars = 0 if track.get("Rating Computed") else max(0, float(track.get("Rating") or 0))
     stance = Stance.LISTED if track.get("Playlist Only") and not plays else Stance.DID
     if track.get("Loved") or track.get("Favorited"):
         stance = Stance.LIKE
@@ -137,9 +131,7 @@ def _song(source: str, track: Any, *times: int | None) -> Outcome:
         key=f"{song.key}:{fold(song.details.get('album', ''))}",
         year=values.year(track.get("Year")),
         stance=Stance.DISLIKE if track.get("Disliked") else stance,
-        rating=None
-        if track.get("Rating Computed")
-        else values.rating(max(0, float(track.get("Rating") or 0)), 100),
+        rating=values.rating(stars, 100),
         repeats=max(1, plays),
         **dated(played, added, Precision.SECOND),
     )
@@ -161,11 +153,11 @@ def _is_itunes(file: File) -> bool:
     return "<plist" in file.head and bool(re.search("<key>(?:Tracks|Library Persistent ID)</key>", file.head))
 
 
+def _is_apple_music(file: File) -> bool:
+    return _is_activity(file) or _is_library(file) or _is_daily(file)
+
+
 FORMATS = [
-    Format(
-        "Apple Music",
-        lambda file: _is_activity(file) or _is_library(file) or _is_daily(file),
-        read_together=read,
-    ),
+    Format("Apple Music", _is_apple_music, read_together=read),
     Format("iTunes", _is_itunes, read_itunes),
 ]

@@ -17,10 +17,10 @@ from segue.log.reading import File, Format, Outcome, Reading, messages, values
 _SURVEY = 20_000  # messages of each file from which the person's addresses are worked out
 _MARK = 2000  # bytes by which a sync knows that a mailbox has only grown
 _SENT = {"sent", "sent mail", "sent items", "sent messages", "gesendet", "enviados", "envoyés", "verzonden"}
-_UNWANTED = {
-    "spam", "junk", "junk e-mail", "junk email", "trash", "bin", "deleted items", "deleted messages", "draft",
-    "drafts", "papierkorb", "corbeille", "papelera", "lixeira", "cestino", "prullenbak",
-}  # fmt: skip
+_SPAM = {"spam", "junk", "junk e-mail", "junk email"}
+_TRASH = {"trash", "bin", "deleted items", "deleted messages"}
+_TRASH_ABROAD = {"papierkorb", "corbeille", "papelera", "lixeira", "cestino", "prullenbak"}
+_UNWANTED = _SPAM | _TRASH | _TRASH_ABROAD | {"draft", "drafts"}
 _ZONE_BEFORE_YEAR = re.compile(r"([-+]\d{4}) (\d{4})")
 _LOOSE_MESSAGE = re.compile(
     rb"(?is)(?=[\w-]+: )(?=.*^from: [^\n]*@)(?=.*^(?:to|message-id|date): )", re.MULTILINE

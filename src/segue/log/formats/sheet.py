@@ -36,13 +36,14 @@ _NO_TITLE = r"(?i)^(?:[-: ]*|(?:grand )?totals?:?|sum(?:me)?:?|average:?|gesamt:
 _SCHOOL_GRADES = -1  # as a scale: 1 is the best
 _WORST_GRADE = 6
 _GERMAN = {"titel", "jahr", "datum", "regie", "buch", "gesehen"}
+_DECIMAL = r"^(?:\d|10)(?:[.,]\d\d?)?$"
 _DATE = r"\d\D+\d|\d{4}"
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
     reading.header, settings = _header(file, reading)
     fields = _fields(reading.header, reading)
-    if not {"opinion", "liked"} & set(fields) and "rating" not in reading.options.columns:
+    if "opinion" not in fields and "rating" not in reading.options.columns:
         fields |= _likely_rating(_table(file, fields, settings))
     reading.columns = _as_named(fields)
     cells = _table(file, fields, settings).read()
@@ -102,16 +103,14 @@ def _fields(header: Sequence[str], reading: Reading) -> dict[str, str]:
 
 def _likely_rating(table: Table) -> dict[str, str]:
     """A column that looks like an opinion is never passed over, or one-star films would become likes."""
-    rated = [
-        heading
-        for heading, cells in table.samples().items()
-        if _MAYBE_RATING.search(heading)
-        and _are_ratings(cells.to_list())
-        and not _NOT_OWN_RATING.search(heading)
-    ]
+    samples = {name: cells for name, cells in table.samples().items() if not _NOT_OWN_RATING.search(name)}
+    rated = [name for name in samples if _MAYBE_RATING.search(name) and _are_ratings(samples[name].to_list())]
     if len(rated) == 1:
         return {"opinion": rated[0]}
-    if choices := rated or [heading for heading in opinions_in(table) if not _NOT_OWN_RATING.search(heading)]:
+    decimals = [
+        name for name, cells in samples.items() if len(cells) > 1 and cells.str.contains(_DECIMAL).all()
+    ]
+    if choices := rated or [name for name in opinions_in(table) if name in samples] or decimals:
         problem = f"its column {' or '.join(map(shown, choices[:4]))} may hold your ratings."
         raise SegueError(problem, "which-rating", choices=choices)
     return {}
@@ -119,8 +118,7 @@ def _likely_rating(table: Table) -> dict[str, str]:
 
 def _are_ratings(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if not verdicts.is_blank(cell)]
-    read = (verdicts.written_rating(cell) or verdicts.stance_of(cell) is not None for cell in filled)
-    return 2 * sum(map(bool, read)) > len(filled)
+    return 2 * sum(map(verdicts.is_rating, filled)) > len(filled)
 
 
 def _scale(heading: str, cells: Sequence[str], reading: Reading) -> float:
@@ -133,9 +131,8 @@ def _scale(heading: str, cells: Sequence[str], reading: Reading) -> float:
     if all(verdicts.yes_or_no(cell) is not None for cell in filled) and set(filled) != {"1"}:
         return 0
     if not _are_ratings(filled):
-        raise SegueError(
-            f"its column {shown(heading)} holds no ratings, but {shown(filled[0])}.", "which-rating"
-        )
+        problem = f"its column {shown(heading)} holds no ratings, but {shown(filled[0])}."
+        raise SegueError(problem, "which-rating", choices=reading.header)
     is_grade = heading.lower() == "note" and _GERMAN.intersection(map(str.lower, reading.header))
     if is_grade and all(re.match(r"[1-6](?!\d|/)", cell) for cell in filled):
         problem = f"its {shown(heading)} could be stars, or school grades, whose scale is {_SCHOOL_GRADES}."
@@ -154,23 +151,25 @@ class _Rows:
         if re.search(_NO_TITLE, event.title):
             return "no title"
         event = self._judged(event._replace(stance=self.stance), row)
-        status = verdicts.stance_of(row.status) if row.status else verdicts.stance_of(row.done)
-        if (
-            "done" in self.fields
-            and status is None
-            and (not row.done or verdicts.yes_or_no(row.done) is False)
-        ):
-            status = Stance.WISH
+        status = self._status(row)
         if status == Stance.WISH and (event.rating or (row.date and row.status)):
             status = Stance.DID
         if status is not None and (status != Stance.DID or event.stance == Stance.WISH):
             event = event._replace(stance=status)
         return lists.entry(event, kind_named(row.kind or "") or self.kind)
 
+    def _status(self, row: Any) -> Stance | None:
+        is_unticked = "done" in self.fields and (not row.done or verdicts.yes_or_no(row.done) is False)
+        status = verdicts.stance_of(row.status or row.done)
+        return Stance.WISH if status is None and is_unticked else status
+
     def _judged(self, event: Event, row: Any) -> Event:
+        """A `no` under `Liked` is a dislike, but not under `Favourite`, nor beside ratings."""
         if verdicts.yes_or_no(row.liked) or verdicts.stance_of(row.liked) == Stance.LIKE:
             event = event._replace(stance=Stance.LIKE)
-        elif row.liked and not row.opinion and not re.match("(?i)fav|love", self.fields["liked"]):
+        elif (
+            row.liked and "opinion" not in self.fields and not re.match("(?i)fav|love", self.fields["liked"])
+        ):
             return self._rated(event, row.liked, 0 if verdicts.yes_or_no(row.liked) is False else 5)
         return event if verdicts.is_blank(row.opinion) else self._rated(event, row.opinion, self.scale)
 
@@ -201,9 +200,8 @@ def _description(fields: dict[str, str], header: Sequence[str], scale: float) ->
         for field, heading in fields.items()
     )
     unused = [shown(heading) for heading in header if heading and heading not in fields.values()]
-    return Note(
-        f"Read {', '.join(used)}." + f" Not used: {', '.join(unused[:12])}." * bool(unused), "own-columns"
-    )
+    rest = f" Not used: {', '.join(unused[:12])}." if unused else ""
+    return Note(f"Read {', '.join(used)}.{rest}", "own-columns")
 
 
 def _recognises(file: File) -> bool:

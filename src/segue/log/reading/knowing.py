@@ -9,8 +9,6 @@ from segue.log.events import Event
 from segue.log.reading.formats import Reading
 from segue.matching import Match, Matcher, Query
 
-LITTLE_MATCHED = "little-matched"  # a cause
-
 _GUESSES = ("film", "series", "book", "artist")
 _MUSIC = ("track", "album", "artist")
 _LATIN = re.compile("[A-Za-z0-9]")
@@ -54,7 +52,7 @@ class Knowledge:
             examples = ", ".join(repr(event.title[:40]) for event in sample[:3])
             looked = f"{len(sample)} {'sampled ' * (len(sample) < len(events))}titles"
             problem = f"the catalogue knows {known} of its {looked}, which begin {examples}."
-            raise SegueError(f"{problem} It may be no list of works.", LITTLE_MATCHED)
+            raise SegueError(f"{problem} It may be no list of works.", "little-matched")
 
     def _are_all_of_a_kind(self, events: Sequence[Event]) -> bool:
         return any(all(self.kinds(event, [kind]) for event in events) for kind in _GUESSES)

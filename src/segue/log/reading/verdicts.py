@@ -58,6 +58,12 @@ def is_blank(cell: str | None) -> bool:
     return bool(_BLANK.fullmatch(cell or ""))
 
 
+def is_rating(cell: str) -> bool:
+    """A number, or a word of praise or blame as opposed to a remark."""
+    is_verdict = stance_of(cell) in (Stance.LIKE, Stance.SEEN, Stance.DISLIKE) and cell.count(" ") < 2
+    return is_verdict or written_rating(cell) is not None
+
+
 def written_rating(cell: str) -> tuple[float, float | None] | None:
     """The value in `4,5`, `8/10`, `80%`, `★★★½` or `B+`, and the top of its scale if it shows that."""
     cell = cell.replace("\ufe0f", "").replace("．", ".").strip()
