@@ -4,7 +4,7 @@ import json
 import logging
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from weakref import WeakKeyDictionary
@@ -21,6 +21,7 @@ from segue.matching.records import EDITION, Match, Query
 from segue.storage import Home
 
 LazyLinker = Callable[[], "matching.Linker"]
+_BATCH = 20_000  # mentions
 _SAMPLE = 1 << 20
 _FINGERPRINTS: WeakKeyDictionary[Catalogue, str] = WeakKeyDictionary()
 
@@ -83,20 +84,26 @@ def _link_texts(store: Transaction, linker: LazyLinker) -> bool:
         store.names.drop_senses()
         mentions, count = _in_texts(store), 0
     new = mentions[count:]
-    phrases, texts = store.names.phrases(np.unique(new["name"]).tolist()), defaultdict(list)
-    for subject, name in new[["subject", "name"]].tolist():
+    new = new[new["subject"].argsort(kind="stable")]
+    has_senses = False
+    for batch in np.split(new, new["subject"].searchsorted(new["subject"][_BATCH::_BATCH])):
+        if senses := list(_senses(batch, store, linker)):
+            store.add_mentions(senses)
+            has_senses = True
+    store.set_setting("texts linked", json.dumps(_progress(_in_texts(store) if has_senses else mentions)))
+    return has_senses
+
+
+def _senses(mentions: Rows, store: Transaction, linker: LazyLinker) -> Iterator[tuple[int, Name]]:
+    phrases, texts = store.names.phrases(np.unique(mentions["name"]).tolist()), defaultdict(list)
+    for subject, name in mentions[["subject", "name"]].tolist():
         if name in phrases:
             texts[subject].append(phrases[name])
-    senses = [
-        (subject, Name("mention", mention.text, identifier=mention.article))
-        for subject, text in texts.items()
-        for mention in linker().resolve(phrase.text for phrase in text)
-        if all(mention.article != phrase.article for phrase in text)
-    ]
-    if senses:
-        store.add_mentions(senses)
-    store.set_setting("texts linked", json.dumps(_progress(_in_texts(store) if senses else mentions)))
-    return bool(senses)
+    for subject, text in texts.items():
+        known = {phrase.article for phrase in text}
+        for mention in linker().resolve(phrase.text for phrase in text):
+            if mention.article not in known:
+                yield subject, Name("mention", mention.text, identifier=mention.article)
 
 
 def _in_texts(store: Transaction) -> Rows:
