@@ -193,6 +193,17 @@ def test_a_lost_or_damaged_manifest_deletes_nothing_and_is_made_again(home, harm
     assert parts <= {path.name for path in home.path.rglob("*.part")}
 
 
+def test_what_comes_afterwards_is_done_only_once_the_edit_is_saved(home):
+    seen = []
+    with pytest.raises(KeyboardInterrupt), home.edit() as edit:
+        edit.afterwards.append(lambda: seen.append("too soon"))
+        raise KeyboardInterrupt
+    with home.edit(), home.edit() as inner:
+        inner.afterwards.append(lambda: seen.extend(home.snapshot().files))
+        put(home, "vocabulary", [1])
+    assert seen == ["vocabulary"]
+
+
 def test_edits_inside_an_edit_are_one_change(home):
     with pytest.raises(KeyboardInterrupt), home.edit():
         put(home, "vocabulary", [1])

@@ -61,6 +61,10 @@ class Snapshot:
 class Edit(Snapshot):
     """A snapshot being changed. Readers see none of it until the `Home.edit` block ends."""
 
+    def __init__(self, folder: Path, files: dict[str, str]) -> None:
+        super().__init__(folder, files)
+        self.afterwards: list[Callable[[], object]] = []  # run once it is saved, before any other writer
+
     def reserve(self, key: str) -> Path:
         """A fresh path for a part that the caller, or another process, will write."""
         self.files[key] = f"{key.replace('/', '.')}.{ownership.token()}.part"
@@ -192,6 +196,7 @@ class Home:
             with self._opened() as edit:
                 yield edit
             outer[self.path].files = edit.files
+            outer[self.path].afterwards += edit.afterwards
             return
         with self._lock():
             self._tidy()
@@ -199,6 +204,8 @@ class Home:
                 with self._opened() as edit:
                     yield edit
                 manifest.write(self._manifest, edit.files)
+                for action in edit.afterwards:
+                    action()
             finally:
                 with suppress(OSError):  # the outcome is settled, and the next edit tidies too
                     self._tidy()
