@@ -361,3 +361,12 @@ def test_saved_replies_of_an_api(content, stance, add, log):
     assert [(event.creator, event.title, event.stance) for event in log.events()] == [
         ("Blur", "Tender", stance)
     ]
+
+
+@pytest.mark.parametrize("years", [(2021, 2025), (2025, 2021)])
+def test_a_rating_keeps_its_own_date_beside_that_of_the_viewing(years, log, catalogue, write):
+    for year in years:
+        write(f"{year}/watched.csv", "Date,Name,Year,Letterboxd URI\n2020-01-01,Alien,1979,x\n")
+        ratings = write(f"{year}/ratings.csv", film_ratings(("Alien", 1979, year - 2020, f"{year}-01-01")))
+        log.add(ratings.parent, catalogue)
+    assert [(event.rating, event.time) for event in log.events()] == [(1.0, 1577836800)]

@@ -13,7 +13,7 @@ from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.headings import guessed_fields
 from segue.log.reading.knowing import Knowledge
 from segue.log.reading.rows import column, read_rows, rows
-from segue.log.reading.works import earlier_days
+from segue.log.reading.works import earlier_days, last_rating
 from segue.vocabulary import fold
 
 _HISTORY = [column("title"), column("date", type="time")]
@@ -131,9 +131,9 @@ def _fold(viewings: list[Event], reading: Reading, *, guess: bool) -> Iterator[E
             kind="series" if is_series else "film",
             key=key,
             title=title,
-            rating=next((event.rating for event in reversed(events) if event.rating), None),
             repeats=len({event.title for event in seen}) or 1,
             earlier=earlier_days(seen),
+            **last_rating(events),
         )
 
 

@@ -1,6 +1,6 @@
 """Films, books, albums and games: one event for each, however many records tell of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from segue.log.events import DAY, Event, Precision, Stance
@@ -39,12 +39,16 @@ def _merge(tellings: list[Event], first_added: bool) -> Event:
         slot=0,
         stance=max(event.stance for event in tellings),
         year=min((event.year for event in tellings if event.year), default=None),
-        # A diary holds the rating of the day, and any other record today's.
-        rating=next((event.rating for event in reversed(done + others) if event.rating), None),
         repeats=max(len(earlier) + 1, *(event.repeats for event in tellings)),
         tags=tuple(dict.fromkeys(tag for event in tellings for tag in event.tags)),
         earlier=earlier,
+        **last_rating(done + others),  # a diary holds the rating of the day, and any other record today's
     )
+
+
+def last_rating(records: Sequence[Event]) -> dict[str, Any]:
+    """The fields of an event for the last of these that is rated."""
+    return next(({"rating": one.rating, "rated": one.time} for one in reversed(records) if one.rating), {})
 
 
 def earlier_days(viewings: Iterable[Event]) -> tuple[int, ...]:
