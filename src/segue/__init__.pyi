@@ -29,6 +29,7 @@ from .recommender import Result as Result
 from .recommender import StaleBuildWarning as StaleBuildWarning
 from .recommender import build as build
 from .recommender import load as load
+from .recommender.audience import Audience as Audience
 from .recommender.batch import recommend_batch as recommend_batch
 from .recommender.kept import list_builds as list_builds
 from .recommender.kept import remove_build as remove_build

@@ -63,7 +63,7 @@ def test_an_unknown_profile_is_refused_with_near_titles(recommender):
         ({"adventure": float("nan")}, "adventure must be"),
         ({"strategy": "markov"}, "markov is not built"),
         ({"strategy": "brige"}, "Did you mean 'bridge'"),
-        ({"require": ["Zzz"]}, "needs a category or an article"),
+        ({"require": ["Zzz"]}, "a category or an article"),
     ],
 )
 def test_mistakes_name_their_remedy(recommender, options, message):

@@ -66,7 +66,8 @@ def test_a_batch_of_many_unknown_titles_is_refused(client):
 
 
 def test_explain_agrees_with_recommend(client):
-    best = client.post("/recommend", json=ASK).json()["results"][0]
+    answer = client.post("/recommend", json=ASK).json()
+    best = answer["results"][0] | {"build": answer["build"]}
     assert client.post("/explain", json=ASK | {"article": best["article"]}).json() == best
 
 

@@ -10,7 +10,10 @@ from segue.recommender.request import OPTIONS, options_in
 
 LIKE = "Blade Runner"
 TASTE, LIST, LOG = map(options_in, ("taste", "list", "log"))
-NOT_IN_BATCHES = ["like", "dislike", *LOG]
+NOT_IN_BATCHES = ["like", "dislike", "like_items", "user", *LOG]
+FLAGS = {"company": "with", "tags": "tag", "attributes": "attribute", "fields": "field"}
+FLAGS |= {"like_items": "like-item", "exclude_items": "exclude-item"}
+FOR_MEMBERS = {"user", "fallback"}  # the starter has none: tests/recommender/test_shop.py tries these
 
 
 class Refused(str):
@@ -37,12 +40,12 @@ class Paths:
     def command(self, *arguments, context=None, **options):
         flags = []
         for name, value in (options | (context or {})).items():
-            flag = {"company": "with", "tags": "tag", "attributes": "attribute"}.get(name, name)
-            if name == "explain":
-                flags.append("--explain" if value else "--no-explain")
+            flag = FLAGS.get(name, name.replace("_", "-"))
+            if name in ("explain", "wishes", "fallback"):
+                flags.append(f"--{name}" if value else f"--no-{name}")
                 continue
             values = value if isinstance(value, list) else ["me" if value is True else value]
-            flags += [f"--{flag.replace('_', '-')}={'age=30' if name == 'attributes' else v}" for v in values]
+            flags += [f"--{flag}={'age=30' if name == 'attributes' else v}" for v in values]
         outcome = self.cli(*arguments, *flags)
         return Refused(outcome.err) if outcome.code else outcome.out + outcome.err
 
@@ -89,7 +92,7 @@ class Paths:
         return self.http("/similar", title=LIKE, **options)
 
     def http_batch(self, **options):
-        own = {name: options.pop(name) for name in [*TASTE, "exclude"] if name in options}
+        own = {name: options.pop(name) for name in [*TASTE, "exclude", "exclude_items"] if name in options}
         return self.http("/recommend/batch", domain="films", profiles=[{"like": [LIKE]} | own], **options)
 
     def explain(self, like=(LIKE,), **options):
@@ -130,7 +133,17 @@ def test_no_path_ignores_an_option(paths, path, refused):
         "dislike": ["Alien (film)"],
         "tags": ["jazz"],
         "attributes": {"age": "30"},
+        "about": "slow and rainy",
+        "like_items": ["films:Amélie"],
         "top": 3,
+        "offset": 10,
+        "fields": ["year"],
+        "per_creator": 1,
+        "exclude_items": [paths.best],
+        "among": [paths.last],
+        "where": ["year<1980"],
+        "boost": ["year<1960:1"],
+        "wishes": True,
         "explain": "batch" in path,
         "strategy": "markov",
         "adventure": 0.1,
@@ -143,12 +156,13 @@ def test_no_path_ignores_an_option(paths, path, refused):
         "half_life": 30,
         "company": ["robin"],
     }
-    assert examples.keys() == OPTIONS.keys()
+    assert examples.keys() == OPTIONS.keys() - FOR_MEMBERS
     ask = getattr(paths, path)
     plain = ask()
     assert not isinstance(plain, Refused)
     answers = {name: ask(**{name: value}) for name, value in examples.items()}
-    assert {name for name, answer in answers.items() if isinstance(answer, Refused)} == set(refused)
+    turned_down = {name for name, answer in answers.items() if isinstance(answer, Refused)}
+    assert turned_down == set(refused) - FOR_MEMBERS
     assert [name for name, answer in answers.items() if answer == plain] == []
 
 

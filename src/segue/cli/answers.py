@@ -10,9 +10,11 @@ import typer
 
 from segue.cli.common import note, print_json, print_table, printable
 from segue.cli.remedies import worded
+from segue.domains.fields import SEPARATOR
 from segue.errors import SegueError
 from segue.recommender import Recommendations, Recommender, Result
 from segue.recommender.reasons import as_text
+from segue.recommender.results import field_heading, flat_column
 
 CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 
@@ -51,24 +53,41 @@ def show(
 
 
 def _print_list(recommender: Recommender, results: Recommendations) -> None:
-    domain, label = recommender.domain(results.domain), recommender.catalogue.label
-    items = domain.items_at(recommender.nodes_of(results)).tolist()
     columns: dict[str, Sequence[object]] = {"#": [result.rank for result in results]}
-    columns[domain.name.capitalize()] = [label(domain, item) for item in items]
-    if any(result.reasons for result in results):
-        columns["Why"] = list(map(_why, results))
+    columns[results.domain.capitalize()] = [_label(recommender, result) for result in results]
+    if any(result.item != result.name for result in results):
+        columns["Id"] = [result.item for result in results]
+    fields = {name: [_cell(result, name) for result in results] for name in _fields_of(results)}
+    why = {"Why": list(map(_why, results))} if any(result.why for result in results) else {}
     print()
-    print_table(list(columns), zip(*columns.values(), strict=True))
+    print_table(
+        [*columns, *fields, *why], zip(*columns.values(), *fields.values(), *why.values(), strict=True)
+    )
+
+
+def _label(recommender: Recommender, result: Result) -> str:
+    """It can be typed back as a like."""
+    domain, label = recommender.domain(result.domain), result.title
+    for item in domain.items_at(recommender.nodes_of([result])).tolist():
+        if label == domain.title(item):
+            label = recommender.catalogue.label(domain, item)
+    return f"{label} (on your list)" if result.wished else label
 
 
 def _why(result: Result) -> str:
-    """The two strongest reasons that can be followed or, failing that, the likes that counted."""
-    traced = [reason for reason in result.reasons if reason.path or reason.category]
-    if traced:
-        return "\n".join(map(str, traced[:2]))
-    if result.reasons:
-        return f"close in taste to {' and '.join(reason.liked for reason in result.reasons[:2])}"
-    return "not traced to any one like"
+    return "\n".join(reason.text for reason in result.reasons[:2]) or result.why
+
+
+def _fields_of(results: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(name for result in results for name in result.fields or ()))
+
+
+def _cell(result: Result, name: str) -> str:
+    """As a table would spell it."""
+    value = (result.fields or {}).get(name)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return SEPARATOR.join(value) if isinstance(value, list) else "" if value is None else str(value)
 
 
 def _write_table(results: Sequence[Result], output: Path | None) -> None:
@@ -76,8 +95,11 @@ def _write_table(results: Sequence[Result], output: Path | None) -> None:
 
     from segue.storage.tables import csv_text, write_table
 
-    rows = [vars(result) | {"reasons": as_text(result.reasons)} for result in results]
+    rows = [vars(result) | {"reasons": as_text(result.reasons) or result.why} for result in results]
     frame = pl.DataFrame({column: [row[column] for row in rows] for column in _COLUMNS})
+    for name in _fields_of(results):
+        values = [(result.fields or {}).get(name) for result in results]
+        frame = frame.with_columns(flat_column(field_heading(name, frame), values))
     if output is None:
         sys.stdout.write(csv_text(frame))
     else:

@@ -20,6 +20,7 @@ from segue.version import __version__
 COMMANDS = [
     "recommend",
     "similar",
+    "audience",
     "serve",
     "log",
     "setup",

@@ -21,6 +21,9 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The text encoding, such as cp1251, if it is guessed wrongly."),
 ]
+BuildId = Annotated[
+    str | None, typer.Option("--build", metavar="ID", help="Ask this build, not the live one.")
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]

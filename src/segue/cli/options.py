@@ -8,14 +8,24 @@ from typing import Annotated, Any
 import typer
 
 from segue.errors import SegueError
-from segue.recommender.request import FIELDS, OPTIONS, Names, Pairs, Titles
+from segue.recommender.request import FIELDS, OPTIONS, Ids, Names, Pairs, Titles
 
 Command = Callable[..., None]
 
-_FLAGS = {"tags": "--tag", "attributes": "--attribute", "company": "--with", "log": "--log"}
+_FLAGS = {
+    "like_items": "--like-item",
+    "exclude_items": "--exclude-item",
+    "fields": "--field",
+    "tags": "--tag",
+    "attributes": "--attribute",
+    "company": "--with",
+    **{
+        name: f"--{name}"
+        for name in ("about", "user", "fallback", "among", "where", "boost", "log", "wishes")
+    },
+}
 _TYPED_AS: dict[object, object] = {
-    Titles: list[str],
-    Names: list[str],
+    **dict.fromkeys((Titles, Names, Ids, Ids | None), list[str]),
     Pairs | None: list[str],
     bool | str | None: str,
 }

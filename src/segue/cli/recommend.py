@@ -7,7 +7,7 @@ import typer
 
 from segue.cli import contexts
 from segue.cli.answers import CsvFlag, show
-from segue.cli.common import Encoding, JsonFlag, Scheduler, mapper_at, new_app, note, protect_batch
+from segue.cli.common import BuildId, Encoding, JsonFlag, Scheduler, mapper_at, new_app, note, protect_batch
 from segue.cli.options import takes_options
 from segue.errors import Remedies, SegueError, UnknownNameError
 from segue.log import DEFAULT_PERSON, Context, Log
@@ -20,6 +20,7 @@ app = new_app()
 REMEDIES: Remedies = {
     **contexts.REMEDIES,
     "empty-log": 'Name something you like, as in --like "Pulp Fiction", or run `segue log add FILE`.',
+    "unknown-user": "For the popular list instead, add --fallback.",
     "unused-opinion": "Rename it to rating, or remove it.",
 }
 
@@ -38,39 +39,52 @@ def recommend(
         Path | None, typer.Option(metavar="ANSWERS", help="Write a table to this file.")
     ] = None,
     batch: Annotated[
-        Path | None, typer.Option(metavar="PROFILES", help="A table of user and article.")
+        Path | None, typer.Option(metavar="PROFILES", help="A table of user, and article or item.")
     ] = None,
+    members: Annotated[
+        str | None, typer.Option(metavar="DOMAIN", help="A batch of all this domain's members.")
+    ] = None,
+    build: BuildId = None,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
     context: Context,
 ) -> None:
-    """Recommend from likes or, with none, from your log.
+    """Recommend from likes, words or a member's ratings or, with none, from your log.
 
     \b
     segue recommend music --like "Pulp Fiction" --like "Trainspotting"
     segue recommend books films --like Radiohead --adventure 0.8
     segue recommend music --near Lisbon
+    segue recommend films --about "slow, rainy, Lisbon at night"
+    segue recommend books --user films:12 --where "price<20" --field price
     segue recommend books --batch profiles.csv --output answers.csv
     """
-    recommender = load_quietly(ctx.obj)
+    recommender = load_quietly(ctx.obj, build=build)
     names = _domains(recommender, domains)
     options["context"] = context
-    if batch is not None:
+    if batch is not None or members is not None:
         from segue.recommender.batch import recommend_batch
 
         if output is None or as_json or as_csv or len(names) != 1:
-            raise SegueError("--batch takes one domain, and writes to --output alone.")
+            raise SegueError("A batch takes one domain, and writes to --output alone.")
         protect_batch(batch, output)
         with mapper_at(scheduler) as mapper:
             report = recommend_batch(
-                recommender, names[0], batch, output, encoding=encoding, mapper=mapper, **options
+                recommender,
+                names[0],
+                batch,
+                output,
+                members=members,
+                encoding=encoding,
+                mapper=mapper,
+                **options,
             )
         for text in (report, *report.notes):
             note(text)
         return
     if scheduler is not None or encoding is not None:
         raise SegueError("--scheduler and --encoding are for --batch. Add it, or leave them out.")
-    lists = recommender.recommend_each(names, **options)
+    lists = recommender.recommend_each(names, mark_wishes="user" not in options, **options)
     show(recommender, lists, as_json=as_json, as_csv=as_csv, output=output)
     if lists[0].from_log:
         shown = recommender.nodes_of(result for results in lists for result in results)

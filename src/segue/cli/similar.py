@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from segue.cli.answers import CsvFlag, show
-from segue.cli.common import JsonFlag, new_app
+from segue.cli.common import BuildId, JsonFlag, new_app
 from segue.cli.options import takes_options
 from segue.recommender.builds import load_quietly
 from segue.recommender.request import options_in
@@ -17,12 +17,13 @@ app = new_app()
 @takes_options(options_in("list"))
 def similar(
     ctx: typer.Context,
-    title: Annotated[str, typer.Argument(metavar="TITLE")],
+    title: Annotated[str, typer.Argument(metavar="TITLE", help="Or DOMAIN:ID.")],
     domain: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the item's own.")] = None,
     *,
     options: dict[str, Any],
     as_json: JsonFlag = False,
     as_csv: CsvFlag = False,
+    build: BuildId = None,
 ) -> None:
     """Show the items most like one item.
 
@@ -32,5 +33,5 @@ def similar(
     \b
     segue similar "Blade Runner"
     """
-    recommender = load_quietly(ctx.obj)
+    recommender = load_quietly(ctx.obj, build=build)
     show(recommender, [recommender.similar(title, domain=domain, **options)], as_json=as_json, as_csv=as_csv)

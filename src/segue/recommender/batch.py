@@ -1,192 +1,189 @@
-"""Answering a table of profiles. The profiles are held as numbers, and the answers are streamed out."""
+"""Answering many profiles. They are held as numbers, and the answers are streamed out."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from segue.domains import Profile
-from segue.domains.opinions import rating_column, rating_values, rating_weights
 from segue.errors import SegueError
-from segue.matching import Match, Matcher
 from segue.progress import progress_bar
 from segue.recommender.core import Recommender
-from segue.recommender.reasons import as_text, reasons_for
+from segue.recommender.plan import Plan
+from segue.recommender.profiles import Profiles, of_members, read_profiles
+from segue.recommender.reasons import as_text
 from segue.recommender.request import Request
-from segue.recommender.taste import HEAVIEST
-from segue.storage import Floats, Ints, Ragged
-from segue.storage.tables import ROW, Column, Source, Table, write_table
+from segue.recommender.results import Result, field_heading, flat_column
+from segue.recommender.shelves import Place
+from segue.recommender.taste import Interpretation
+from segue.storage.tables import Source, write_table
+from segue.storage.tabular import Tabular
 from segue.storage.threads import Mapper, on_threads
 
 CHUNK = 5000  # profiles in one task, fewer when the lists are long
-COLUMNS = (
-    Column("user", ("userId", "profile", "person"), type="id"),
-    Column("article", ("title", "like", "item", "url")),
-    Column("weight", type="number", required=False),
-)
 _SHOWN = 5  # names in a line of the report
+_TYPES: dict[str | None, type[pl.DataType]] = {"number": pl.Float64, "boolean": pl.Boolean}
+_UNPLACED: tuple[Any, ...] = (None, 0)  # a rank and a score
+_SHARED = ("about", "tags", "attributes", "fallback")  # the options of taste that all profiles can share
 
 
-class BatchReport(NamedTuple):
-    profiles: int
-    unanswered: list[str]  # users with nothing known, or nothing linked to the domain. They get no rows
-    unknown: list[str]  # titles
+@dataclass
+class BatchReport(Tabular):
+    build: str
     notes: list[str]
+    unknown: list[str] = field(default_factory=list)  # titles and ids
+    profiles: int = 0
+    unanswered: list[str] = field(default_factory=list)  # users with nothing to go on, who get no rows
+    fell_back: list[str] = field(default_factory=list)  # and those who got the popular list instead
+    answers: pl.DataFrame | None = None  # unless they were written to a file
 
     def __str__(self) -> str:
-        lines = [f"Answered {self.profiles - len(self.unanswered):,} of {self.profiles:,} profiles."]
-        lists = {"Unknown titles": self.unknown, "Users with nothing to go on": self.unanswered}
+        answered = f"Answered {self.profiles - len(self.unanswered):,} of {self.profiles:,} profiles"
+        lines = [f"{answered} from build {self.build}." if self.build else f"{answered}."]
+        lists = {
+            "Unknown titles": self.unknown,
+            "Users with nothing to go on": self.unanswered,
+            "Users who got the popular list": self.fell_back,
+        }
         for what, names in lists.items():
             if names:
                 more = "; …" if len(names) > _SHOWN else ""
                 lines.append(f"{what} ({len(names):,}): {'; '.join(names[:_SHOWN])}{more}")
         return "\n".join(lines)
 
-
-class _Profiles(NamedTuple):
-    """Profiles laid end to end."""
-
-    offsets: Ints
-    nodes: Ints
-    weights: Floats
-
-    def part(self, first: int, count: int) -> "_Profiles":
-        offsets = self.offsets[first : first + count + 1]
-        span = slice(offsets[0], offsets[-1])
-        return _Profiles(offsets - offsets[0], self.nodes[span], self.weights[span])
-
-    def each(self) -> list[Profile]:
-        nodes, spans = self.nodes.astype(np.intp), pairwise(self.offsets.tolist())
-        return [Profile(nodes[start:end], self.weights[start:end]) for start, end in spans]
+    def to_frame(self) -> pl.DataFrame:
+        """The answers or, where those went to a file, the report's lines."""
+        return pl.DataFrame({"report": str(self).splitlines()}) if self.answers is None else self.answers
 
 
 def recommend_batch(
     recommender: Recommender,
     domain: str,
-    profiles: Source,
-    output: str | os.PathLike[str],
+    profiles: Source | None = None,
+    output: str | os.PathLike[str] | None = None,
     *,
+    members: str | None = None,
     explain: bool = False,
     encoding: str | None = None,
     mapper: Mapper = on_threads,
     **options: Any,
 ) -> BatchReport:
-    """Answer a table of `user`, `article` and optional `weight` or `rating`.
+    """Answer every one of a domain's `members`, or a table of `user`, `article` or `item`, and `weight`.
 
-    This writes `user`, `rank`, `article`, `score` and `item` and, with `explain=True`, `reasons`. The options
-    are those of a `Request`, but for likes and the log. `mapper` runs the chunks: by default on threads.
+    The answers have `user`, `rank`, `article`, `score` and `item`, then any `reasons` and `fields`. With no
+    `output` they are in the report. The options are those of a `Request`, but for likes and the log.
+    `mapper` runs the chunks: by default on threads.
     """
     request = Request(domain, explain=explain, **options)
-    if refused := [name for name in request.personal() if name not in ("tags", "attributes")]:
-        raise SegueError(f"A batch goes by its table alone, so it takes no {' or '.join(refused)}.")
+    if refused := [name for name in request.personal() if name not in _SHARED]:
+        raise SegueError(f"A batch goes by its profiles alone, so it takes no {' or '.join(refused)}.")
+    if (profiles is None) == (members is None):
+        raise SegueError("A batch takes either a table of profiles or a domain's members.")
     plan = recommender.plan(request)  # a mistake in the request shows before any reading
-    table = Table(profiles, COLUMNS, encoding=encoding)
-    if (rating := rating_column(table)).heading:
-        table = Table(profiles, [*COLUMNS, rating], encoding=encoding)
-    users, known, unknown = _read(table, rating, recommender.matcher)
-    size = max(CHUNK * 10 // max(request.top, 10), 1)
-    chunks = [known.part(first, size) for first in range(0, len(users), size)]
-    unanswered: list[str] = []
+    report = BatchReport(recommender.build.id, [*plan.notes, *recommender.notes])
+    groups: Iterable[Profiles]
+    if profiles is None:
+        shelf = recommender.shelves[members or ""]
+        groups = (of_members(ratings, shelf) for ratings in recommender.live.members(shelf.domain.name))
+        source, total = shelf.domain.name, shelf.domain.about.members
+    else:
+        table, known, report.unknown = read_profiles(profiles, recommender.shelves, encoding)
+        unused = [f"Columns not used: {', '.join(table.unused)}."] if table.unused else []
+        report.notes[:0] = [*table.notes, *unused]
+        groups, source, total = [known], table.name, len(known.users)
+    size = max(CHUNK * 10 // max(request.offset + request.top, 10), 1)
 
     def answers(advance: Callable[[int], None]) -> Iterator[pl.DataFrame]:
-        tasks = mapper(partial(_answer, recommender, request), chunks)
-        for first, rows in zip(range(0, len(users), size), tasks, strict=True):
-            asking = users.slice(first, size)
-            unanswered.extend(asking.gather(np.setdiff1d(np.arange(len(asking)), rows["user"])))
-            yield rows.with_columns(user=asking.gather(rows["user"]))
-            advance(len(asking))
-        if len(unanswered) == len(users):
-            why = _why(recommender, request, known, unknown)
-            raise SegueError(f"No profile in {table.name} could be answered. {why}")
+        chunks: list[Profiles] = []
+        for group in groups:
+            chunks = list(group.chunks(size))
+            for chunk, (rows, lacking) in zip(
+                chunks, mapper(partial(_answer, recommender, request), chunks), strict=True
+            ):
+                report.profiles += len(chunk.users)
+                (report.fell_back if request.fallback else report.unanswered).extend(lacking)
+                yield rows
+                advance(len(chunk.users))
+        if len(report.unanswered) == report.profiles:
+            raise SegueError(
+                f"No profile in {source} could be answered. {_why(recommender, plan, chunks, report)}"
+            )
 
-    with progress_bar("Profiles", len(users)) as advance:
-        write_table(output, answers(advance))
-    unused = [f"Columns not used: {', '.join(table.unused)}."] if table.unused else []
-    return BatchReport(
-        len(users), unanswered, unknown, [*table.notes, *unused, *plan.notes, *recommender.notes]
-    )
+    with progress_bar("Profiles", total) as advance:
+        if output is None:
+            report.answers = pl.concat(answers(advance), how="vertical_relaxed")
+        else:
+            write_table(output, answers(advance))
+    return report
 
 
-def _answer(recommender: Recommender, request: Request, chunk: _Profiles) -> pl.DataFrame:
-    """A chunk's rows, in which a user is their place in the chunk."""
-    plan = recommender.plan(request)
-    queries = list(map(plan.query, chunk.each()))
-    items, scores = plan.best_for_each(queries)
+def _answer(recommender: Recommender, request: Request, chunk: Profiles) -> tuple[pl.DataFrame, list[str]]:
+    """A chunk's rows, and the users who had nothing to go on."""
+    plan, profiles = recommender.plan(request), chunk.each()
+    with_new = np.unique(chunk.offsets[1:].searchsorted(np.flatnonzero(chunk.nodes < 0), side="right"))
+    readings = {row: _reading(recommender, chunk, profiles[row]) for row in with_new.tolist()}
+    queries = list(map(plan.query, profiles))
+    for row, reading in readings.items():
+        queries[row] = plan.query(reading.profile, reading.new)
+    items, scores = plan.best_for_each(queries, readings)
+    lacking = np.flatnonzero((items < 0).all(axis=1))
+    if request.fallback and len(lacking):
+        popular = recommender.plan(replace(request, strategy="popular"))
+        items[lacking], scores[lacking] = popular.best_for_each([queries[row] for row in lacking])
+
     users, places = (items >= 0).nonzero()
     distinct, which = np.unique(items[users, places], return_inverse=True)
-    listed, domain = distinct.tolist(), plan.domain
-    columns = {
-        "user": users,
-        "rank": places + 1,
-        "article": pl.Series(map(domain.article, listed), dtype=pl.String).gather(which),
-        "score": scores[users, places],
-        "item": pl.Series([domain.ids[item] for item in listed], dtype=pl.String).gather(which),
-    }
+    listings = plan.listings(distinct.tolist())
+    results = [Result(*plan.shelf.details(listing), *_UNPLACED) for listing in listings]
+    rows = pl.DataFrame(
+        {
+            "user": chunk.users.gather(users),
+            "rank": places + request.offset + 1,
+            "article": pl.Series([result.article for result in results], dtype=pl.String).gather(which),
+            "score": scores[users, places],
+            "item": pl.Series([result.item for result in results], dtype=pl.String).gather(which),
+        }
+    )
+    if request.fallback:
+        rows = rows.with_columns(fallback=np.isin(users, lacking))
     if request.explain:
-        reasons: list[str] = []
-        for query, row in zip(queries, items, strict=True):
-            reasons += map(as_text, reasons_for(row[row >= 0], plan.model, query, recommender.catalogue))
-        columns["reasons"] = pl.Series(reasons, dtype=pl.String)
-    return pl.DataFrame(columns)
+        texts: list[str] = []
+        for row, (query, best) in enumerate(zip(queries, items, strict=True)):
+            listed, new = best[best >= 0].tolist(), readings[row].new if row in readings else ()
+            said = (
+                [([], "")] * len(listed)
+                if row in lacking
+                else plan.reasons(query, listed, recommender.reasons, new)
+            )
+            texts += [as_text(reasons) or why for reasons, why in said]
+        rows = rows.with_columns(reasons=pl.Series(texts, dtype=pl.String))
+    for name in plan.fields:
+        values = [plan.shelf.listings.value(name, listing) for listing in listings]
+        kind = _TYPES.get(plan.shelf.listings.kind(name), pl.String)  # the same in every chunk
+        rows = rows.with_columns(flat_column(field_heading(name, rows), values, kind).gather(which))
+    return rows, chunk.users.gather(lacking).to_list()
 
 
-def _why(recommender: Recommender, request: Request, known: _Profiles, unknown: list[str]) -> str:
-    """What the first profile is told when it asks alone."""
-    first = [recommender.catalogue.name(node) for node in known.nodes[:1].tolist()] or unknown[:3]
+def _reading(recommender: Recommender, chunk: Profiles, profile: Profile) -> Interpretation:
+    """A profile, with its items that are new since the build set apart."""
+    built, new = profile.nodes >= 0, []
+    for node, weight in zip(profile.nodes[~built].tolist(), profile.weights[~built].tolist(), strict=True):
+        name, item = chunk.new[-1 - node]
+        new.append((Place(recommender.shelves[name], item), weight))
+    return Interpretation(Profile(profile.nodes[built], profile.weights[built]), new=new)
+
+
+def _why(recommender: Recommender, plan: Plan, chunks: list[Profiles], report: BatchReport) -> str:
+    """What one of the profiles is told when it asks alone."""
+    if not chunks:
+        return "It has no members."
+    nodes = chunks[0].nodes[chunks[0].nodes >= 0][:1].tolist()
     try:
-        return " ".join(recommender.answer(replace(request, like=first)).notes)
+        like = list(map(recommender.catalogue.name, nodes)) or report.unknown[:3]
+        return " ".join(recommender.answer(replace(plan.request, like=like, log=False)).notes)
     except SegueError as error:
         return str(error)
-
-
-def _read(table: Table, rating: Column, matcher: Matcher) -> tuple[pl.Series, _Profiles, list[str]]:
-    """The users in order of first appearance, their profiles, and the titles that are not known."""
-    if "weight" in table and rating.heading:
-        raise SegueError(f"{table.name} has both a weight and a rating. Remove one.")
-    number_of: dict[str, int] = {}
-    runs, titles, values = [], [], []
-    for batch in table.batches():
-        table.require(batch, "user", "article")
-        if (wild := batch.filter(pl.col("weight").abs() > HEAVIEST)).height:
-            problem = f"the weight is past {HEAVIEST}. A plain like is 1, and a dislike -1."
-            raise table.error(wild[ROW][0], problem)
-        distinct = batch["article"].unique(maintain_order=True).to_list()
-        numbers = [number_of.setdefault(title, len(number_of)) for title in distinct]
-        titles.append(batch["article"].replace_strict(distinct, numbers, return_dtype=pl.Int32).to_numpy())
-        runs.append(batch["user"].rle().struct.unnest())  # a user's rows are nearly always together
-        values.append(rating_values(table, batch) if rating.heading else batch["weight"])
-    if not number_of:
-        raise SegueError(f"{table.name} has no profiles. Give a row of user and article for each like.")
-    run = pl.concat(runs)
-    users = run["value"].unique(maintain_order=True)
-    places = run["value"].replace_strict(users, pl.int_range(len(users), eager=True)).to_numpy()
-    owners, given = places.repeat(run["len"].to_numpy()), pl.concat(values)
-    weights = given.fill_null(1).cast(pl.Float32).to_numpy(writable=True)
-    if rating.heading:
-        order = owners.argsort(stable=True)
-        offsets = owners[order].searchsorted(np.arange(len(users) + 1))
-        weights[order] = rating_weights(given.gather(order), offsets, rating.heading)
-    matches = matcher.match_all(list(number_of))
-    known = _gather(owners, np.concatenate(titles), weights, matches, len(users))
-    return users, known, [match.text for match in matches if match.node is None]
-
-
-def _gather(owners: Ints, titles: Ints, weights: Floats, matches: Sequence[Match], size: int) -> _Profiles:
-    """Rows as profiles. Of a repeat the last counts, and whatever else a title may be gets no weight."""
-    meant = np.array([-1 if match.node is None else match.node for match in matches], np.int32)
-    others = Ragged.of([[node for node in match.same if node != match.node] for match in matches])
-    rows = (others.lengths() > 0)[titles].nonzero()[0]
-    places, extras = others.pairs(titles[rows])
-    nodes = np.concatenate([extras, meant[titles]])
-    keys = np.concatenate([owners[rows[places]], owners]) << 32 | nodes + 1
-    weights = np.concatenate([np.zeros(len(extras), np.float32), weights])
-    order = keys.argsort(stable=True)
-    keys = keys[order]
-    kept = np.append(keys[1:] != keys[:-1], True) & (keys.astype(np.int32) > 0)
-    keys, order = keys[kept], order[kept]
-    return _Profiles(keys.searchsorted(np.arange(size + 1) << 32), nodes[order], weights[order])

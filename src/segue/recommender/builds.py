@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from segue.domains import Catalogue
+from segue.domains.live import Live
 from segue.encoding import Encoder
 from segue.errors import DamagedError, Note, SegueError, UnknownNameError
 from segue.recommender import kept
@@ -304,7 +305,9 @@ def open_build(home: Home, snapshot: Snapshot, *, starter: bool = False) -> Reco
     if not record.loaded:
         remaining = [domain for name, domain in catalogue.domains.items() if name in snapshot.under("domain")]
         catalogue, stale = catalogue.with_domains(remaining), part.meta["sources"] != _sources(snapshot)
-    return Recommender(catalogue, models, Build(starter, stale, id=record.id, default=record.default), home)
+    live = Live.open(catalogue, None if starter else home, snapshot, RATINGS)
+    build = Build(starter, stale, id=record.id, default=record.default)
+    return Recommender(catalogue, models, build, home, live)
 
 
 class _StoredModels(Mapping[str, Model]):

@@ -5,34 +5,38 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from itertools import count, repeat, starmap
+from functools import cached_property
+from itertools import count, starmap
 from operator import concat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from segue.domains import Catalogue, Domain
+from segue.domains.live import Live
 from segue.errors import CannotServeError, Note, SegueError, UnknownNameError
 from segue.matching import Matcher
 from segue.recommender.plan import Plan
-from segue.recommender.reasons import reasons_for
+from segue.recommender.reasons import Reasons
 from segue.recommender.request import Request, takes_fields_of
-from segue.recommender.results import Build, Recommendations, Result, details
-from segue.recommender.taste import Interpretation, NothingKnownError, read_taste, read_title
-from segue.storage import Floats, Home, Ints
+from segue.recommender.results import Build, Recommendations, Result
+from segue.recommender.rules import unknown_items
+from segue.recommender.shelves import Shelves
+from segue.recommender.taste import Interpretation, NothingKnownError, TasteReader, read_title
+from segue.storage import Home, Ints
 from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_names
 
 if TYPE_CHECKING:
+    from segue.domains.listings import Listings
+    from segue.recommender.audience import Audience
     from segue.recommender.narrowing import Narrowing
     from segue.recommender.search import Suggestion, TitleSearch
 
-_DECODED = 20_000  # items of a domain whose details are kept as Python's own strings
 _NEIGHBOURS = "item-knn"  # the strategy that `similar` prefers
 
 
 class Recommender:
-    """Get one from `segue.load`. It never changes, and threads may share it."""
+    """Get one from `segue.load`. It has one build and the live data since, and threads may share it."""
 
     def __init__(
         self,
@@ -40,25 +44,30 @@ class Recommender:
         models: Mapping[str, Model],
         build: Build | None = None,
         home: Home | None = None,
+        live: Live | None = None,
     ) -> None:
         self.catalogue = catalogue
         self.models = models
         self.build = build or Build()
+        self.live = live or Live(catalogue)
         self.notes = self.build.notes
         self.matcher = Matcher.of(catalogue, home)
-        self._home = home  # which has the logs
-        self._details = {
-            name: lru_cache(_DECODED)(partial(details, catalogue, domain))
-            for name, domain in catalogue.domains.items()
-        }
+        self.shelves = Shelves(catalogue, self.matcher, self.live.listings)
+        self.reasons = Reasons(catalogue)
+        self._tastes = TasteReader(self.shelves, self.live, home)
 
     @classmethod
     def fit(cls, catalogue: Catalogue, strategies: Mapping[str, Strategy]) -> Recommender:
         """A recommender held in memory only, with a model under each label."""
         return cls(catalogue, {label: s.open(catalogue, s.fit(catalogue)) for label, s in strategies.items()})
 
-    def __reduce__(self) -> tuple[type[Recommender], tuple[Catalogue, Mapping[str, Model]]]:
-        return type(self), (self.catalogue, self.models)  # for a cluster's workers
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's workers get the items as they stand now, and no store."""
+        listings = {name: self.live.listings(name) for name in self.domains}
+        return type(self), (self.catalogue, self.models, self.build), listings
+
+    def __setstate__(self, listings: dict[str, Listings]) -> None:
+        self.shelves = Shelves(self.catalogue, self.matcher, listings.__getitem__)
 
     @property
     def domains(self) -> list[str]:
@@ -70,9 +79,9 @@ class Recommender:
         except UnknownNameError as error:
             raise self._noted(error) from None
 
-    def model(self, strategy: str = DEFAULT) -> Model:
+    def model(self, strategy: str = "") -> Model:
         try:
-            return self.models[strategy]
+            return self.models[strategy or self.build.default]
         except KeyError:
             if (tidied := strategy.strip().lower()) != strategy:
                 return self.model(tidied)
@@ -84,7 +93,8 @@ class Recommender:
     @takes_fields_of(Request)
     def recommend(self, *arguments: Any, **options: Any) -> Recommendations:
         """The best items of a domain. The arguments are those of a `Request`."""
-        return self.answer(Request(*arguments, **options))
+        request = Request(*arguments, **options)
+        return self._answer(self.plan(request), self.read(request))
 
     def answer(self, request: Request, reading: Interpretation | None = None) -> Recommendations:
         """The best items for a request. Requests with one taste can share the `reading` that `read` gives."""
@@ -94,45 +104,58 @@ class Recommender:
         self, domains: Iterable[str], *arguments: Any, **options: Any
     ) -> list[Recommendations]:
         """`recommend` for several domains, reading the titles and the log only once."""
-        request = Request("", *arguments, **options)
-        plans = [self.plan(replace(request, domain=domain)) for domain in domains]
+        names = list(domains)
+        request = Request(names[0] if len(names) == 1 else "", *arguments, **options)
+        plans = [self.plan(replace(request, domain=name)) for name in names]
         reading = self.read(request)
         return [self._answer(plan, reading) for plan in plans]
 
     def similar(self, title: str, *, domain: str | None = None, **options: Any) -> Recommendations:
-        """Items like one item, by default from its own domain. It takes the options that shape a list.
+        """Items like one title or `DOMAIN:ID`, by default from its own domain, with the options of a list.
 
         Unless a strategy or an adventure is given, it uses `item-knn` where that is built.
         """
         request = Request("", **options)
         if refused := request.personal():
             raise SegueError(f"Similar items go by one title alone, so they take no {' or '.join(refused)}.")
-        request.like = [title]
+        place = self.shelves.find(title)
+        request.like, request.like_items = ([], [title]) if place else ([title], [])
         reading = self.read(request)
-        request.domain = domain or self._own_domain(reading)
+        request.domain = domain or (place.shelf.domain.name if place else self._own_domain(reading))
         if _NEIGHBOURS in self.models and options.keys().isdisjoint({"strategy", "adventure"}):
             plan = self.plan(replace(request, strategy=_NEIGHBOURS))
             with suppress(CannotServeError):  # nobody who likes it likes another, but links may still tell
                 if found := self._answer(plan, reading, fill=False):
                     return found
-        if request.strategy == DEFAULT:
+        if (request.strategy or self.build.default) == DEFAULT:
             request.adventure = options.get("adventure", 1)
         return self._answer(self.plan(request), reading)
 
     def explain(self, domain: str, title: str, *arguments: Any, **options: Any) -> Result:
-        """One item's score and reasons, and its `rank` if `recommend` lists it for the same arguments."""
+        """The score and reasons of a title or `DOMAIN:ID`, and its `rank` if `recommend` would list it."""
         plan = self.plan(Request(domain, *arguments, **options))
         for note in plan.notes:
             if isinstance(note, Note) and note.cause == "unheeded":  # a lone result has nowhere to say so
                 raise SegueError(f"{note} Leave that out.")
         item = self._item_named(title, plan.domain)
         reading = self.read(plan.request)
-        for result in self._answer(plan, reading):
-            if result.item == plan.domain.ids[item]:
-                return result
-        query, items = plan.query(reading.profile), np.array([item])
-        (result,) = self._results(plan, query, items, plan.model.score(query)[items])
-        return replace(result, rank=None)
+        plan = self._fallen_back(plan) if reading.fallback else plan
+        query = plan.query(reading.profile, reading.new)
+        scores = plan.score(query)
+        score = scores.item(item)
+        items, values = plan.best(query, scores, reading)
+        if item in items:
+            return self._results(plan, query, reading, items, values)[items.index(item)]
+        return replace(self._results(plan, query, reading, [item], [score])[0], rank=None)
+
+    def audience(self, item: str, domain: str, *, top: int = 100, strategy: str = "") -> Audience:
+        """The members of a domain who would most like an item of any, given as `DOMAIN:ID`."""
+        from segue.recommender.audience import find_audience
+
+        source = self.domain(domain)
+        if (place := self.shelves.find(item, source.name)) is None:
+            raise unknown_items([item], " Write an id as DOMAIN:ID.")
+        return find_audience(self, place, self.plan(Request(source.name, top=top, strategy=strategy)))
 
     def search(self, text: str, *, top: int = 8) -> list[Suggestion]:
         """Type-ahead: what someone who has typed this far may mean."""
@@ -145,23 +168,36 @@ class Recommender:
         return TitleSearch(self.matcher)
 
     def narrow(self, candidates: Recommendations, *, top: int = 5) -> list[Narrowing]:
-        """The concepts that best split some results, each ready for `require` or `forbid`."""
+        """The genres, themes and other concepts that best split some results, for `require` or `forbid`."""
         from segue.recommender.narrowing import narrow
 
-        return narrow(self.catalogue, self.domain(candidates.domain), self.nodes_of(candidates), top=top)
+        shelf = self.shelves[candidates.domain]
+        listings = np.array([shelf.listing_with(result.item) for result in candidates], np.intp)
+        return narrow(self.catalogue, shelf, listings, top=top)
+
+    def filters(self, domain: str, text: str = "", *, top: int = 8) -> list[Narrowing]:
+        """Type-ahead for `require` and `forbid`: genres and themes first. Some item passes each."""
+        from segue.recommender.narrowing import offer
+
+        others = (found.article for found in self.search(text, top=2 * top)) if text.strip() else ()
+        return offer(self.shelves[domain], text, others, top=top)
 
     def nodes_of(self, results: Iterable[Result]) -> Ints:
-        return np.array([self.catalogue.exact(result.name) for result in results], np.intp)
+        """Less the items that are new since the build, which have none."""
+        places = (self.shelves.find(f"{result.domain}:{result.item}") for result in results)
+        return np.array([place.node for place in places if place and place.node is not None], np.intp)
 
     def plan(self, request: Request) -> Plan:
         """Check a request against this build, and work out all that does not depend on the taste."""
-        domain, model = self.domain(request.domain), self.model(request.strategy)
-        return Plan(request, domain, model, self.catalogue, self.matcher)
+        name, strategy = self.domain(request.domain).name, request.strategy or self.build.default
+        return Plan(request, self.shelves, self.shelves[name], strategy, self.model(strategy))
 
     def read(self, request: Request) -> Interpretation:
-        """A request's likes, dislikes and log, as one profile."""
+        """A request's likes, dislikes, user and log, as one profile."""
+        if not request.strategy and self.build.default == "popular":
+            request = replace(request, strategy="popular")  # which needs no taste
         try:
-            return read_taste(request, self.matcher, self.catalogue, self._home)
+            return self._tastes.read(request)
         except NothingKnownError as error:
             raise self._noted(error) from None
 
@@ -172,6 +208,8 @@ class Recommender:
         return error
 
     def _item_named(self, title: str, domain: Domain) -> int:
+        if (place := self.shelves.find(title)) and place.shelf.domain is domain:
+            return place.item
         match = read_title(title, self.matcher)
         items = domain.items_at(np.array([match.node] if match.node in domain.nodes else match.same, np.intp))
         if len(items := items[items >= 0]) != 1:
@@ -186,26 +224,64 @@ class Recommender:
             return domain.name
         raise SegueError(f"{match.article} is in no domain, so name one: {', '.join(self.domains)}.")
 
+    def _fallen_back(self, plan: Plan) -> Plan:
+        return self.plan(replace(plan.request, strategy="popular"))
+
     def _answer(self, plan: Plan, reading: Interpretation, *, fill: bool = True) -> Recommendations:
         """Without `fill`, the list stops short of the items that score 0."""
-        query = plan.query(reading.profile)
-        scores = plan.model.score(query)
+        if reading.fallback:
+            plan = self._fallen_back(plan)
+        query = plan.query(reading.profile, reading.new)
+        scores = plan.score(query)
         if not fill:
             scores[scores <= 0] = -np.inf
-        results = self._results(plan, query, *plan.best(query, scores))
+        items, values = plan.best(query, scores, reading)
+        results = self._results(plan, query, reading, items, values)
         name, notes = plan.domain.name, [*self.notes, *reading.notes, *plan.notes]
-        if results and results[-1].score == 0:
-            first = sum(result.score != 0 for result in results) + 1
-            notes.append(f"In {name}, results from number {first} on scored 0: they only fill the list.")
-        meanings, unmatched, from_log = reading.meanings, reading.unmatched, reading.from_log
+        if values and values[-1] == 0:
+            first = results[values.index(0)].rank
+            text = f"In {name}, results from number {first} on scored 0: they only fill the list."
+            notes.append(Note(text, "filled", rank=first))
+        if plan.request.wishes and not plan.wished(reading):
+            notes.append(Note(f"Nothing in {name} is on your wish lists.", "no-wishes"))
+        return self.answered(name, results, reading, notes)
+
+    def answered(
+        self, domain: str, results: list[Result], reading: Interpretation, notes: list[str]
+    ) -> Recommendations:
+        build, people = self.build, reading.people
         return Recommendations(
-            name, results, meanings, unmatched, notes, from_log, self.build.starter, self.build.stale
+            domain,
+            results,
+            reading.meanings,
+            reading.unmatched,
+            notes,
+            bool(people),
+            people,
+            reading.fallback,
+            build.id,
+            build.starter,
+            build.stale,
         )
 
-    def _results(self, plan: Plan, query: Query, items: Ints, scores: Floats) -> list[Result]:
-        reasons = (
-            reasons_for(items, plan.model, query, self.catalogue) if plan.request.explain else repeat(())
-        )
-        described = map(self._details[plan.domain.name], items.tolist())
-        placed = zip(count(1), scores.tolist(), reasons)
-        return list(starmap(Result, map(concat, described, placed)))  # a fifth faster than a loop
+    def _results(
+        self, plan: Plan, query: Query, reading: Interpretation, items: list[int], scores: list[float]
+    ) -> list[Result]:
+        listings, shelf = plan.listings(items), plan.shelf
+        placed = zip(count(plan.request.offset + 1), scores)
+        results = list(
+            starmap(Result, map(concat, map(shelf.details, listings), placed))
+        )  # quicker than a loop
+        if plan.request.explain:
+            for result, said in zip(
+                results, plan.reasons(query, items, self.reasons, reading.new), strict=True
+            ):
+                result.reasons, result.why = said
+        if plan.fields:
+            for result, listing in zip(results, listings, strict=True):
+                result.fields = shelf.listings.row(listing, plan.fields)
+        if reading.wished:
+            wished = plan.wished(reading)
+            for result, item in zip(results, items, strict=True):
+                result.wished = item in wished
+        return results

@@ -1,17 +1,28 @@
-"""The few concepts that best split a list of candidates: the next questions of a conversation.
+"""The concepts to offer as filters: those that best split a list, and those that start as someone types.
 
-Like the questions of a decision tree, each is chosen for the entropy that it adds to those before it,
-so a second name for the same group of items is never offered.
+Like the questions of a decision tree, each split is chosen for the entropy that it adds to those before it,
+so a second name for the same group of items is never offered. Every count is the filter's own.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
+from segue.describing.titles import is_incidental, is_incidental_category
 from segue.domains import Catalogue, Domain
+from segue.errors import SegueError
+from segue.recommender.rules import having
+from segue.recommender.shelves import Shelf
+from segue.recommender.themes import Themes, genre_named, spellings_of
 from segue.storage import Floats, Ints, Mask, Ragged, top_indices
+from segue.vocabulary import fold
 from segue.vocabulary.features import link_vectors
 
+_TRIED = 3  # concepts whose filters are run, for each one wanted
+_OTHER_WORTH = 0.5  # of any other concept at best, where a genre or theme has 1
 _CONSIDERED = 300  # the concepts whose own splits are best
 _SAMPLE = 64  # of a concept's articles, since a country has a million
 _BRIEF = 20  # links: an infobox's worth
@@ -24,31 +35,76 @@ class Narrowing:
     """As `require` and `forbid` take it."""
     label: str
     items: int
-    """How many of the candidates have it."""
+    """How many of the candidates, or of the domain's items, have it."""
 
 
-def narrow(catalogue: Catalogue, domain: Domain, nodes: Ints, *, top: int = 5) -> list[Narrowing]:
-    """Articles and categories that part some of a domain's nodes, best first. Give it 50 or so."""
+def narrow(catalogue: Catalogue, shelf: Shelf, listings: Ints, *, top: int = 5) -> list[Narrowing]:
+    """Concepts that part some listings, with genres and themes first. Give it 50 or so."""
+    items = shelf.listings.items[listings]
+    built = items[items < len(shelf.domain)]
+    common = Themes(catalogue.vocabulary, shelf.domain, built).common()
+    evenest = sorted(common, key=lambda theme: abs(common[theme] - len(built) / 2))[: _TRIED * top]
+    worth = dict.fromkeys(evenest, 1.0)
+    for concept, value in _linked(catalogue, shelf.domain, shelf.domain.nodes[built], _TRIED * top):
+        worth.setdefault(concept, value * _OTHER_WORTH)
+    masks = {concept: _covered(shelf, concept)[listings] for concept in worth}
+    concepts = [concept for concept, mask in masks.items() if 1 < mask.sum() < len(listings)]
+    members = np.array([masks[concept] for concept in concepts], bool).reshape(len(concepts), len(listings))
+    chosen = [concepts[row] for row in _choose(members, np.array([worth[c] for c in concepts]), top)]
+    chosen.sort(key=lambda concept: concept not in common)
+    return [_narrowing(concept, masks[concept]) for concept in chosen]
+
+
+def offer(shelf: Shelf, text: str, others: Iterable[str], *, top: int = 8) -> list[Narrowing]:
+    """A domain's themes with a word that starts like a text, commonest first, and then any `others`."""
+    start = fold(text)
+
+    def is_meant(theme: str) -> bool:
+        spellings = (
+            spelling.split()
+            for spelling in spellings_of(theme)
+            if genre_named(spelling) == genre_named(theme)
+        )
+        return any(
+            fold("".join(words[at:])).startswith(start) for words in spellings for at in range(len(words))
+        )
+
+    found: dict[bytes, Narrowing] = {}  # by the items that pass, so that nothing is offered under two names
+    for concept in chain(islice(filter(is_meant, shelf.concepts.themes), _TRIED * top), others):
+        if len(found) < top and (mask := _covered(shelf, concept)).any():
+            found.setdefault(np.packbits(mask).tobytes(), _narrowing(concept, mask))
+    return list(found.values())
+
+
+def _covered(shelf: Shelf, concept: str) -> Mask:
+    """A concept that is no filter, or only through a guess, covers nothing."""
+    notes: list[str] = []
+    with suppress(SegueError):
+        if (mask := having(shelf, concept, notes)).any() and not notes:
+            return mask
+    return np.zeros(len(shelf.listings), bool)
+
+
+def _narrowing(concept: str, mask: Mask) -> Narrowing:
+    return Narrowing(concept, concept.removeprefix("Category:"), int(mask.sum()))
+
+
+def _linked(catalogue: Catalogue, domain: Domain, nodes: Ints, count: int) -> list[tuple[str, float]]:
+    """The articles and categories whose own splits of some nodes are best, each with its worth."""
     vocabulary = catalogue.vocabulary
-    owners, concepts, _ = link_vectors(vocabulary, *catalogue.articles_of(nodes)).counted()
+    _, concepts, _ = link_vectors(vocabulary, *catalogue.articles_of(nodes)).counted()
     distinct, counts = np.unique(concepts, return_counts=True)
     useful = (counts >= max(2, len(nodes) / 20)) & (counts < len(nodes))
     distinct, counts = distinct[useful], counts[useful]
     worth = _worth(catalogue, domain, distinct, counts / max(len(nodes), 1))
-    best = top_indices(worth * _entropy(counts, len(nodes)), _CONSIDERED)
-    members = np.zeros((len(best), len(nodes)), bool)
-    for row, concept in zip(members, distinct[best], strict=True):
-        row[owners[concepts == concept]] = True
-
     found = []
-    for place in best[_choose(members, worth[best], top)]:
-        concept, count = int(distinct[place]), int(counts[place])
-        if concept < len(vocabulary):
-            found.append(Narrowing(title := vocabulary.title(concept), title, count))
-        else:
-            name = vocabulary.category_names[concept - len(vocabulary)]
-            found.append(Narrowing(f"Category:{name}", name, count))
-    return found
+    for place in top_indices(worth * _entropy(counts, len(nodes)), _CONSIDERED).tolist():
+        if (concept := distinct.item(place)) < len(vocabulary):
+            if not is_incidental(title := vocabulary.title(concept)):
+                found.append((title, worth.item(place)))
+        elif not is_incidental_category(name := vocabulary.category_names[concept - len(vocabulary)]):
+            found.append((f"Category:{name}", worth.item(place)))
+    return found[:count]
 
 
 def _worth(catalogue: Catalogue, domain: Domain, concepts: Ints, shares: Floats) -> Floats:

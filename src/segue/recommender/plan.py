@@ -1,92 +1,226 @@
-"""The steps from a profile to the best items, for one profile or for a block of them."""
+"""The steps from a taste to the best items, for one profile or for a block of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from segue.domains import Catalogue, Domain, Profile
+from segue.domains import Profile
 from segue.errors import CannotServeError, Note
-from segue.matching import Matcher
-from segue.recommender.request import Request
-from segue.recommender.rules import Rules, freshest
-from segue.storage import Floats, Ints, Ranked, top_indices, top_of_rows
+from segue.recommender.reasons import Reason, Reasons
+from segue.recommender.request import Ids, Request
+from segue.recommender.rules import Selection, as_note, read_boosts, select, unknown_items
+from segue.recommender.shelves import Place, Shelf, Shelves
+from segue.recommender.taste import Interpretation, read_title
+from segue.recommender.variety import PER_CREATOR, Listed, freshest
+from segue.storage import Floats, Ints, Ragged, Ranked, top_indices, top_of_rows
 from segue.strategies import DEFAULT_ADVENTURE, Model, Query, diversify
 
+_NEW_LIKES = 5  # of a profile's items that are new since the build: a longer text would be cut
 _BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
 
 
 class Plan:
     """All of a request that does not depend on whose taste it is. A batch works it out only once."""
 
-    def __init__(
-        self, request: Request, domain: Domain, model: Model, catalogue: Catalogue, matcher: Matcher
-    ) -> None:
-        self.request, self.domain, self.model = request, domain, model
-        self._catalogue = catalogue
-        self.notes = _unheeded(request, model)
-        self._rules = None
-        if Rules.any_in(request):
-            self._rules = Rules(request, domain, catalogue, matcher)
-            self.notes += self._rules.notes
+    def __init__(self, request: Request, shelves: Shelves, shelf: Shelf, strategy: str, model: Model) -> None:
+        self.request, self.model, self._shelves = request, model, shelves
+        self.shelf, self.domain = shelf, shelf.domain
+        self.notes: list[str] = []
+        if request.adventure != DEFAULT_ADVENTURE or request.about or request.tags or request.attributes:
+            self.notes += _unheeded(request, strategy, model)
+        is_ruled = request.where or request.require or request.forbid or request.boost
+        self._selection = self._select() if is_ruled or request.among is not None else shelf.select()
+        self.notes += self._selection.notes
+        self._excluded = self._read_exclusions() if request.exclude or request.exclude_items else []
+        self.fields = request.fields and shelf.columns(request.fields)
+        limit = request.per_creator
+        if limit is None:
+            is_free = strategy == "popular" or not request.adventure or request.wishes
+            limit = 0 if is_free or request.among is not None else PER_CREATOR
+        self._limit = limit if shelf.variety.matters else 0
 
-    def query(self, profile: Profile) -> Query:
-        request = self.request
-        return Query(self.domain, profile, request.adventure, request.attributes or {}, request.tags)
+    def query(self, profile: Profile, new: Sequence[tuple[Place, float]] = ()) -> Query:
+        """Items that are new since the build count through their words."""
+        request, about = self.request, self.request.about
+        if new:
+            liked = [place.subject for place, weight in new if weight > 0][-_NEW_LIKES:]
+            about = " ".join(
+                [about, *(f"{', '.join(each.tags)}. {each.text or each.name}" for each in liked)]
+            ).strip()
+        return Query(self.domain, profile, request.adventure, request.attributes or {}, request.tags, about)
 
-    def best(self, query: Query, scores: Floats) -> tuple[Ints, Floats]:
-        """The best items and their scores. This overwrites `scores`."""
-        request, profile = self.request, query.profile
-        if seen := [item for item in self.domain.items_at(profile.nodes).tolist() if item >= 0]:
-            scores[seen] = -np.inf
-        if self._rules:
-            self._rules.apply(scores)
+    def score(self, query: Query) -> Floats:
+        """For the build's items, and then those added since."""
+        scores = self.model.score(query)
+        if self.shelf.added:
+            return np.append(scores, self.model.score_new(query, self.shelf.added).astype(scores.dtype))
+        return scores
+
+    def best(self, query: Query, scores: Floats, reading: Interpretation | None = None) -> Listed:
+        """The page of items that was asked for, with their scores. This overwrites `scores`."""
+        request, shelf, ignored = self.request, self.shelf, query.profile.ignored
+        seen = shelf.items_at(query.profile.nodes)
+        wished = self.wished(reading) if reading and reading.wished else ()
+        self._selection.apply(scores)
+        for item in (*seen, *self._excluded):
+            scores[item] = -np.inf
+        if reading and reading.new:
+            scores[self._new_items(reading)] = -np.inf
+        if request.wishes:
+            scores[np.setdiff1d(np.arange(len(scores)), list(wished))] = -np.inf
         if request.diversity:
-            scores = diversify(scores, query, self._catalogue, strength=request.diversity)
-        if profile.ignored:
-            items = freshest(scores, request.top, self.domain, profile.ignored)
+            self._diversify(scores, query)
+
+        count = request.offset + request.top
+        wanted = count + len(ignored) if ignored else count
+        if self._limit:
+            listed = shelf.variety.best(scores, wanted, self._limit, seen, wished)
         else:
-            items = top_indices(scores, request.top)
-        return items, scores.take(items)
+            items = top_indices(scores, wanted)
+            listed = items.tolist(), scores.take(items).tolist()
+        if ignored:
+            showings = dict(
+                zip(self.domain.items_at(np.array(list(ignored))).tolist(), ignored.values(), strict=True)
+            )
+            listed = freshest(listed, count, request.top, showings)
+        if request.offset:
+            best, values = listed
+            return best[request.offset :], values[request.offset :]
+        return listed
 
-    def best_for_each(self, queries: Sequence[Query]) -> Ranked:
-        """`best` as a row for each query. One that the model cannot serve gets an empty row."""
-        size = max(1, _BLOCK_SCORES // len(self.domain))
-        blocks = [self._best_in_block(queries[at : at + size]) for at in range(0, len(queries), size)]
-        return Ranked(np.concatenate([b.items for b in blocks]), np.concatenate([b.scores for b in blocks]))
+    def wished(self, reading: Interpretation) -> set[int]:
+        return set(self.shelf.items_at(np.array(list(reading.wished), np.intp)))
 
-    def _best_in_block(self, queries: Sequence[Query]) -> Ranked:
-        try:
-            scores = self.model.score_many(queries)
-        except CannotServeError:
-            scores = np.stack([self._score_or_nothing(query) for query in queries])
+    def listings(self, items: list[int]) -> list[int]:
+        """The variant to show of each item."""
+        variants = self._selection.variants
+        if variants is None:
+            return items
+        listings: list[int] = variants.take(items).tolist()
+        if -1 in listings:  # an item that is explained need not pass
+            return [int((self.shelf.listings.items == item).argmax()) for item in items]
+        return listings
+
+    def reasons(
+        self, query: Query, items: list[int], words: Reasons, new: Sequence[tuple[Place, float]] = ()
+    ) -> list[tuple[list[Reason], str]]:
+        """Each item's reasons, and one line on why it is in the list."""
+        size = len(self.domain)
+        built = [item for item in items if item < size] if self.shelf.added else items
+        evidence = dict(zip(built, self.model.explain(query, np.array(built)), strict=True)) if built else {}
+        if len(built) < len(items):
+            added = [item for item in items if item >= size]
+            found = self.model.explain_new(query, self.shelf.added, np.array(added) - size)
+            evidence.update(zip(added, found, strict=True))
+        if new:  # a reason names them, and does not quote their words
+            names = [self.request.about, *(place.subject.name for place, weight in new if weight > 0)]
+            query = query._replace(about=", ".join(filter(None, names[-_NEW_LIKES:])))
+        return [words.of(query, item, evidence[item]) for item in items]
+
+    def best_for_each(
+        self, queries: Sequence[Query], readings: Mapping[int, Interpretation] | None = None
+    ) -> Ranked:
+        """`best` as a row for each query. One that the model cannot serve gets an empty row.
+
+        `readings` has those of the rows that hold items new since the build.
+        """
+        size = max(1, _BLOCK_SCORES // self.shelf.size)
+        barred = [
+            (row, item) for row, reading in (readings or {}).items() for item in self._new_items(reading)
+        ]
+        blocks = [
+            self._best_in_block(
+                queries[at : at + size], [(row - at, i) for row, i in barred if at <= row < at + size]
+            )
+            for at in range(0, len(queries), size)
+        ]
+        items, scores = (
+            np.concatenate(parts)[:, self.request.offset :] for parts in zip(*blocks, strict=True)
+        )
+        return Ranked(items, scores)
+
+    def _new_items(self, reading: Interpretation) -> list[int]:
+        return [place.item for place, _ in reading.new if place.shelf.domain is self.domain]
+
+    def _best_in_block(self, queries: Sequence[Query], barred: list[tuple[int, int]]) -> Ranked:
+        scores = self._score_block(queries)
+        self._selection.apply(scores)
         rows = np.arange(len(queries)).repeat([len(query.profile.nodes) for query in queries])
         seen = self.domain.items_at(np.concatenate([query.profile.nodes for query in queries]))
-        scores[rows[seen >= 0], seen[seen >= 0]] = -np.inf
-        if self._rules:
-            self._rules.apply(scores)
-        if strength := self.request.diversity:
-            pairs = zip(scores, queries, strict=True)
-            scores = np.stack([diversify(*pair, self._catalogue, strength=strength) for pair in pairs])
-        return top_of_rows(scores, self.request.top)
+        rows, seen = rows[seen >= 0], seen[seen >= 0]
+        scores[rows, seen] = -np.inf
+        scores[:, self._excluded] = -np.inf
+        for place in barred:
+            scores[place] = -np.inf
+        for row, query in zip(scores, queries, strict=True) if self.request.diversity else ():
+            self._diversify(row, query)
+        count = self.request.offset + self.request.top
+        if not self._limit:
+            return top_of_rows(scores, count)
+        had = Ragged(rows.searchsorted(np.arange(len(queries) + 1)), seen)
+        return self.shelf.variety.best_of_rows(scores, count, self._limit, had)
 
-    def _score_or_nothing(self, query: Query) -> Floats:
-        try:
-            return self.model.score(query)
-        except CannotServeError:
-            return np.full(len(self.domain), -np.inf, np.float32)
+    def _score_block(self, queries: Sequence[Query]) -> Floats:
+        if not self.shelf.added:
+            with suppress(CannotServeError):
+                return self.model.score_many(queries)
+        scores = np.full((len(queries), self.shelf.size), -np.inf, np.float32)
+        for row, query in zip(scores, queries, strict=True):
+            with suppress(CannotServeError):
+                row[:] = self.score(query)
+        return scores
+
+    def _diversify(self, scores: Floats, query: Query) -> None:
+        built = scores[: len(self.domain)]
+        built[:] = diversify(built, query, self._shelves.catalogue, strength=self.request.diversity)
+
+    def _select(self) -> Selection:
+        request = self.request
+        rules = (
+            tuple(request.where),
+            tuple(request.require),
+            tuple(request.forbid),
+            read_boosts(request.boost),
+        )
+        if request.among is None:
+            return self.shelf.select(*rules)
+        return select(self.shelf, *rules, among=self._listings_with(request.among))
+
+    def _listings_with(self, keys: Ids) -> Ints:
+        """A search engine's candidates may be out of date, so an unknown id gets only a note."""
+        found = {str(key): self.shelf.listing_with(key) for key in keys}
+        if unknown := [key for key, listing in found.items() if listing is None]:
+            self.notes.append(as_note(unknown_items(unknown)))
+        return np.array([listing for listing in found.values() if listing is not None], np.intp)
+
+    def _read_exclusions(self) -> list[int]:
+        nodes = np.array(list(self._nodes_titled(self.request.exclude)), np.intp)
+        others = tuple(f"{name}:" for name in self._shelves.catalogue.domains if name != self.domain.name)
+        keys = [key for key in self.request.exclude_items if not str(key).startswith(others)]
+        return [*self.shelf.items_at(nodes), *self.shelf.listings.items[self._listings_with(keys)].tolist()]
+
+    def _nodes_titled(self, titles: Iterable[str]) -> Iterable[int]:
+        for place, text in enumerate(titles):
+            match = read_title(text, self._shelves.matcher, place)
+            names = list(map(self._shelves.catalogue.name, match.same))
+            yield from match.same
+            if names and names != [text]:
+                self.notes.append(f'Excluded for "{text}": {"; ".join(names)}.')
+            elif not names:
+                why = (
+                    match if match.node is None else f'"{text}" is an article, but not an item of any domain'
+                )
+                self.notes.append(Note(f"Not excluded: {why}.", "not-excluded", text=text))
 
 
-def _unheeded(request: Request, model: Model) -> list[str]:
+def _unheeded(request: Request, strategy: str, model: Model) -> list[str]:
     """A note for each option that was given, but that only other strategies read."""
-    if request.adventure == DEFAULT_ADVENTURE and not request.tags and not request.attributes:
-        return []
     given = {
         "adventure": request.adventure != DEFAULT_ADVENTURE,
+        "about": request.about,
         "tags": request.tags,
         "attributes": request.attributes,
     }
     unread = [option for option, value in given.items() if value and option not in model.reads]
-    return [
-        Note(f"{request.strategy} takes no account of {option}.", "unheeded", option=option)
-        for option in unread
-    ]
+    return [Note(f"{strategy} takes no account of {option}.", "unheeded", option=option) for option in unread]

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from segue.describing.ties import TieKind
 from segue.domains import Catalogue, Domain
-from segue.storage import Ints, top_indices
-from segue.strategies import ABOUT, Evidence, Model, Query
+from segue.storage import top_indices
+from segue.strategies import ABOUT, Evidence, Query
 
 CHARTS = 50  # a domain's most liked items: these need no other reason to be in a list
 _REMEMBERED = 100_000  # reasons whose words are kept
@@ -94,8 +94,3 @@ class Reasons:
 def as_text(reasons: Sequence[Reason]) -> str:
     """For one cell of a table."""
     return "; ".join(map(str, reasons))
-
-
-def reasons_for(items: Ints, model: Model, query: Query, catalogue: Catalogue) -> list[list[Reason]]:
-    words, found = Reasons(catalogue), model.explain(query, items) if len(items) else []
-    return [words.of(query, item, evidence)[0] for item, evidence in zip(items.tolist(), found, strict=True)]

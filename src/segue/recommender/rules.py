@@ -1,109 +1,168 @@
-"""Rules choose the candidates before ranking, so a filtered list is as long as any other.
+"""Rules choose the candidates before ranking, so a filtered list is as long as any other."""
 
-A concept is a category, or an article that an item is linked with. `Category:` forces the former.
-"""
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from segue.domains import Catalogue, Domain
-from segue.errors import SegueError
-from segue.matching import Matcher
-from segue.recommender.request import Request
-from segue.recommender.taste import read_title
-from segue.storage import Floats, Ints, Mask, top_indices
+from segue.domains.listings import Listings
+from segue.errors import Note, SegueError, UnknownNameError
+from segue.recommender.conditions import Condition, split_amount
+from segue.recommender.themes import Texts, spellings_of
+from segue.storage import Floats, Ints, Mask
 
-PATIENCE = 2  # showings that a result may be ignored before it starts to give way
-_CATEGORY_DEPTH = 2  # further down, Wikipedia's subcategories drift off the subject
+if TYPE_CHECKING:
+    from segue.recommender.shelves import Shelf
+
+HIDDEN = Condition("hidden", "=", "true")
+_CLEAR = 1.001  # so that a boost of 1 lifts the worst item past the best, and not only level with it
+_NAMED = 5  # ids in a message
 
 
-class Rules:
-    """A request's rules, worked out once for its domain. `notes` say how they were read."""
+class Selection(NamedTuple):
+    """What some rules make of a domain. Each array goes by item, and is None if it would do nothing."""
 
-    def __init__(self, request: Request, domain: Domain, catalogue: Catalogue, matcher: Matcher) -> None:
-        self.notes: list[str] = []
-        self._catalogue, self._matcher = catalogue, matcher
-        passing = {}
-        for verb, concepts in (("require", request.require), ("forbid", request.forbid)):
-            for concept in concepts:
-                passing[f'{verb} "{concept}"'] = self._items_about(concept, domain) == (verb == "require")
-        kept = self._not_excluded(request.exclude, domain)
-        allowed = np.logical_and.reduce([kept, *passing.values()])
-        if passing and not allowed.any():
-            self.notes.append(_what_to_relax(kept, passing))
-        self._barred = (~allowed).nonzero()[0]
-
-    @staticmethod
-    def any_in(request: Request) -> bool:
-        return bool(request.exclude or request.require or request.forbid)
+    bars: Floats | None  # minus infinity for an item that is ruled out, and 0 for the rest
+    lifts: Floats | None  # as shares of the range of the scores
+    variants: Ints | None  # the first listing that passes
+    notes: list[str]
 
     def apply(self, scores: Floats) -> None:
-        """Rule items out of one row of scores, or out of many."""
-        scores[..., self._barred] = -np.inf
-
-    def _not_excluded(self, titles: Iterable[str], domain: Domain) -> Mask:
-        nodes: list[int] = []
-        for place, text in enumerate(titles):
-            match = read_title(text, self._matcher, place)
-            same = dict.fromkeys([*match.same, *self._catalogue.titled(text)])
-            names = list(map(self._catalogue.name, same))
-            nodes += same
-            if names and names != [text]:
-                self.notes.append(f'Excluded for "{text}": {"; ".join(names)}.')
-            elif not names and match.node is None:
-                self.notes.append(f"Not excluded: {match}.")
-            elif not names:
-                self.notes.append(f'Not excluded: "{text}" is an article, but not an item of any domain.')
-        items = domain.items_at(np.array(nodes, np.intp))
-        kept = np.ones(len(domain), bool)
-        kept[items[items >= 0]] = False
-        return kept
-
-    def _items_about(self, concept: str, domain: Domain) -> Mask:
-        """Which items are, or are tagged with, one of the articles that a concept covers."""
-        vocabulary = self._catalogue.vocabulary
-        concept = concept.encode(errors="replace").decode()
-        covered: list[Ints] = []
-        if (category := vocabulary.category(concept)) is not None:
-            categories: Ints = np.array([category])
-            for _ in range(_CATEGORY_DEPTH):
-                categories = np.union1d(categories, vocabulary.subcategories.pairs(categories)[1])
-            covered.append(vocabulary.members.pairs(categories)[1])
-        # Here, unlike in a profile, Jazz is the genre even if some album has that name.
-        article = vocabulary.find(concept)
-        if article is None and not covered:
-            article = self._guess_article(concept)
-        if article is not None:
-            covered += [np.array([article]), vocabulary.neighbours(article)]
-        hits = np.concatenate([[0], np.isin(domain.articles.values, np.concatenate(covered)).cumsum()])
-        return np.diff(hits[domain.articles.offsets]) > 0
-
-    def _guess_article(self, concept: str) -> int:
-        match = read_title(concept, self._matcher)
-        if match.node is None or match.node >= len(self._catalogue.vocabulary):
-            problem = match if match.node is None else f'"{concept}" has no article'
-            raise SegueError(f"A filter needs a category or an article, and {problem}.")
-        self.notes.append(f"In the filter, {match}.")
-        return match.node
+        """To one row of scores, or to many."""
+        if self.lifts is not None:
+            finite = scores if scores.min() > -np.inf else np.nan_to_num(scores, neginf=0)
+            spread = np.ptp(finite, axis=-1, keepdims=True)
+            scores += self.lifts * np.where(spread > 0, spread * _CLEAR, 1)
+        if self.bars is not None:
+            scores += self.bars
 
 
-def _what_to_relax(kept: Mask, passing: dict[str, Mask]) -> str:
-    def left_without(name: str) -> int:
-        others = [mask for other, mask in passing.items() if other != name]
-        return int(np.logical_and.reduce([kept, *others]).sum())
+def select(
+    shelf: "Shelf",
+    where: Sequence[str] = (),
+    require: Sequence[str] = (),
+    forbid: Sequence[str] = (),
+    boosts: Sequence[tuple[str, float]] = (),
+    among: Ints | None = None,
+) -> Selection:
+    """All of the conditions must hold for one and the same variant. `among` are listings."""
+    listings = shelf.listings
+    notes: list[str] = []
+    offered = np.ones(len(listings), bool) if among is None else _mask(among, len(listings))
+    if HIDDEN.column in listings:
+        offered &= ~listings.passing(*HIDDEN)
+    passing = {_Filter("where", text): listings.passing(*Condition.parse(text)) for text in where}
+    for option, concepts in (("require", require), ("forbid", forbid)):
+        for concept in concepts:
+            passing[_Filter(option, concept)] = having(shelf, concept, notes) == (option == "require")
+    allowed = _all(offered, passing.values())
+    if passing and not allowed.any():
+        notes.append(_what_to_relax(offered, passing))
+    else:
+        notes += [rule.idle() for rule, mask in passing.items() if not (offered & ~mask).any()]
 
-    best = max(passing, key=left_without)
-    if left := left_without(best):
-        return f"Nothing passes every filter. Dropping {best} would leave {left:,}."
-    narrowest = min(passing, key=lambda name: passing[name].sum())
-    return f"Nothing passes every filter. Drop more than one, starting with {narrowest}."
+    lifts = None
+    for text, amount in boosts:
+        boosted = listings.passing(*Condition.parse(text))
+        lifts = boosted * np.float32(amount) + (0 if lifts is None else lifts)
+        if not (boosted & allowed).any():
+            notes.append(
+                Note(f'The boost "{text}" applies to nothing.', "idle-filter", option="boost", value=text)
+            )
+    variants = None
+    if not listings.is_plain:
+        variants = _first_variants(shelf, allowed, lifts)
+        allowed, lifts = variants >= 0, None if lifts is None else lifts[variants]
+    bars = None if allowed.all() else np.array([-np.inf, 0], np.float32).take(allowed.view(np.uint8))
+    return Selection(bars, lifts, variants, notes)
 
 
-def freshest(scores: Floats, top: int, domain: Domain, ignored: Mapping[int, int]) -> Ints:
-    """The best items, where each ignored showing past `PATIENCE` moves an item half a page down."""
-    items = top_indices(scores, top + len(ignored))
-    showings = np.array([ignored.get(node, 0) for node in domain.nodes[items].tolist()])
-    places = np.arange(len(items)) + np.maximum(showings - PATIENCE, 0) * (top + 1) / 2
-    chosen: Ints = items[places.argsort(kind="stable")[:top]]
-    return chosen
+def having(shelf: "Shelf", concept: str, notes: list[str]) -> Mask:
+    """The listings that a concept covers. How it was read is added to `notes`."""
+    items, words, note = shelf.concepts.read(concept)
+    spellings = spellings_of(words)
+    added = Texts(" | ".join([*subject.tags, subject.creator, subject.text]) for subject in shelf.added)
+    covered: Mask = np.append(items, added.having(spellings, any_case=True).rows)[shelf.listings.items]
+    if words:
+        had = _tagged(shelf.domain.listings, spellings, len(covered))
+        has = _tagged(shelf.listings, spellings, len(covered))
+        if shelf.concepts.has_owners_tags:
+            covered |= has
+        covered[had != has] = has[had != has]  # a change of tags since the build settles it
+    notes += [note] if note else []
+    return covered
+
+
+def _tagged(listings: Listings, spellings: Sequence[str], size: int) -> Mask:
+    tagged = np.zeros(size, bool)
+    for spelling in spellings if "tags" in listings else ():
+        tagged[: len(listings)] |= listings.passing("tags", "=", spelling)
+    return tagged
+
+
+def read_boosts(given: Iterable[str] | Mapping[str, float]) -> tuple[tuple[str, float], ...]:
+    pairs = given.items() if isinstance(given, Mapping) else map(split_amount, given)
+    boosts = []
+    for text, amount in pairs:
+        if amount is None or not -1 <= amount <= 1:
+            raise SegueError(
+                f"The boost {text!r} needs an amount from -1 to 1, as in sale=yes:0.2.", "bad-boost"
+            )
+        boosts.append((text, amount))
+    return tuple(boosts)
+
+
+def unknown_items(keys: Sequence[str], advice: str = "") -> UnknownNameError:
+    more = f", nor {len(keys) - _NAMED:,} more" if len(keys) > _NAMED else ""
+    named = " or ".join(map(repr, keys[:_NAMED]))
+    return UnknownNameError(f"No item has the id {named}{more}.{advice}", "unknown-item", ids=list(keys))
+
+
+def as_note(error: SegueError) -> Note:
+    """For a mistake that need not stop the answer."""
+    return Note(str(error), error.cause, **error.facts)
+
+
+class _Filter(NamedTuple):
+    option: str
+    value: str
+
+    def __str__(self) -> str:
+        return f'{self.option} "{self.value}"'
+
+    def idle(self) -> Note:
+        return Note(f"The filter {self} removed nothing.", "idle-filter", **self._asdict())
+
+
+def _mask(places: Ints, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[places] = True
+    return mask
+
+
+def _all(first: Mask, others: Iterable[Mask]) -> Mask:
+    return reduce(np.logical_and, others, first)
+
+
+def _first_variants(shelf: "Shelf", allowed: Mask, lifts: Floats | None) -> Ints:
+    """Each item's most boosted listing that passes, or the first such, or -1."""
+    order = allowed.nonzero()[0]
+    if lifts is not None:
+        order = order[(-lifts[order]).argsort(stable=True)]
+    variants = np.full(shelf.size, -1, np.int32)
+    variants[shelf.listings.items[order[::-1]]] = order[::-1]  # of repeated places, the last is kept
+    return variants
+
+
+def _what_to_relax(offered: Mask, passing: dict[_Filter, Mask]) -> Note:
+    def left_without(rule: _Filter) -> int:
+        return int(_all(offered, (mask for other, mask in passing.items() if other != rule)).sum())
+
+    rule = max(passing, key=left_without)
+    if left := left_without(rule):
+        advice = f"Dropping {rule} would leave {left:,}."
+    else:
+        rule = min(passing, key=lambda rule: passing[rule].sum())
+        advice = f"Drop more than one, starting with {rule}."
+    return Note(f"Nothing passes every filter. {advice}", "nothing-passes", **rule._asdict(), left=left)

@@ -1,20 +1,30 @@
-"""From what a person typed, and what their log holds, to a profile."""
+"""From what a person typed, what their log holds or what a member has rated, to a profile."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from segue.domains import Catalogue, Profile
-from segue.errors import SegueError
+from segue.domains import Profile
+from segue.domains.live import Live
+from segue.errors import Note, SegueError, UnknownNameError
 from segue.matching import Match, Matcher, Strictness
+from segue.recommender.conditions import split_amount
 from segue.recommender.request import Request, Titles
+from segue.recommender.rules import as_note, unknown_items
+from segue.recommender.shelves import Place, Shelves
 from segue.storage import Home
+
+if TYPE_CHECKING:
+    from segue.log import Log
 
 LARGEST = 100_000  # titles in one request
 GUESSED = 200  # of which this many may hold slips: each takes milliseconds to correct
 HEAVIEST = 1000  # a title's weight, either way
-_DISLIKES_ONLY = (
-    "With no like, this list only steers away from your dislikes. Add a like to make it personal."
+_DISLIKES_ONLY = Note(
+    "With no like, this list only steers away from your dislikes. Add a like to make it personal.",
+    "dislikes-only",
 )
+_NOTHING = Profile.of({})
 
 
 @dataclass(slots=True)
@@ -22,10 +32,13 @@ class Interpretation:
     """A request's taste, and how it was read."""
 
     profile: Profile
-    meanings: Sequence[Match]
-    unmatched: Sequence[str]
-    notes: Sequence[str]
-    from_log: bool
+    meanings: Sequence[Match] = ()
+    unmatched: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    new: Sequence[tuple[Place, float]] = ()  # items that were added since the build, with their weights
+    people: Sequence[str] = ()  # whose logs counted
+    wished: Set[int] = frozenset()  # nodes
+    fallback: bool = False  # there is nothing to go by, and the popular list will do
 
 
 class NothingKnownError(SegueError):
@@ -34,57 +47,138 @@ class NothingKnownError(SegueError):
     meanings: Sequence[Match] = ()
 
 
-def read_taste(request: Request, matcher: Matcher, catalogue: Catalogue, home: Home | None) -> Interpretation:
-    """What is typed now overrides the log, and a dislike overrides a like."""
-    logged = _read_log(request, catalogue, home) if request.may_use_log else None
-    known, notes = logged or (request.profile, [])
-    if known is not None and not (request.like or request.dislike):
-        return Interpretation(known, [], [], notes, bool(logged))
+class TasteReader:
+    def __init__(self, shelves: Shelves, live: Live, home: Home | None) -> None:
+        self._shelves, self._live = shelves, live
+        self._catalogue, self._matcher = shelves.catalogue, shelves.matcher
+        self._home = home  # which has the logs
 
-    weights = {} if known is None else dict(zip(known.nodes.tolist(), known.weights.tolist(), strict=True))
-    meanings = _read_titles(request.like, 1.0, matcher, weights)
-    if request.dislike:
-        meanings += _read_titles(request.dislike, -1.0, matcher, weights)
-    unmatched = [meaning.text for meaning in meanings if meaning.node is None]
-    profile = Profile.of(weights)
-    if known is not None:
-        profile = profile._replace(ignored=known.ignored)
-    elif meanings and (not weights or max(weights.values()) <= 0):
-        if unmatched:
-            raise _nothing_known([meaning for meaning in meanings if meaning.node is None])
-        notes = [_DISLIKES_ONLY]
-    return Interpretation(profile, meanings, unmatched, notes, bool(logged))
+    def read(self, request: Request) -> Interpretation:
+        """What is typed now overrides what is stored, and a dislike overrides a like."""
+        if request.user:
+            reading = self._member(request)
+        else:
+            logged = self._logged(request) if request.may_use_log else None
+            reading = logged or Interpretation(request.profile or _NOTHING)
+        if request.like or request.dislike or request.like_items:
+            self._add_typed(request, reading)
+        if (request.wishes or request.mark_wishes) and not reading.people and (log := self._log(request)):
+            reading.wished = log.wished(self._catalogue)
+        return reading
+
+    def _member(self, request: Request) -> Interpretation:
+        if request.needs_log or request.profile:
+            raise SegueError("A request goes by a user, a log or a profile, but only by one of them.")
+        name, colon, user = str(request.user).partition(":")
+        shelf = self._shelves[name if colon else request.domain]
+        domain, user = shelf.domain, user if colon else name
+        history = self._live.history(domain.name, user)
+        if history is None:
+            problem = f"{domain.name} has no user {user!r}."
+            if not request.fallback:
+                raise UnknownNameError(problem, "unknown-user", user=user)
+            is_alone = not (request.like or request.like_items or request.about)
+            outcome = "This is the popular list." if is_alone else "Only the rest of the request counts."
+            notes = [Note(f"{problem} {outcome}", "fell-back", user=user)]
+            return Interpretation(_NOTHING, notes=notes, fallback=is_alone)
+        items, weights, values, times = history
+        new: Sequence[tuple[Place, float]] = ()
+        if shelf.added and not (built := items < len(domain)).all():
+            pairs = zip(items[~built].tolist(), weights[~built].tolist(), strict=True)
+            shelf = self._shelves[domain.name]  # which is as late as the history
+            new = [(Place(shelf, item), weight) for item, weight in pairs]
+            items, weights, values = items[built], weights[built], values[built]
+            times = None if times is None else times[built]
+        stars = values if domain.about.scale == "stars" else None
+        return Interpretation(Profile(domain.nodes.take(items), weights, stars, times), new=new)
+
+    def _log(self, request: Request) -> "Log | None":
+        from segue.log import DEFAULT_PERSON, Log
+
+        if self._home is None or request.log is False:
+            return None
+        person = request.caller if request.log is None or request.log is True else request.log
+        return Log(self._home, person=person or DEFAULT_PERSON)
+
+    def _logged(self, request: Request) -> Interpretation | None:
+        """The log's taste, or nothing where there is no log and dislikes will do."""
+        from segue.log import Context, taste
+
+        log = self._log(request)
+        if request.dislike and not request.needs_log and not (log and log.exists()):
+            return None
+        if log is None:
+            raise SegueError("A recommender held in memory has no log to go by. Name a like.")
+        if request.profile:
+            raise SegueError("A request takes a profile or a log, not both.")
+        logs, context = log.with_company(request.company), request.context or Context()
+        found = taste(logs, self._catalogue, context=context, half_life=request.half_life)
+        return Interpretation(found.profile, notes=found.notes, people=found.people, wished=found.wished)
+
+    def _add_typed(self, request: Request, reading: Interpretation) -> None:
+        known, weights = reading.profile, {}
+        if known is not _NOTHING:
+            weights = dict(zip(known.nodes.tolist(), known.weights.tolist(), strict=True))
+        unknown = self._add_ids(request, reading, weights) if request.like_items else []
+        meanings = _read_titles(request.like, 1.0, self._matcher, weights)
+        if request.dislike:
+            meanings += _read_titles(request.dislike, -1.0, self._matcher, weights)
+        reading.meanings = meanings
+        reading.unmatched = [meaning.text for meaning in meanings if meaning.node is None] + unknown
+        reading.profile = Profile.of(weights)
+        if known is not _NOTHING:
+            reading.profile = reading.profile._replace(ignored=known.ignored)
+        elif max(weights.values(), default=0) <= 0 and not (reading.new or request.about or reading.fallback):
+            if unknown:
+                raise unknown_items(unknown, " Write an id as DOMAIN:ID.")
+            if reading.unmatched:
+                raise _nothing_known([meaning for meaning in meanings if meaning.node is None])
+            reading.notes = [*reading.notes, _DISLIKES_ONLY]
+        if unknown:
+            reading.notes = [*reading.notes, as_note(unknown_items(unknown))]
+
+    def _add_ids(self, request: Request, reading: Interpretation, weights: dict[int, float]) -> list[str]:
+        """Returns the ids that are unknown."""
+        unknown, new = [], dict(reading.new)
+        for key, weight in _weighted(request.like_items).items():
+            place = self._shelves.find(text := str(key), request.domain)
+            if place is None and not isinstance(request.like_items, dict):
+                start, amount = split_amount(text)
+                if amount is not None:
+                    place, weight = self._shelves.find(start, request.domain), _checked(amount)
+            if place is None:
+                unknown.append(text)
+            elif (node := place.node) is None:
+                new[place] = weight
+            else:
+                weights[node] = weight
+        reading.new = list(new.items())
+        return unknown
 
 
-def _read_log(request: Request, catalogue: Catalogue, home: Home | None) -> tuple[Profile, list[str]] | None:
-    """The log's profile and notes, or nothing where there is no log and dislikes will do."""
-    from segue.log import DEFAULT_PERSON, Context, Log, taste
+def _weighted(titles: Titles) -> Mapping[str, float]:
+    weighted = (
+        {text: _checked(weight) for text, weight in titles.items()}
+        if isinstance(titles, dict)
+        else dict.fromkeys(titles, 1.0)
+    )
+    if len(weighted) > LARGEST:
+        raise SegueError(f"A profile may hold {LARGEST:,} titles, and this one has {len(weighted):,}.")
+    return weighted
 
-    person = request.caller if request.log is None or request.log is True else request.log
-    log = Log(home, person=person or DEFAULT_PERSON) if home else None
-    if request.dislike and not request.needs_log and not (log and log.exists()):
-        return None
-    if log is None:
-        raise SegueError("A recommender held in memory has no log to go by. Name a like.")
-    if request.profile:
-        raise SegueError("A request takes a profile or a log, not both.")
-    logs = log.with_company(request.company)
-    found = taste(logs, catalogue, context=request.context or Context(), half_life=request.half_life)
-    return found.profile, list(found.notes)
+
+def _checked(weight: float) -> float:
+    if not abs(weight) <= HEAVIEST:
+        raise SegueError(f"A title's weight must be from -{HEAVIEST} to {HEAVIEST}. A plain like is 1.")
+    return weight
 
 
 def _read_titles(titles: Titles, sign: float, matcher: Matcher, weights: dict[int, float]) -> list[Match]:
     """What each title means. This adds that to `weights`, and whatever else it may be with no weight."""
-    weighted = titles if isinstance(titles, dict) else dict.fromkeys(titles, 1.0)
-    if len(weighted) > LARGEST:
-        raise SegueError(f"A profile may hold {LARGEST:,} titles, and this one has {len(weighted):,}.")
-    if weighted is titles and not all(abs(weight) <= HEAVIEST for weight in weighted.values()):
-        raise SegueError(f"A title's weight must be from -{HEAVIEST} to {HEAVIEST}. A plain like is 1.")
     meanings: list[Match] = []
     remembered = matcher.exact_items
-    for text, weight in weighted.items():
-        if (meaning := remembered.get(text)) is None:
-            meaning = read_title(text, matcher, len(meanings))
+    for text, weight in _weighted(titles).items():
+        meaning = remembered.get(text) or read_title(text, matcher, len(meanings))
         meanings.append(meaning)
         if (meant := meaning.node) is not None:
             weights[meant] = sign * weight

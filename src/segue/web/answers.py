@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, with_config
 
-from segue.recommender import Recommendations
+from segue.recommender import Recommendations, Result
 from segue.recommender.narrowing import Narrowing
 from segue.recommender.search import Suggestion
 
@@ -27,12 +28,21 @@ class Problem(BaseModel):
     meanings: list[Meaning] = []
 
 
+class Cause(BaseModel):
+    """Why the note at place `note` was given, and the facts that it names."""
+
+    note: int
+    cause: str
+    facts: dict[str, Any]
+
+
 @with_config(ConfigDict(use_attribute_docstrings=True))
 @dataclass(eq=False)
 class Answer(Recommendations):
     """A domain's results, best first, with how the request was read."""
 
     meanings: Sequence[Meaning]  # type: ignore[assignment]  # as `Match.to_json` gives them
+    causes: list[Cause]
 
 
 @dataclass(eq=False)
@@ -41,12 +51,25 @@ class MemberAnswer(Answer):
 
 
 class MemberAnswers(BaseModel):
+    """`next` is the `start` of the next page of members, if there is one."""
+
     answers: list[MemberAnswer]
+    build: str
+    next: int | None
 
 
 @dataclass(eq=False)
 class Discovery(Answer):
     narrowings: list[Narrowing]
+
+
+@dataclass(kw_only=True)
+class Explanation(Result):
+    build: str
+
+
+class Filters(BaseModel):
+    results: list[Narrowing]
 
 
 class Suggestions(BaseModel):
@@ -64,6 +87,7 @@ class DomainSummary(BaseModel):
     ratings: int
     credit: str
     terms: str
+    columns: list[str]
 
 
 class Domains(BaseModel):
@@ -72,4 +96,6 @@ class Domains(BaseModel):
     strategies: list[str]
     starter: bool
     stale: bool
+    build: str
     notes: list[str]
+    causes: list[Cause]

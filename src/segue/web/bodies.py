@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from segue.log import Context
-from segue.recommender.request import FIELDS, OPTIONS, Names, Pairs, Titles, options_in
+from segue.recommender.request import FIELDS, OPTIONS, Ids, Names, Pairs, Titles, options_in
 from segue.web import limits
 
 Text = Annotated[str, Field(max_length=limits.TEXT)]
@@ -51,14 +51,25 @@ class WithOptions(Body):
 
 B = TypeVar("B", bound=WithOptions)
 
-_SENT_AS: dict[object, object] = {
-    Titles: Annotated[list[Text], Field(max_length=limits.PROFILE)],
+_Titles = Annotated[list[Text], Field(max_length=limits.PROFILE)]
+_Ids = Annotated[list[Text | int], Field(max_length=limits.PROFILE)]
+_SENT_AS: dict[object, object] = {  # by an option's name or, failing that, its type
+    "about": Text,
+    "user": Text,
+    "like_items": _Titles | Annotated[dict[Text, float], Field(max_length=limits.PROFILE)],
+    "offset": Annotated[int, Field(le=limits.OFFSET)],
+    "fields": Annotated[list[Label], Field(max_length=limits.COLUMNS)],
+    "where": Annotated[Few, BeforeValidator(lambda sent: [sent] if isinstance(sent, str) else sent)],
+    "boost": Few | Annotated[dict[Text, float], Field(max_length=limits.CONCEPTS)],
+    "log": bool | None,  # a caller may not name a log
+    "context": ContextBody | None,
+    Titles: _Titles,
+    Ids: _Ids,
+    Ids | None: _Ids | None,
     Names: Few,
     Pairs | None: Annotated[dict[Label, Text], Field(max_length=limits.CONCEPTS)] | None,
     str: Label,
     int: Annotated[int, Field(le=limits.TOP)],
-    bool | str | None: bool | None,  # a caller may not name a log
-    "Context | None": ContextBody | None,
 }
 _ALIASES = {"company": "with"}
 _EXAMPLES = {"like": [["Pulp Fiction"]]}
@@ -75,7 +86,7 @@ def _field(name: str) -> tuple[object, object]:
         ge=least,
         le=None if most == math.inf else most,
     )
-    return _SENT_AS.get(field.type, field.type), described
+    return _SENT_AS.get(name) or _SENT_AS.get(field.type, field.type), described
 
 
 def _with(options: Iterable[str]) -> Callable[[type[B]], type[B]]:
@@ -95,24 +106,43 @@ class Ask(WithOptions):
 
 class AskWhy(Ask):
     article: Text = Field(examples=["Dick Dale"])
-    """The item to explain."""
+    """The item to explain: a title, or DOMAIN:ID."""
 
 
 @_with(options_in("list"))
 class AskSimilar(WithOptions):
     title: Text = Field(examples=["Pulp Fiction"])
+    """Or DOMAIN:ID."""
     domain: Label | None = None
     """By default, the item's own."""
+    boost: Few = []
+    """Each as CONDITION:AMOUNT."""
 
 
-@_with([*options_in("taste"), "exclude"])
+_PROFILES_OWN = [*(name for name in options_in("taste") if name != "fallback"), "exclude", "exclude_items"]
+
+
+@_with(_PROFILES_OWN)
 class BatchProfile(WithOptions):
     user: Text | int | None = None
-    """Repeated in the answer."""
+    """Repeated in the answer. In a profile with no other taste, DOMAIN:ID asks for that member."""
 
 
-@_with(name for name in options_in("list") if name != "exclude")
+@_with(name for name in options_in("taste", "list") if name not in _PROFILES_OWN)
 class AskMany(WithOptions):
     domain: Label = Field(examples=["music"])
     explain: bool = False
-    profiles: list[BatchProfile] = Field(max_length=limits.BATCH)
+    profiles: list[BatchProfile] | None = Field(None, max_length=limits.BATCH)
+    members: Label | None = None
+    """In place of profiles: a domain, whose members are answered a page at a time."""
+    start: int = Field(0, ge=0)
+    """For a later page of members: the `next` of the one before."""
+
+
+class AskAudience(Body):
+    item: Text = Field(examples=["films:318"])
+    """As DOMAIN:ID."""
+    domain: Label = Field(examples=["music"])
+    """Whose members to rank."""
+    top: int = Field(100, ge=1, le=limits.AUDIENCE)
+    strategy: Label = ""

@@ -1,7 +1,8 @@
 """The routes that recommend, explain and search."""
 
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Annotated, Any
 
 import fastapi
@@ -11,13 +12,18 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 
-from segue.errors import CannotServeError
-from segue.recommender import NothingKnownError, Recommendations, Recommender, Request, Result
+from segue.domains import Profile
+from segue.errors import CannotServeError, Note, UnknownNameError
+from segue.recommender import NothingKnownError, Recommendations, Recommender, Request
+from segue.recommender.audience import Audience
+from segue.recommender.request import options_in
+from segue.recommender.results import causes_of
+from segue.recommender.taste import Interpretation
 from segue.strategies import DEFAULT
 from segue.web import answers, limits
-from segue.web.bodies import Ask, AskMany, AskSimilar, AskWhy
+from segue.web.bodies import Ask, AskAudience, AskMany, AskSimilar, AskWhy, BatchProfile
 from segue.web.remedies import worded
-from segue.web.service import Caller, JsonResponse, Visit, visit_of
+from segue.web.service import Caller, JsonResponse, ServiceCaller, Visit, visit_of
 
 router = APIRouter(tags=["Recommending"])
 
@@ -68,36 +74,54 @@ def recommend_batch(ask: AskMany, visit: Caller) -> JsonResponse:
     shared.update(explain=ask.explain, log=False)
     whole = Request(ask.domain, **shared)
     recommender.plan(whole)  # a mistake shows even with no profile
-    if len(ask.profiles) * whole.top > limits.BATCH_RESULTS:
-        raise HTTPException(
-            422, f"Profiles times top may be {limits.BATCH_RESULTS:,} at most. Split the batch."
-        )
-    requests = [Request(ask.domain, **shared, **profile.options()) for profile in ask.profiles]
+    most = limits.BATCH_RESULTS // max(whole.offset + whole.top, len(shared.get("among") or ()))
+    following = None
+    if ask.profiles is not None and ask.members is None:
+        asking = [(profile.user, _taste_of(profile, recommender)) for profile in ask.profiles]
+    elif ask.members is not None and ask.profiles is None:
+        visit.require_service()
+        name, size = recommender.domain(ask.members).name, min(most, limits.BATCH)
+        users = list(islice(_members_from(ask.start, name, recommender), size + 1))
+        asking = [(user, {"user": f"{name}:{user}"}) for user in users[:size]]
+        following = ask.start + size if len(users) > size else None
+    else:
+        raise HTTPException(422, "A batch takes either profiles or members.")
+    if len(asking) > most:
+        problem = f"Profiles times top, or times the ids of among, may be {limits.BATCH_RESULTS:,} at most."
+        raise HTTPException(422, f"{problem} Split the batch.")
+    requests = [_allowed(Request(ask.domain, **shared, **taste), visit) for _, taste in asking]
     _limit_unknown(recommender, (title for request in requests for title in _titles(request)))
     found = [
-        {"user": profile.user} | _answer_or_note(request, recommender).to_json(worded)
-        for profile, request in zip(ask.profiles, requests, strict=True)
+        {"user": user} | _answer_or_note(request, recommender).to_json(worded)
+        for (user, _), request in zip(asking, requests, strict=True)
     ]
-    return JsonResponse({"answers": found})
+    return JsonResponse({"answers": found, "build": recommender.build.id, "next": following})
 
 
 @router.post("/discover", response_model=answers.Discovery)
 def discover(ask: Ask, visit: Caller) -> JsonResponse:
-    """As `/recommend`, with the concepts that best narrow the list."""
-    recommender, request = visit.recommender, _request(ask, visit)
+    """As `/recommend`, with the concepts that best narrow the list, and the caller's wishes marked."""
+    recommender, request = visit.recommender, replace(_request(ask, visit), mark_wishes=True)
     reading = recommender.read(request)
     answer = recommender.answer(request, reading)
-    candidates = recommender.answer(replace(request, top=_CANDIDATES, explain=False, diversity=0), reading)
-    return JsonResponse(answer.to_json(worded) | {"narrowings": recommender.narrow(candidates)})
+    wide = replace(request, top=_CANDIDATES, offset=0, explain=False, diversity=0)
+    narrowings = recommender.narrow(recommender.answer(wide, reading))
+    return JsonResponse(answer.to_json(worded) | {"narrowings": narrowings})
 
 
-@router.post("/explain", response_model=Result)
+@router.post("/explain", response_model=answers.Explanation)
 def explain(ask: AskWhy, visit: Caller) -> JsonResponse:
     """One item's score and reasons, and its `rank` if `/recommend` lists it for the same fields."""
     request = _request(ask, visit)
     options = ask.options() | {"caller": request.caller, "log": request.log}
     result = visit.recommender.explain(ask.domain, ask.article, **options)
-    return JsonResponse(result.to_json())
+    return JsonResponse(result.to_json() | {"build": visit.recommender.build.id})
+
+
+@router.post("/audience", response_model=Audience)
+def audience(ask: AskAudience, visit: ServiceCaller) -> JsonResponse:
+    """The members of a domain who would most like an item. It needs a service token."""
+    return JsonResponse(visit.recommender.audience(**ask.model_dump()).to_json())
 
 
 @router.get("/similar", response_model=answers.Answer)
@@ -118,6 +142,17 @@ def search(
     return JsonResponse({"results": visit.recommender.search(q, top=top)})
 
 
+@router.get("/filters", response_model=answers.Filters)
+def filters(
+    visit: Caller,
+    domain: Annotated[str, Query(max_length=limits.LABEL, examples=["films"])],
+    q: Annotated[str, Query(max_length=limits.TEXT, description="Empty for the commonest themes.")] = "",
+    top: Annotated[int, Query(ge=1, le=50)] = 8,
+) -> JsonResponse:
+    """Type-ahead for `require` and `forbid`: genres and themes first. Some item passes each."""
+    return JsonResponse({"results": visit.recommender.filters(domain, q, top=top)})
+
+
 @router.get("/domains")
 def domains(visit: Caller) -> answers.Domains:
     """What can be recommended, and where it came from."""
@@ -127,6 +162,7 @@ def domains(visit: Caller) -> answers.Domains:
             name=name,
             items=len(domain),
             matched=int(np.count_nonzero(domain.articles.lengths())),
+            columns=recommender.shelves[name].listings.names,
             **vars(domain.about),
         )
         for name, domain in recommender.catalogue.domains.items()
@@ -135,14 +171,36 @@ def domains(visit: Caller) -> answers.Domains:
         domains=summaries,
         vocabulary=recommender.catalogue.vocabulary.info(),
         strategies=list(recommender.models),
+        build=recommender.build.id,
         notes=list(map(worded, recommender.notes)),
+        causes=[answers.Cause(**cause) for cause in causes_of(recommender.notes)],
         starter=recommender.build.starter,
         stale=recommender.build.stale,
     )
 
 
 def _request(ask: Ask, visit: Visit) -> Request:
-    return visit.entitled(Request(ask.domain, **ask.options()))
+    return visit.entitled(_allowed(Request(ask.domain, **ask.options()), visit))
+
+
+def _allowed(request: Request, visit: Visit) -> Request:
+    """A member's list, and its reasons, show their history."""
+    if request.user:
+        visit.require_service()
+    return request
+
+
+def _taste_of(profile: BatchProfile, recommender: Recommender) -> dict[str, Any]:
+    options = profile.options()
+    name, colon, _ = str(options.pop("user", "")).partition(":")
+    is_member = colon and name in recommender.domains and options.keys().isdisjoint(options_in("taste"))
+    return options | {"user": profile.user} if is_member else options
+
+
+def _members_from(start: int, domain: str, recommender: Recommender) -> Iterator[str]:
+    for ratings in recommender.live.members(domain):
+        yield from map(ratings.users.__getitem__, range(start, len(ratings.users)))
+        start = max(start - len(ratings.users), 0)
 
 
 def _titles(request: Request) -> list[str]:
@@ -151,28 +209,23 @@ def _titles(request: Request) -> list[str]:
 
 def _is_quick(request: Request, recommender: Recommender) -> bool:
     """Whether the answer takes about a millisecond at most, so that it may hold the event loop."""
-    if request.may_use_log or request.require or request.forbid or request.diversity:
+    if request.may_use_log or request.wishes or (request.strategy or recommender.build.default) != DEFAULT:
+        return False
+    if request.about or request.require or request.forbid or request.diversity or request.among:
         return False
     titles = _titles(request)
-    is_small = request.strategy == DEFAULT and max(len(titles), request.top) <= _QUICK
-    return is_small and None not in map(recommender.catalogue.exact, titles)
+    size = max(len(titles), request.offset + request.top, len([*request.like_items, *request.exclude_items]))
+    return size <= _QUICK and None not in map(recommender.catalogue.exact, titles)
 
 
 def _answer_or_note(request: Request, recommender: Recommender) -> Recommendations:
     try:
         return recommender.answer(request)
-    except (NothingKnownError, CannotServeError) as error:
+    except (NothingKnownError, CannotServeError, UnknownNameError) as error:
         meanings = error.meanings if isinstance(error, NothingKnownError) else []
-        return Recommendations(
-            domain=recommender.domain(request.domain).name,
-            results=[],
-            meanings=meanings,
-            unmatched=[meaning.text for meaning in meanings],
-            notes=[worded(error)],
-            from_log=False,
-            starter=recommender.build.starter,
-            stale=recommender.build.stale,
-        )
+        reading = Interpretation(Profile.of({}), meanings, [meaning.text for meaning in meanings])
+        note = Note(str(error), error.cause or "cannot-serve")
+        return recommender.answered(recommender.domain(request.domain).name, [], reading, [note])
 
 
 def _limit_unknown(recommender: Recommender, titles: Iterable[str]) -> None:

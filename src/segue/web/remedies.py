@@ -19,6 +19,7 @@ REMEDIES: Remedies = {
     "unknown-import": "List the imports again.",
     "name-the-file": "Add the file again.",
     "no-earlier-build": "Choose one from the list of builds.",
+    "unknown-user": "For the popular list instead, send fallback: true.",
     # The log and its imports.
     "empty-log": "Add an export, or name a like.",
     "nothing-shared": "They can mark a source of their log for friends.",
