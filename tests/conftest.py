@@ -22,6 +22,7 @@ def shared():
 @pytest.fixture(autouse=True)
 def _no_real_home(tmp_path, monkeypatch):
     monkeypatch.setenv("SEGUE_HOME", str(tmp_path / "default-home"))
+    monkeypatch.delenv("SEGUE_STORE", raising=False)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from segue.cli import live
 from segue.cli.common import (
     Encoding,
     JsonFlag,
@@ -19,15 +20,17 @@ from segue.cli.common import (
     print_table,
     printable,
 )
+from segue.cli.live import Name
 from segue.cli.remedies import worded
 from segue.domains import Scale
-from segue.domains.importing.report import counted
+from segue.domains.importing.report import AppendReport, DomainReport, counted
 from segue.errors import Remedies, SegueError
 
 if TYPE_CHECKING:
     from segue.domains.store import Summary
 
 app = new_app("Add, list, correct and remove catalogues of items.")
+app.add_typer(live.app)
 
 REMEDIES: Remedies = {
     "nothing-to-add": "Give a table of ratings, --items or --category.",
@@ -42,10 +45,11 @@ REMEDIES: Remedies = {
     "unrated-zeros": "If 0 is the lowest rating, add --keep-zeros.",
     "guessed-counts": "If it holds stars, check its highest and use --scale stars.",
     "ambiguous-dates": "Or add --day-first or --month-first.",
+    "replaced": "To add to a domain instead, use --append.",
+    "too-large": "Or use `segue domain add --append`, which counts from the next build.",
     "no-category": 'Fetch it from Wikipedia with: segue vocab fetch --category "{name}"',
 }
 
-Name = Annotated[str, Argument(metavar="NAME")]
 _FILE = "FILE"
 _BUILD = "Run `segue build` to use it."
 
@@ -67,6 +71,7 @@ def add(
             "files; or a folder or archive of MovieLens, Last.fm, goodbooks, Delicious or Netflix Prize.",
         ),
     ] = None,
+    append: Annotated[bool, Option("--append", help="Add to the domain, instead of replacing it.")] = False,
     items: Annotated[
         Path | None, _text("Item and title; optionally year, creator, article, tags.", _FILE)
     ] = None,
@@ -94,16 +99,17 @@ def add(
     scheduler: Scheduler = None,
     json: JsonFlag = False,
 ) -> None:
-    """Add a domain, or replace the one of that name.
+    """Add a domain, replace the one of that name, or append to it.
 
     \b
     segue domain add music likes.csv
     segue domain add films ratings.csv --items movies.csv --kind film
     segue domain add films ml-latest-small.zip
+    segue domain add films today.csv --append
     segue domain add games --category "Board games"
     """
     from segue.domains.importing.categories import category_items
-    from segue.domains.store import Input, add_domain
+    from segue.domains.store import Input, add_domain, append_to_domain
 
     def table(path: Path | None, **settings: Any) -> Input | None:
         return Input(path, encoding=encoding, **settings) if path else None
@@ -113,34 +119,38 @@ def add(
         if items:
             raise SegueError("--items and --category both list the items. Give only one.")
         listed = Input(category_items(ctx.obj, category, depth=depth), name=category)
-        credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
+        if not append:
+            credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
     rated = [
         Input(path, columns=_roles(column), header=_names(header), day_first=day_first, encoding=encoding)
         for path in ratings or ()
     ]
+    tables: dict[str, Any] = {
+        "items": listed,
+        "tags": table(tags),
+        "users": table(users),
+        "keep_zeros": keep_zeros,
+    }
+    facts: dict[str, Any] = {
+        "kind": kind,
+        "community": community,
+        "scale": scale,
+        "credit": credit,
+        "terms": terms,
+    }
+    report: DomainReport | AppendReport
     with mapper_at(scheduler) as mapper:
-        report = add_domain(
-            ctx.obj,
-            name,
-            rated,
-            items=listed,
-            tags=table(tags),
-            users=table(users),
-            kind=kind,
-            community=community,
-            scale=scale,
-            keep_zeros=keep_zeros,
-            credit=credit,
-            terms=terms,
-            wordnet=wordnet,
-            mapper=mapper,
-        )
+        if append:
+            report = append_to_domain(ctx.obj, name, rated, mapper=mapper, **tables, **facts)
+        else:
+            report = add_domain(ctx.obj, name, rated, wordnet=wordnet, mapper=mapper, **tables, **facts)
     if json:
         left_out = [rows._asdict() for rows in report.left_out]
         print_json(asdict(report) | {"left_out": left_out, "notes": list(map(worded, report.notes))})
         return
     print(*map(printable, report.lines()), sep="\n")
-    if report.matches.matched and report.matches.doubtful + report.matches.unmatched:
+    found = report.matches if isinstance(report, DomainReport) else None
+    if found and found.matched and found.doubtful + found.unmatched:
         note(f"To correct the matches: segue domain review {shlex.quote(report.name)} --output review.csv")
     note(_BUILD)
 
@@ -165,7 +175,7 @@ def list_(ctx: typer.Context, json: JsonFlag = False) -> None:
     if json:
         print_json([asdict(domain) for domain in domains])
     elif not domains:
-        note("There are no domains yet, so the starter catalogue answers. Add one with `segue domain add`.")
+        note("There are no domains yet. Add one with `segue domain add`.")
     else:
         columns = ["Domain", "Kind", "Items", "Matched", "Users", "Ratings", "Scale", "Community"]
         print_table(columns, map(_row, domains))
@@ -194,14 +204,14 @@ def review(
     \b
     segue domain review films --output review.csv
     """
-    from segue.domains.store import review_domain
-    from segue.storage.tables import csv_text, write_table
+    from segue.domains.reviewing import review_domain, write_review
+    from segue.storage.tables import csv_text
 
     rows = review_domain(ctx.obj, name, everything=everything)
     if output is None:
         print(printable(csv_text(rows)), end="")
         return
-    write_table(output, rows)
+    write_review(ctx.obj, name, rows, output)
     command = shlex.join(["segue", "domain", "correct", name, str(output)])
     note(f"Wrote {counted(rows.height, 'item')}. Fill in the article column, then run: {command}")
 
@@ -225,7 +235,7 @@ def correct(ctx: typer.Context, name: Name, table: Annotated[Path, Argument(meta
 
 @app.command()
 def remove(ctx: typer.Context, name: Name) -> None:
-    """Remove a domain, with its ratings and corrections."""
+    """Remove a domain, with its ratings, corrections and live data."""
     from segue.domains.store import remove_domain
 
     remove_domain(ctx.obj, name)

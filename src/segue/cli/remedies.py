@@ -20,6 +20,8 @@ COMMON: Remedies = {
     "damaged-builds": "Remove that build with `segue builds remove ID`.",
     "damaged-build": "Run `segue build` to make it again.",
     "damaged-log": "Run `segue doctor --repair`, to set it aside and restore its last good copy, if any.",
+    "unmoved-store": "Move it with `segue domain store URL`.",
+    "store-down": "`segue domain store` shows which one this home uses.",
     "damaged-manifest": "Nothing is lost: run `segue doctor --repair`.",
 }
 

@@ -1,50 +1,43 @@
 """Erasing users from a home's ratings, those of its kept builds included."""
 
 import re
-from collections.abc import Iterable, Set
-from dataclasses import dataclass, replace
+from collections.abc import Set
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from segue.domains.importing.shards import write_ratings
 from segue.domains.layout import StoredDomain, write_frame
-from segue.domains.live.store import LiveStore, digest_of
+from segue.domains.live.store import LiveStore, are_among, digest_of, in_shard
+from segue.domains.live.writes import UNSTORABLE, Erased, composed
 from segue.domains.merging import merge
 from segue.domains.ratings import Ratings
 from segue.errors import SegueError, UnknownNameError
-from segue.storage import Edit, Home, HomeLike, Mask, Snapshot
-
-
-@dataclass(frozen=True)
-class Erased:
-    domains: list[str]  # those of one community share their users
-    events: int
-    ratings: int  # that had been imported
+from segue.storage import Edit, Home, HomeLike, Snapshot
 
 
 def erase_user(home: HomeLike, domain: str, user: str) -> Erased:
     """Erase a user's events, ratings, tags and attributes. What models learned goes at the next build."""
-    from segue.domains.live.writes import composed
-
     home, name, user = Home(home), domain.strip().lower(), composed(user)
     communities = home.read(_communities)
     if name not in communities:
         raise UnknownNameError.among("domain", domain, communities)
-    if not user or not user.isprintable():
+    if not user or UNSTORABLE.search(user):
         raise SegueError(f"{user!r} is not a user's id.")
     names = [
         other
         for other, shared in communities.items()
         if other == name or (shared and shared == communities[name])
     ]
-    events, ratings = LiveStore(home).erase(names, user), 0
+    store = LiveStore(home)
+    events, ratings = store.erase(names, user), 0
     with home.edit() as edit:
         for name in names:
             if f"domain/{name}" in edit:
                 ratings += apply_erasures(edit, StoredDomain(edit, name), {digest_of(user)})
             else:
                 _rewrite_parts(edit, name, {digest_of(user)})
+    store.wipe()
     return Erased(names, events, ratings)
 
 
@@ -62,40 +55,40 @@ def apply_erasures(edit: Edit, domain: StoredDomain, also: Set[str] = frozenset(
     digests = domain.store.erasures(domain.name, domain.sequence_at("applied"), domain.now.sequence) | also
     if not digests:
         return 0
-    theirs = [
-        (len(merged.users), len(merged.values))
-        for shard in domain.shards()
-        if (layers := [layer.select(_among(layer.users, digests)) for layer in shard.opened()])
-        for merged in [merge(layers, 0, timed=False)]
-    ]
-    members, ratings = np.sum([(0, 0), *theirs], axis=0).tolist()
+    members = ratings = 0
+    for shard in domain.shards():
+        if shard.layers and in_shard(digests, shard.number, shard.shards):
+            theirs = merge(
+                [layer.select(are_among(layer.users, digests)) for layer in shard.opened()], 0, timed=False
+            )
+            members, ratings = members + len(theirs.users), ratings + len(theirs.values)
     _rewrite_parts(edit, domain.name, digests)
-    if (users := domain.users()) is not None and (gone := _among(users["user"], digests)).any():
+    if (users := domain.users()) is not None and (gone := are_among(users["user"], digests)).any():
         write_frame(edit, f"{domain.key}/users", users.filter(~gone))
     taggers = domain.imported["taggers"].explode().drop_nulls().unique()
     kept = pl.col("taggers").list.eval(
-        pl.arg_where(~pl.element().is_in(taggers.filter(_among(taggers, digests)).to_list()))
+        pl.arg_where(~pl.element().is_in(taggers.filter(are_among(taggers, digests)).to_list()))
     )
     about = replace(
         domain.about, members=domain.about.members - members, ratings=domain.about.ratings - ratings
     )
     items = domain.imported.with_columns(pl.col("tags", "taggers").list.gather(kept))
     domain.rewrite(edit, items, about=vars(about), applied=domain.now)
-    return int(ratings)
+    return ratings
 
 
 def _rewrite_parts(edit: Edit, domain: str, digests: Set[str]) -> None:
     name = re.escape(domain)
     holds_ratings = re.compile(
-        rf"(domain/{name}(/appended/\d+)?/ratings|(build|builds/[^/]+)/ratings/{name})/\d+"
+        rf"(domain/{name}(?:/appended/\d+)?/ratings|(?:build|builds/[^/]+)/ratings/{name})/(\d+)"
     )
-    for key in {file: key for key, file in edit.files.items() if holds_ratings.fullmatch(key)}.values():
+    found = {file: match for key, file in edit.files.items() if (match := holds_ratings.fullmatch(key))}
+    for match in found.values():
+        key, shards, number = match[0], len(edit.under(match[1])), int(match[2])
+        if not in_shard(digests, number, shards):
+            continue
         ratings = Ratings.open(edit.open(key).arrays, 0, "likes", (0, 1))
-        if (gone := _among(ratings.users, digests)).any():
+        if (gone := are_among(ratings.users, digests)).any():
             sharing = [other for other in edit.files if edit.same(key, other)]
             write_ratings((ratings.select(~gone), edit.reserve(key)))
             edit.files |= dict.fromkeys(sharing, edit.files[key])
-
-
-def _among(users: Iterable[str], digests: Set[str]) -> Mask:
-    return np.array([digest_of(user) in digests for user in users], bool)

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import chain, compress
+from itertools import chain
 from operator import add
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
@@ -28,6 +28,7 @@ INDIFFERENT = 0.5
 """The share of the top of a scale at which stars turn from dislike to like."""
 FULL_LIKE = 0.8
 """The share from which they are a plain like: people differ more in how they use the top than in taste."""
+MOST_SHARDS = 4096
 LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 
 
@@ -128,12 +129,13 @@ class Ratings:
         """The ratings of some of the members."""
         if members.all():
             return self
-        lengths = self.items.lengths()
-        kept = members.repeat(lengths)
+        offsets, kept = _selected(self.items.offsets, members)
+        name_offsets, text = self.users.save("users").values()
+        name_offsets, letters = _selected(name_offsets, members)
         return replace(
             self,
-            users=Strings.of(compress(self.users, members.tolist())),
-            items=Ragged(np.append(0, lengths[members].cumsum()), self.items.values[kept]),
+            users=Strings(name_offsets, text[letters]),
+            items=Ragged(offsets, self.items.values[kept]),
             values=self.values[kept],
             times=None if self.times is None else self.times[kept],
         )
@@ -157,6 +159,12 @@ class Ratings:
     def likes(self) -> Ints:
         """How many of these members like each item."""
         return np.bincount(self.items.values[self.weights() > 0], minlength=self.size)
+
+
+def _selected(offsets: Ints, rows: Mask) -> tuple[Ints, Mask]:
+    """The offsets of some rows alone, and which entries are theirs."""
+    lengths = np.diff(offsets)
+    return np.append(0, lengths[rows].cumsum()), rows.repeat(lengths)
 
 
 class Shard(Protocol):

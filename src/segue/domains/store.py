@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import polars as pl
 
-from segue.domains.corrections import corrections_file, save_corrections
+from segue.domains.corrections import corrections_file
 from segue.domains.domain import About, Draft
 from segue.domains.drafting import draft_of
 from segue.domains.importing.adding import DomainImport
@@ -23,10 +23,12 @@ from segue.domains.importing.report import AppendReport, DomainReport, MatchCoun
 from segue.domains.layout import StoredDomain, known_name, vocabulary_in
 from segue.domains.live.store import LiveStore
 from segue.domains.ratings import Scale
+from segue.domains.reviewing import correct_domain as correct_domain
+from segue.domains.reviewing import review_domain as review_domain
 from segue.errors import SegueError, UnknownNameError
 from segue.matching import Query, kind_name
 from segue.storage import Home, HomeLike, Snapshot
-from segue.storage.tables import ROW, Column, Source, Table
+from segue.storage.tables import Source
 from segue.storage.tables.columns import shown
 from segue.storage.threads import Mapper
 from segue.vocabulary import Vocabulary
@@ -35,19 +37,12 @@ Given = Input | Source
 
 _NAME = re.compile(r"\w(?:[\w .-]{0,38}\w)?")
 _KINDS_IN_NAMES = ("film", "music", "book", "tv", "album", "song", "bookmark")
-_CORRECTIONS = [Column("item", type="id"), Column("article"), Column("status", required=False)]
 
 
 @dataclass(frozen=True)
 class Summary:
     name: str
     about: About
-    matches: MatchCounts
-
-
-class Corrected(NamedTuple):
-    changed: int
-    unknown: list[str]  # articles that the vocabulary lacks: perhaps misspelled
     matches: MatchCounts
 
 
@@ -76,9 +71,7 @@ def add_domain(
     on each table and each shard, so that a cluster can share it. `beside` lists works by `article`: those
     that the items do not match join them, unrated, and the others fill in their blanks.
     """
-    home, name = Home(home), name.strip().lower()
-    if not _NAME.fullmatch(name):
-        raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
+    home, name = Home(home), checked_name(name)
     if scale not in (None, *get_args(Scale)):
         raise UnknownNameError.among("scale", str(scale), get_args(Scale))
     if (ratings is None or (isinstance(ratings, list | tuple) and not ratings)) and items is None:
@@ -100,6 +93,13 @@ def add_domain(
         return DomainImport(importer, home, name, synonyms).run(dataset, about, scale)
 
 
+def checked_name(name: str) -> str:
+    """A new domain's name, as it is stored."""
+    if not _NAME.fullmatch(name := name.strip().lower()):
+        raise SegueError(f"{shown(name)} cannot name a domain. Use up to 40 letters, digits and hyphens.")
+    return name
+
+
 def append_to_domain(
     home: HomeLike,
     name: str,
@@ -110,11 +110,19 @@ def append_to_domain(
     users: Given | None = None,
     keep_zeros: bool = False,
     mapper: Mapper = map,
+    **about: str | None,
 ) -> AppendReport:
-    """Add to a domain, wholly or not at all. `items` adds items, or changes the cells that it fills."""
+    """Add to a domain, wholly or not at all. `items` adds items, or changes the cells that it fills.
+
+    `about` may repeat the domain's `kind`, `community`, `scale`, `credit` or `terms`, but not change them.
+    """
     home = Home(home)
     with home.edit() as edit, home.scratch() as scratch:
         domain = StoredDomain(edit, name)
+        for fact, value in about.items():
+            held = getattr(domain.about, fact)
+            if value and held != (kind_name(value) if fact == "kind" else value.strip()):
+                raise SegueError(f"The {fact} of {domain.name} is {held!r}, and appending cannot change it.")
         dataset = _dataset(scratch, ratings, items=items, tags=tags, users=users)
         return append(Importer(edit, scratch, mapper, keep_zeros), domain, dataset)
 
@@ -170,54 +178,3 @@ def domain_queries(home: HomeLike, name: str) -> tuple[str, list[Query]]:
     domain = Home(home).read(lambda snapshot: StoredDomain(snapshot, name))
     items = domain.items.filter(pl.col("correction").ne_missing(NO_ARTICLE))
     return domain.about.kind, queries_of(items.sort("ratings", descending=True, maintain_order=True))
-
-
-def review_domain(home: HomeLike, name: str, *, everything: bool = False) -> pl.DataFrame:
-    """The items that need a person's eye, most rated first, with an `article` column to fill in."""
-
-    def read(snapshot: Snapshot) -> pl.DataFrame:
-        domain = StoredDomain(snapshot, name)
-        return domain.items.hstack(domain.matches(vocabulary_in(snapshot)))
-
-    rows = Home(home).read(read)
-    if not everything:
-        rows = rows.filter(pl.col("status") != "matched", pl.col("correction").is_null())
-    return rows.sort("ratings", descending=True, maintain_order=True).select(
-        *("item", "title", "year", "creator", "ratings"),
-        pl.col("status").cast(pl.String),
-        _current_article().alias("article"),
-        "candidates",
-        "reason",
-    )
-
-
-def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
-    """Give items the articles in a table of `item` and `article`. `-` means that an item has none."""
-    table = Table(corrections, _CORRECTIONS)
-    rows = table.read()
-    table.require(rows, "item")
-    emptied = pl.when(pl.col("status") == "matched").then(pl.lit(NO_ARTICLE))
-    rows = rows.select("item", ROW, chosen=pl.col("article").fill_null(emptied)).drop_nulls("chosen")
-    with Home(home).edit() as edit:
-        domain, vocabulary = StoredDomain(edit, name), vocabulary_in(edit)
-        for item, row, _ in rows.join(domain.items, on="item", how="anti").sort(ROW).head(1).rows():
-            raise table.error(row, f"{domain.name} has no item {shown(item)}. Keep the ids of the review.")
-        listed = domain.items.hstack(domain.matches(vocabulary))
-        both = listed.join(rows.unique("item", keep="last"), on="item", how="left", maintain_order="left")
-        changed = both.select(
-            pl.col("chosen").is_not_null() & pl.col("chosen").ne_missing(_current_article())
-        )
-        chosen = both["chosen"].zip_with(changed.to_series(), both["correction"])
-        if count := int(changed.to_series().sum()):
-            domain.items = domain.items.with_columns(correction=chosen)
-            save_corrections(domain.items, domain.home, domain.name)
-        matches = domain.matches(vocabulary)
-    unknown = matches["found"].filter(
-        changed.to_series() & (matches["status"] != "matched") & (chosen != NO_ARTICLE)
-    )
-    return Corrected(count, unknown.to_list(), count_matches(matches))
-
-
-def _current_article() -> pl.Expr:
-    refused = pl.when(pl.col("correction") == NO_ARTICLE).then("correction")
-    return pl.when(pl.col("status").is_in(["matched", "unlinked"])).then("found").otherwise(refused)

@@ -18,7 +18,7 @@ from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.version import __version__
-from segue.web import builds, history, household, logs, operations, recommending
+from segue.web import builds, history, household, live, logs, operations, recommending
 from segue.web.answers import Problem
 from segue.web.guard import API, METRICS, Access, Guard
 from segue.web.monitoring import Monitor
@@ -30,6 +30,7 @@ _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/log", "/catalogues")
 _STATUSES = {  # by cause
     "unknown-import": 404,
+    "too-large": 413,
     "not-ready": 503,
     "locked-log": 503,
     "traces-left": 503,
@@ -75,6 +76,7 @@ def create_app(
     app.state.monitor = Monitor(access_log=access_log)
     app.include_router(recommending.router, prefix=API)
     app.include_router(history.router, prefix=API)
+    app.include_router(live.router, prefix=API)
     app.include_router(logs.router, prefix=API)
     app.include_router(builds.router, prefix=API)
     app.include_router(household.router, prefix=API)

@@ -18,6 +18,7 @@ REMEDIES: Remedies = {
     "traces-left": "The next change to the log removes it.",
     "unknown-import": "List the imports again.",
     "name-the-file": "Add the file again.",
+    "store-down": "Its live store is down, so nothing was acknowledged. Send it again.",
     "no-earlier-build": "Choose one from the list of builds.",
     "unknown-user": "For the popular list instead, send fallback: true.",
     # The log and its imports.

@@ -27,13 +27,13 @@ from segue.domains.importing.inputs import (
 from segue.domains.importing.items import title_with_year
 from segue.domains.importing.report import LeftOut
 from segue.domains.opinions import Spread, rating_column, rating_values
-from segue.domains.ratings import LARGEST_RATING
+from segue.domains.ratings import LARGEST_RATING, MOST_SHARDS
 from segue.errors import SegueError
 from segue.storage.atomic import atomic_write
 from segue.storage.tables import ROW, Table
 from segue.storage.tables.writer import disk_errors
 
-BUCKETS = 4096
+BUCKETS = MOST_SHARDS
 ZERO = "zero"
 BY = "\x1f"  # between the title and the creator in a key
 _KEYS = {"article": ARTICLE, "item": ITEM, "title": TITLE, "url": URL}

@@ -9,6 +9,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ TABLES = {
     " name TEXT NOT NULL, cell TEXT, UNIQUE (domain, item, name)",
     "segue_erasures": "sequence {whole} PRIMARY KEY, domain TEXT NOT NULL, digest TEXT NOT NULL",
 }
+_ROWS_AT_ONCE = 500
 _PATIENCE = 10  # seconds that a statement may wait for another writer
 _SILENCE = 2  # and that a server may take to answer a connection or a packet
 
@@ -126,7 +128,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """What `run` and `run_each` do in the block is on the disk when it ends, or else undone."""
+        """What `run` and `insert` do in the block is on the disk when it ends, or else undone."""
         with self._turn():
             self._open_with("BEGIN", ())
             yield
@@ -135,15 +137,23 @@ class Database:
     def run(self, sql: str, *values: object) -> Any:
         return self._connection.execute(sql.replace("?", self.dialect.placeholder), values)
 
-    def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
-        """The number of rows that it changed."""
-        cursor = self._connection.cursor()
-        cursor.executemany(sql.replace("?", self.dialect.placeholder), rows)
-        return int(cursor.rowcount)
+    def insert(self, table: str, rows: Iterable[Sequence[object]], *, conflict: str = "") -> int:
+        """The number of rows that went in. A statement takes many, since each waits for Python's lock."""
+        remaining, inserted = iter(rows), 0
+        while some := list(islice(remaining, _ROWS_AT_ONCE)):
+            blanks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+            cursor = self.run(f"INSERT INTO {table} VALUES {blanks} {conflict}", *chain.from_iterable(some))
+            inserted += cursor.rowcount
+        return inserted
 
     def wipe(self) -> None:
         with self._turn():
-            self._open_with(self.dialect.wipe, ())
+            outcome = self._open_with(self.dialect.wipe, ())
+            if outcome.description and outcome.fetchone()[0]:  # SQLite's word for busy
+                raise StoreError(
+                    "Another program is reading the live store, so traces may be left. Try again.",
+                    "store-down",
+                )
 
     def close(self) -> None:
         with self._lock:
@@ -162,7 +172,8 @@ class Database:
                 self.close()  # which rolls back
                 if not isinstance(error, self._failures):
                     raise
-                problem = f"The live store cannot be used: {' '.join(str(error).split())}"
+                where = file_of(self._home) if self.dialect is SQLITE else "in PostgreSQL"
+                problem = f"The live store {where} cannot be used: {' '.join(str(error).split())}"
                 raise StoreError(problem, "store-down", path=self._home.path) from error
 
     def _open_with(self, sql: str, values: Sequence[object]) -> Any:

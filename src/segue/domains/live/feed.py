@@ -13,7 +13,7 @@ import numpy as np
 
 from segue.domains.domain import Domain, Mark
 from segue.domains.live.database import StoreError
-from segue.domains.live.store import LiveStore, StoredEvent, digest_of
+from segue.domains.live.store import LiveStore, StoredEvent, are_among, digest_of, in_shard
 from segue.domains.merging import Rows, gather, merge
 from segue.domains.ratings import Ratings, Scale, Shard, no_verdict, shard_of, weigh
 from segue.storage import Floats, Ints, Ragged, Strings
@@ -110,12 +110,12 @@ class Feed:
         )
         recent = merge(pages, size, timed=True).split(count) if pages else [None] * count
         shards: list[Shard] = []
-        for stored, later in zip(self._shards, recent, strict=True):
-            stored = replace(stored, size=size)
+        for number, later in enumerate(recent):
+            stored, erased = replace(self._shards[number], size=size), in_shard(self._erased, number, count)
             active = [] if later is None else [m for m in map(stored.member, later.users) if m is not None]
-            shards.append(_Members(stored, active, self._erased, None))
+            shards.append(_Members(stored, active, erased, None))
             if later is not None and len(later.users):
-                shards.append(_Members(stored, active, self._erased, later))
+                shards.append(_Members(stored, active, erased, later))
         return shards
 
     @cached_property
@@ -205,7 +205,7 @@ class _Members:
         chosen = np.full(len(self.stored.users), self.later is None)
         chosen[self.active] = self.later is not None
         if self.erased:
-            chosen &= np.array([digest_of(user) not in self.erased for user in self.stored.users], bool)
+            chosen &= ~are_among(self.stored.users, self.erased)
         ratings = self.stored.select(chosen)
         return (
             ratings

@@ -1,15 +1,18 @@
 """All the SQL of the live store. It holds what cannot be made again, and no build empties it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
+
+import numpy as np
 
 from segue.domains.domain import Mark
 from segue.domains.fields import Cell
 from segue.domains.listings import Changes
 from segue.domains.live.database import FOLDER, TABLES, Database, StoreError, file_of, url_file_of
+from segue.domains.ratings import MOST_SHARDS, shard_of
 from segue.errors import SegueError
-from segue.storage import Home
+from segue.storage import Home, Mask
 from segue.storage.atomic import atomic_write
 
 _PAGE = 200_000  # events that are read at once
@@ -31,7 +34,16 @@ StoredEvent = tuple[int, str, str, float | None, int]
 
 def digest_of(user: str) -> str:
     """What the store keeps of an erased user, so that other servers can erase them too."""
-    return hashlib.sha256(user.encode()).hexdigest()
+    return f"{shard_of(user, MOST_SHARDS)}:{hashlib.sha256(user.encode()).hexdigest()}"
+
+
+def in_shard(digests: Set[str], shard: int, shards: int) -> set[str]:
+    """A digest starts with its user's shard, so that the members of the others need not be hashed."""
+    return {digest for digest in digests if int(digest.partition(":")[0]) % shards == shard}
+
+
+def are_among(users: Iterable[str], digests: Set[str]) -> Mask:
+    return np.array([digest_of(user) in digests for user in users], bool)
 
 
 class LiveStore:
@@ -89,34 +101,25 @@ class LiveStore:
     def add_events(self, events: Sequence[NewEvent]) -> int:
         """How many were not there already."""
         with self._writer.transaction():
-            rows = [(number, *event) for number, event in enumerate(events, self._number(len(events)))]
-            return self._writer.run_each(
-                "INSERT INTO segue_events VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", rows
-            )
+            return self._insert("segue_events", events, "ON CONFLICT DO NOTHING")
 
     def change(self, domain: str, changes: Changes) -> None:
-        cells = [
-            (domain, item, name, cell) for item, given in changes.items() for name, cell in given.items()
-        ]
+        cells = [(domain, item, *cell) for item, given in changes.items() for cell in given.items()]
+        replacing = "DO UPDATE SET sequence = excluded.sequence, cell = excluded.cell"
         with self._writer.transaction():
-            self._writer.run_each(
-                "INSERT INTO segue_cells VALUES (?, ?, ?, ?, ?) ON CONFLICT (domain, item, name)"
-                " DO UPDATE SET sequence = excluded.sequence, cell = excluded.cell",
-                [(number, *cell) for number, cell in enumerate(cells, self._number(len(cells)))],
-            )
+            self._insert("segue_cells", cells, f"ON CONFLICT (domain, item, name) {replacing}")
 
     def erase(self, domains: Sequence[str], user: str) -> int:
         """Delete a user's events, count them, and leave word for every server."""
+        sql = "DELETE FROM segue_events WHERE domain = ? AND member = ?"
         with self._writer.transaction():
-            words = [
-                (number, name, digest_of(user))
-                for number, name in enumerate(domains, self._number(len(domains)))
-            ]
-            self._writer.run_each("INSERT INTO segue_erasures VALUES (?, ?, ?)", words)
-            theirs = [(name, user) for name in domains]
-            erased = self._writer.run_each("DELETE FROM segue_events WHERE domain = ? AND member = ?", theirs)
-        self._writer.wipe()
+            self._insert("segue_erasures", [(name, digest_of(user)) for name in domains])
+            erased: int = sum(self._writer.run(sql, name, user).rowcount for name in domains)
         return erased
+
+    def wipe(self) -> None:
+        """Leave no trace in the files of what has been deleted."""
+        self._writer.wipe()
 
     def drop(self, domain: str) -> None:
         if self._writer.exists():
@@ -124,7 +127,10 @@ class LiveStore:
                 self._number(1)
                 for table in ("segue_events", "segue_cells"):
                     self._writer.run(f"DELETE FROM {table} WHERE domain = ?", domain)
-            self._writer.wipe()
+
+    def _insert(self, table: str, rows: Sequence[Sequence[object]], conflict: str = "") -> int:
+        numbered = [(number, *row) for number, row in enumerate(rows, self._number(len(rows)))]
+        return self._writer.insert(table, numbered, conflict=conflict)
 
     def _number(self, count: int) -> int:
         """Reserve numbers and give the first. Other writers now wait for this transaction."""
@@ -165,8 +171,5 @@ def _move(source: Database, target: Database) -> None:
                 raise SegueError("Both this home and that database hold live data. Name an empty database.")
             target.run("DELETE FROM segue_store")
             for table in TABLES:
-                rows = source.run(f"SELECT * FROM {table}")
-                target.run_each(
-                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
-                )
+                target.insert(table, source.run(f"SELECT * FROM {table}"))
     source.run("DELETE FROM segue_store")

@@ -24,7 +24,7 @@ COLUMNS = 200  # of a domain, beyond which live changes add none
 CELL = 100_000  # characters
 _NAME = 100
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold one
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _DESCRIBING = {"title", "article", "text", "tags"}
 
 T = TypeVar("T")
@@ -65,6 +65,13 @@ class ItemsPut:
     added: int
     changed: int
     new_columns: list[str]  # which may be misspellings
+
+
+@dataclass(frozen=True)
+class Erased:
+    domains: list[str]  # those of one community share their users
+    events: int
+    ratings: int  # that had been imported
 
 
 _EVENTS, _ITEMS = TypeAdapter(list[LiveEvent]), TypeAdapter(list[LiveItem])
@@ -143,7 +150,7 @@ class _Columns:
             return self._listings.column(name)
         from segue.domains.importing.items import role_of  # which loads Polars
 
-        if not 0 < len(name.strip()) <= _NAME or _UNSTORABLE.search(name):
+        if not 0 < len(name.strip()) <= _NAME or UNSTORABLE.search(name):
             raise SegueError(f"{name[:_NAME]!r} cannot name a column.")
         role = role_of(name)
         if role == "embedding":
@@ -190,6 +197,6 @@ def _spelled(column: str, value: Any) -> str:
         return value.isoformat()
     if isinstance(value, int | float) and abs(value) < LARGEST_RATING:
         return str(value).removesuffix(".0")
-    if isinstance(value, str) and not _UNSTORABLE.search(value):
+    if isinstance(value, str) and not UNSTORABLE.search(value):
         return composed(value)
     raise SegueError(f"The {column} must be text, a number, true, false, or a list of those.")
