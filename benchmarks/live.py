@@ -21,7 +21,7 @@ import numpy as np
 import polars as pl
 from processes import run
 from scale import USERS_PER_RATING, generate
-from serving import running
+from serving import cpu_seconds, running
 
 from segue import Home
 from segue.domains import Catalogue
@@ -92,7 +92,7 @@ def history_times(home: Home, users: int) -> str:
 def measure_http(home: Home, script: Path, users: int, options: argparse.Namespace) -> None:
     token = Tokens(home).add("benchmark", service=True)
     script.write_text(SCRIPT)
-    with running(home.path, options.workers) as (url, _):
+    with running(home.path, options.workers) as (url, server):
 
         def start(
             route: str, connections: int, batch: int, seconds: int = options.seconds
@@ -108,20 +108,29 @@ def measure_http(home: Home, script: Path, users: int, options: argparse.Namespa
             return float(per_second)
 
         rate(start("recommend", 16, 0, seconds=3))  # every worker has started
-        alone = rate(start("recommend", 16, 0))
-        print(f"Recommendations alone  {alone:,.0f} a second", flush=True)
+        workers = [server, *server.children()]
+
+        def alone(route: str, connections: int, batch: int) -> tuple[float, float]:
+            """Requests a second, and the server's CPU milliseconds for each."""
+            before = cpu_seconds(workers)
+            requests = rate(start(route, connections, batch))
+            return requests, 1e3 * (cpu_seconds(workers) - before) / (requests * options.seconds)
+
+        usual, cost = alone("recommend", 16, 0)
+        print(f"Recommendations alone  {usual:,.0f} a second, {cost:.2f} CPU ms each", flush=True)
         loads = start("events", options.writers, BATCH), start("recommend", 16, 0)
         events, beside = map(rate, loads)
-        recommendations = f"{beside:,.0f} recommendations ({beside / alone:.0%})"
-        print(f"Together               {events * BATCH:,.0f} events and {recommendations}")
-        print(f"Events alone           {rate(start('events', options.writers, BATCH)) * BATCH:,.0f} a second")
+        recommendations = f"{beside:,.0f} recommendations ({beside / usual:.0%})"
+        print(f"Together               {events * BATCH:,.0f} events and {recommendations}", flush=True)
+        events, cost = alone("events", options.writers, BATCH)
+        print(f"Events alone           {events * BATCH:,.0f} a second, {cost:.2f} CPU ms a batch")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--millions", type=float, default=1, help="of ratings")
     parser.add_argument("--seconds", type=int, default=10, help="of each load; 0 for no build and no server")
-    parser.add_argument("--writers", type=int, default=4, help="connections that send events")
+    parser.add_argument("--writers", type=int, default=16, help="connections that send events")
     parser.add_argument("--workers", type=int, help="by default, as `segue serve` chooses")
     options = parser.parse_args()
     ratings = int(options.millions * 1e6)

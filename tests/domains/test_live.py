@@ -270,6 +270,20 @@ def test_moving_to_postgres_takes_the_events_and_running_readers_along(
 
 
 @pytest.mark.usefixtures("either")
+def test_batches_that_share_a_commit_each_get_their_own_count(home):
+    live = open_shop(home)
+    live.add_events([event("dan", "tea", id="old")])
+
+    def send(size):
+        return live.add_events(
+            [event("dan", "tea", id=key) for key in ("old", *range(100 * size, 101 * size))]
+        ).new
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(send, range(30))) == list(range(30))
+
+
+@pytest.mark.usefixtures("either")
 def test_writers_and_builds_at_once_lose_and_double_nothing(home):
     open_shop(home, b"user,sku,plays\nann,tea,1\n")
 

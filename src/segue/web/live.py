@@ -8,7 +8,7 @@ from segue.domains.live.writes import BATCH, Erased, EventsAdded, ItemsPut, Live
 from segue.web import limits
 from segue.web.answers import Problem
 from segue.web.bodies import Body
-from segue.web.service import ServiceCaller
+from segue.web.service import JsonResponse, ServiceCaller
 
 router = APIRouter(
     tags=["Live data"],
@@ -28,10 +28,10 @@ class ItemBatch(Body):
     items: list[LiveItem]
 
 
-@router.post("/events")
-def add_events(batch: EventBatch, visit: ServiceCaller) -> EventsAdded:
+@router.post("/events", response_model=EventsAdded)
+def add_events(batch: EventBatch, visit: ServiceCaller) -> JsonResponse:
     """Store all of these events or none. The answer comes once they are on the disk."""
-    return visit.recommender.live.add_events(batch.events)
+    return JsonResponse(visit.recommender.live.add_events(batch.events))
 
 
 @router.put("/domains/{name}/items")

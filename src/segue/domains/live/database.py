@@ -28,7 +28,7 @@ TABLES = {
     " name TEXT NOT NULL, cell TEXT, UNIQUE (domain, item, name)",
     "segue_erasures": "sequence {whole} PRIMARY KEY, domain TEXT NOT NULL, digest TEXT NOT NULL",
 }
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 2000
 _PATIENCE = 10  # seconds that a statement may wait for another writer
 _SILENCE = 2  # and that a server may take to answer a connection or a packet
 

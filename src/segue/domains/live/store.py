@@ -1,7 +1,11 @@
 """All the SQL of the live store. It holds what cannot be made again, and no build empties it."""
 
 import hashlib
+import threading
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Set
+from concurrent.futures import Future
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +36,11 @@ StoredEvent = tuple[int, str, str, float | None, int]
 """Its number, user, item, rating and time: plain, since a build reads millions."""
 
 
+class _Batch(NamedTuple):
+    events: Sequence[NewEvent]
+    new: Future[int]
+
+
 def digest_of(user: str) -> str:
     """What the store keeps of an erased user, so that other servers can erase them too."""
     return f"{shard_of(user, MOST_SHARDS)}:{hashlib.sha256(user.encode()).hexdigest()}"
@@ -52,6 +61,8 @@ class LiveStore:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._reader, self._writer = Database(home), Database(home)
+        self._waiting: deque[_Batch] = deque()
+        self._committing = threading.Lock()
 
     def mark(self) -> Mark:
         """Now. All that is numbered up to it has been committed."""
@@ -99,9 +110,35 @@ class LiveStore:
         )
 
     def add_events(self, events: Sequence[NewEvent]) -> int:
-        """How many were not there already."""
+        """How many were not there already. Batches that arrive during one commit share the next."""
+        self._waiting.append(own := _Batch(events, Future()))
+        with self._committing:
+            if not own.new.done():
+                batches = [self._waiting.popleft() for _ in range(len(self._waiting))]
+                try:
+                    for batch, new in zip(batches, self._commit(batches), strict=True):
+                        batch.new.set_result(new)
+                except BaseException as error:  # which each of their threads raises
+                    for batch in batches:
+                        batch.new.set_exception(error)
+        return own.new.result()
+
+    def _commit(self, batches: Sequence[_Batch]) -> list[int]:
+        events, sizes = (
+            [event for batch in batches for event in batch.events],
+            [len(batch.events) for batch in batches],
+        )
         with self._writer.transaction():
-            return self._insert("segue_events", events, "ON CONFLICT DO NOTHING")
+            first = self._number(len(events))
+            if self._writer.insert(
+                "segue_events", _numbered(events, first), conflict="ON CONFLICT DO NOTHING"
+            ) == len(events):
+                return sizes
+            count = "SELECT count(*) FROM segue_events WHERE sequence >= ? AND sequence < ?"
+            return [
+                self._writer.run(count, *ends).fetchone()[0]
+                for ends in pairwise(accumulate(sizes, initial=first))
+            ]
 
     def change(self, domain: str, changes: Changes) -> None:
         cells = [(domain, item, *cell) for item, given in changes.items() for cell in given.items()]
@@ -129,15 +166,19 @@ class LiveStore:
                     self._writer.run(f"DELETE FROM {table} WHERE domain = ?", domain)
 
     def _insert(self, table: str, rows: Sequence[Sequence[object]], conflict: str = "") -> int:
-        numbered = [(number, *row) for number, row in enumerate(rows, self._number(len(rows)))]
-        return self._writer.insert(table, numbered, conflict=conflict)
+        return self._writer.insert(table, _numbered(rows, self._number(len(rows))), conflict=conflict)
 
     def _number(self, count: int) -> int:
         """Reserve numbers and give the first. Other writers now wait for this transaction."""
-        self._writer.run("UPDATE segue_store SET last = last + ?", count)
-        for (last,) in self._writer.run("SELECT last FROM segue_store").fetchall():
+        for (last,) in self._writer.run(
+            "UPDATE segue_store SET last = last + ? RETURNING last", count
+        ).fetchall():
             return int(last) - count + 1
         raise _moved()
+
+
+def _numbered(rows: Sequence[Sequence[object]], first: int) -> list[tuple[object, ...]]:
+    return [(number, *row) for number, row in enumerate(rows, first)]
 
 
 def _moved() -> StoreError:
