@@ -2,28 +2,83 @@
 
 import logging
 import sys
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 log = logging.getLogger(__name__)
 
+Advance = Callable[[int], None]
 _SECONDS_BETWEEN_LINES = 15
+_RECENT = 100  # the seconds of work by which the pace is judged
+_DRAWING = threading.Lock()
+
+
+class Step:
+    """A piece of work under way. `total` may be unknown, or an estimate."""
+
+    def __init__(self, label: str, total: int | None, done: int) -> None:
+        self.label, self.total, self.done = label, total, done
+        self.running = True
+        self._marks = deque([(time.monotonic(), done)], _RECENT)
+
+    def advance(self, amount: int) -> None:
+        self.done += amount
+        if (now := time.monotonic()) >= self._marks[-1][0] + 1:
+            self._marks.append((now, self.done))
+
+    @property
+    def share(self) -> float | None:
+        return min(self.done / self.total, 1) if self.total else None
+
+    @property
+    def seconds_left(self) -> float | None:
+        # The first second may be spent on what an earlier run has left, which says nothing of the pace.
+        start, before = self._marks[min(1, len(self._marks) - 1)]
+        if not self.total or self.done == before:
+            return None
+        return max(self.total - self.done, 0) * (time.monotonic() - start) / (self.done - before)
+
+
+_watcher: ContextVar[Callable[[Step], None]] = ContextVar("watcher", default=lambda step: None)
 
 
 @contextmanager
-def progress_bar(label: str, total: int | None, *, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each amount done. It draws a bar on a terminal, and logs otherwise."""
-    if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
-        yield _Lines(label, total, done).advance
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+def watched(watcher: Callable[[Step], None]) -> Iterator[None]:
+    """Tell `watcher` whenever a step inside this block starts, advances or ends. It may raise to stop it."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(escape(label), total=total, completed=done)
-        yield lambda amount: bar.advance(task, amount)
+
+@contextmanager
+def progress_bar(label: str, total: int | None, *, done: int = 0) -> Iterator[Advance]:
+    """Yield a function to call with each amount done. It draws a bar on a terminal, and logs otherwise."""
+    step, watcher = Step(label, total, done), _watcher.get()
+    shown = _bar if sys.stderr.isatty() and log.isEnabledFor(logging.INFO) else _lines
+
+    def advance(amount: int) -> None:
+        step.advance(amount)
+        show()
+        watcher(step)
+
+    with shown(step) as show:
+        try:
+            watcher(step)
+            yield advance
+        finally:
+            step.running = False
+            watcher(step)
 
 
 def duration(seconds: float) -> str:
@@ -32,16 +87,40 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
 
 
-class _Lines:
-    def __init__(self, label: str, total: int | None, done: int) -> None:
-        self._label, self._total = label, total
-        self._done = self._first = done
-        self._start = self._shown = time.monotonic()
+@cache
+def _display() -> "Progress":
+    """One for all steps, since those of several threads may run at once."""
+    from rich.console import Console
+    from rich.progress import Progress
 
-    def advance(self, amount: int) -> None:
-        self._done += amount
-        now = time.monotonic()
-        if self._total and amount and now - self._shown >= _SECONDS_BETWEEN_LINES:
-            self._shown = now
-            left = (self._total - self._done) * (now - self._start) / (self._done - self._first)
-            log.info("%s: %.0f%%, about %s left", self._label, 100 * self._done / self._total, duration(left))
+    return Progress(console=Console(stderr=True), transient=True)
+
+
+@contextmanager
+def _bar(step: Step) -> Iterator[Callable[[], None]]:
+    from rich.markup import escape
+
+    with _DRAWING:
+        display = _display()
+        task = display.add_task(escape(step.label), total=step.total, completed=step.done)
+        display.start()
+    try:
+        yield lambda: display.update(task, completed=step.done)
+    finally:
+        with _DRAWING:
+            display.remove_task(task)
+            if not display.tasks:
+                display.stop()
+
+
+@contextmanager
+def _lines(step: Step) -> Iterator[Callable[[], None]]:
+    shown = time.monotonic()
+
+    def show() -> None:
+        nonlocal shown
+        if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES and (left := step.seconds_left):
+            shown = time.monotonic()
+            log.info("%s: %s, about %s left", step.label, f"{step.share:.0%}", duration(left))
+
+    yield show

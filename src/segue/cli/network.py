@@ -32,6 +32,7 @@ Rate = Annotated[
     float | None, typer.Option(metavar="N", help="Requests a minute, if not 200. Or set SEGUE_RATE.")
 ]
 ApiUrl = Annotated[str | None, url_option("the wiki's api.php", "SEGUE_API_URL")]
+DumpsUrl = Annotated[str | None, url_option("Wikimedia's dumps", "SEGUE_DUMPS_URL")]
 WikidataUrl = Annotated[str | None, url_option("Wikidata's SPARQL service", "SEGUE_WIKIDATA_URL")]
 
 

@@ -7,7 +7,7 @@ import typer
 
 from segue.cli import network
 from segue.cli.common import Encoding, JsonFlag, new_app, note, print_json, printable
-from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
+from segue.cli.network import ApiUrl, Contact, DumpsUrl, Rate, WikidataUrl, connect
 from segue.errors import SegueError
 from segue.storage import Home
 from segue.vocabulary import Vocabulary
@@ -99,7 +99,7 @@ def download_dump(
     folder: Annotated[Path | None, typer.Argument(help="Where to put it. Default: the wiki's name.")] = None,
     date: Annotated[str, typer.Option(metavar="YYYYMMDD", help="Which run.")] = "latest",
     contact: Contact = None,
-    dumps_url: Annotated[str | None, url_option("Wikimedia's dumps", "SEGUE_DUMPS_URL")] = None,
+    dumps_url: DumpsUrl = None,
 ) -> None:
     """Download the tables of a Wikipedia's SQL dump. If interrupted, run it again to resume.
 
@@ -215,7 +215,7 @@ def show(
 
 
 def _current(home: Home) -> Vocabulary:
-    if home.snapshot().files:  # with a domain, the starter catalogue no longer answers
+    if "vocabulary" in (snapshot := home.snapshot()) or snapshot.under("domain"):
         return Vocabulary.open(home)
     from segue.recommender import load
 

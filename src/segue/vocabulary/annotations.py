@@ -39,15 +39,14 @@ class Annotations:
         if self.views is not None:
             part.add({"views": scatter(len(number), number, self.views)})
         if self.clicks is not None:
-            part.stream("clicks", np.int32, _counts(self.clicks.renumbered(number), links))
+            part.stream("clicks", np.int32, _counts(self.clicks, number, links))
 
 
-def _counts(clicks: Clicks, links: Iterable[Pairs]) -> Iterable[Ints]:
+def _counts(clicks: Clicks, number: Ints, links: Iterable[Pairs]) -> Iterable[Ints]:
     """For each chunk of links, the clicks on each. Repeated clicks add up."""
-    keys = link_keys(clicks.sources, clicks.targets)
-    order = keys.argsort()
-    keys, counts = keys[order], clicks.counts[order]
-    del clicks, order
+    keys = link_keys(number[clicks.sources], number[clicks.targets])
+    counts = clicks.counts[keys.argsort()]
+    keys.sort()
     for wanted in (link_keys(sources, targets) for sources, targets in links if len(sources)):
         span = slice(keys.searchsorted(wanted[0]), keys.searchsorted(wanted[-1], "right"))
         places = wanted.searchsorted(keys[span])

@@ -2,6 +2,8 @@
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -10,7 +12,8 @@ T = TypeVar("T")
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """The same items, each made in another thread while the one before is in use."""
     with ThreadPoolExecutor(1) as background:
-        coming = background.submit(next, items, None)
+        start_next = partial(background.submit, copy_context().run, next, items, None)
+        coming = start_next()
         while (item := coming.result()) is not None:
-            coming = background.submit(next, items, None)
+            coming = start_next()
             yield item

@@ -8,7 +8,6 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +31,7 @@ _LONGEST_ROW = 1 << 12  # two titles of 255 bytes, each perhaps escaped
 _PACKING = 3  # about how many times smaller gzip makes it
 _COLUMNS = ("prev", "curr", "type", "n")
 _TYPES = ("link", "other", "external")
-_FRONT_PAGE = "Main Page"  # no article, and its links change daily
+_FRONT_PAGE = "Main_Page"  # no article, and its links change daily
 _WIKI = re.compile(r"clickstream-([a-z_]+)wiki-")
 _MONTHS_BACK = 12  # publication has lagged by five
 
@@ -40,7 +39,7 @@ _MONTHS_BACK = 12  # publication has lagged by five
 @dataclass(frozen=True)
 class Clickstream:
     name: str  # of its file
-    titles: pl.Series  # distinct
+    titles: pl.Series
     views: Ints  # by title
     clicks: Clicks  # by place in `titles`
 
@@ -71,15 +70,15 @@ def read_clickstream(path: str | os.PathLike[str]) -> Clickstream:
     known = pl.Categorical(pl.Categories.random())
     front_page = pl.Series([_FRONT_PAGE], dtype=known)  # Polars forgets the numbers when no column uses them
     views, links = np.zeros(0, np.int64), []
-    for rows in _rows(file):
-        rows = rows.with_columns(_titles(rows["curr"]).cast(known).to_physical()).filter(pl.col("curr") > 0)
+    for rows in read_ahead(_rows(file)):
+        rows = rows.with_columns(pl.col("curr").cast(known).to_physical()).filter(pl.col("curr") > 0)
         more = np.bincount(rows["curr"], rows["n"], len(views)).astype(np.int64)
         more[: len(views)] += views
         views, inner = more, rows.filter(pl.col("type") != "external")
-        inner = inner.with_columns(_titles(inner["prev"]).cast(known).to_physical())
+        inner = inner.with_columns(pl.col("prev").cast(known).to_physical())
         followed = inner.filter(pl.col("prev") > 0, type="link")
         links.append(followed.select(pl.col("prev", "curr", "n").cast(pl.Int32)))
-    titles = known.categories.to_series()[len(front_page) :]
+    titles = _titles(known.categories.to_series()[len(front_page) :])
     if titles.is_empty():
         raise file.error("holds no rows. Download it again.", "bad-clickstream")
     sources, targets, counts = (side.to_numpy() for side in pl.concat(links))
@@ -97,11 +96,8 @@ def _titles(cells: pl.Series) -> pl.Series:
 
 def _rows(file: File) -> Iterator[pl.DataFrame]:
     schema, first = dict.fromkeys((*_COLUMNS, "extra"), pl.String), 1
-    with (
-        progress_bar(file.path.name, file.size * (_PACKING if file.name.endswith(".gz") else 1)) as advance,
-        closing(read_ahead(_blocks(file))) as blocks,
-    ):
-        for block in blocks:
+    with progress_bar(file.path.name, file.size * (_PACKING if file.name.endswith(".gz") else 1)) as advance:
+        for block in _blocks(file):
             try:
                 cells = pl.read_csv(
                     b"\t".join(map(str.encode, schema)) + b"\n" + block,

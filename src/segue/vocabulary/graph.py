@@ -27,6 +27,10 @@ def open_trie(data: NDArray[np.uint8]) -> Any:
     return marisa_trie.Trie().map(data.data)
 
 
+def summary_of(description: str, text: str) -> str:
+    return f"{description.rstrip('.')}. {text}" if description and text else description or text
+
+
 class Vocabulary:
     """Articles are numbered from 0 to `len(vocabulary)`. Every `Ragged` row here is sorted.
 
@@ -109,8 +113,7 @@ class Vocabulary:
 
     def summary(self, article: int) -> str:
         """The description and the text as one."""
-        description, text = self.description(article), self.text(article)
-        return f"{description.rstrip('.')}. {text}" if description and text else description or text
+        return summary_of(self.description(article), self.text(article))
 
     def kinds(self, article: int) -> list[str]:
         """What its infoboxes show it to be, such as `film`, where setup has listed that kind."""

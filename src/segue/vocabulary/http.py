@@ -30,6 +30,7 @@ SERVICES = {
     "dumps": "https://dumps.wikimedia.org",
     "grouplens": "https://files.grouplens.org/datasets",
     "goodbooks": "https://raw.githubusercontent.com/zygmuntz/goodbooks-10k/master",
+    "listenbrainz": "https://data.metabrainz.org/pub/musicbrainz/listenbrainz",
 }
 
 # Wikimedia's robot policy (2026): requests a minute with and without a contact, and seconds.
@@ -127,16 +128,16 @@ class Client:
 
         return self._retry(url, attempt)
 
-    def download(self, url: str, path: Path, *, checksum: str | None = None) -> None:
+    def download(self, url: str, path: Path, *, checksum: str | None = None, most: float = math.inf) -> None:
         """Fetch a file unless it is there already. `path` only ever holds a whole file.
 
-        `checksum` is its SHA-1 or MD5 in hex.
+        `checksum` is its SHA-1 or MD5 in hex. With `most`, about that many bytes stand for the whole.
         """
         if path.exists() and _has_sum(path, checksum):
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         partial, etag = (path.with_name(f"{path.name}.{suffix}") for suffix in ("partial", "etag"))
-        self._retry(url, lambda: self._continue(url, partial, etag, checked=checksum is not None))
+        self._retry(url, lambda: self._continue(url, partial, etag, most, checked=checksum is not None))
         etag.unlink(missing_ok=True)
         if not _has_sum(partial, checksum):
             partial.unlink()
@@ -145,7 +146,7 @@ class Client:
         replace(partial, path)
 
     # No library does this part: cut off halfway, pooch and pypdl (on one connection) start again at byte 0.
-    def _continue(self, url: str, partial: Path, etag: Path, *, checked: bool) -> None:
+    def _continue(self, url: str, partial: Path, etag: Path, most: float, *, checked: bool) -> None:
         """Add to a partial file, if either its ETag or a checksum will show that it has not changed."""
         headers = {"Accept-Encoding": "identity"}
         known = etag.read_text(encoding="utf-8") if etag.exists() else ""
@@ -164,12 +165,16 @@ class Client:
             start, length = held if resumed else 0, int(response.headers.get("Content-Length", 0))
             with (
                 partial.open("ab" if resumed else "wb") as file,
-                progress_bar(partial.stem, start + length if length else None, done=start) as advance,
+                progress_bar(
+                    partial.stem, int(min(start + length, most)) if length else None, done=start
+                ) as advance,
             ):
                 stamp = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
                 etag.write_text(stamp, encoding="utf-8")
                 for piece in response.iter_bytes():
                     advance(file.write(piece))
+                    if file.tell() >= most:
+                        break
 
     def _retry(self, url: str, attempt: Callable[[], T]) -> T:
         retrying = tenacity.Retrying(

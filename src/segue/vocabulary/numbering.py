@@ -22,6 +22,8 @@ class Clicks(NamedTuple):
         """The links that still have both ends."""
         sources, targets = numbers[self.sources], numbers[self.targets]
         kept = (sources >= 0) & (targets >= 0)
+        if kept.all():  # the usual case, and a month's copy takes 250 MB
+            return Clicks(sources, targets, self.counts)
         return Clicks(sources[kept], targets[kept], self.counts[kept])
 
 
@@ -66,7 +68,9 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
 
 def link_keys(sources: Ints, targets: Ints) -> Ints:
     """One number for each link, which sorts by source and then by target."""
-    return sources.astype(np.int64) << 32 | targets
+    keys: Ints = np.left_shift(sources, 32, dtype=np.int64)
+    keys |= targets
+    return keys
 
 
 def scatter(size: int, places: Ints, values: NDArray[Any]) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from segue.vocabulary.api.wikitext import Site
 from segue.vocabulary.http import Client, NetworkError
@@ -10,16 +10,29 @@ from segue.vocabulary.http import Client, NetworkError
 TITLES_AT_ONCE = 50
 _LONGEST_GET = 2000  # bytes of titles: percent-encoded, they stay under the usual 8 KB limit on a URL
 _COMMON = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"}
-_IDENTITY = {"redirects": "1", "prop": "pageprops", "ppprop": "disambiguation|wikibase_item"}
+_PROPERTIES = {"prop": "pageprops", "ppprop": "disambiguation|wikibase_item|wikibase-shortdesc"}
+_IDENTITY = _PROPERTIES | {"redirects": "1"}
 # Categories come from the text as well: `prop=categories` gives only 500 a request, for all titles together.
-_CONTENT = _IDENTITY | {
+_WHOLE = _IDENTITY | {
     "prop": "pageprops|revisions|redirects",
-    "rvprop": "content",
+    "rvprop": "content|ids",
     "rvslots": "main",
     "rdprop": "title|fragment",
     "rdnamespace": "0",
     "rdlimit": "max",
 }
+_EXTENTS = {"title": _IDENTITY, "lead": _WHOLE | {"rvsection": "0"}, "whole": _WHOLE}
+Extent = Literal["title", "lead", "whole"]  # how much of an article is read
+
+
+class Work(NamedTuple):
+    """An article in a list."""
+
+    title: str
+    description: str
+    revision: int
+    length: int  # of its wikitext
+    wikidata: int
 
 
 class Page(NamedTuple):
@@ -33,6 +46,12 @@ class Page(NamedTuple):
     links: str | None = None  # None until its text has been read
     categories: str = ""
     redirects: Mapping[str, str] = {}  # to this article, each with its section
+    revision: int = 0
+    description: str = ""
+    text: str = ""  # its opening paragraph
+    creators: Sequence[str] = ()  # these three are as its infobox has them
+    series: str = ""
+    genres: Sequence[str] = ()
 
 
 class Queries:
@@ -58,13 +77,32 @@ class Queries:
                 ],
             }
 
-    def pages(self, titles: Sequence[str], site: Site, *, text: bool) -> list[Page]:
-        """A `Page` for each title and for each article that one leads to, read if `text` is set."""
+    def template(self, name: str) -> str:
+        """A template's real title, which a list of its uses has to be asked by."""
+        with self._understanding():
+            reply = next(self._replies({"titles": f"Template:{name}", "redirects": "1"}))
+            return next((page["title"] for page in reply.get("pages", ())), f"Template:{name}")
+
+    def works(self, generator: Mapping[str, str]) -> dict[str, Any]:
+        """One reply's `works` and `subcategories`, and the parameters with which to `continue`."""
+        with self._understanding():
+            reply = self._client.json(
+                self._url, _COMMON | _PROPERTIES | {"prop": "pageprops|info", **generator}
+            )
+            pages = [page for page in reply.get("query", {}).get("pages", ()) if not page.get("redirect")]
+            return {
+                "works": [_work(page) for page in pages if page["ns"] == 0],
+                "subcategories": [page["title"].partition(":")[2] for page in pages if page["ns"] == 14],
+                "continue": dict(reply.get("continue", {})),
+            }
+
+    def pages(self, titles: Sequence[str], site: Site, extent: Extent) -> list[Page]:
+        """A `Page` for each title and for each article that one leads to."""
         leads: dict[str, str] = {}
         sections: dict[str, str] = {}
         found: dict[str, dict[str, Any]] = {}
         with self._understanding():
-            for reply in self._replies((_CONTENT if text else _IDENTITY) | {"titles": "|".join(titles)}):
+            for reply in self._replies(_EXTENTS[extent] | {"titles": "|".join(titles)}):
                 for step in (*reply.get("normalized", ()), *reply.get("redirects", ())):
                     leads[step["from"]] = "" if "tointerwiki" in step else step["to"]
                     sections[step["from"]] = step.get("tofragment", "")
@@ -74,7 +112,7 @@ class Queries:
                         merged |= page | {
                             "redirects": merged.get("redirects", []) + page.get("redirects", [])
                         }
-            articles = {t: _article(page, site, text=text) for t, page in found.items() if t not in leads}
+            articles = {t: _article(page, site, extent) for t, page in found.items() if t not in leads}
         pages = list(articles.values())
         for title in set(titles) - articles.keys():
             end, section = title, ""
@@ -105,22 +143,37 @@ class Queries:
             raise NetworkError(f"{self._url} does not answer as MediaWiki's API does. {remedy}") from error
 
 
-def _article(page: dict[str, Any], site: Site, *, text: bool) -> Page:
+def _work(page: dict[str, Any]) -> Work:
     properties = page.get("pageprops", {})
     item = properties.get("wikibase_item", "").removeprefix("Q")
-    article = Page(
+    return Work(
         page["title"],
-        page["title"],
-        disambiguation="disambiguation" in properties,
-        wikidata=int(item) if item.isdecimal() else 0,
+        properties.get("wikibase-shortdesc", ""),
+        int(page.get("lastrevid", 0)),
+        int(page.get("length", 0)),
+        int(item) if item.isdecimal() else 0,
     )
-    if not text:
+
+
+def _article(page: dict[str, Any], site: Site, extent: Extent) -> Page:
+    work, flagged = _work(page), "disambiguation" in page.get("pageprops", {})
+    article = Page(
+        work.title, work.title, disambiguation=flagged, wikidata=work.wikidata, description=work.description
+    )
+    if extent == "title":
         return article
+    revisions = page.get("revisions", ())
     # A revision that administrators have hidden comes with no content.
-    content = site.read("".join(r["slots"]["main"].get("content", "") for r in page.get("revisions", ())))
+    content = site.read("".join(r["slots"]["main"].get("content", "") for r in revisions))
     return article._replace(
         disambiguation=article.disambiguation or content.disambiguation,
         links="|".join(content.links),
         categories="|".join(content.categories),
         redirects={redirect["title"]: redirect.get("fragment", "") for redirect in page["redirects"]},
+        revision=max((revision.get("revid", 0) for revision in revisions), default=0),
+        description=article.description or content.prose.description,
+        text=content.prose.opening,
+        creators=content.prose.values("creator", "director", "author", "authors", "developer", "designer"),
+        series=next(iter(content.prose.values("series")), ""),
+        genres=content.prose.values("genre", "genres"),
     )

@@ -1,18 +1,18 @@
 """Gathering articles from a wiki, and adding them to a home's vocabulary."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from segue.errors import Note, SegueError
-from segue.progress import duration, progress_bar
+from segue.progress import Advance, duration, progress_bar
 from segue.storage import Home, HomeLike
 from segue.vocabulary.api.cache import Cache
-from segue.vocabulary.api.queries import TITLES_AT_ONCE, Page, Queries
+from segue.vocabulary.api.queries import TITLES_AT_ONCE, Extent, Page, Queries
 from segue.vocabulary.api.wikitext import Site, stored_title
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.graph import Vocabulary
@@ -23,6 +23,7 @@ from segue.vocabulary.writer import stored_vocabulary
 log = logging.getLogger(__name__)
 
 _CHECKED_TARGETS = 15_000  # 300 requests
+_LEAD = "|lead|"
 
 
 class Wikipedia:
@@ -33,8 +34,8 @@ class Wikipedia:
 
     def __init__(self, home: HomeLike, client: Client) -> None:
         self.home, self.client, self.url = Home(home), client, client.addresses["api"]
-        self._queries = Queries(client, self.url)
-        self._cache = Cache(self.home, self.url)
+        self.queries = Queries(client, self.url)
+        self.cache = Cache(self.home, self.url)
         self._read: dict[str, Page] = {}
         self._asked: set[str] = set()
         self._members: dict[str, dict[str, list[str]]] = {}
@@ -43,7 +44,7 @@ class Wikipedia:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._cache.close()
+        self._read.clear()
 
     def __len__(self) -> int:
         """The number of articles gathered."""
@@ -51,7 +52,7 @@ class Wikipedia:
 
     @cached_property
     def site(self) -> Site:
-        site = Site.of(self._cached("siteinfo", self._queries.siteinfo))
+        site = Site.of(self.cache.remember("|siteinfo", self.queries.siteinfo))
         if (stored := self.home.read(stored_vocabulary)) is not None:  # better to refuse now than on saving
             stored.require_language(site.language, self.url)
         if self.client.rate(self.url) == ANONYMOUS_RATE and not identifies(self.client.contact):
@@ -63,17 +64,20 @@ class Wikipedia:
         """Gather articles by title or URL. For each, return the article that it leads to, if any."""
         spelled = {title: self.site.article(clean_title(title)) for title in titles}
         wanted = set(spelled.values()) - {""}
-        pages = self._look_up(wanted, label, text=True)
+        pages = self._look_up(wanted, label, "whole")
         self._asked |= wanted
         self._read |= {title: page for title, page in pages.items() if page.links is not None}
         return {title: pages[name].article if name else "" for title, name in spelled.items()}
+
+    def category_named(self, name: str) -> str:
+        return self.site.category(clean_title(name)) or stored_title(clean_category(name))
 
     def fetch_category(self, name: str, *, depth: int = 2, limit: int = 20_000) -> list[str]:
         """Gather the articles in a category and in `depth` levels of subcategories, nearest first.
 
         No further category is opened once `limit` articles have been found.
         """
-        root = self.site.category(clean_title(name)) or stored_title(clean_category(name))
+        root = self.category_named(name)
         levels = {root: 0} if root else {}
         queue = list(levels)
         articles: set[str] = set()
@@ -82,7 +86,9 @@ class Wikipedia:
                 if len(articles) >= limit:
                     log.warning(Note(f"Stopped after {len(articles):,} articles.", "over-limit"))
                     break
-                members = self._cached(f"Category:{category}", partial(self._queries.members, category))
+                members = self.cache.remember(
+                    f"|Category:{category}", partial(self.queries.members, category)
+                )
                 self._members[category] = members
                 articles.update(members["articles"])
                 for child in members["subcategories"] if levels[category] < depth else ():
@@ -97,58 +103,81 @@ class Wikipedia:
             raise SegueError(f"{problem} within {depth} levels of subcategories.", "too-shallow")
         raise SegueError(f"{problem}. Check its exact name.")
 
+    def identify(self, titles: Iterable[str], label: str) -> None:
+        """Find out which of these titles are articles, which are redirects, and which are nothing."""
+        self._look_up(set(titles), label, "title")
+
+    def outdated(self, revisions: Mapping[str, int]) -> list[str]:
+        """The titles whose leads have not been fetched at these revisions, in the order given."""
+        held = {page.title: page.revision for page in self.leads(revisions)}
+        return [title for title, revision in revisions.items() if held.get(title, -1) < revision]
+
+    def fetch_leads(self, titles: Sequence[str], advance: Advance) -> None:
+        """Cache what stands before each article's first heading, and its redirects, until it changes."""
+        # A reply holds 500 redirects, and the most read have the most. So each batch gets its share of those.
+        count = -(-len(titles) // TITLES_AT_ONCE)
+        for batch in (titles[start::count] for start in range(count)):
+            pages = self.queries.pages(batch, self.site, "lead")
+            self.cache.put({_LEAD + page.title: page for page in pages}, expires=False)
+            advance(1)
+
+    def leads(self, titles: Iterable[str]) -> list[Page]:
+        """Those that have been fetched, by this run or any other."""
+        return [Page(*fields) for fields in self.cache.get(_LEAD + title for title in titles).values()]
+
     def save(self) -> Vocabulary:
         """Add what has been gathered to the home's vocabulary, keeping all that is there already."""
         if not self._read:
             raise SegueError(f"None of the articles is at {self.url}. Check that it is the right wiki.")
-        targets = _exploded(self._read.values(), "links")["links"].value_counts(name="count")
-        commonest = targets.sort("count", "links", descending=True)["links"].head(_CHECKED_TARGETS)
-        self._look_up(set(commonest), "Link targets", text=False)
+        self.identify(commonest_targets(self._read.values()).head(_CHECKED_TARGETS), "Link targets")
         return self.write(self.home)
 
     def write(self, home: Home) -> Vocabulary:
         """Add what has been gathered to any home's vocabulary, with no further request."""
         return self._assembly().save(home)
 
-    def _cached(self, question: str, ask: Callable[[], Any]) -> Any:
-        key = f"|{question}"  # pages are kept under their titles, and none has a bar
-        if not (answer := self._cache.get([key])):
-            self._cache.put(answer := {key: ask()})
-        return answer[key]
-
     def _known(self, titles: Iterable[str]) -> dict[str, Page]:
         """What the cache has on these titles, and on the articles that they lead to."""
-        pages = {title: Page(*fields) for title, fields in self._cache.get(titles).items()}
-        ends = self._cache.get({page.article for page in pages.values()} - pages.keys())
+        pages = {title: Page(*fields) for title, fields in self.cache.get(titles).items()}
+        ends = self.cache.get({page.article for page in pages.values()} - pages.keys())
         return pages | {title: Page(*fields) for title, fields in ends.items()}
 
-    def _look_up(self, titles: set[str], label: str, *, text: bool) -> dict[str, Page]:
-        """Ask about the titles that the cache cannot answer for. With `text`, their articles are read."""
-        known = self._known(titles)
+    def _look_up(self, titles: set[str], label: str, extent: Extent) -> dict[str, Page]:
+        """Ask about the titles that the cache cannot answer for."""
+        known, text = self._known(titles), extent != "title"
         enough = {"", *(title for title, page in known.items() if not text or page.links is not None)}
         wanted = sorted(title for title in titles if title not in known or known[title].article not in enough)
         if not wanted:
             return known
-        batches = [wanted[start : start + TITLES_AT_ONCE] for start in range(0, len(wanted), TITLES_AT_ONCE)]
+        batches = in_batches(wanted, TITLES_AT_ONCE)
         least = duration(60 * len(batches) / self.client.rate(self.url))
         log.info("%s: asking about %s (at least %s)", label, f"{len(wanted):,}", least)
         with progress_bar(label, len(batches)) as advance:
             for batch in batches:
-                pages = {page.title: page for page in self._queries.pages(batch, self.site, text=text)}
-                kept = {} if text else self._cache.get(pages)  # these may have been read
-                self._cache.put({title: page for title, page in pages.items() if title not in kept})
+                pages = {page.title: page for page in self.queries.pages(batch, self.site, extent)}
+                kept = {} if text else self.cache.get(pages)  # these may have been read
+                self.cache.put({title: page for title, page in pages.items() if title not in kept})
                 advance(1)
         return self._known(titles)
 
     def _assembly(self) -> Assembly:
-        read = self._read.values()
+        assembly = Assembly(self.site.language)
+        self.add_to(assembly, self._read.values(), self._asked)
+        for category, members in self._members.items():
+            filed = [title for title in members["articles"] if title in self._read]
+            assembly.add_categories(filed, [category] * len(filed))
+            assembly.add_subcategories([category] * len(members["subcategories"]), members["subcategories"])
+        return assembly
+
+    def add_to(self, assembly: Assembly, read: Collection[Page], others: Iterable[str]) -> None:
+        """Add pages that have been read, and what the cache has on their links and on other titles."""
         links = _exploded(read, "links")
-        known = self._known(self._asked.union(links["links"].unique())).values()
+        by_title = self._known({*others, *links["links"].unique()}) | {page.title: page for page in read}
+        known = by_title.values()
         articles = [page for page in known if page.article == page.title]
         leading = [page for page in known if page.article not in ("", page.title)]
         red_links = pl.Series([page.title for page in known if not page.article], dtype=pl.String)
 
-        assembly = Assembly(self.site.language)
         assembly.add_articles(
             (page.title for page in articles),
             disambiguation=np.array([page.disambiguation for page in articles], bool),
@@ -161,11 +190,21 @@ class Wikipedia:
         redirects |= {page.title: (page.article, page.section) for page in leading}
         assembly.add_redirects(redirects, ("#".join(filter(None, target)) for target in redirects.values()))
         assembly.add_categories(*_exploded(read, "categories"))
-        for category, members in self._members.items():
-            filed = [title for title in members["articles"] if title in self._read]
-            assembly.add_categories(filed, [category] * len(filed))
-            assembly.add_subcategories([category] * len(members["subcategories"]), members["subcategories"])
-        return assembly
+        assembly.add_texts(
+            (page.title for page in articles),
+            descriptions=(page.description for page in articles),
+            texts=(page.text for page in articles),
+        )
+
+
+def in_batches(titles: Sequence[str], size: int) -> list[Sequence[str]]:
+    return [titles[start : start + size] for start in range(0, len(titles), size)]
+
+
+def commonest_targets(pages: Iterable[Page]) -> pl.Series:
+    """The titles that these pages link to, most linked first."""
+    counts = _exploded(pages, "links")["links"].value_counts(name="count")
+    return counts.sort("count", "links", descending=True)["links"]
 
 
 def _exploded(pages: Iterable[Page], field: str) -> pl.DataFrame:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from segue.vocabulary.api.prose import Prose
+
 # Footnotes are half of an article's text, and what they link to is newspapers and publishers.
 # In the other tags, brackets are not links.
 _TAGS = "ref|nowiki|pre|math|chem|ce|score|syntaxhighlight|source|timeline|graph"
@@ -29,6 +31,7 @@ class Markup(NamedTuple):
     links: list[str]
     categories: list[str]
     disambiguation: bool
+    prose: Prose
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Site:
             sorted(set(map(self.article, targets)) - {""}),
             sorted(set(map(self.category, targets)) - {""}),
             _DISAMBIGUATION.search(wikitext) is not None,
+            Prose(wikitext),
         )
 
 
