@@ -4,6 +4,8 @@ import pytest
 
 import segue
 from segue import starter
+from segue.encoding.store import add_encoder
+from segue.starter import lists
 
 
 @pytest.fixture(scope="module")
@@ -17,9 +19,10 @@ def test_the_lists_are_as_documented(name):
         line.split("\t")
         for line in Path(starter.__file__).with_name(f"{name}.tsv").read_text("utf-8").splitlines()
     )
-    assert header == ["article", "year", "creator", "links"]
-    assert len({row[0] for row in rows}) == len(rows) >= 300
-    assert all(15 <= len(set(links.split(" | ")) - {article}) <= 25 for article, _, _, links in rows)
+    assert header == ["article", "year", "creator", "fame", "series", "tags", "description", "links"]
+    items = [dict(zip(header, row, strict=True)) for row in rows]
+    assert len({item["article"] for item in items}) == len(items) >= 400
+    assert all(item["description"] and item["links"] and item["fame"] in "12345" for item in items)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +44,43 @@ def test_small_tastes_survive(recommender, domain, like, expected):
 def test_short_names_lead_to_its_articles(recommender):
     meanings = recommender.recommend("music", ["tolkien", "1984", "sci fi"]).meanings
     assert [m.article for m in meanings] == ["J. R. R. Tolkien", "Nineteen Eighty-Four", "Science fiction"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "article"),
+    [
+        ("harry potter", "Harry Potter"),
+        ("zelda", "The Legend of Zelda"),
+        ("skyrim", "The Elder Scrolls V: Skyrim"),
+        ("gta 5", "Grand Theft Auto V"),
+        ("the office", "The Office (American TV series)"),
+        ("oppenheimer", "Oppenheimer (film)"),
+        ("beyonce", "Beyoncé"),
+    ],
+)
+def test_it_knows_what_people_type(recommender, typed, article):
+    results = recommender.recommend("games", [typed])
+    assert (results.meanings[0].article, len(results)) == (article, 10)
+
+
+def test_fame_and_series_are_read(recommender):
+    films = recommender.catalogue.domain("films")
+    first, second, obscure = map(films.item_with_id, ("Toy Story", "Toy Story 3", "Stalker (1979 film)"))
+    assert films.views[first] > films.views[obscure] > 0
+    assert films.series[first] == films.series[second] >= 0 and films.volumes[first] == 1
+
+
+def test_it_uses_the_homes_encoder(home, sentence_model, monkeypatch):
+    whole = lists._table
+    monkeypatch.setattr(lists, "_table", lambda name: whole(name).head(0 if name == "redirects" else 8))
+    assert segue.load(home).catalogue.encoder is None
+    add_encoder(home, sentence_model)
+    assert segue.load(home).recommend("films", about="a jury argues")[0].article == "12 Angry Men (1957 film)"
+    assert len(list(home.folder("starter").glob("*/"))) == 1
+
+
+def test_an_unknown_title_is_told_of_setup(cli):
+    assert "which would know nearly any title" in cli("recommend", "tv", "--like", "Werckmeister Harmonies").err
 
 
 def test_an_unknown_like_is_told_that_the_catalogue_is_small(recommender):

@@ -220,7 +220,7 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, site, fill_log):
         assert not re.findall(
             r"- (?:button|link|combobox|textbox|slider|switch|checkbox)\b(?! \").*", outline
         )
-    expect(page.get_by_text("Written by a language model")).to_have_count(3)
+    expect(page.get_by_text("Written by a language model")).to_have_count(5)
 
 
 def test_a_link_signs_in_and_without_one_the_catalogue_is_open(page, home):

@@ -12,7 +12,7 @@ COMMON: Remedies = {
     "not-built": "Run `segue build`.",
     "strategy-not-built": "Run `segue build --strategy {strategy}`.",
     "stale-build": "Run `segue build` to use it.",
-    "starter": "Run `segue setup` for a full one.",
+    "starter": "Run `segue setup` for a full one, which would know nearly any title.",
     "encoding": "If that is wrong, name the encoding with --encoding.",
     "no-vocabulary": "Run `segue setup` or `segue vocab import`.",
     "damaged-vocabulary": "Import the vocabulary again, then run `segue build`.",

@@ -5,7 +5,7 @@ from segue.errors import Remedies
 
 REMEDIES: Remedies = {
     # The home, which only someone at the server can mend.
-    "starter": "Run `segue setup` for a full one.",
+    "starter": "Run `segue setup` for a full one, which would know nearly any title.",
     "stale-build": "Run `segue build` to use it.",
     "not-built": "Whoever runs this Segue can run `segue build`.",
     "strategy-not-built": "Whoever runs this Segue can run `segue build --strategy {strategy}`.",
