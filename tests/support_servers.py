@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
@@ -98,9 +100,11 @@ def serving(monkeypatch):
             "DUMPS": "",
             "GROUPLENS": "",
             "GOODBOOKS": "/books",
+            "LISTENBRAINZ": "/listenbrainz",
         }
         for service, path in paths.items():
             monkeypatch.setenv(f"SEGUE_{service}_URL", server.url + path)
+        monkeypatch.setenv("SEGUE_ENCODER", "none")
         monkeypatch.setenv("SEGUE_RATE", "1000000")
         monkeypatch.setenv("SEGUE_CONTACT", "tester@example.org")
         try:
@@ -156,6 +160,8 @@ def mediawiki(folder, pages, *, render=True):
         file.write(f"$wgAPIMaxResultSize = 2000000; $wgJobRunRate = 0; $wgCacheDirectory = '{folder}';\n")
     maintain("importDump.php", *([] if render else ["--no-updates"]), text=_export(pages))
 
+    _describe(folder / "my_wiki.sqlite", pages)
+
     def listening():
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", urlsplit(url).port)) == 0
@@ -164,6 +170,17 @@ def mediawiki(folder, pages, *, render=True):
         ["php", "-d", "opcache.enable_cli=1", "-S", host, "-t", MEDIAWIKI], listening, env=environment
     ):
         yield f"{url}/api.php"
+
+
+def _describe(database, pages):
+    """Store short descriptions as Wikibase would. Debian's MediaWiki lacks that extension."""
+    insert = (
+        "INSERT INTO page_props SELECT page_id, 'wikibase-shortdesc', ?, NULL FROM page WHERE page_title = ?"
+    )
+    with closing(sqlite3.connect(database)) as wiki, wiki:
+        for title, text in pages.items():
+            if described := re.match(r"\{\{Short description\|(.*?)\}\}", text):
+                wiki.execute(insert, [described[1], title.replace(" ", "_")])
 
 
 def _export(pages):

@@ -11,7 +11,10 @@ from segue.vocabulary.api.prose import Prose
         ("'''''Heat''''' is a [[crime film|crime]] [[film]]&nbsp;of 1995.", "Heat is a crime film of 1995."),
         ("{{About|a|b}}\n{{Infobox|a={{b|[[c|d]]}}\n|}}\nText.\n==Plot==\nMore.", "Text."),
         ("[[File:a.jpg|thumb|A [[b]].]]Text.[[Category:C]]", "Text."),
-        ("Amélie ({{IPA|a}}; {{lang|fr|Le Destin}}) is{{efn|b}} good ({{IPA|c}}).", "Amélie (Le Destin) is good."),
+        (
+            "Amélie ({{IPA|a}}; {{lang|fr|Le Destin}}) is{{efn|b}} good ({{IPA|c}}).",
+            "Amélie (Le Destin) is good.",
+        ),
         ("{{Nihongo|'''Akira'''|アキラ|lead=yes}} runs {{convert|5|km|mi}}.", "Akira runs 5 km."),
         ("{| class=a\n|-\n| cell\n|}\n:''A hatnote''\n<b>Text</b> [https://a.org here].", "Text here."),
         ("Short.\n\n" + "x" * 200 + "\n\nThird.", "Short. " + "x" * 200),
@@ -25,11 +28,11 @@ def test_the_opening_is_plain_text(wikitext, opening):
 def test_the_description_and_the_infobox():
     prose = Prose(
         "{{short description|1996 film}}{{Infobox film\n| director = {{Plainlist|\n* [[Joel Coen]]\n"
-        "* [[Ethan Coen|Ethan]]}}\n| author =\n| genre = [[Crime]], noir<br/>comedy | star = Sammy Davis, Jr.}}"
+        "* [[Ethan Coen|Ethan]]}}\n| author =\n| genre = [[Crime]], noir<br/>comedy |star=S. Davis, Jr.}}"
     )
     assert prose.description == "1996 film" and not Prose("{{Short description|none}}").description
     assert prose.values("author", "director") == ["Joel Coen", "Ethan"]
-    assert prose.values("genre") + prose.values("star") == ["Crime", "noir", "comedy", "Sammy Davis, Jr."]
+    assert prose.values("genre") + prose.values("star") == ["Crime", "noir", "comedy", "S. Davis, Jr."]
 
 
 @settings(derandomize=True)

@@ -1,19 +1,21 @@
 """`segue setup`: a full catalogue from one command."""
 
+import shlex
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from segue.cli import network
 from segue.cli.common import new_app, note
-from segue.cli.network import ApiUrl, Contact, Rate, WikidataUrl, connect, url_option
+from segue.cli.network import ApiUrl, Contact, DumpsUrl, Rate, WikidataUrl, connect, url_option
 from segue.errors import SegueError
 
 app = new_app()
 
 REMEDIES = network.REMEDIES | {
     "own-domain": "Name the others with --only, or run `segue domain remove {domain}` first.",
-    "set-left-out": "Later, run `segue setup --only {domain}`.",
+    "sources-failed": "The rest is in use. Run the command again later: it fetches only what is missing.",
 }
 
 
@@ -21,36 +23,82 @@ REMEDIES = network.REMEDIES | {
 def setup(
     ctx: typer.Context,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="DOMAIN", help="films, music or books; may be repeated.")
+        list[str] | None, Option(metavar="DOMAIN", help="films, tv, music, books or games; may be repeated.")
     ] = None,
-    movielens: Annotated[str, typer.Option(metavar="SIZE", help="small (1 MB) or 32m (239 MB).")] = "small",
-    limit: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Fetch articles for each set's N most rated items.")
-    ] = 20_000,
+    infobox: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Make a domain of the articles with this infobox.")
+    ] = None,
+    category: Annotated[str, Option(metavar="NAME", help="Make a domain of this category's articles.")] = "",
+    name: Annotated[str, Option(metavar="DOMAIN", help="What to call that domain.")] = "",
+    depth: Annotated[int, Option(min=0, metavar="N", help="Levels of subcategories.")] = 2,
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="List each domain's N most read.")] = None,
+    refresh: Annotated[bool, Option("--refresh", help="Fetch what has changed since last time.")] = False,
+    large: Annotated[
+        bool | None, Option("--large/--small", help="Take MovieLens 32M and ListenBrainz (1 GB more).")
+    ] = None,
+    movielens: Annotated[str | None, Option(metavar="SIZE", help="small (1 MB) or 32m (239 MB).")] = None,
+    commercial: Annotated[
+        bool | None,
+        Option("--commercial/--non-commercial", help="Leave out the sets that forbid commercial use."),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="MODEL", envvar="SEGUE_ENCODER", help="A hub name, a folder, or `none`.")
+    ] = None,
+    terms: Annotated[
+        bool, Option("--terms", help="Only show what it would download, and on what terms.")
+    ] = False,
     contact: Contact = None,
     rate: Rate = None,
     api_url: ApiUrl = None,
     wikidata_url: WikidataUrl = None,
+    dumps_url: DumpsUrl = None,
     grouplens_url: Annotated[str | None, url_option("GroupLens's data sets", "SEGUE_GROUPLENS_URL")] = None,
     goodbooks_url: Annotated[str | None, url_option("goodbooks-10k's files", "SEGUE_GOODBOOKS_URL")] = None,
+    listenbrainz_url: Annotated[
+        str | None, url_option("ListenBrainz's dumps", "SEGUE_LISTENBRAINZ_URL")
+    ] = None,
 ) -> None:
-    """Download open ratings of films, music and books, fetch their articles, and build.
+    """Get today's most read films, tv, music, books and games, with open ratings, and build.
 
-    Allow ten minutes at least. If it is interrupted, run it again: it carries on where it stopped.
+    Allow half an hour. The home keeps answering, and better after each of three stages. If it is
+    interrupted, run it again: it carries on where it stopped.
 
     \b
-    segue setup --only music --only books
+    segue setup
+    segue setup --refresh
+    segue setup --infobox podcast --name podcasts
     """
-    from segue.setup import set_up
-    from segue.setup.sources import rating_sets
+    from segue.encoding.store import DEFAULT_MODEL
+    from segue.setup import Recipe, plan_setup, run_setup
 
-    mirrors = {"grouplens": grouplens_url, "goodbooks": goodbooks_url}
-    with connect(contact, rate, api=api_url, wikidata=wikidata_url, **mirrors) as client:
-        reports = set_up(ctx.obj, client, domains=only or (), movielens=movielens, limit=limit)
-    for report in reports:
-        for line in ("", *report.lines()):
+    domains: list[str | Recipe] = list(only or ())
+    if infobox or category:
+        subject = infobox[0] if infobox else category
+        name = name or subject.lower().rpartition(":")[2].replace("_", " ").removeprefix("infobox ")
+        domains.append(Recipe(name, infoboxes=infobox or (), category=category, depth=depth))
+    elif name:
+        raise SegueError("--name is for a domain made with --infobox or --category.")
+    plan = plan_setup(
+        ctx.obj,
+        domains=domains,
+        movielens=movielens,
+        limit=limit,
+        large=large,
+        commercial=commercial,
+        refresh=refresh,
+        encoder=None if encoder == "none" else encoder or DEFAULT_MODEL,
+    )
+    if terms:
+        print(*plan.downloads, sep="\n")
+        return
+    mirrors = {"grouplens": grouplens_url, "goodbooks": goodbooks_url, "listenbrainz": listenbrainz_url}
+    with connect(contact, rate, api=api_url, wikidata=wikidata_url, dumps=dumps_url, **mirrors) as client:
+        report = run_setup(plan, client)
+    for domain in report.domains:
+        for line in ("", *domain.lines()):
             note(line)
-    note(f'\nReady. Try: segue recommend {reports[-1].name} --like "Pulp Fiction"')
-    wanted = {each.domain for each in rating_sets(only or (), movielens)}
-    if missing := sorted(wanted - {report.name for report in reports}):
-        raise SegueError(f"Not set up, for the reason above: {', '.join(missing)}.", "try-later")
+    if report.failures:
+        raise SegueError(
+            f"Set up without {', '.join(report.failures)}, for the reasons above.", "sources-failed"
+        )
+    note(f'\nReady. Try: segue recommend {shlex.quote(plan.recipes[-1].name)} --like "Pulp Fiction"')

@@ -1,6 +1,17 @@
-"""From nothing to a full catalogue: open rating sets, and the articles that they need."""
+"""From nothing to a catalogue of today: the most read works of each kind, joined by open rating sets."""
 
 from segue.setup.articles import fetch_for_domains
-from segue.setup.steps import set_up
+from segue.setup.plan import SetupPlan, plan_setup
+from segue.setup.recipes import Recipe
+from segue.setup.steps import SetupProgress, SetupReport, run_setup, set_up
 
-__all__ = ["fetch_for_domains", "set_up"]
+__all__ = [
+    "Recipe",
+    "SetupPlan",
+    "SetupProgress",
+    "SetupReport",
+    "fetch_for_domains",
+    "plan_setup",
+    "run_setup",
+    "set_up",
+]

@@ -8,10 +8,7 @@ articles link to, and the next round asks for its candidates or, if it has none,
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
-
-from filelock import FileLock
 
 from segue.domains.store import domain_queries
 from segue.errors import Note, SegueError
@@ -37,12 +34,10 @@ class _Item(NamedTuple):
     query: Query
 
 
-def fetch_for_domains(wikipedia: Wikipedia, *, home: Home | None = None, limit: int = ITEMS) -> None:
-    """Gather the articles for each domain's `limit` most rated items. Call `wikipedia.save` afterwards.
-
-    The domains are those of `home`, by default the one that `wikipedia` saves to.
-    """
-    items = list(dict.fromkeys(_items(home or wikipedia.home, limit)))
+def fetch_for_domains(wikipedia: Wikipedia, *, domains: Sequence[str] = (), limit: int = ITEMS) -> None:
+    """Gather the articles for each domain's `limit` most rated items. Call `wikipedia.save` afterwards."""
+    home = wikipedia.home
+    items = list(dict.fromkeys(_items(home, domains or home.snapshot().under("domain"), limit)))
     if not items:
         raise SegueError("No domain has items to look for.", "nothing-to-fetch")
     given = _given_titles(wikipedia, items)
@@ -61,28 +56,28 @@ def fetch_for_domains(wikipedia: Wikipedia, *, home: Home | None = None, limit: 
             return
 
 
-@contextmanager
-def scratch_home(home: Home, name: str) -> Iterator[Home]:
-    """An empty home inside another's cache.
-
-    Windows cannot delete a folder with a mapped file in it. A home deletes such a part when it next can.
-    """
-    scratch = Home(home.folder("cache") / name)
-
-    def empty() -> None:
-        with scratch.edit() as edit:
-            edit.files.clear()
-
-    with FileLock(scratch.path.with_suffix(".lock")):
-        empty()
-        try:
-            yield scratch
-        finally:
-            empty()
+def look_up_ids(wikipedia: Wikipedia, domains: Sequence[str], limit: int, language: str) -> None:
+    """Ask Wikidata for the articles of each domain's most rated items. Matching finds the answers itself."""
+    queries = (query for name in domains for query in domain_queries(wikipedia.home, name)[1][:limit])
+    _ask_wikidata(wikipedia, queries, language)
 
 
-def _items(home: Home, limit: int) -> Iterator[_Item]:
-    for name in home.snapshot().under("domain"):
+def _ask_wikidata(wikipedia: Wikipedia, queries: Iterable[Query], language: str) -> None:
+    ids = [
+        key
+        for query in queries
+        for key in query.ids
+        # An ISBN is one edition's, so Wikidata knows few of them: the name is the better bet.
+        if not query.article and not (query.name and key.startswith("isbn:"))
+    ]
+    try:
+        fetch_identifiers(ids, wikipedia.home, wikipedia.client, language=language)
+    except NetworkError as error:
+        log.warning("Wikidata did not answer, so names will stand in for ids: %s", error)
+
+
+def _items(home: Home, domains: Sequence[str], limit: int) -> Iterator[_Item]:
+    for name in domains:
         kind, queries = domain_queries(home, name)
         if kind == "bookmark":  # web pages' titles name no articles
             queries = [query for query in queries if query.article]
@@ -93,18 +88,8 @@ def _items(home: Home, limit: int) -> Iterator[_Item]:
 
 def _given_titles(wikipedia: Wikipedia, items: Sequence[_Item]) -> dict[_Item, list[str]]:
     """The titles that need no guessing: those in the catalogue, and those that Wikidata has for an id."""
-    client, language = wikipedia.client, wikipedia.site.language
-    ids = [
-        key
-        for _, query in items
-        for key in query.ids
-        # An ISBN is one edition's, so Wikidata knows few of them: the name is the better bet.
-        if not query.article and not (query.name and key.startswith("isbn:"))
-    ]
-    try:
-        fetch_identifiers(ids, wikipedia.home, client, language=language)
-    except NetworkError as error:
-        log.warning("Wikidata did not answer, so names will stand in for ids: %s", error)
+    language = wikipedia.site.language
+    _ask_wikidata(wikipedia, (item.query for item in items), language)
     known = IdentifierCache(wikipedia.home)
     titles = {
         item: [item.query.article, *(known.title(key, language) for key in item.query.ids)] for item in items
@@ -117,8 +102,8 @@ def _judge(wikipedia: Wikipedia, items: Sequence[_Item]) -> Iterable[tuple[_Item
     if not len(wikipedia):
         return [(item, Match(item.query.name, "none")) for item in items]
     log.info("Matching %s items to %s articles", f"{len(items):,}", f"{len(wikipedia):,}")
-    with scratch_home(wikipedia.home, "gathered") as scratch:
-        matcher = Matcher(wikipedia.write(scratch))
+    with wikipedia.home.scratch() as scratch:
+        matcher = Matcher(wikipedia.write(Home(scratch)))
         return [(item, matcher.match(item.query, item.kind)) for item in items]
 
 

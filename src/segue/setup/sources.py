@@ -1,4 +1,4 @@
-"""The open rating sets, and where they come from."""
+"""Other people's work that setup downloads: whose it is, on what terms, and where the rating sets are."""
 
 import re
 from collections.abc import Sequence
@@ -6,44 +6,80 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segue.domains import About
-from segue.domains.importing.datasets import GOODBOOKS, LASTFM, MOVIELENS
-from segue.errors import UnknownNameError
+from segue.domains.importing import datasets
+from segue.setup import listenbrainz
+from segue.setup.recipes import Recipe
+from segue.storage import Home
 from segue.vocabulary.http import Client, NetworkError
-
-_MOVIELENS_SETS = {"small": "ml-latest-small", "32m": "ml-32m"}
 
 
 @dataclass(frozen=True)
-class RatingSet:
-    domain: str
-    about: About
-    name: str
-    service: str
-    files: Sequence[str]  # under the service's address: one archive, or the files of one folder
+class Download:
+    """What to show someone before anything is fetched."""
 
-    def download(self, client: Client, downloads: Path) -> Path:
+    name: str
+    credit: str
+    terms: str
+    megabytes: int  # roughly
+    commercial: bool = True  # whether its terms allow commercial use
+
+    def __str__(self) -> str:
+        return f"{self.name} (about {self.megabytes} MB): {self.credit}\n    {self.terms}"
+
+
+@dataclass(frozen=True)
+class RatingSet(Download):
+    service: str = ""
+    files: Sequence[str] = ()  # under the service's address: one archive, or the files of one folder
+
+    def folder(self, home: Home) -> Path:
+        return home.claim(f"downloads/{self.name}")
+
+    def download(self, client: Client, home: Home) -> Path:
         """Fetch whatever is not there yet, and return what `add_domain` should read."""
-        is_archive = len(self.files) == 1
+        folder, is_archive = self.folder(home), len(self.files) == 1
+        if self is LISTENBRAINZ:
+            return listenbrainz.download(client, folder)
         for file in self.files:
-            url, path = f"{client.addresses[self.service]}/{file}", downloads / self.name / Path(file).name
+            url, path = f"{client.addresses[self.service]}/{file}", folder / Path(file).name
             if not path.exists():
                 client.download(url, path, checksum=_published_sum(client, url) if is_archive else None)
-        return path if is_archive else path.parent
+        return path if is_archive else folder
 
 
-def rating_sets(domains: Sequence[str], movielens: str) -> list[RatingSet]:
-    """The sets for these domains, or all three if none is named."""
-    if (films := _MOVIELENS_SETS.get(movielens.lower())) is None:
-        raise UnknownNameError.among("MovieLens set", movielens, _MOVIELENS_SETS)
-    sets = [
-        RatingSet("films", MOVIELENS, films, "grouplens", [f"movielens/{films}.zip"]),
-        RatingSet("music", LASTFM, "lastfm-2k", "grouplens", ["hetrec2011/hetrec2011-lastfm-2k.zip"]),
-        RatingSet("books", GOODBOOKS, "goodbooks-10k", "goodbooks", ["books.csv", "ratings.csv"]),
-    ]
-    wanted, offered = {domain.strip().lower() for domain in domains}, [each.domain for each in sets]
-    if unknown := wanted.difference(offered):
-        raise UnknownNameError.among("rating set", min(unknown), offered)
-    return [each for each in sets if each.domain in wanted or not wanted]
+def _grouplens(name: str, about: About, megabytes: int, file: str) -> RatingSet:
+    return RatingSet(name, about.credit, about.terms, megabytes, False, "grouplens", [file])
+
+
+WIKIPEDIA = Download("Wikipedia", "Wikipedia's contributors", "CC BY-SA 4.0", 90)
+CLICKSTREAM = Download("the clickstream", "The Wikimedia Foundation", "CC0", 480)
+ENCODER = Download(
+    "the encoder", "all-MiniLM-L6-v2 by Sentence Transformers, as ONNX by Xenova", "Apache 2.0", 24
+)
+MOVIELENS = _grouplens("ml-latest-small", datasets.MOVIELENS, 1, "movielens/ml-latest-small.zip")
+MOVIELENS_32M = _grouplens("ml-32m", datasets.MOVIELENS, 239, "movielens/ml-32m.zip")
+LASTFM = _grouplens("lastfm-2k", datasets.LASTFM, 3, "hetrec2011/hetrec2011-lastfm-2k.zip")
+LISTENBRAINZ = RatingSet("listenbrainz", "ListenBrainz's listeners", "CC0", listenbrainz.MEGABYTES)
+GOODBOOKS = RatingSet(
+    "goodbooks-10k",
+    datasets.GOODBOOKS.credit,
+    datasets.GOODBOOKS.terms,
+    72,
+    service="goodbooks",
+    files=["books.csv", "ratings.csv"],
+)
+RATING_SETS = {  # by domain: the usual set, and the large one
+    "films": (MOVIELENS, MOVIELENS_32M),
+    "music": (LASTFM, LISTENBRAINZ),
+    "books": (GOODBOOKS, GOODBOOKS),
+}
+
+
+def ratings_for(recipe: Recipe) -> RatingSet | None:
+    if recipe.name not in RATING_SETS:
+        return None
+    ratings = RATING_SETS[recipe.name][recipe.large]
+    return ratings if ratings.commercial or not recipe.commercial else None
 
 
 def _published_sum(client: Client, url: str) -> str | None:

@@ -1,98 +1,264 @@
-"""`set_up`: download, match, fetch and build."""
+"""`set_up`: download in the background, and build in three stages as the downloads arrive.
+
+1. The clickstream, the ratings and the first domains' lists of works give a ranked, described catalogue.
+2. The other lists follow, and the opening paragraphs of the most read quarter.
+3. The other paragraphs follow, and the articles of the rated items' ids.
+"""
 
 import logging
-import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock
+import polars as pl
+from filelock import FileLock, Timeout
 
+from segue.describing.subjects import without_name
 from segue.domains.importing.report import DomainReport
-from segue.domains.layout import StoredDomain
-from segue.domains.store import add_domain
-from segue.errors import DamagedError, Note, SegueError
-from segue.recommender import build
-from segue.setup.articles import ITEMS, fetch_for_domains, scratch_home
-from segue.setup.sources import RatingSet, rating_sets
-from segue.storage import Home, HomeLike, Snapshot
-from segue.vocabulary import Vocabulary
+from segue.encoding.store import encoder_in
+from segue.errors import SegueError
+from segue.progress import Advance, Step, progress_bar
+from segue.setup import items
+from segue.setup.articles import fetch_for_domains, look_up_ids
+from segue.setup.errands import Errands, errands
+from segue.setup.plan import SetupPlan, plan_setup
+from segue.setup.recipes import Recipe
+from segue.setup.sources import CLICKSTREAM, WIKIPEDIA, ratings_for
+from segue.setup.stock import Stock
+from segue.storage import Home, HomeLike
+from segue.vocabulary import Vocabulary, split_qualifier
 from segue.vocabulary.api import Wikipedia
+from segue.vocabulary.api.queries import TITLES_AT_ONCE
+from segue.vocabulary.api.wikipedia import commonest_targets, in_batches
+from segue.vocabulary.api.works import LISTINGS, WORKS_AT_ONCE, in_category, with_infobox
+from segue.vocabulary.clickstream import Clickstream, download_clickstream, read_clickstream
+from segue.vocabulary.graph import summary_of
 from segue.vocabulary.http import Client, NetworkError
+from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 
+STAGES = 3
+_FIRST_DOMAINS = 3  # the others are listed while these are built
+_LEADS_AT_ONCE = 1_000  # are encoded while the next are fetched
+_CHECKED_TARGETS = 1_500
+_CATEGORY_CHOICE = 10  # articles gathered from a category for each that is listed
+_MONTHS = "downloads/clickstream"
+_ASKING = "Asking Wikipedia"
+_LISTED = f"{LISTINGS}used"  # in the cache, once a run has come to its end
 
-def set_up(
-    home: HomeLike,
-    client: Client,
-    *,
-    domains: Sequence[str] = (),
-    movielens: str = "small",
-    limit: int = ITEMS,
-) -> list[DomainReport]:
-    """Make the domains `films`, `music` and `books`, or those named, from open rating sets, and build.
 
-    Until every download has finished only the home's caches change, so a run that is interrupted leaves
-    the home working, and the next carries on from there. `limit` is how many of each set's most rated
-    items to fetch articles for. A set that cannot be downloaded is left out with a warning, unless all are.
+@dataclass(frozen=True)
+class SetupProgress:
+    stages_built: int  # of `STAGES`. After each, the home answers better
+    steps: dict[str, float | None]  # those under way, each with the share that is done, if that is known
+    seconds_left: float | None  # until the last request, at the recent pace
+
+
+@dataclass(frozen=True)
+class SetupReport:
+    domains: list[DomainReport]
+    failures: dict[str, SegueError]  # by source. Another run asks those again
+
+
+def set_up(home: HomeLike, client: Client, **options: Any) -> list[DomainReport]:
+    """Carry out `plan_setup(home, **options)`. A source that fails is left out with a warning."""
+    return run_setup(plan_setup(home, **options), client).domains
+
+
+def run_setup(
+    plan: SetupPlan, client: Client, on_progress: Callable[[SetupProgress], None] = lambda progress: None
+) -> SetupReport:
+    """However it ends, the home answers as after the last stage, and the next run carries on from there.
+
+    `on_progress` is called often and from two threads, and may raise to stop the run.
     """
-    home = Home(home)
-    sets = rating_sets(domains, movielens)
-    home.read(lambda snapshot: _refuse_to_replace(snapshot, sets))
-    log.info("Step 1 of 4: downloading the rating sets. They are other people's work, on these terms:")
-    for each in sets:
-        log.info("  %s: %s\n    %s", each.domain, each.about.credit, each.about.terms)
-    log.info("  articles: Wikipedia's contributors\n    CC BY-SA 4.0")
-    downloaded = _download(client, sets, home.folder("downloads"))
-
-    if "vocabulary" in home.snapshot() and Vocabulary.open(home).complete:
-        log.info("Step 2 of 4 is not needed: the vocabulary is a whole Wikipedia.")
-    else:
-        log.info("Step 2 of 4: fetching the items' articles")
-        # A domain that has not been built would displace the starter catalogue, so these wait aside.
-        with scratch_home(home, "waiting") as waiting, Wikipedia(home, client) as wikipedia:
-            for each, path in downloaded:
-                _add(waiting, each, path)
-            fetch_for_domains(wikipedia, home=waiting, limit=limit)
-            wikipedia.save()
-
-    log.info("Step 3 of 4: matching")
-    reports = [_add(home, each, path) for each, path in downloaded]
-    log.info("Step 4 of 4: building")
-    build(home)
-    return reports
+    log.info("Setup downloads other people's work, on these terms:")
+    for each in plan.downloads:
+        log.info("  %s", each)
+    tracker = _Tracker(on_progress)
+    requests = sum(r.expected // WORKS_AT_ONCE + r.size // TITLES_AT_ONCE for r in plan.recipes)
+    with (
+        _alone(plan.home),
+        Wikipedia(plan.home, client) as wikipedia,
+        errands(tracker.watch) as network,
+        progress_bar(_ASKING, requests) as advance,
+    ):
+        return _Run(plan, wikipedia, network, tracker, advance).run()
 
 
-def _download(client: Client, sets: Sequence[RatingSet], folder: Path) -> list[tuple[RatingSet, Path]]:
-    downloaded, failures = [], {}
-    with FileLock(folder / "lock"):  # two runs must not add to one partial file
-        for each in sets:
-            try:
-                downloaded.append((each, each.download(client, folder)))
-            except NetworkError as error:
-                failures[each.domain] = error
-    if not downloaded:
-        raise failures[sets[0].domain]
-    for domain, failure in failures.items():
-        log.warning(Note(f"Carrying on without {domain}. {failure}", "set-left-out", domain=domain))
-    return downloaded
+@contextmanager
+def _alone(home: Home) -> Iterator[None]:
+    try:
+        held = FileLock(home.folder("downloads") / "lock").acquire(timeout=0)
+    except Timeout:
+        raise SegueError("Setup is running in this home already.", "setup-running") from None
+    with held:
+        yield
 
 
-def _refuse_to_replace(snapshot: Snapshot, sets: Sequence[RatingSet]) -> None:
-    for each in sets:
-        name = each.domain
-        if f"domain/{name}" in snapshot and StoredDomain(snapshot, name).about.credit != each.about.credit:
-            raise SegueError(
-                f"You already have a domain of your own named {name!r}.", "own-domain", domain=name
+class _Tracker:
+    def __init__(self, report: Callable[[SetupProgress], None]) -> None:
+        self._report = report
+        self._steps: dict[str, Step] = {}
+        self.stages_built = 0
+
+    def watch(self, step: Step) -> None:
+        self._steps[step.label] = step
+        running = {label: step for label, step in self._steps.copy().items() if step.running}
+        left = running[_ASKING].seconds_left if _ASKING in running else None
+        self._report(SetupProgress(self.stages_built, {k: step.share for k, step in running.items()}, left))
+
+
+class _Run:
+    def __init__(
+        self, plan: SetupPlan, wikipedia: Wikipedia, network: Errands, tracker: _Tracker, advance: Advance
+    ) -> None:
+        self._plan, self._home, self._wikipedia = plan, plan.home, wikipedia
+        self._network, self._tracker, self._advance = network, tracker, advance
+        self._ask = partial(network.start, WIKIPEDIA.name)
+        self._stock = Stock(plan, wikipedia, network, self._language())
+
+    def run(self) -> SetupReport:
+        plan, stock, cache = self._plan, self._stock, self._wikipedia.cache
+        if plan.refresh and cache.get([_LISTED]):
+            cache.forget(LISTINGS)
+        self._gather_first()
+        leads = self._outdated_leads()
+        early = len(leads) // 4
+        slices = [
+            titles for part in (leads[:early], leads[early:]) for titles in in_batches(part, _LEADS_AT_ONCE)
+        ]
+        fetches = [
+            self._ask(partial(self._wikipedia.fetch_leads, titles, self._advance)) for titles in slices
+        ]
+        rated = partial(look_up_ids, self._wikipedia, list(stock.ratings), plan.most_rated, stock.language)
+        ids = self._network.start("Wikidata", rated)
+        for titles, fetch in zip(slices, fetches, strict=True):
+            fetch.get()
+            if not fetches[-1].ready():
+                self._encode(titles)
+                if early and titles[-1] == leads[early - 1]:
+                    self._publish(2)
+        ids.get()
+        self._network.attempt(WIKIPEDIA.name, self._finish_articles)
+        self._publish(STAGES)
+        cache.put({_LISTED: True})
+        reports = [stock.reports[recipe.name] for recipe in plan.recipes if recipe.name in stock.reports]
+        return SetupReport(reports, self._network.failures)
+
+    def _language(self) -> str:
+        try:
+            return self._wikipedia.site.language
+        except NetworkError as error:
+            self._network.fail(WIKIPEDIA.name, error)
+        stored = self._home.read(stored_vocabulary)
+        return stored.language if stored else "en"
+
+    def _gather_first(self) -> None:
+        """Get the clickstream, the ratings and the lists, and build as soon as there is something to."""
+        stock, recipes, client = self._stock, self._plan.recipes, self._wikipedia.client
+        month = self._network.start(CLICKSTREAM.name, self._download_month)
+        downloads = {
+            recipe.name: self._network.start(ratings.name, partial(ratings.download, client, self._home))
+            for recipe in recipes
+            if (ratings := ratings_for(recipe))
+        }
+        listings = [(recipe.name, self._ask(partial(self._list, recipe))) for recipe in recipes]
+        if path := month.get():
+            stock.clickstream = self._network.attempt(CLICKSTREAM.name, partial(self._read_month, path))
+        stock.ratings = {name: path for name, download in downloads.items() if (path := download.get())}
+        for count, (name, listing) in enumerate(listings, 1):
+            if (works := listing.get()) is not None and works.height:
+                stock.works[name] = works
+            is_due = count >= min(_FIRST_DOMAINS, len(listings)) and not self._tracker.stages_built
+            if is_due and (stock.works or stock.ratings):
+                self._publish_first()
+        if not self._tracker.stages_built:
+            failure = self._network.failures.get(WIKIPEDIA.name)
+            wanted = " or ".join(repr(name) for r in recipes for name in r.infoboxes or [r.category])
+            raise failure or SegueError(
+                f"{self._wikipedia.url} has no articles for {wanted}. Check the name."
             )
 
+    def _publish_first(self) -> None:
+        """Unless an earlier run has done as much."""
+        if self._stock.clickstream is None and self._home.read(self._stock.is_listed):
+            self._tracker.stages_built = 1
+        else:
+            self._publish(1)
 
-def _add(home: Home, ratings: RatingSet, path: Path) -> DomainReport:
-    try:
-        return add_domain(home, ratings.domain, path, credit=ratings.about.credit, terms=ratings.about.terms)
-    except DamagedError:
-        raise
-    except SegueError as error:
-        shutil.rmtree(path if path.is_dir() else path.parent)
-        problem = f"The download of {ratings.name} was unusable and is discarded ({error})"
-        raise SegueError(problem, "try-later") from error
+    def _download_month(self) -> Path | None:
+        """A month that is newer than the vocabulary's."""
+        if not self._plan.clickstream:
+            return None
+        stored, folder = self._home.read(stored_vocabulary), self._home.claim(_MONTHS)
+        held = stored.clickstream if stored else ""
+        return download_clickstream(self._wikipedia.client, folder, self._stock.language, held=held)
+
+    def _read_month(self, path: Path) -> Clickstream:
+        try:
+            return read_clickstream(path)
+        except SegueError:
+            self._home.discard(path.parent)
+            raise
+
+    def _list(self, recipe: Recipe) -> pl.DataFrame:
+        wikipedia, advance = self._wikipedia, self._advance
+        tables = [with_infobox(wikipedia, name, advance) for name in recipe.infoboxes]
+        if recipe.category:
+            most = _CATEGORY_CHOICE * recipe.size
+            tables.append(in_category(wikipedia, recipe.category, advance, depth=recipe.depth, most=most))
+        works = pl.concat(tables).unique("title")
+        if works.is_empty():
+            log.warning("%s lists no articles for %s.", wikipedia.url, recipe.name)
+        elif self._stock.language == "en":
+            wikipedia.identify(set(items.starter_titles(recipe)).difference(works["title"]), "Starter titles")
+        return works
+
+    def _outdated_leads(self) -> list[str]:
+        """The listed works whose leads are new or have changed, most read first."""
+        chosen = self._stock.chosen(Vocabulary.open(self._home)).values()
+        if not chosen:
+            return []
+        works = pl.concat(chosen).sort("views", "length", "title", descending=True)
+        return self._wikipedia.outdated(dict(zip(works["title"], works["revision"], strict=True)))
+
+    def _encode(self, titles: Sequence[str]) -> None:
+        """Leave in the encoder's cache the vectors that the next build will want."""
+        if encoder := self._home.read(encoder_in):
+            encoder.encode_all(
+                [
+                    without_name(split_qualifier(page.title)[0], summary_of(page.description, page.text))
+                    for page in self._wikipedia.leads(titles)
+                ]
+            )
+
+    def _finish_articles(self) -> None:
+        """Check the commonest links that nobody has read, since most of those go through redirects.
+
+        A wiki in another language has other infoboxes. There, the rated items' titles are guessed.
+        """
+        stock, wikipedia, vocabulary = self._stock, self._wikipedia, Vocabulary.open(self._home)
+        if vocabulary.complete:
+            return
+        titles = (title for works in stock.chosen(vocabulary).values() for title in works["title"])
+        targets = commonest_targets(wikipedia.leads(titles))
+        unread = targets.filter(items.views_of(targets, vocabulary) == 0)
+        wikipedia.identify(unread.head(_CHECKED_TARGETS), "Link targets")
+        if unlisted := [name for name in stock.ratings if name not in stock.works]:
+            fetch_for_domains(wikipedia, domains=unlisted, limit=self._plan.most_rated)
+            if len(wikipedia):
+                wikipedia.save()
+
+    def _publish(self, stage: int) -> None:
+        has_month = self._stock.clickstream is not None
+        with progress_bar(f"Building stage {stage} of {STAGES}", None):
+            self._stock.publish()
+            self._tracker.stages_built = stage
+        if has_month:
+            self._home.discard(self._home.claim(_MONTHS))  # the vocabulary holds all of it now
+        log.info("Stage %d of %d is built, and in use.", stage, STAGES)

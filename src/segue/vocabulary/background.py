@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,9 +10,13 @@ T = TypeVar("T")
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """The same items, each made in another thread while the one before is in use."""
+    context = copy_context()  # so that whoever watches the progress still sees it
+
+    def make_next() -> T | None:
+        return context.run(next, items, None)
+
     with ThreadPoolExecutor(1) as background:
-        start_next = partial(background.submit, copy_context().run, next, items, None)
-        coming = start_next()
+        coming = background.submit(make_next)
         while (item := coming.result()) is not None:
-            coming = start_next()
+            coming = background.submit(make_next)
             yield item
