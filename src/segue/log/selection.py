@@ -108,9 +108,8 @@ def _situations(view: View, context: Context, catalogue: Catalogue, home: Home) 
         yield mail | during(view, meetings)
     if context.near:
         inside = partial(_inside, context, place, gazetteer)
-        named = _naming_place(view, _spellings(context, place, catalogue)) | _held(
-            view, places, place, inside
-        )
+        named = _naming_place(view, _spellings(context, place, catalogue))
+        named |= _held(view, places, place, inside)
         located = ~np.isnan(view.events["latitude"])
         located[located] = inside(view.events["latitude"][located], view.events["longitude"][located])
         yield named | during(view, located, gap=DAY) | during(view, named & view.of_kind("event"))
