@@ -9,6 +9,9 @@ from support import SCENES
 
 from segue.domains.store import add_domain
 from segue.evaluation import LeaveOut, evaluate, load_catalogue
+from segue.evaluation.scoring import Fitted, run
+from segue.recommender import Recommender
+from segue.strategies import strategy_named
 from segue.vocabulary.tables import import_links
 
 
@@ -56,6 +59,21 @@ def test_tuning_starts_from_the_live_settings_and_hands_its_winner_to_a_build(fi
     staged, live = cli("builds", "--json").json["builds"]
     assert staged["strategies"]["item-knn"] == winner and live["current"] and staged["id"] in outcome.err
     assert "give --tune" in cli("evaluate", "films", "--build").err
+
+
+def test_the_lists_that_are_judged_are_those_that_users_get(filled, home):
+    names = [f"{scene} films {n}" for scene in SCENES for n in range(12)]
+    creators = [f"Director {place // 4}" for place in range(len(names))]
+    items = pl.DataFrame({"item": names, "title": names, "article": names, "creator": creators})
+    add_domain(home, "films", likes("films").rename({"article": "item"}), items=items)
+    split = LeaveOut("films").split(load_catalogue(home))
+    fitted = Fitted.of(strategy_named("bridge"), split.train)
+    recommender, films = Recommender(fitted.catalogue, {"bridge": fitted.model}), split.target
+    for case, listed in zip(split.cases, run(fitted, split).lists, strict=True):
+        served = recommender.recommend("films", profile=case.profile, explain=False)
+        assert [films.ids[item] for item in listed] == [result.item for result in served]
+        plain = recommender.recommend("films", profile=case.profile, explain=False, per_creator=0)
+        assert [result.item for result in plain] != [result.item for result in served]
 
 
 def test_a_report_gives_data_frames(filled, home):

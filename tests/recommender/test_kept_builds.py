@@ -52,6 +52,11 @@ def test_a_rollback_brings_back_the_earlier_answers(first, home, cli):
     assert second.id in cli("builds", "rollback").out
 
 
+def test_only_the_first_build_says_what_an_encoder_would_add(home, cli):
+    add_domain(home, "films", RATINGS)
+    assert [cli("build").err.count("segue encoder add") for _ in range(2)] == [1, 0]
+
+
 def test_mistakes_are_named(first, cli):
     assert first.id in cli("builds", "use", "nonsense").err
     assert "was live before" in cli("builds", "rollback").err
@@ -90,6 +95,8 @@ def test_the_default_strategy_lasts_until_it_is_dropped(first, home):
     assert {"bridge", "ease"} < build(home, default="ease:penalty=7").seconds.keys()
     assert build(home, default="EASE").build.strategies["ease"]["penalty"] == 7
     assert build(home).build.default == "ease"
+    recommender = load(home)
+    assert recommender.recommend("films", "Heat") == recommender.recommend("films", "Heat", strategy="ease")
     assert build(home, drop=["ease"]).build.default == "bridge"
     assert roll_back(home).default == "ease"
 

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import socket
+import sqlite3
 import stat
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -89,6 +90,16 @@ def test_a_fault_in_the_home_is_503_and_shows_no_path(client, home):
     (home.folder("logs") / "me.sqlite").write_bytes(b"rubbish" * 1000)
     response = client.get("/log")
     assert response.status_code == 503 and str(home.path) not in response.text
+
+
+def test_a_locked_log_is_503(client, home, fill_log):
+    fill_log(home)
+    with closing(sqlite3.connect(home.path / "logs/me.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        response = client.post("/log/feedback", json={"article": "Amélie", "opinion": "like"})
+        assert client.post("/recommend", json={"domain": "music"}).status_code == 200
+    assert (response.status_code, response.json()["cause"]) == (503, "locked-log")
+    assert "Retry-After" in response.headers
 
 
 def test_beyond_loopback_metrics_need_a_service_token(connect, home):

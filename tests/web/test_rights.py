@@ -1,6 +1,7 @@
 """Whatever routes the API has, a log opens only to its owner's token."""
 
 import sqlite3
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,15 @@ from segue.log import Log
 from segue.web.guard import Access
 from segue.web.tokens import Tokens
 
-# What only the owner's log can put into an answer.
-PRIVATE = ("Lagaan", "onerror", "ratings.csv", '"from_log":true', '"wished":true')
+# A token, and what only the owner's log can put into an answer.
+PRIVATE = ("segue_", "Lagaan", "onerror", "ratings.csv", '"from_log":true', '"wished":true')
 KNOWN = {  # values that get a request past its checks, by the name of a parameter or a field
     "domain": "music",
     "article": "Amélie",
     "title": "Amélie",
+    "members": "music",
+    "user": "music:cust-2",
+    "item": "music:Amélie",
     "like": "Amélie",
     "dislike": "Amélie",
     "source": "letterboxd",
@@ -66,6 +70,13 @@ def requests(document, job):
                         yield method, path, query, body | taste | {name: value}
 
 
+def send(everything, caller):
+    with caller:
+        return [
+            caller.request(method, path, params=query, json=body) for method, path, query, body in everything
+        ]
+
+
 def writes_to_a_log(request):
     method, path, _, _ = request
     return path.startswith("/log") and method != "get"
@@ -80,10 +91,7 @@ def ask_everything(client, home):
     # Reading comes first, so that a caller's own feedback is not yet in their log.
     everything = sorted(requests(client.get("/openapi.json").json(), job), key=writes_to_a_log)
 
-    def ask(other):
-        return [other.request(verb, path, params=query, json=body) for verb, path, query, body in everything]
-
-    return ask
+    return partial(send, everything)
 
 
 def state(home):
@@ -125,6 +133,24 @@ def test_without_a_persons_token_no_log_is_even_opened(ask_everything, connect, 
     assert max(response.status_code for response in responses) < 500
     refusals = {response.status_code for response in responses if response.url.path.startswith("/api/v1/log")}
     assert refusals == {403 if caller == "service" else 401}
+
+
+def test_only_a_service_token_reaches_customers_or_changes_a_shop(connect, home, service):
+    segue.add_domain(home, "music", "user,article\ncust-1,Amélie\ncust-1,Air\ncust-2,Air\n".encode())
+    segue.build(home)
+    everything = list(requests(service.get("/openapi.json").json(), job="none"))
+
+    def ask(caller):
+        return {
+            each.url.path for each in send(everything, caller) if each.is_success and "cust-" in each.text
+        }
+
+    before = home.snapshot().files, segue.load(home).recommend("music", user="music:cust-2")
+    assert ask(connect()) == ask(connect(token=Tokens(home).add("sam"))) == set()
+    assert (home.snapshot().files, segue.load(home).recommend("music", user="music:cust-2")) == before
+    assert {"/api/v1/audience", "/api/v1/recommend/batch"} <= ask(
+        connect(token=Tokens(home).add("shop", service=True))
+    )
 
 
 def test_the_catalogue_is_open_on_loopback_though_the_log_is_not(anonymous, home, fill_log):

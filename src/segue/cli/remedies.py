@@ -17,6 +17,7 @@ COMMON: Remedies = {
     "no-vocabulary": "Run `segue setup` or `segue vocab import`.",
     "damaged-vocabulary": "Import the vocabulary again, then run `segue build`.",
     "damaged-domain": "Add that domain again with `segue domain add`, then run `segue build`.",
+    "no-encoder": "Run `segue encoder add`, then `segue build`.",
     "damaged-builds": "Remove that build with `segue builds remove ID`.",
     "damaged-build": "Run `segue build` to make it again.",
     "damaged-log": "Run `segue doctor --repair`, to set it aside and restore its last good copy, if any.",

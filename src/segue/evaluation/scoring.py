@@ -21,6 +21,8 @@ from segue.evaluation import metrics
 from segue.evaluation.members import community_of
 from segue.evaluation.protocols import Case, Split
 from segue.evaluation.settings import DEFAULTS, Settings
+from segue.recommender import Recommender, Request
+from segue.recommender.plan import Plan
 from segue.storage import Arrays, Floats, Ints, Mask, top_indices
 from segue.strategies import Model, Query, Strategy
 from segue.strategies.helpers.ranking import liked_part, own_items
@@ -127,22 +129,30 @@ class _Judge:
         self.full, self.span = full, community_of(target).shards[0].load().span
 
     def all(self, cases: Sequence[Case]) -> list[UserResult]:
-        return list(map(self.one, cases))
+        name = self.fitted.strategy.name
+        request = Request(self.domain.name, top=self.top, adventure=self.adventure, strategy=name)
+        plan = Recommender(self.fitted.catalogue, {name: self.fitted.model}).plan(request)
+        return [self._one(case, plan) for case in cases]
 
-    def one(self, case: Case) -> UserResult:
+    def _one(self, case: Case, plan: Plan) -> UserResult:
         query = Query(self.domain, case.profile, self.adventure, case.attributes)
         try:
-            scores, length, refusal = self.fitted.answer(query, self.route), self.top, None
+            scores, refusal = self.fitted.answer(query, self.route), None
         except CannotServeError as error:
-            scores, length, refusal = np.zeros(len(self.domain)), 0, error.with_traceback(None)
+            scores, refusal = np.zeros(len(self.domain)), error.with_traceback(None)
         withheld, extent = scores[case.items], (scores.min(), scores.max())
-        scores[own_items(self.domain, case.profile)] = -np.inf
+        # A round trip, or a later period, may look for the profile's own items.
+        seen = np.setdiff1d(case.profile.nodes, self.domain.nodes[case.items], assume_unique=True)
+        listing = query._replace(profile=Profile(seen, np.ones(len(seen), np.float32)))
+        scores[own_items(self.domain, listing.profile)] = -np.inf
         scores[self.barred] = -np.inf
-        scores[case.items] = withheld  # a round trip, or a later period, may look for the profile's own items
-        items, ranks = top_indices(scores, length), metrics.ranks_of(scores, case.items)
+        ranks = metrics.ranks_of(scores, case.items)
+        if refusal:
+            scores[:] = -np.inf
+        items = _listed(plan, listing, scores)
         item_scores = scores[items]
         scores[self.in_head] = -np.inf
-        tail, wanted_tail = top_indices(scores, length), case.wanted[~self.in_head[case.wanted]]
+        tail, wanted_tail = _listed(plan, listing, scores), case.wanted[~self.in_head[case.wanted]]
         figures = metrics.accuracy(items, case.wanted, self.top)._asdict() | {
             "tail_ndcg": metrics.accuracy(tail, wanted_tail, self.top).ndcg,
             "novelty_gain": metrics.weighted_ndcg(items, case.wanted, self.novelty, self.top),
@@ -163,6 +173,12 @@ class _Judge:
             figures["kendall_tau"] = metrics.kendall_tau(foretold, case.values)
             figures["boldness"] = metrics.boldness((foretold - min(extent)) / (np.ptp(extent) or nan))
         return UserResult(items, item_scores, withheld, ranks[case.liked], predicted, figures, refusal)
+
+
+def _listed(plan: Plan, query: Query, scores: Floats) -> Ints:
+    """The list as users get it: with no hidden item, few of one creator, and series in order."""
+    items, _ = plan.best(query, scores)
+    return np.array(items, np.intp)
 
 
 def liked_items(domain: Domain, profile: Profile) -> Ints:

@@ -85,7 +85,11 @@ def build(
     if not live and home.read(_is_older):  # it could not be kept, and so would not stay live
         _build_again(home)
     with home.edit() as edit:
-        return _build(edit, _choose(edit, asked, drop, default), mapper, live=live)
+        is_first = not (RECORD in edit or edit.under("builds"))
+        report = _build(edit, _choose(edit, asked, drop, default), mapper, live=live)
+    if is_first and report.build.encoder is None:
+        _log.info(Note("With a sentence encoder, lists would follow what items are about too.", "no-encoder"))
+    return report
 
 
 def load(home: HomeLike = None, *, build: str | None = None) -> Recommender:
@@ -127,7 +131,12 @@ def _starter(home: Home) -> Home:
 
     if not home.exists():
         _log.info("There is no home at %s yet, so this makes a new one.", home.path)
-    return starter_home(home, LAYOUT, build)
+    return starter_home(home, LAYOUT, _build_plainly)
+
+
+def _build_plainly(home: Home) -> None:
+    with home.edit() as edit:
+        _build(edit, _choose(edit, {}), None)
 
 
 def _is_older(snapshot: Snapshot) -> bool:

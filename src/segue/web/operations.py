@@ -64,6 +64,7 @@ def metrics(request: Request) -> Response:
         GaugeMetricFamily("segue_build_stale", "Whether the data has changed since the build.", build.stale),
         GaugeMetricFamily("segue_ready", "As /ready says.", not service.is_behind),
         GaugeMetricFamily("segue_starter", "Whether the starter catalogue answers.", build.starter),
+        GaugeMetricFamily("segue_store_up", "Whether the live store answers.", recommender.live.reachable),
         items,
     ]
     return Response(generate_latest(_Collected(found)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
