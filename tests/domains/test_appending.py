@@ -140,3 +140,16 @@ def test_a_review_never_replaces_unapplied_work(home, cli, tmp_path):
         assert path.read_text() == work
     assert cli("domain", "correct", "films", path).code == cli(*review).code == 0
     assert "Home Video" in path.read_text()
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.write_text("[{"), lambda path: path.unlink()])
+def test_damaged_corrections_stop_an_import_until_their_copy_is_restored(home, cli, damage):
+    add_domain(home, "films", items=b"item,title\n1,Dune\n")
+    correct_domain(home, "films", b"item,article\n1,Dune (1984 film)\n")
+    rebuilt(home)
+    damage(home.path / "corrections/films.json")
+    with pytest.raises(SegueError, match="damaged or missing"):
+        add_domain(home, "films", items=b"item,title\n1,Dune\n")
+    assert "doctor --repair" in cli("doctor").err
+    assert "Restored 1 correction" in cli("doctor", "--repair").out
+    assert draft_of(home).items[0].article == "Dune (1984 film)"

@@ -311,7 +311,7 @@ def test_an_acknowledged_event_survives_a_kill(home):
     assert history(segue.load(home).live, "dan") == {"tea": 4}
 
 
-def test_reading_makes_no_store_and_a_damaged_one_leaves_the_build(home):
+def test_reading_makes_no_store_and_a_damaged_one_leaves_the_build(home, cli):
     assert history(open_shop(home), "bob") == {"saw": 4, "axe": 5}
     assert not (home.path / "live").exists()
     (home.folder("live") / "store.sqlite").write_bytes(b"not a database" * 100)
@@ -320,6 +320,7 @@ def test_reading_makes_no_store_and_a_damaged_one_leaves_the_build(home):
     for attempt in (lambda: live.add_events([event("bob", "tea")]), lambda: segue.build(home)):
         with pytest.raises(StoreError):
             attempt()
+    assert "store.sqlite" in cli("doctor").err
 
 
 @pytest.mark.parametrize("seed", range(3))

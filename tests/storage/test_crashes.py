@@ -52,6 +52,8 @@ COMMANDS = [
     "log export backup.jsonl",
     "vocab import more-links.csv",
     "domain add others likes.csv",
+    "domain correct films fixes.csv",
+    "domain remove films",
     "build --strategy ease",
     "serve token add robin",
 ]
@@ -74,7 +76,7 @@ def state(folder, catalogue):
     for key in snapshot.files:
         arrays = snapshot.open(key).arrays.values()
         found[key] = key.startswith("build") or [zlib.crc32(array.tobytes()) for array in arrays]
-    found = {key: value for key, value in found.items() if not key.startswith("builds/")}
+    found = {key: value for key, value in found.items() if not re.search("^builds/|/matches$", key)}
     for person in ("me", "robin"):
         log = Log(home, person=person)
         log.export(lines := io.BytesIO(), catalogue)

@@ -20,7 +20,8 @@ app = new_app()
 def doctor(
     ctx: typer.Context,
     repair: Annotated[
-        bool, typer.Option("--repair", help="Restore a damaged log or manifest. Nothing is deleted.")
+        bool,
+        typer.Option("--repair", help="Restore damaged logs, corrections or manifest. Nothing is deleted."),
     ] = False,
 ) -> None:
     """Check the home folder's files and logs, and say how to mend any that are damaged."""
@@ -40,18 +41,24 @@ def doctor(
 
 
 def _problems(home: Home, logs: list[Log]) -> Iterator[object]:
+    from segue.domains.corrections import damaged_corrections
+    from segue.domains.live.store import LiveStore
+
     try:
         yield from home.damage()
     except DamagedError as error:
         yield error
-    for log in logs:
+    yield from damaged_corrections(home)
+    for check in (*(log.check for log in logs), LiveStore(home).check):
         try:
-            log.check()
+            check()
         except SegueError as error:
             yield error
 
 
 def _repair(home: Home, logs: list[Log]) -> Iterator[str]:
+    from segue.domains.corrections import repair_corrections
+
     try:
         home.snapshot()
     except DamagedError:
@@ -59,6 +66,7 @@ def _repair(home: Home, logs: list[Log]) -> Iterator[str]:
         yield "Made the manifest again." + (
             f" The parts that it does not name are in {aside}." if aside else ""
         )
+    yield from repair_corrections(home)
     for log in logs:
         if (done := log.repair()) is None:
             continue

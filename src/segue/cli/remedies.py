@@ -23,6 +23,7 @@ COMMON: Remedies = {
     "damaged-log": "Run `segue doctor --repair`, to set it aside and restore its last good copy, if any.",
     "unmoved-store": "Move it with `segue domain store URL`.",
     "store-down": "`segue domain store` shows which one this home uses.",
+    "damaged-corrections": "Run `segue doctor --repair`, to set it aside and restore its copy.",
     "damaged-manifest": "Nothing is lost: run `segue doctor --repair`.",
 }
 

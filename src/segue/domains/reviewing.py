@@ -1,5 +1,6 @@
 """A person's review of a domain's matches."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
         domain = StoredDomain(edit, name)
         chosen = _chosen(domain, table)
         domain.items = domain.items.with_columns(correction=chosen.fill_null(domain.items["correction"]))
-        save_corrections(domain.items, domain.home, domain.name)
+        edit.afterwards.append(partial(save_corrections, domain.items, domain.home, domain.name))
         matches = domain.matches(vocabulary_in(edit))
     unknown = matches["found"].filter((matches["status"] != "matched") & (chosen != NO_ARTICLE))
     return Corrected(chosen.count(), unknown.to_list(), count_matches(matches))

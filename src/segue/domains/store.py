@@ -1,15 +1,17 @@
 """The domains in a home: adding, listing, correcting and removing them, and loading them for a build."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import polars as pl
 
-from segue.domains.corrections import corrections_file
+from segue.domains.corrections import delete_corrections
 from segue.domains.domain import About, Draft
 from segue.domains.drafting import draft_of
 from segue.domains.importing.adding import DomainImport
@@ -21,6 +23,7 @@ from segue.domains.importing.matches import count_matches, queries_of
 from segue.domains.importing.reading import Importer
 from segue.domains.importing.report import AppendReport, DomainReport, MatchCounts
 from segue.domains.layout import StoredDomain, known_name, vocabulary_in
+from segue.domains.live import StoreError
 from segue.domains.live.store import LiveStore
 from segue.domains.ratings import Scale
 from segue.domains.reviewing import correct_domain as correct_domain
@@ -169,8 +172,17 @@ def remove_domain(home: HomeLike, name: str) -> None:
     with home.edit() as edit:
         name = known_name(edit, name)
         edit.drop(f"domain/{name}")
+        LiveStore(home).mark()  # if the store is down, nothing is changed
+        edit.afterwards.append(partial(_delete_the_rest, home, name))
+
+
+def _delete_the_rest(home: Home, name: str) -> None:
+    try:
         LiveStore(home).drop(name)
-    corrections_file(home, name).unlink(missing_ok=True)
+        delete_corrections(home, name)
+    except (OSError, StoreError) as error:
+        message = "%s is removed, but a new domain of that name may find its live data or corrections. %s"
+        logging.getLogger(__name__).warning(message, name, error)
 
 
 def domain_queries(home: HomeLike, name: str) -> tuple[str, list[Query]]:

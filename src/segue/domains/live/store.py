@@ -13,9 +13,9 @@ import numpy as np
 from segue.domains.domain import Mark
 from segue.domains.fields import Cell
 from segue.domains.listings import Changes
-from segue.domains.live.database import FOLDER, TABLES, Database, StoreError, file_of, url_file_of
+from segue.domains.live.database import FOLDER, SQLITE, TABLES, Database, StoreError, file_of, url_file_of
 from segue.domains.ratings import MOST_SHARDS, shard_of
-from segue.errors import SegueError
+from segue.errors import DamagedError, SegueError
 from segue.storage import Home, Mask
 from segue.storage.atomic import atomic_write
 
@@ -72,6 +72,15 @@ class LiveStore:
             return Mark(store, last)
         self._reader.close()
         raise _moved()
+
+    def check(self) -> None:
+        """Raise unless the store can be reached and, if it is the home's file, is whole."""
+        self.mark()
+        if self._reader.exists() and self._reader.dialect is SQLITE:
+            ((verdict,), *_) = self._reader.read("PRAGMA integrity_check")
+            if verdict != "ok":
+                path = file_of(self._home)
+                raise DamagedError(f"{path} is damaged. Restore it from a backup.", path=path)
 
     def events_of(self, domain: str, user: str, after: int) -> list[StoredEvent]:
         where = "WHERE domain = ? AND member = ? AND sequence > ? ORDER BY sequence"
