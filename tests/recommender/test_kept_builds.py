@@ -129,13 +129,26 @@ def test_a_pack_answers_alike_in_an_empty_home_and_holds_nothing_personal(first,
     ]
 
 
+def test_a_loaded_pack_takes_live_events_from_its_new_homes_store(first, home, elsewhere, tmp_path):
+    load(home).live.add_events({"domain": "films", "user": f"new-{n}", "item": "Up"} for n in range(5))
+    build(home)
+    pack_build(home, path := tmp_path / "films.segue")
+    assert b"new-1" not in path.read_bytes()
+    load_build(elsewhere, path)
+    load(elsewhere).live.add_events([{"domain": "films", "user": "sam", "item": "Heat"}])
+    assert {each.title for each in load(elsewhere).recommend("films", user="films:sam")} == {"Up", "Jaws"}
+    with pytest.raises(SegueError, match="cust-1"):
+        load(elsewhere).recommend("films", user="films:cust-1")
+
+
 def test_histories_are_packed_when_asked_for(first, home, elsewhere, tmp_path):
     build(home, default="user-knn")
     with pytest.raises(SegueError, match="may hold members' histories"):
         pack_build(home, path := tmp_path / "films.segue")
     pack_build(home, path, histories=True)
     load_build(elsewhere, path)
-    assert load(elsewhere).recommend("films", "Heat") == load(home).recommend("films", "Heat")
+    here, there = (load(each).recommend("films", user="films:cust-1") for each in (home, elsewhere))
+    assert here and here == there
 
 
 @pytest.mark.parametrize("name", sorted(packs.IMPERSONAL))

@@ -1,5 +1,6 @@
 """Whatever routes the API has, a log opens only to its owner's token."""
 
+import re
 import sqlite3
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from segue.web.guard import Access
 from segue.web.tokens import Tokens
 
 # A token, and what only the owner's log can put into an answer.
-PRIVATE = ("segue_", "Lagaan", "onerror", "ratings.csv", '"from_log":true', '"wished":true')
+PRIVATE = re.compile(r'segue_[\w-]{43}|Lagaan|onerror|ratings\.csv|"from_log":true|"wished":true')
 KNOWN = {  # values that get a request past its checks, by the name of a parameter or a field
     "domain": "music",
     "article": "Amélie",
@@ -99,7 +100,7 @@ def state(home):
 
 
 def leaks(responses):
-    return {response.url.path for response in responses if any(text in response.text for text in PRIVATE)}
+    return {response.url.path for response in responses if PRIVATE.search(response.text)}
 
 
 def test_these_requests_do_reach_the_log_with_its_owners_token(ask_everything, client, home):
