@@ -154,7 +154,7 @@ def test_a_new_build_is_picked_up_and_no_request_fails_meanwhile(client, home):
 
     likes = pl.DataFrame({"user": ["a", "a", "b"], "article": ["Chess", "Go", "Go"]})
     add_domain(home, "games", likes)
-    assert domains() == ["books", "films", "music"]
+    assert domains() == ["books", "films", "games", "music", "tv"]
     segue.build(home)
     assert domains() == ["games"]
     (home.path / "manifest.json").write_text("{")
