@@ -58,6 +58,12 @@ def test_the_rate_is_what_wikimedia_allows_the_contact(monkeypatch, contact, rat
         assert client.rate("http://127.0.0.1/api.php") == 200
 
 
+def test_wikimedias_other_services_are_asked_once_a_second(monkeypatch):
+    monkeypatch.delenv("SEGUE_RATE")
+    with Client(contact="jane@wikimail.org") as client:
+        assert [client.rate(http.SERVICES[name]) for name in ("api", "dumps", "wikidata")] == [200, 60, 60]
+
+
 def test_a_contact_that_wikimedia_would_ignore_for_its_length_is_refused():
     with pytest.raises(SegueError, match="too long"):
         Client(contact="x" * 500 + "@wikimail.org")

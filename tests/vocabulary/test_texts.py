@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 from segue import SegueError
-from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.tables import import_links
 
 TEXTS = (
@@ -48,12 +47,12 @@ def test_long_texts_are_cut_between_words(tmp_path):
     assert summaries(vocabulary) == {"A": " ".join(["naïve"] * 333), "B": "語" * 2000}
 
 
-def test_texts_outlast_an_addition(tmp_path):
-    import_links(tmp_path, texts=pl.DataFrame({"article": ["A", "B"], "text": ["old", "old"]}))
-    assembly = Assembly()
-    assembly.add_texts(["B", "C"], texts=["new", "new"])
-    vocabulary = assembly.save(tmp_path)
+def test_texts_alone_are_added_to_the_vocabulary(tmp_path):
+    links = pl.DataFrame({"source": ["A"], "target": ["B"]})
+    import_links(tmp_path, links, texts=pl.DataFrame({"article": ["A", "B"], "text": "old"}), language="de")
+    vocabulary = import_links(tmp_path, texts=pl.DataFrame({"article": ["B", "C"], "text": "new"}))
     assert summaries(vocabulary) == {"A": "old", "B": "new", "C": "new"}
+    assert (vocabulary.info()["links"], vocabulary.language) == (1, "de")
 
 
 @pytest.mark.parametrize(

@@ -40,11 +40,11 @@ def import_tables(
         typer.Option(metavar="FILE", help="A table with the columns article, text and perhaps description."),
     ] = None,
     language: Annotated[
-        str, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from.")
-    ] = "en",
+        str | None, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from, if not `en`.")
+    ] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Replace the vocabulary with one read from tables.
+    """Replace the vocabulary with one read from tables. With no links, add texts to it.
 
     \b
     segue vocab import links.parquet --categories categories.tsv --texts texts.csv

@@ -35,6 +35,7 @@ SERVICES = {
 
 # Wikimedia's robot policy (2026): requests a minute with and without a contact, and seconds.
 RATE, ANONYMOUS_RATE = 200, 10
+_RATE_OF_OTHER_SERVICES = 60
 _SLOW_REPLY, _REST_AFTER_SLOW_REPLY = 1, 5
 _WIKIMEDIA = re.compile(r"(?:.*\.)?wiki(?:pedia|media|data)\.org")
 _CONTACT = re.compile(r"\S@\S+\.\w|https?://\S|; ?User:\S|\[\[User:\S")
@@ -107,8 +108,11 @@ class Client:
 
     def rate(self, url: str) -> float:
         """The requests a minute that this address will be sent."""
-        anonymous = _WIKIMEDIA.fullmatch(_host(url)) and not identifies(self.contact)
-        return self._rate or (ANONYMOUS_RATE if anonymous else RATE)
+        if self._rate or not _WIKIMEDIA.fullmatch(_host(url)):
+            return self._rate or RATE
+        if not identifies(self.contact):
+            return ANONYMOUS_RATE
+        return RATE if url.endswith("/api.php") else _RATE_OF_OTHER_SERVICES
 
     def text(self, url: str) -> str:
         return self._retry(url, lambda: _checked(self._http.get(url)).text)

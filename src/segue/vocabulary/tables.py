@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from segue.errors import SegueError
-from segue.storage import HomeLike
+from segue.storage import Home, HomeLike
 from segue.storage.tables import Column, File, Source, Table
 from segue.vocabulary.annotations import LONGEST
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.background import read_ahead
 from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -32,18 +33,20 @@ def import_links(
     redirects: Source | None = None,
     *,
     texts: Source | None = None,
-    language: str = "en",
+    language: str | None = None,
     encoding: str | None = None,
 ) -> Vocabulary:
     """Replace a home's vocabulary with one read from files or data frames.
 
     `links` and `redirects` have the columns `source` and `target`; `categories`, `article` and `category`.
-    `texts` has `article`, and `text`, `description` or both. With texts, there need be no links.
+    `texts` has `article`, and `text`, `description` or both. With texts, there need be no links,
+    and if `links` is left out, the rest is added to the vocabulary. `language` is by default its, or `en`.
     Cells are titles or URLs. Rows that are left out are logged as warnings, and so is a guessed `encoding`.
     """
     if links is None and texts is None:
         raise SegueError("A vocabulary needs a table of links, a table of texts, or both.", "no-tables")
-    assembly = Assembly(language)
+    older = Home(home).read(stored_vocabulary) if links is None else None
+    assembly = Assembly(language or (older.language if older else "en"))
     # The small tables go first, so that a mistake in one shows at once.
     if categories is not None:
         for articles, names in _pairs(Table(categories, _MEMBERSHIP, encoding=encoding), _MEMBERSHIP):
@@ -62,8 +65,8 @@ def import_links(
         if not rows and texts is None:
             remedy = "Give it a row for each, with a source and a target."
             raise SegueError(f"{table.name} holds no links. {remedy}")
-    vocabulary = assembly.save(home, replace=True)
-    if lost := rows - len(vocabulary.links_from.values):
+    vocabulary = assembly.save(home, replace=links is not None)
+    if rows and (lost := rows - len(vocabulary.links_from.values)):
         log.info("Left out repeated links, self-links and links to no article: %s.", f"{lost:,}")
     return vocabulary
 
