@@ -40,11 +40,11 @@ def each(work: Callable[[Any], object], inputs: Sequence[Any]) -> float:
     return min(median(seconds(partial(work, given)) for given in inputs) for _ in range(3))
 
 
-def row(work: str, ours: float, theirs: float | None = None) -> list[str]:
+def row(work: str, ours: float, theirs: float) -> list[str]:
     def shown(value: float) -> str:
         return f"{value:.2f} s" if value > 0.1 else f"{value * 1e3:.3f} ms"
 
-    return [work, shown(ours), *(["", ""] if theirs is None else [shown(theirs), f"{theirs / ours:.1f}"])]
+    return [work, shown(ours), shown(theirs), f"{theirs / ours:.1f}"]
 
 
 class Peer:
@@ -62,9 +62,15 @@ class Peer:
     def fit(self) -> None:
         self.model.fit(self.matrix, show_progress=False)
 
-    def recommend(self, profiles: csr_matrix, items: np.ndarray | None = None) -> object:
+    def recommend(self, profiles: csr_matrix, items: np.ndarray | None = None) -> Any:
         users = 0 if profiles.shape[0] == 1 else np.arange(profiles.shape[0])
         return self.model.recommend(users, profiles, recalculate_user=True, items=items)
+
+    def recommend_and_explain(self, profile: csr_matrix, items: np.ndarray | None = None) -> None:
+        """Three reasons for each result. The profile's factorisation is made once, as its authors advise."""
+        weights = None
+        for item in self.recommend(profile, items)[0]:
+            *_, weights = self.model.explain(0, profile, item, user_weights=weights, N=3)
 
 
 def compare(home: Path, scratch: Path, batch: int, factors: int) -> list[list[str]]:
@@ -77,22 +83,22 @@ def compare(home: Path, scratch: Path, batch: int, factors: int) -> list[list[st
 
     for source, target in PAIRS:
         some = likes[source].filter(
-            pl.col("user").is_in(likes[source]["user"].unique().sort().head(500).implode())
+            pl.col("user").is_in(likes[source]["user"].unique().sort().head(300).implode())
         )
         titles = some.group_by("user").agg("article")["article"].to_list()
         items = np.flatnonzero(peer.articles.is_in(likes[target]["article"].implode()))
-        with threadpool_limits(1, "blas"):  # the peer gets the faster of its two ways to answer
-            theirs = min(
-                each(partial(peer.recommend, items=only), list(peer.rows(some))) for only in (None, items)
+        ways = {
+            f"One profile, {source} to {target}": (peer.recommend, False),
+            "  with reasons": (peer.recommend_and_explain, True),
+        }
+        for label, (answer, explain) in ways.items():
+            with threadpool_limits(1, "blas"):  # the peer gets the faster of its two ways to answer
+                theirs = min(
+                    each(partial(answer, items=only), list(peer.rows(some))) for only in (None, items)
+                )
+            rows.append(
+                row(label, each(partial(recommender.recommend, target, explain=explain), titles), theirs)
             )
-        rows.append(
-            row(
-                f"One profile, {source} to {target}",
-                each(partial(recommender.recommend, target, explain=False), titles),
-                theirs,
-            )
-        )
-        rows.append(row("  with reasons", each(partial(recommender.recommend, target), titles)))
 
     copies = -(-batch // likes["films"]["user"].n_unique())
     profiles = pl.concat(
@@ -114,7 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--home", type=Path, help="keep the built home here, for the next run to reuse")
     parser.add_argument("--batch", type=int, default=100_000, help="profiles in the batch, at least")
-    parser.add_argument("--factors", type=int, default=100, help="of ALS: by default, its own default")
+    parser.add_argument("--factors", type=int, default=64, help="of ALS, whose own default is 100")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         home = options.home or Path(scratch, "home")

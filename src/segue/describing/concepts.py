@@ -6,11 +6,13 @@ are the codes of words and phrases.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from segue.describing.phrases import MARK, Phrases
 from segue.describing.subjects import Subject, articles_of
+from segue.describing.titles import maker_in
 from segue.domains import Catalogue
 from segue.matching.mentions.phrases import find_names
 from segue.storage import Floats, Ints, Ragged
@@ -40,8 +42,8 @@ class Concepts:
 
     @cached_property
     def mentions(self) -> Vectors:
-        """The articles and items that each text names in full."""
-        owners, nodes = _pairs([self._named(subject.text) for subject in self.subjects])
+        """The articles and items that each text names in full, and the makers that categories name."""
+        owners, nodes = _pairs([self._named(subject) for subject in self.subjects])
         return Vectors.even(owners, self._of_nodes(nodes))
 
     @cached_property
@@ -72,6 +74,11 @@ class Concepts:
         central: np.typing.NDArray[np.bool_] = mutual | np.isin(self.links.keys(), stated.keys())
         return central
 
+    def central(self) -> Vectors:
+        """What each subject links with or names, of that which it is really about."""
+        links = Vectors.even(self.links.owners[self.is_central], self.links.concepts[self.is_central])
+        return Vectors.even(*Vectors.join([links, self.mentions]).counted()[:2])
+
     def linked(self) -> Vectors:
         """Links, categories, mentions and the articles of tags, each weighed by how rare it is."""
         tagged = Vectors.even(*_pairs([subject.tag_articles for subject in self.subjects]))
@@ -94,9 +101,9 @@ class Concepts:
         amounts[known] = information(self.vocabulary, concepts[known])
         return amounts
 
-    def _named(self, text: str) -> list[int]:
+    def _named(self, subject: Subject) -> list[int]:
         nodes: list[int | None] = []
-        for name in find_names(text):
+        for name in chain(find_names(subject.text), filter(None, map(maker_in, subject.categories))):
             node = self.catalogue.exact(name)
             nodes += map(self.catalogue.exact, name.split(" and ")) if node is None else [node]
         generic = self.vocabulary.generic
@@ -109,7 +116,7 @@ def limit_within(budget: int, degrees: Ints) -> int:
     totals = ordered.cumsum() + ordered * np.arange(len(ordered))[::-1]
     whole = int(totals.searchsorted(budget, "right"))
     spare = budget - int(ordered[:whole].sum())
-    return max(spare // max(len(ordered) - whole, 1), 1)
+    return max(spare // (len(ordered) - whole), 1) if whole < len(ordered) else budget
 
 
 def _pairs(rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:

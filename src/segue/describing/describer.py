@@ -24,9 +24,9 @@ class Describer:
         return Concepts(self._catalogue, subjects, limit=self._arrays["limit"].item())
 
     def vectors(self, concepts: Concepts) -> Vectors:
-        return self.weigh(concepts.linked(), concepts.worded(self.concepts), concepts.own)
+        return self.weigh(concepts.linked(), concepts.worded(self.concepts), concepts)
 
-    def weigh(self, linked: Vectors, worded: Vectors, own: Vectors) -> Vectors:
+    def weigh(self, linked: Vectors, worded: Vectors, concepts: Concepts) -> Vectors:
         """Rows of about length one, whose concepts are places in `concepts`.
 
         Links and words are scaled apart, so that a page of a thousand links does not drown its tags.
@@ -37,9 +37,10 @@ class Describer:
         worded = self._known(worded)
         worded = worded._replace(weights=np.sqrt(worded.weights) * arrays["rarity"][worded.concepts])
         parts = self._known(_pivoted(linked, usual_links)), _pivoted(worded, usual_words).times(words)
-        joined = Vectors.join(
-            [Vectors.join(parts).times((1 + words**2) ** -0.5), self._known(own).times(direct)]
-        )
+        central = concepts.central()
+        items = Vectors(*(part[locate(arrays["items"], central.concepts)[0]] for part in central))
+        items = self._known(Vectors.join([concepts.own, _pivoted(items, 1)]))
+        joined = Vectors.join([Vectors.join(parts).times((1 + words**2) ** -0.5), items.times(direct)])
         return joined._replace(weights=joined.weights.astype(np.float32))
 
     def meanings(self, concepts: Concepts) -> Floats | None:

@@ -51,7 +51,7 @@ def describe(catalogue: Catalogue, recipe: Recipe) -> Descriptions:
 
     linked, worded = concepts.linked(), concepts.worded(np.array(sorted(themes), np.int64))
     arrays = _statistics(linked, worded, concepts.own, spans, recipe) | {"limit": np.array([limit])}
-    entries = Describer(catalogue, arrays).weigh(linked, worded, concepts.own)
+    entries = Describer(catalogue, arrays).weigh(linked, worded, concepts)
     places = entries.owners.astype(np.int32), entries.concepts.astype(np.int32)
     matrix = csr_array((entries.weights, places), shape=(len(subjects), len(arrays["concepts"])))
 
@@ -82,6 +82,7 @@ def _statistics(linked: Vectors, worded: Vectors, own: Vectors, spans: list[slic
     worded = worded._replace(weights=np.sqrt(worded.weights) * rarity[words])
     return {
         "concepts": np.concatenate([links, codes]).astype(np.int32),
+        "items": np.unique(own.concepts),
         "rarity": np.concatenate([np.zeros(len(links), np.float32), rarity]),
         "usual": np.array([_usual(lengths_of(linked)), _usual(lengths_of(worded))]),
         "weights": np.array([recipe.words, recipe.direct]),

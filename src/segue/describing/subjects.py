@@ -66,7 +66,8 @@ def articles_of(subjects: Sequence[Subject]) -> tuple[Ints, Ints]:
 
 
 def _categories(vocabulary: Vocabulary, article: int) -> list[str]:
-    return [vocabulary.category_names[number] for number in vocabulary.categories[article].tolist()]
+    names = (vocabulary.category_names[number] for number in vocabulary.categories[article].tolist())
+    return [name for name in names if " shot " not in name]  # a film is not about where it was made
 
 
 def without_name(name: str, text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from segue.describing.concepts import Concepts
 from segue.describing.phrases import LONGEST, code_of, words_of
-from segue.describing.titles import MEDIA, is_incidental, theme_of
+from segue.describing.titles import MEDIA, is_incidental, theme_in, theme_of
 from segue.matching.tags.tagger import why_filtered
 from segue.vocabulary import Vocabulary
 
@@ -17,7 +17,10 @@ ON_TRUST = 200  # the commonest need no article. Past those, people's tags are m
 
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)\b")
 _DECADE = re.compile(r"(?:19|20)?\d0s")
-_EMPTY = re.compile(r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|vocalists?)\b.*")
+_EMPTY = re.compile(
+    r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|imax|grammy|oscar|vocalists?|title"
+    r"|l[ou]ve?(?:ly)?$|good|great|nice|cool|awesome|amazing|sexy|hot|in$)\b.*"
+)
 
 
 def find_themes(concepts: Concepts) -> dict[int, str]:
@@ -40,6 +43,7 @@ def _offered(concepts: Concepts) -> Iterator[str]:
         yield from dict.fromkeys(subject.tags)
         if subject.text.count(",") * LONGEST > subject.text.count(" "):  # tags, given as a text
             yield from filter(str.islower, map(str.strip, subject.text.split(",")))
+        yield from dict.fromkeys(filter(None, map(theme_in, subject.categories)))
         yield from dict.fromkeys(found[0] for found in map(_NATIONALITY.match, subject.categories) if found)
 
     # A title of one word has a capital whether it is Horror or Madonna, but prose tells them apart.

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
 from segue.describing.concepts import Concepts
 from segue.describing.topics import CLOSE, Sort, Topics
 from segue.storage import Arrays, Floats, Ragged
@@ -10,10 +12,22 @@ from segue.storage.sparse import Sparse
 from segue.vocabulary import Vocabulary
 
 TieKind = Literal[
-    "link", "creator", "names", "named", "stop", "theme", "category", "community", "meaning", "loose", "taste"
+    "link",
+    "creator",
+    "names",
+    "named",
+    "stop",
+    "theme",
+    "category",
+    "community",
+    "meaning",
+    "alike",
+    "loose",
+    "taste",
 ]
 """What ties a like to a result, the most convincing first. docs/recommending.md says what each claims."""
 RANKS = {kind: rank for rank, kind in enumerate(get_args(TieKind))}
+_KINDS: dict[int, TieKind] = {Sort.ARTICLE: "stop", Sort.THEME: "theme", Sort.CATEGORY: "category"}
 
 
 class Tie(NamedTuple):
@@ -64,18 +78,24 @@ class Ties:
         return self._by_meaning(like, result) if best is None else self._through(best, like, result)
 
     def _through(self, topic: int, like: Thing, result: Thing) -> Tie:
-        name, stop = self.topics.names[topic], self.topics.articles.item(topic)
-        if self._linked(like.concept, stop) and self._linked(stop, result.concept):
-            return Tie("stop", name, (like.concept, stop, result.concept))
-        return Tie("category" if self.topics.sorts[topic] == Sort.CATEGORY else "theme", name)
+        stop = self.topics.articles.item(topic)
+        is_path = self._linked(like.concept, stop) and self._linked(stop, result.concept)
+        path = (like.concept, stop, result.concept) if is_path else ()
+        return Tie(_KINDS[self.topics.sorts.item(topic)], self.topics.names[topic], path)
 
     def _by_meaning(self, like: Thing, result: Thing) -> Tie:
-        """The result's own theme whose holders are, as a whole, closest to the like."""
+        """The theme that best fits both, of those that the result has and that are widely known."""
+        if like.meaning @ result.meaning < CLOSE:
+            return Tie("loose")
         themes = [topic for topic in result.about if self.topics.sorts[topic] == Sort.THEME]
         closeness = self.topics.closeness(like.meaning, themes)
-        if not themes or closeness.max() < CLOSE * 0.6:
-            return Tie("loose")
-        return Tie("meaning", self.topics.names[themes[closeness.argmax()]])
+        fits = (
+            closeness * [result.about[theme] ** 0.5 for theme in themes] * np.log(self.topics.holders[themes])
+        )
+        fits *= closeness > CLOSE / 2
+        if fits.any():
+            return Tie("meaning", self.topics.names[themes[fits.argmax()]])
+        return Tie("alike" if like.meaning @ result.meaning > 2 * CLOSE else "loose")
 
     def _linked(self, article: int, other: int) -> bool:
         both_articles = min(article, other) >= 0 and max(article, other) < len(self._vocabulary)

@@ -19,9 +19,14 @@ _INCIDENTAL = re.compile(
     r"|\((?:.* )?(?:magazine|newspaper|website|company|publisher|label|channel|network|studio|music|state)\)$"
 )
 _INCIDENTAL_CATEGORY = re.compile(
-    r"^\d{4} |\b\d{4}\b|\d\w\w-century|births|deaths|people|alumni|Records artists|winners|laureates|[Aa]ward"
+    r"^\d{4} |\b\d{4}\b|\d\w\w-century|\bmale\b|births|deaths|people|alumni|Records artists|winners|laureates|[Aa]ward"
     r"|English-language|Pictures|Studios|Bros|Fox|Entertainment|[Bb]ooks$|shot in|adapted|[Dd]ebut|articles"
     r"|quartets|trios|duos|quintets|Registry|IMAX|3D|[Bb]lack-and-white|[Ss]equel"
+)
+_MAKER = re.compile(r" by ([A-Z]\S* .+)")
+_GENRE = re.compile(
+    r"(?:\d+s? )?(?:[A-Z]\S+ )?([a-z][a-z -]+?) (?:films|novels|(?:musical |music )?groups|musicians|singers)"
+    r"|\w+ about ([a-z][a-z -]+)"
 )
 MEDIA = ("music", "film", "fiction", "literature", "novel")
 _MEDIUM = re.compile(rf" (?:{'|'.join(MEDIA)})$")
@@ -34,6 +39,17 @@ def is_incidental(title: str) -> bool:
 
 def is_incidental_category(name: str) -> bool:
     return _INCIDENTAL_CATEGORY.search(name) is not None
+
+
+def maker_in(category: str) -> str:
+    """`Jane Austen`, from `Films based on works by Jane Austen`."""
+    return found[1] if (found := _MAKER.search(category)) else ""
+
+
+def theme_in(category: str) -> str:
+    """`crime drama` from `1990s crime drama films`, and `drugs` from `Films about drugs`."""
+    found = _GENRE.fullmatch(category)
+    return found[1] or found[2] if found and not is_incidental_category(category) else ""
 
 
 def theme_of(title: str) -> str:

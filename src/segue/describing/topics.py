@@ -12,11 +12,11 @@ from segue.describing.concepts import Concepts
 from segue.describing.phrases import code_of
 from segue.describing.titles import is_incidental, is_incidental_category, theme_of
 from segue.domains.series import first_creator
-from segue.storage import Arrays, Floats, Ints, Ragged, Strings
+from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
 from segue.storage.sparse import Sparse, locate
-from segue.vocabulary.features import Vectors, count_concepts
+from segue.vocabulary.features import Vectors, count_concepts, specificity
 
-CLOSE = 0.13  # the least mean cosine with a topic's other holders
+CLOSE = 0.13  # the least mean cosine with a topic's other holders. A hub, such as France, needs twice this
 NAMED = 0.3  # what that is taken to be for a person or a work, until there are holders to measure it on
 BROAD = 0.08  # a topic that this share of all items holds tells nobody anything
 KEPT = 32  # topics of one thing
@@ -41,6 +41,7 @@ class Topics:
         self.sorts: Ints = arrays["sorts"]
         self.articles: Ints = arrays["articles"]  # or -1
         self.holders: Ints = arrays["holders"]  # how many
+        self._is_hub: Mask = arrays["is_hub"]
         self._sums: Floats = arrays["sums"]  # of their meanings
         self._keys: Ints = arrays["keys"]  # the concepts and codes that stand for a topic, in order
         self._topic_of_key: Ints = arrays["topic_of_key"]
@@ -58,7 +59,7 @@ class Topics:
             assumed = NAMED * (self.sorts[topics] <= Sort.ARTICLE)
             closeness[span] = (total + _DOUBT * assumed) / (self.holders[topics] - counted + _DOUBT)
         closeness[self.sorts[held.concepts] == Sort.CREATOR] = 1
-        closeness[closeness < CLOSE] = 0
+        closeness[closeness < CLOSE * (1 + self._is_hub[held.concepts])] = 0
         return Sparse.strongest(held.owners, held.concepts, closeness, size=len(meanings), length=KEPT)
 
     def closeness(self, meaning: Floats, topics: list[int]) -> Floats:
@@ -86,7 +87,10 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) ->
     holders = np.bincount(held.concepts, minlength=len(numbers))
     sums = Ragged.from_pairs(held.concepts, held.owners, len(numbers)).matrix(len(concepts)) @ meanings
     sums[holders > max(BROAD * len(concepts), _FEW_HOLDERS)] = 0
+    is_hub = np.zeros(len(numbers), bool)
+    is_hub[list(articles)] = specificity(concepts.vocabulary, np.array([*articles.values()], np.intp)) < 1
     arrays: Arrays = {
+        "is_hub": is_hub,
         "sorts": np.array([sort for sort, _ in numbers], np.int8),
         "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
         "holders": holders,

@@ -22,6 +22,7 @@ _SENTENCES: dict[TieKind, str] = {
     "category": "Like {liked}, one of Wikipedia's “{topic}”",
     "community": "Liked by people who like {liked}",
     "meaning": "{topic}, in keeping with {liked}",
+    "alike": "Described in much the same terms as {liked}",
     "loose": "A loose fit with {liked}",
     "taste": "Close in taste to {liked}",
 }

@@ -26,10 +26,10 @@ class Bridge(Strategy):
     words: NonNegative = 0.85  # what an item's words weigh, beside its links
     names: NonNegative = 0.5  # what its name weighs in its meaning, beside each of its texts
     direct: NonNegative = 0.3  # what it weighs as a concept of its own, so that a direct link counts most
-    links: NonNegative = 2.8  # what shared concepts weigh in nearness, beside meaning
+    links: NonNegative = 3.2  # what shared concepts weigh in nearness, beside meaning
 
     # Learning from communities
-    factors: Count = 24  # dimensions of a taste space
+    factors: Count = 32  # dimensions of a taste space
     smoothing: NonNegative = 1.0  # how far concepts move an item with few likes in that space
     few: Positive = 3.0  # likes: what is learnt from this many about an item is trusted halfway
     many: Positive = 3000.0  # the same about a whole community
@@ -37,13 +37,13 @@ class Bridge(Strategy):
     rarity: NonNegative = 0.12  # how much more a like of a rare item says there
 
     # Scoring
-    taste: NonNegative = 1.0  # scales the term that crosses taste spaces
-    nearness: NonNegative = 1.6  # scales the term for what items are about
+    taste: NonNegative = 1.2  # scales the term that crosses taste spaces
+    nearness: NonNegative = 1.1  # scales the term for what items are about
     community: NonNegative = 20.0  # scales the regression's answer
     inside: Share = 0.1  # what is left of taste and nearness where the community knows both like and item
     focus: NonNegative = 50.0  # what the default adventure adds to nearness, for likes that agree
-    flatten: NonNegative = 1.5  # how far such likes weaken popularity
-    alike: Share = 0.3  # the cosine at which two likes start to agree
+    flatten: NonNegative = 2.2  # how far such likes weaken popularity
+    alike: Share = 0.28  # the cosine at which two likes start to agree
     same: Annotated[float, Bounds(0.01, 1)] = 0.5  # and how much more it takes for them to agree wholly
     minority: Annotated[float, Bounds(0.01, 1)] = (
         0.25  # the least share of a profile that is a taste of its own

@@ -61,6 +61,7 @@ class BridgeModel(Model):
             for name, domain in catalogue.domains.items()
         }
         self._ties = Ties(catalogue.vocabulary, scoped("topics", arrays), meanings)
+        self.topics = self._ties.topics
         describer = Describer(catalogue, scoped("describer", arrays))
         self._reception = Reception(describer, self._ties, self._targets, meanings)
         self._articles: dict[int, Newcomer] = {}
@@ -133,6 +134,12 @@ class BridgeModel(Model):
             ones, ones * (settings.nearness + settings.focus / 4), ones[:1], likes.familiar.max()[None]
         )
         return target.contributions(likes, weights, np.array([item]), summed=False)[0][:, 0]
+
+    def things(self, nodes: Ints) -> list[Thing]:
+        """What each of some items or articles is about."""
+        slots = self._slot_by_node.take(nodes)
+        articles = iter(self._introduce_articles(nodes[slots == 0].tolist()))
+        return [self._item(slot - 1) if slot else next(articles).thing for slot in slots.tolist()]
 
     def _added_to_new(
         self, profile: _Profile, query: Query, subjects: Sequence[Subject], items: Ints
