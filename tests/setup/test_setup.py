@@ -234,6 +234,17 @@ def test_one_failing_source_does_not_stop_the_others(
     assert ratings(home)["films"] == 4 and describe(Vocabulary.open(home), "Oppy").views == 5000
 
 
+def test_a_sound_download_outlasts_a_fault_elsewhere(cli, home, services, monkeypatch):
+    def add_elsewhere(where, *arguments, **options):
+        if options.get("beside") is not None:
+            raise segue.SegueError("The store is down.")
+        return add_domain(where, *arguments, **options)
+
+    monkeypatch.setattr(stock, "add_domain", add_elsewhere)
+    assert "The store is down." in cli("setup", "--only", "films").err
+    assert (home.path / "downloads/ml-latest-small/ml-latest-small.zip").exists()
+
+
 def test_a_failed_refresh_takes_nothing_away(cli, home, services):
     assert cli("setup", "--only", "films").code == 0
     before = articles_of(home, "films")

@@ -101,4 +101,4 @@ def setup(
         raise SegueError(
             f"Set up without {', '.join(report.failures)}, for the reasons above.", "sources-failed"
         )
-    note(f'\nReady. Try: segue recommend {shlex.quote(plan.recipes[-1].name)} --like "Pulp Fiction"')
+    note(f'\nReady. Try: segue recommend {shlex.quote(plan.recipes[0].name)} --like "Pulp Fiction"')

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from contextvars import copy_context
-from multiprocessing.pool import AsyncResult, ThreadPool
+from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
 from segue.errors import Note, SegueError
@@ -22,8 +22,17 @@ class Errands:
         self._thread = thread
         self.failures: dict[str, SegueError] = {}
 
-    def start(self, source: str, task: Callable[[], T]) -> "AsyncResult[T | None]":
-        return self._thread.apply_async(copy_context().run, (self.attempt, source, task))
+    def start(self, source: str, task: Callable[[], T]) -> Future[T | None]:
+        outcome: Future[T | None] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(self.attempt(source, task))
+            except BaseException as error:  # Polars raises KeyboardInterrupt in whichever thread is using it
+                outcome.set_exception(error)
+
+        self._thread.apply_async(copy_context().run, (run,))
+        return outcome
 
     def attempt(self, source: str, task: Callable[[], T]) -> T | None:
         """Do a task here and now."""

@@ -29,6 +29,7 @@ from segue.setup.recipes import Recipe
 from segue.setup.sources import CLICKSTREAM, WIKIPEDIA, ratings_for
 from segue.setup.stock import Stock
 from segue.storage import Home, HomeLike
+from segue.storage.tables import TableError
 from segue.vocabulary import Vocabulary, split_qualifier
 from segue.vocabulary.api import Wikipedia
 from segue.vocabulary.api.queries import TITLES_AT_ONCE
@@ -127,23 +128,7 @@ class _Run:
         if plan.refresh and cache.get([_LISTED]):
             cache.forget(LISTINGS)
         self._gather_first()
-        leads = self._outdated_leads()
-        early = len(leads) // 4
-        slices = [
-            titles for part in (leads[:early], leads[early:]) for titles in in_batches(part, _LEADS_AT_ONCE)
-        ]
-        fetches = [
-            self._ask(partial(self._wikipedia.fetch_leads, titles, self._advance)) for titles in slices
-        ]
-        rated = partial(look_up_ids, self._wikipedia, list(stock.ratings), plan.most_rated, stock.language)
-        ids = self._network.start("Wikidata", rated)
-        for titles, fetch in zip(slices, fetches, strict=True):
-            fetch.get()
-            if not fetches[-1].ready():
-                self._encode(titles)
-                if early and titles[-1] == leads[early - 1]:
-                    self._publish(2)
-        ids.get()
+        self._gather_leads()
         self._network.attempt(WIKIPEDIA.name, self._finish_articles)
         self._publish(STAGES)
         cache.put({_LISTED: True})
@@ -168,11 +153,11 @@ class _Run:
             if (ratings := ratings_for(recipe))
         }
         listings = [(recipe.name, self._ask(partial(self._list, recipe))) for recipe in recipes]
-        if path := month.get():
+        if path := month.result():
             stock.clickstream = self._network.attempt(CLICKSTREAM.name, partial(self._read_month, path))
-        stock.ratings = {name: path for name, download in downloads.items() if (path := download.get())}
+        stock.ratings = {name: path for name, download in downloads.items() if (path := download.result())}
         for count, (name, listing) in enumerate(listings, 1):
-            if (works := listing.get()) is not None and works.height:
+            if (works := listing.result()) is not None and works.height:
                 stock.works[name] = works
             is_due = count >= min(_FIRST_DOMAINS, len(listings)) and not self._tracker.stages_built
             if is_due and (stock.works or stock.ratings):
@@ -202,7 +187,7 @@ class _Run:
     def _read_month(self, path: Path) -> Clickstream:
         try:
             return read_clickstream(path)
-        except SegueError:
+        except TableError:
             self._home.discard(path.parent)
             raise
 
@@ -218,6 +203,22 @@ class _Run:
         elif self._stock.language == "en":
             wikipedia.identify(set(items.starter_titles(recipe)).difference(works["title"]), "Starter titles")
         return works
+
+    def _gather_leads(self) -> None:
+        """Fetch the leads and then the rated items' ids, and meanwhile encode what has arrived."""
+        stock, wikipedia, leads = self._stock, self._wikipedia, self._outdated_leads()
+        early = in_batches(leads[: len(leads) // 4], _LEADS_AT_ONCE)
+        slices = early + in_batches(leads[len(leads) // 4 :], _LEADS_AT_ONCE)
+        fetches = [self._ask(partial(wikipedia.fetch_leads, titles, self._advance)) for titles in slices]
+        look_up = partial(look_up_ids, wikipedia, list(stock.ratings), self._plan.most_rated, stock.language)
+        ids = self._network.start("Wikidata", look_up)
+        for count, (titles, fetch) in enumerate(zip(slices, fetches, strict=True), 1):
+            fetch.result()
+            if not ids.done():
+                self._encode(titles)
+            if count == len(early) and not fetches[-1].done():
+                self._publish(2)
+        ids.result()
 
     def _outdated_leads(self) -> list[str]:
         """The listed works whose leads are new or have changed, most read first."""

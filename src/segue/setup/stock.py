@@ -12,7 +12,7 @@ from segue import starter
 from segue.domains.importing.report import DomainReport
 from segue.domains.store import add_domain
 from segue.encoding.store import add_encoder
-from segue.errors import DamagedError, SegueError
+from segue.errors import SegueError
 from segue.recommender import build
 from segue.setup import items, listenbrainz
 from segue.setup.errands import Errands
@@ -139,14 +139,23 @@ class Stock:
         if not (ratings and path):
             self.reports[name] = add(items=table)
             return
+        artists = path.with_name(listenbrainz.ITEMS) if ratings is LISTENBRAINZ else None
         try:
-            artists = path.with_name(listenbrainz.ITEMS) if ratings is LISTENBRAINZ else None
             self.reports[name] = add(path, items=artists, beside=table if table.height else None)
-        except DamagedError:
-            raise
         except SegueError as error:
+            if self._is_sound(path, artists):
+                raise
             home.discard(ratings.folder(home))
             problem = f"The download of {ratings.name} was unusable and is discarded ({error})"
             self.errands.fail(ratings.name, SegueError(problem, "try-later"))
             del self.ratings[name]
             self._add(snapshot, recipe, works, vocabulary)
+
+    def _is_sound(self, ratings: Path, artists: Path | None) -> bool:
+        """Whether a set can be read by itself, in which case the fault lies elsewhere."""
+        with self.plan.home.scratch() as scratch:
+            try:
+                add_domain(scratch, "trial", ratings, items=artists)
+            except SegueError:
+                return False
+        return True
