@@ -38,7 +38,8 @@ class Describer:
         worded = worded._replace(weights=np.sqrt(worded.weights) * arrays["rarity"][worded.concepts])
         parts = self._known(_pivoted(linked, usual_links)), _pivoted(worded, usual_words).times(words)
         central = concepts.central()
-        items = Vectors(*(part[locate(arrays["items"], central.concepts)[0]] for part in central))
+        found = locate(arrays["items"], central.concepts)[0]  # a direct link between two items counts most
+        items = Vectors.even(central.owners[found], central.concepts[found])
         items = self._known(Vectors.join([concepts.own, _pivoted(items, 1)]))
         joined = Vectors.join([Vectors.join(parts).times((1 + words**2) ** -0.5), items.times(direct)])
         return joined._replace(weights=joined.weights.astype(np.float32))

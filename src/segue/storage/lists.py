@@ -53,5 +53,13 @@ class Lists(NamedTuple):
 
     def block(self, items: Ints) -> Floats:
         """Each owner's value for each of a few items."""
-        values: Floats = np.matvec(self.items[:, None, :] == items[:, None], self.values)
-        return values
+        size, length = self.items.shape
+        columns = np.zeros(items.max(initial=0) + 2, np.int32)  # from 1, and 0 for all other items
+        columns[items] = np.arange(1, len(items) + 1)
+        columns = columns.take(self.items.ravel(), mode="clip")
+        found = (columns > 0).nonzero()[0]
+        block = np.zeros((size, len(items)), np.float32)
+        np.add.at(
+            block.ravel(), found // length * len(items) + columns.take(found) - 1, self.values.take(found)
+        )
+        return block

@@ -68,7 +68,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     )
 
     nearness = Nearness(arrays, target.meanings, settings)
-    familiar = np.minimum(domain.likes / settings.few, 1).astype(np.float32) * np.float32(space.trust**0.25)
+    familiar = np.minimum(domain.likes / settings.few, 1).astype(np.float32)
     near = [_near(nearness, source, familiar if source is target else None) for source in sides]
     tastes = [_tastes(source, target, lists, settings) for source, lists in zip(sides, near, strict=True)]
     likes = [

@@ -64,6 +64,7 @@ class BridgeModel(Model):
         self.topics = self._ties.topics
         describer = Describer(catalogue, scoped("describer", arrays))
         self._reception = Reception(describer, self._ties, self._targets, meanings)
+        self._last: tuple[Query, _Profile] | None = None
         self._articles: dict[int, Newcomer] = {}
         self._additions: dict[str, tuple[Sequence[Subject], Additions, dict[Subject, Newcomer]]] = {}
         self._written = lru_cache(_REMEMBERED)(self._introduce_text)
@@ -87,11 +88,11 @@ class BridgeModel(Model):
             profiles = [queries[place].profile for place in group.tolist()]
             weights = np.array([profile.weights for profile in profiles], np.float32)
             likes = target.likes(self._slots(target, np.array([profile.nodes for profile in profiles])))
-            weighed, agreed = weigh(likes, weights, adventure, self._settings)
+            weighed, agreeing = weigh(likes, weights, adventure, self._settings)
             scores[group] = target.scores(likes, weighed)
-            plain = (likes.slots * weights).all(axis=1) & (agreed > 0) & (not queries[0].about)
-            for row in (plain & may_be_several(agreed, self._settings) & (adventure > 0)).nonzero()[0]:
-                plain[row] = self._tastes(likes.meanings[row], weights[row]) is None
+            plain = (likes.slots * weights).all(axis=1) & agreeing.any(axis=1) & (not queries[0].about)
+            for row in plain.nonzero()[0].tolist() if adventure else ():
+                plain[row] = self._tastes(likes.meanings[row], weights[row], agreeing[row]) is None
             for place in group[~plain].tolist():
                 scores[place] = self.score(queries[place])
         return scores
@@ -163,6 +164,13 @@ class BridgeModel(Model):
         return additions
 
     def _read(self, query: Query) -> _Profile:
+        """The last query is remembered, since it is scored and then explained."""
+        last = self._last
+        if last is None or last[0] is not query:
+            last = self._last = query, self._weigh(query)
+        return last[1]
+
+    def _weigh(self, query: Query) -> _Profile:
         target, settings = self._targets[query.domain.name], self._settings
         nodes, weights = query.profile.nodes, query.profile.weights
         slots = self._slots(target, nodes)
@@ -170,16 +178,15 @@ class BridgeModel(Model):
             nodes, likes, weights = self._with_newcomers(target, query)
         else:
             likes = target.likes(slots)
-        weighed, agreed = weigh(likes, weights, query.adventure, settings)
-        if not (agreed or weighed.familiar or likes.tastes.any() or likes.near.values.any()):
+        weighed, agreeing = weigh(likes, weights, query.adventure, settings)
+        if not any(map(np.count_nonzero, (agreeing, likes.familiar, likes.tastes, likes.near.values))):
             problem = f"Nothing links these likes to {target.domain.name}."
             raise CannotServeError(f"{problem} Name more that you like.", "nothing-linked")
         if query.about:  # what is asked for in so many words counts in full, whatever the adventure
             weighed.pulls[-1] = settings.focus / 2
             weighed.familiar[:] /= 2
             return _Profile(target, nodes, likes, weighed)
-        is_mixed = query.adventure and may_be_several(agreed.item(), settings)
-        tastes = self._tastes(likes.meanings, weights) if is_mixed else None
+        tastes = self._tastes(likes.meanings, weights, agreeing) if query.adventure else None
         if tastes is None:
             return _Profile(target, nodes, likes, weighed)
         shares = tastes.sum(axis=1, keepdims=True) / tastes.sum()
@@ -188,8 +195,10 @@ class BridgeModel(Model):
         )
         return _Profile(target, nodes, likes, weighed, shares[:, 0])
 
-    def _tastes(self, meanings: Floats, weights: Floats) -> Floats | None:
+    def _tastes(self, meanings: Floats, weights: Floats, agreeing: Floats) -> Floats | None:
         """A row of weights for each taste, if the profile is nearly all made of two or more."""
+        if not may_be_several(meanings, agreeing, self._settings):
+            return None
         tastes = np.array(distinct_tastes(meanings, weights, self._settings), np.float32)
         if (
             len(tastes) < 2

@@ -27,9 +27,9 @@ def best_reasons(
     )
     explained = []
     for column, (rows, shares, answered) in enumerate(strongest):
-        reasons = []
+        reasons, least = [], max(shares[0], 0) / _CONSIDERED
         for row, share, answer in zip(rows, shares, answered, strict=True):
-            if share * _CONSIDERED <= max(shares[0], 0):
+            if share <= least:
                 break
             tie = tie_between(row, column)
             if answer > 0 and RANKS[tie.kind] > RANKS["community"]:

@@ -4,8 +4,6 @@ Three films on one theme say what someone wants. A mixed bag of hits says little
 what is widely liked.
 """
 
-from typing import Any
-
 import numpy as np
 
 from segue.storage import Floats, Mask
@@ -17,7 +15,7 @@ from segue.strategies.bridge.target import Likes, Weights
 def weigh(
     likes: Likes, weights: Floats, adventure: Floats | float, settings: Bridge
 ) -> tuple[Weights, Floats]:
-    """Each like's weights, and the profile's mean agreement. Arrays may have a first axis of profiles."""
+    """Each like's weights, and its `agreement`. Arrays may have a first axis of profiles."""
     sizes = np.abs(weights)
     mass = np.add.reduce(sizes, axis=-1, keepdims=True, initial=0.5)  # so that one like says less than three
     sizes /= mass
@@ -26,7 +24,7 @@ def weigh(
     focus = agreeing * agreeing * (adventure / DEFAULT_ADVENTURE)
     pulls = shares * (focus * settings.focus + settings.nearness)
     means = np.vecdot(sizes, focus)[..., None], np.vecdot(sizes, likes.familiar)[..., None]
-    return Weights(shares, pulls, *means), np.vecdot(sizes, agreeing)
+    return Weights(shares, pulls, *means), agreeing
 
 
 def agreement(meanings: Floats, sizes: Floats, settings: Bridge) -> Floats:
@@ -41,9 +39,13 @@ def agreement(meanings: Floats, sizes: Floats, settings: Bridge) -> Floats:
     return agreeing
 
 
-def may_be_several(agreed: Any, settings: Bridge) -> Any:
-    """Whether a profile that agrees this far may be a few tastes, and not one or none."""
-    return (agreed > settings.minority) & (agreed < 1 - settings.minority)
+def may_be_several(meanings: Floats, agreeing: Floats, settings: Bridge) -> bool:
+    """A quick test of whether a like that is far from the most agreed one has a following of its own."""
+    leader = agreeing.argmax()
+    if not settings.minority < agreeing.item(leader) < 1 - settings.minority:
+        return False
+    rivals = agreeing[meanings @ meanings[leader] <= settings.alike]
+    return max(rivals.tolist(), default=0) > settings.minority * (1 - settings.minority)
 
 
 def distinct_tastes(meanings: Floats, weights: Floats, settings: Bridge) -> list[Mask]:
