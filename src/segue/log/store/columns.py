@@ -84,5 +84,10 @@ def _pack(connection: Connection, table: str, number: int) -> bytes:
     fields = ", ".join(f"json_group_array({_EXPRESSIONS.get(name, name)})" for name in layout.names or ())
     span = (number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
     query = f"SELECT {fields} FROM (SELECT * FROM {table} WHERE id >= ? AND id < ? ORDER BY id)"
-    arrays = map(orjson.loads, connection.execute(query, span).fetchone())
-    return np.rec.fromarrays(list(arrays), layout).tobytes()
+    texts = connection.execute(query, span).fetchone()
+    rows = np.zeros(texts[0].count(",") + (texts[0] != "[]"), layout)
+    for name, text in zip(layout.names or (), texts, strict=True):
+        first = text[1:-1].partition(",")[0]
+        is_uniform = text == f"[{','.join([first] * len(rows))}]"  # as most columns of plays are
+        rows[name] = np.array(orjson.loads(f"[{first}]" if is_uniform else text), layout[name])
+    return rows.tobytes()

@@ -179,7 +179,9 @@ class Database:
 
     def _open(self, patience: float | None = None) -> sqlite3.Connection:
         if self.path.exists() and not self.read_only:
-            return sqlite3.connect(self.path, timeout=patience or PATIENCE.get(), isolation_level=None)
+            return sqlite3.connect(
+                self.path, timeout=patience or PATIENCE.get(), isolation_level=None, check_same_thread=False
+            )
         memory = sqlite3.connect(":memory:", isolation_level=None)
         if self.path.exists():
             with closing(copies.open_unchanged(self.path)) as file:

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from sqlite3 import Connection, Cursor, Row
 from typing import Any, NamedTuple
@@ -17,12 +17,14 @@ from segue.log.store.columns import expect_inserts, last_id
 from segue.log.store.tellings import COLUMNS, Telling, TellingTable, times_as_json
 from segue.storage import Ints
 
-_BATCH = 2_000
-_ROWS = 100  # to a statement, which is several times faster than one
+_BATCH = 8_000
+_ROWS = (_BATCH, 100, 1)  # to a statement: many are several times faster than one
+_MOST_VALUES = 32_766  # that SQLite takes in a statement
 _ABOUT = ("creator", "year", "url", "identifier", "tags", "people", "mentions", "details")
 _STORED_AS_GIVEN = ("slot", "time", "end", "rating", "rated", "repeats", "latitude", "longitude")
 _EDITABLE = ("event", "photo", "page")  # whose old names no longer apply once the person changes them
-_particulars = attrgetter(*(name for name in Telling._fields if name not in ("stance", "time")))
+_told = attrgetter(*(name for name in Telling._fields if name != "earlier"))
+_particulars = attrgetter(*(name for name in Telling._fields if name != "time"))
 _PLAIN = _particulars(Event("", "", ""))
 
 _EVENT_COLUMNS = f"subject, slot, {COLUMNS}, import"
@@ -72,13 +74,15 @@ class _Rows:
     def __init__(self, statement: str, row: str) -> None:
         self.values: list[Any] = []
         self._width = row.count("?")
-        self._single, self._many = (statement.format(",".join([row] * count)) for count in (1, _ROWS))
+        self._statement, self._row = statement, row
 
     def flush(self, connection: Connection) -> bool:
         """Run the statement, and return whether it changed fewer rows than it was given."""
         start, unchanged = 0, len(self.values) // self._width
-        for statement, step in ((self._many, _ROWS * self._width), (self._single, self._width)):
-            if starts := range(start, len(self.values) - step + 1, step):
+        for count in _ROWS:
+            step = count * self._width
+            if step <= _MOST_VALUES and (starts := range(start, len(self.values) - step + 1, step)):
+                statement = self._statement.format(",".join([self._row] * count))
                 rows = (self.values[place : place + step] for place in starts)
                 unchanged -= connection.executemany(statement, rows).rowcount
                 start += len(starts) * step
@@ -123,33 +127,49 @@ class Writer:
         self._people = _Rows("INSERT OR IGNORE INTO people VALUES {}", "(?, ?, ?)")
 
     def write(self, events: Iterable[Event], number: int, progress: Callable[[int], None]) -> Written:
+        """Each batch of events is stored on another thread while the next is read."""
+        from concurrent.futures import ThreadPoolExecutor  # which a query does not need
+
         before, events = last_id(self._connection, "events"), iter(events)
         rows = _EventRows(f"(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {number:d})")
         # Plays and visits, which come by the million, have nothing but a time.
-        plain_rows = _EventRows(f"(?, ?, ?, ?, NULL, 0, NULL, 1, NULL, NULL, 0, NULL, NULL, {number:d})")
+        plain_rows = _EventRows(f"(?, ?, 0, ?, NULL, 0, NULL, 1, NULL, NULL, 0, NULL, NULL, {number:d})")
         described: dict[str, dict[str, int]] = {}  # subjects by source and key
-        identities, plays, source = array("q"), plain_rows.values, None
-        while batch := list(islice(events, _BATCH)):
-            for event in batch:
-                if event.source != source:
-                    source, subjects = event.source, described.setdefault(event.source, {})
-                if (subject := subjects.get(event.key)) is None:
-                    subject = subjects[event.key] = self._describe(event, number)
-                identity = (subject, event.slot, int(event.stance))
-                identities.extend(identity)
-                if (particulars := _particulars(event)) == _PLAIN:
-                    plays += identity
-                    plays.append(event.time)
+        subjects, slots, stances = array("q"), array("q"), array("b")
+        with ThreadPoolExecutor(1) as thread:
+            storing = thread.submit(bool)
+            while batch := list(islice(events, _BATCH)):
+                storing.result()
+                ids = self._subjects_of(batch, described, number)
+                self._flush()
+                subjects.extend(ids)
+                slots.extend(map(attrgetter("slot"), batch))
+                stances.extend(map(attrgetter("stance"), batch))
+                if is_plain := all(map(_PLAIN.__eq__, map(_particulars, batch))):
+                    values = zip(ids, slots[-len(ids) :], map(attrgetter("time"), batch), strict=True)
+                    plain_rows.values += chain.from_iterable(values)
                 else:
-                    *others, earlier = particulars
-                    rows.values += (*identity, event.time, *others, times_as_json(earlier))
-            self._flush()
-            rows.flush(self._connection)
-            plain_rows.flush(self._connection)
-            progress(len(batch))
+                    for subject, event in zip(ids, batch, strict=True):
+                        rows.values += (subject, event.slot, *_told(event), times_as_json(event.earlier))
+                storing = thread.submit((plain_rows if is_plain else rows).flush, self._connection)
+                progress(len(batch))
+            storing.result()
         query = f"SELECT count(*) FROM events WHERE id > ? AND stance <= {Stance.SEEN:d}"
         (new,) = self._connection.execute(query, (before,)).fetchone()
-        return Written(*_distinct(np.asarray(identities).reshape(-1, 3)), new, set(described))
+        return Written(*_distinct(*map(np.asarray, (subjects, slots, stances))), new, set(described))
+
+    def _subjects_of(
+        self, batch: list[Event], described: dict[str, dict[str, int]], number: int
+    ) -> list[int]:
+        """The first event of a subject in a file describes it."""
+        ids, source = [], None
+        for event in batch:
+            if event.source != source:
+                source, subjects = event.source, described.setdefault(event.source, {})
+            if (subject := subjects.get(event.key)) is None:
+                subject = subjects[event.key] = self._describe(event, number)
+            ids.append(subject)
+        return ids
 
     def describe_again(self, subject: int) -> None:
         """Make a subject, its names and its people anew from what its remaining imports said of it."""
@@ -226,9 +246,8 @@ class Writer:
             rows.flush(self._connection)
 
 
-def _distinct(identities: Ints) -> tuple[Ints, Ints, int]:
+def _distinct(subjects: Ints, slots: Ints, stances: Ints) -> tuple[Ints, Ints, int]:
     """The subjects and stances of distinct events, and how many others there were."""
-    subjects, slots, stances = identities.T
     keys = np.stack([slots, subjects << 3 | np.maximum(stances, Stance.SEEN)])
     order = np.lexsort(keys)
     kept = order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
