@@ -154,7 +154,7 @@ def main() -> None:
 
         print(f"{'Task':52}{'Full-size target':>16}{'Wall s':>9}{'CPU s':>9}{'Peak MB':>9}")
         lastfm = write_lastfm(folder / "lastfm.csv", count)
-        show(f"Import {count:,} plays, Last.fm CSV", "20 s", run(home, "log", "add", lastfm))
+        show(f"Import {count:,} plays, Last.fm CSV", "10 s", run(home, "log", "add", lastfm))
         for context in ("--near Lisbon", "--since 2020 --weekday weekend --half-life 365"):
             runs = [run(home, "recommend", "films", *context.split()) for _ in range(5)]
             show(f"Recommend {context}"[:51], "1 s", sorted(runs)[2])
@@ -162,7 +162,7 @@ def main() -> None:
         run(home, "build")
         show("Match them again, for a changed catalogue", "5 s", run(home, "log", "show"))
         spotify = write_spotify(folder / "spotify.json", count)
-        show(f"Import {count:,} plays, Spotify JSON", "20 s", run(home, "log", "add", spotify, "--log", "a"))
+        show(f"Import {count:,} plays, Spotify JSON", "10 s", run(home, "log", "add", spotify, "--log", "a"))
         spotify.unlink()
         mailbox = write_mailbox(folder / "mail.mbox", megabytes * 10**6)
         show(

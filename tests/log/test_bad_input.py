@@ -139,7 +139,7 @@ segue.log.Log(home).add(path, segue.load(home).catalogue, progress=lambda *step:
 """
 
 
-@pytest.mark.parametrize("steps", [3, 14, 15])  # among the batches, after the last, and while finishing
+@pytest.mark.parametrize("steps", [3, 5, 6])  # among the batches, after the last, and while finishing
 def test_a_killed_import_leaves_the_log_as_before_or_complete(steps, add, log, write, home):
     add("first.csv", scrobbles(("Björk", "2020-01-01")))
     path = write("big.json", json.dumps([PLAY | {"trackName": str(number)} for number in range(25_000)]))

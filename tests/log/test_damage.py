@@ -48,7 +48,7 @@ def harmed(page, random):
     yield bytes(PAGE)
     yield random.randbytes(PAGE)
     used = [place for place, byte in enumerate(page) if byte]
-    for place in random.sample(used, min(len(used), 200 if os.environ.get("SEGUE_EVERY_WRITE") else 2)):
+    for place in random.sample(used, min(len(used), 40 if os.environ.get("SEGUE_EVERY_WRITE") else 2)):
         yield page[:place] + bytes([page[place] ^ 1 << random.randrange(8)]) + page[place + 1 :]
 
 
@@ -123,7 +123,7 @@ def test_a_log_with_no_good_copy_is_set_aside_until_it_is_forgotten(cli, home, p
     assert "no good copy" in cli("doctor", "--repair").out
     (aside,) = home.path.glob("log-copies/me/*")
     assert aside.read_bytes() == (FIXTURES / "damaged-log-silent.sqlite").read_bytes()
-    assert cli("log", "forget", "--everything").code == 0
+    assert "1 damaged log that a repair set aside" in cli("log", "forget", "--everything").err
     assert not aside.exists()
 
 

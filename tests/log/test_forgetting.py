@@ -77,6 +77,12 @@ def test_it_reaches_copies_and_the_scratch_of_a_killed_import(filled, log, home,
     assert len(list(log.events())) == 3
 
 
+def test_no_private_copy_is_made_outside_the_home(cli, exports, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "there is no such folder"))
+    assert "History" not in cli("log", "add", exports / "chrome", exports / "firefox").err
+    assert cli("log", "export", tmp_path / "out.ttl").code == 0
+
+
 def test_a_reader_that_keeps_the_text_in_the_file_is_reported(filled, cli, log, home):
     earlier = PATIENCE.set(0.01)
     with closing(sqlite3.connect(home.path / "logs/me.sqlite")) as reader:

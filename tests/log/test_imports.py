@@ -33,7 +33,7 @@ def shelf(*books):
     return "Title,Author,My Rating,Date Read,Exclusive Shelf\n" + "".join(rows)
 
 
-@pytest.mark.parametrize("years", [(2021, 2025)])
+@pytest.mark.parametrize("years", [(2021, 2025), (2025, 2021)])
 def test_the_later_rating_wins_and_undoing_it_brings_back_the_earlier(log, catalogue, years):
     ids = {year: log.add(FIXTURES / f"lb-{year}.zip", catalogue).exports[0].id for year in years}
     assert [event.rating for event in log.events()] == [1.0]

@@ -379,11 +379,13 @@ class Log:
     @contextmanager
     def _read(self, catalogue: Catalogue | None = None, *, check: bool = False) -> Iterator[Transaction]:
         with self._database.read(self.audience, check=check) as store:
-            is_stale = catalogue is not None and not linking.is_current(store, catalogue)
-            if catalogue is not None and is_stale and self._database.read_only:
+            if (
+                catalogue is not None
+                and self._database.read_only
+                and not linking.is_current(store, catalogue)
+            ):
                 linking.match_names(store, catalogue, self.home)  # in memory, for this once
-                is_stale = False
-            if catalogue is None or not is_stale:
+            if catalogue is None or linking.is_current(store, catalogue):
                 yield store
                 return
         with self._database.write(Change.DERIVED) as store:
@@ -403,6 +405,9 @@ class Log:
         with suppress(_DeclinedError):
             with self._owned().write(Change.ERASURE) as store:
                 erasure = erase(store)
+                erasure.set_aside = sum(
+                    file.suffix == ".sqlite" for file in self._database.copies.set_aside()
+                )
                 if confirm and not confirm(erasure):
                     raise _DeclinedError
             return erasure.events

@@ -27,6 +27,7 @@ class Erasure:
     changed: int = 0  # events that stay, without what is erased of them: some viewings, or one import's word
     corrections: int = 0  # of names that no event has any more
     unsynced: list[str] = field(default_factory=list)  # paths that would bring the events back
+    set_aside: int = 0  # damaged or lost logs that a repair kept, which can only be erased whole
 
 
 Confirm = Callable[[Erasure], bool]

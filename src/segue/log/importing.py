@@ -3,97 +3,53 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.errors import Note, SegueError
+from segue.errors import SegueError
 from segue.log import rereading
 from segue.log.contexts import Context
 from segue.log.events import Event, Stance
-from segue.log.formats import Formats, built_in
+from segue.log.finding import Export, FileSet, Finder
+from segue.log.formats import built_in
 from segue.log.linking import match_names
 from segue.log.names import Role
-from segue.log.options import Options, ProfileChoiceError
-from segue.log.reading import File, Format, Reading
-from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, UNKNOWN, Read, UnknownFormatError
+from segue.log.options import ProfileChoiceError
+from segue.log.reading import File, Reading
+from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Read
 from segue.log.reports import ExportReport, LogReport, Progress
 from segue.log.store import DEFAULT_PERSON, Database, StoredImport, Transaction, Written, digest
 from segue.log.store.view import clock_reading
-from segue.storage import Ints
-from segue.storage.tables.archives import is_archive, is_litter, unpacked
 
-_REFUSALS_SHOWN = 10
 _UNMATCHED_SHOWN = 10
 _FILES_NAMED = 3
-
-
-@dataclass
-class FileSet:
-    """Files that the person named together, or that one remembered path holds."""
-
-    files: dict[Path, Path]  # each with the file or folder that it was found under
-    options: Options
-    cursors: dict[str, Any] = field(default_factory=dict)
-    forgotten: frozenset[int] = frozenset()
-    can_ask: bool = False  # whether a choice of profiles should stop the import, for the person to make it
-    again: set[Path] = field(default_factory=set)  # what a sync must read next time, even if unchanged
-    syncing: bool = False  # whether they add to the imports that were remembered
-    uploaded: bool = False  # the files will not stay, and the log is known to be the sender's own
-    replaces: StoredImport | None = None
-    only: str = ""  # the fingerprint of the one export to read
-
-
-@dataclass
-class _Export:
-    """The files of one format in one archive or folder."""
-
-    place: Path
-    format: Format
-    report: ExportReport
-    roots: set[Path] = field(default_factory=set)  # what the person named
-    files: list[File] = field(default_factory=list)
-    replaces: dict[int, StoredImport] = field(default_factory=dict)
-    subjects: list[Ints] = field(default_factory=list)  # for each part that was read, those of its events
-    stored: bool = False  # whether it held anything
 
 
 class Importer:
     def __init__(
         self, store: Transaction, database: Database, catalogue: Catalogue, progress: Progress | None
     ) -> None:
-        self.report = LogReport()
+        self.finder = Finder()
+        self.report = LogReport(ignored=self.finder.ignored)
         self.sources: dict[Path, set[str]] = {}  # by the file or folder that gave them
         self._store = store
         self._database = database
         self._catalogue = catalogue
         self._progress = progress
-        self._exports: list[tuple[_Export, StoredImport]] = []
+        self._exports: list[tuple[Export, StoredImport]] = []
         self._earlier = store.imports.all()
         self._takes_shared = database.person != DEFAULT_PERSON and _holds_nothing_of_its_own(store)
-        self._formats = Formats()
         self._records = 0
 
     def add(self, given: FileSet) -> None:
         """Read what can be read. A file that cannot is rolled back by itself, and reported."""
         with self._database.home.scratch() as scratch, ExitStack() as archives:
-            for export in self._recognise(given, archives, scratch):
+            for export in self.finder.exports(given, archives, scratch):
                 self._import(given, export)
-
-    def refusal(self) -> SegueError:
-        """Why nothing at all was imported. Of many files, those with a reason of their own come first."""
-        reasons = sorted(self.report.ignored.items(), key=lambda pair: pair[1].cause == UNKNOWN)
-        lines = [f"{path}: {reason}" for path, reason in reasons[:_REFUSALS_SHOWN]] or ["There are no files."]
-        if len(reasons) > len(lines):
-            lines.append(f"Nor could {len(reasons) - len(lines):,} more be read.")
-        cause = next((reason.cause for _, reason in reasons if reason.cause), "")
-        if cause == UNKNOWN:
-            lines.append(f"The known formats are: {self._formats}.")
-        return SegueError("\n".join(lines), cause, ignored=self.report.ignored)
 
     def synced_before(self) -> set[Path]:
         """The paths given whose exports take the place of remembered ones."""
@@ -131,46 +87,7 @@ class Importer:
             report.doubtful = len(doubted.intersection(worst))
         return self.report
 
-    def _recognise(self, given: FileSet, archives: ExitStack, scratch: Path) -> Iterable[_Export]:
-        """Loose files that are read together make one export with the others from their folder."""
-        exports: dict[tuple[Path, Format], _Export] = {}
-        for path, root in given.files.items():
-            try:
-                file = File.of(path, name=path.name, encoding=given.options.encoding, scratch=scratch)
-                file.chosen = path == root
-                members = archives.enter_context(unpacked(file)) if is_archive(file) else [file]
-            except (SegueError, OSError) as error:
-                self._ignore(path, error)
-                continue
-            found = [(member, kind) for member in members if (kind := self._format(member, file))]
-            if not found and not is_litter(path) and str(path) not in self.report.ignored:
-                self._ignore(path, UnknownFormatError())
-            others = len(members) - len(found)
-            for member, kind in found:
-                place = root if member is file else path
-                if member.chosen and kind.read_together:
-                    place = path.parent
-                report = ExportReport(str(path), kind.name, other_files=others)
-                export, others = exports.setdefault((place, kind), _Export(place, kind, report)), 0
-                if export.files:
-                    export.report.path = str(place)
-                export.files.append(member)
-                export.roots.add(root)
-        return exports.values()
-
-    def _format(self, member: File, file: File) -> Format | None:
-        """Of a file, or of one inside it. An archive may well hold empty files and documents."""
-        try:
-            if member.is_empty and member.path == file.path and not is_litter(file.path):
-                raise SegueError("it is empty. Export it again.")
-            if member.path.suffix.lower() == ".zip" and member.path != file.path:
-                raise SegueError("it is a zip inside an archive. Unpack the outer one.")
-            return self._formats.recognise(member)
-        except (SegueError, OSError) as error:
-            self._ignore(member.path, error)
-            return None
-
-    def _import(self, given: FileSet, export: _Export) -> None:
+    def _import(self, given: FileSet, export: Export) -> None:
         record = _record(given, export)
         if given.only not in ("", record.fingerprint):
             return
@@ -198,7 +115,11 @@ class Importer:
                 if earlier == given.replaces or rereading.supersedes(record, earlier):
                     export.replaces[old] = self._earlier.pop(old)
         elif given.replaces:
-            raise self.refusal() if self.report.ignored else SegueError("Read like that, it holds nothing.")
+            raise (
+                self.finder.refusal()
+                if self.report.ignored
+                else SegueError("Read like that, it holds nothing.")
+            )
 
     def _continued(self, given: FileSet, record: StoredImport) -> StoredImport | None:
         """The import that this one only adds to, or repeats."""
@@ -210,7 +131,7 @@ class Importer:
                 return old
         return None
 
-    def _attempt(self, given: FileSet, export: _Export, record: StoredImport, file: File, read: Read) -> None:
+    def _attempt(self, given: FileSet, export: Export, record: StoredImport, file: File, read: Read) -> None:
         """Import one file, or some that go together."""
         number = cast(int, record.id)
         reading = Reading(given.options, self._catalogue, dict(given.cursors))
@@ -232,7 +153,7 @@ class Importer:
             is_ours = export.format in built_in() or not self._store.is_open
             if is_ours and not isinstance(error, SegueError | OSError):
                 raise
-            self._ignore(file.path, error)
+            self.finder.ignore(file.path, error)
             return
         given.cursors = reading.cursors
         if reading.unfinished:
@@ -249,17 +170,8 @@ class Importer:
         if self._progress:
             self._progress(name, self._records)
 
-    def _ignore(self, path: object, error: Exception) -> None:
-        if isinstance(error, SegueError):
-            reason = Note(error.facts.get("problem", str(error)), error.cause, **error.facts)
-        elif isinstance(error, OSError):
-            reason = Note(f"it cannot be read ({error.strerror or error}). Check it, or export it again.")
-        else:
-            reason = Note(f"its plug-in failed ({error!r}). Repair or uninstall that.", "broken-plug-in")
-        self.report.ignored[str(path)] = reason
 
-
-def _record(given: FileSet, export: _Export) -> StoredImport:
+def _record(given: FileSet, export: Export) -> StoredImport:
     files = sorted(file.path.name for file in export.files)
     is_named = export.place in export.roots or export.place in given.files
     return StoredImport(

@@ -10,7 +10,8 @@ from pathlib import Path
 from segue.domains import Catalogue
 from segue.errors import Note, SegueError
 from segue.log.contexts import Context
-from segue.log.importing import FileSet, Importer
+from segue.log.finding import FileSet
+from segue.log.importing import Importer
 from segue.log.options import Options
 from segue.log.reports import LogReport, Progress
 from segue.log.rereading import given_options
@@ -49,8 +50,9 @@ def add(
                 f"The file of import {replaces} has changed since.", "name-the-file", id=replaces
             )
         if not importer.report.exports:
-            raise importer.refusal()
-        for root in roots if remember else () if uploaded else importer.synced_before():
+            raise importer.finder.refusal()
+        lasting = () if uploaded else importer.synced_before()
+        for root in roots if remember else lasting:
             if root in importer.sources or root.is_dir():
                 importer.mark_synced(root)
                 _remember(store, root, given, stamps[root], importer.sources.get(root, ()))

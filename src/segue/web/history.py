@@ -73,7 +73,7 @@ class History(BaseModel):
 
 
 @router.post("/imports", status_code=202)
-def start_job(upload: Annotated[NewImport, File()], visit: Caller) -> Job:
+def start_import(upload: Annotated[NewImport, File()], visit: Caller) -> Job:
     """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
     files = [(file.filename or "", file.file) for file in upload.files]
     return Imports(visit.home, visit.person).start(files, upload.options(), upload.replaces)
@@ -102,15 +102,15 @@ def preview_import(upload: Annotated[Exports, File()], visit: Caller) -> Preview
 
 
 @router.get("/imports")
-def recent_jobs(visit: Caller) -> list[Job]:
+def recent_imports(visit: Caller) -> list[Job]:
     """The caller's latest uploads, newest first."""
     return Imports(visit.home, visit.person).recent()
 
 
 @router.get("/imports/{job}")
-def job_progress(job: str, visit: Caller) -> Job:
+def import_progress(job: str, visit: Caller) -> Job:
     """An upload's progress and, once it is done, its report."""
-    for found in recent_jobs(visit):
+    for found in recent_imports(visit):
         if found.id == job:
             return found
     raise HTTPException(404, "You have no such upload. Forgetting or undoing anything erases the reports.")

@@ -114,9 +114,6 @@ class Imports:
         if folder in Database(self._home, self._person).job_folders():
             shutil.rmtree(folder, ignore_errors=True)
 
-    def clear(self) -> None:
-        """Forgetting erases the jobs itself."""
-
 
 def safe_path(name: str) -> str:
     """A path that cannot leave its folder. Some readers go by it, so it changes as little as it can.

@@ -123,6 +123,8 @@ def _parts(erasure: Erasure) -> Iterator[str]:
         yield f"a part of what is known of {counted(erasure.changed, 'other event')}"
     if erasure.corrections:
         yield counted(erasure.corrections, "correction")
+    if erasure.set_aside:
+        yield f"{counted(erasure.set_aside, 'damaged log')} that a repair set aside"
 
 
 def _row(one: ImportSummary) -> tuple[object, ...]:

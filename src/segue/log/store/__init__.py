@@ -5,12 +5,13 @@ its events as arrays.
 """
 
 from segue.log.store.database import DEFAULT_PERSON, PATIENCE, BusyError, Change, Database, Repair, people
-from segue.log.store.events import Written, digest
+from segue.log.store.events import digest
 from segue.log.store.imports import StoredImport
 from segue.log.store.names import NameMatch
 from segue.log.store.synced import SyncedPath
 from segue.log.store.transaction import Restored, Transaction, visibility_named
 from segue.log.store.view import View
+from segue.log.store.writer import Written
 
 __all__ = [
     "DEFAULT_PERSON",

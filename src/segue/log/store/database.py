@@ -201,8 +201,8 @@ class Database:
             raise SegueError(problem, "newer-home", path=self.path)
         if found == len(schema.MIGRATIONS):
             return
-        if not found and self.path.exists() and self.copies.existing():
-            raise self._damaged()  # something has emptied it
+        if self.path.exists() and self.copies.existing() and not schema.version(connection):
+            raise self._damaged()  # something has emptied it, for it has been copied
         connection.execute("PRAGMA journal_mode = WAL")  # queries go on during an import
         connection.execute("BEGIN IMMEDIATE")
         self._check(connection)  # new indexes would vouch for damaged rows

@@ -12,13 +12,14 @@ from segue.log.events import FEEDBACK, Event, Stance
 from segue.log.names import Name
 from segue.log.store import columns
 from segue.log.store.corrections import Correction, CorrectionTable
-from segue.log.store.events import StoredEvent, Writer, Written, read_events
+from segue.log.store.events import StoredEvent, read_events
 from segue.log.store.imports import BY_HAND, ImportTable
 from segue.log.store.names import NameTable
 from segue.log.store.showings import Showing, ShowingTable
 from segue.log.store.subjects import SubjectTable
 from segue.log.store.synced import SyncTable
 from segue.log.store.tellings import AMONG, TellingTable
+from segue.log.store.writer import Writer, Written
 
 VISIBILITIES = ("private", "friends", "public")  # stored by position
 
