@@ -175,7 +175,7 @@ def _record(given: FileSet, export: Export) -> StoredImport:
     files = sorted(file.path.name for file in export.files)
     is_named = export.place in export.roots or export.place in given.files
     return StoredImport(
-        name=export.place.name if is_named else ", ".join(files[:_FILES_NAMED]),
+        name=Path(export.report.path).name if is_named else ", ".join(files[:_FILES_NAMED]),
         format=export.format.name,
         place="" if given.uploaded else str(export.place),
         roots=[] if given.uploaded else sorted(map(str, export.roots)),
