@@ -319,3 +319,34 @@ def test_members_need_a_service_token(home, route, body):
         403,
         200,
     ]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("TRUE", "FALSE"), ("1", "0"), ("Y", "N"), ("x", ""), ("true", "0")])
+def test_hidden_is_read_as_people_spell_it(tmp_path, yes, no):
+    items = f"item,title,Hidden\na,Ash,{yes}\nb,Birch,{no}\n".encode()
+    segue.add_domain(tmp_path / "trees", "trees", b"user,item\n1,a\n2,b\n", items=items)
+    segue.build(tmp_path / "trees")
+    assert ids(segue.load(tmp_path / "trees").recommend("trees", strategy="popular")) == ["b"]
+
+
+ODD = st.sampled_from(
+    ["", " ", ":", "books:", "books:bj1", "records:j3", "bj0", "*", "price", "\x00", "1e999"]
+)
+ODD |= st.sampled_from(
+    ["price<1e999", "tags<a", "hidden=2", "price=", "item>=3", "Category:", "price<3:1", "^"]
+)
+ODD |= st.text(max_size=8)
+LISTS = ["like_items", "exclude_items", "among", "where", "boost", "fields", "require", "forbid"]
+
+
+@pytest.fixture(scope="module")
+def service(built):
+    return connect(built, "shop", service=True)
+
+
+@given(st.sampled_from(["/recommend", "/discover"]), st.sampled_from([*LISTS, "user", "about"]), ODD)
+def test_odd_text_gets_an_answer_or_a_refusal(service, route, option, text):
+    body = {"domain": "books", "user": "records:j3", option: [text] if option in LISTS else text}
+    assert service.post(route, json=body).status_code in (200, 403, 404, 422)
+    assert service.post("/audience", json={"domain": "books", "item": text}).status_code in (200, 404)
+    assert service.get("/filters", params={"domain": "books", "q": text}).status_code == 200

@@ -89,7 +89,7 @@ def test_search_and_domains(client):
     about = client.get("/domains").json()
     assert about["starter"]
     assert {d["name"]: d["matched"] == d["items"] > 250 for d in about["domains"]} == dict.fromkeys(
-        ["books", "films", "music"], True
+        ["books", "films", "games", "music", "tv"], True
     )
 
 

@@ -102,6 +102,8 @@ class Request:
         values = self.__dict__
         if not _PLAIN.issuperset(map(type, _lists_in(values))):  # which is quicker to ask than to loop
             values.update({name: _listed(values[name]) for name in _LISTS})
+        if self.about:
+            self.about = self.about.encode(errors="replace").decode().strip()
         if self.among is not None:
             values["among"] = _listed(self.among)
         for name, least, most in _SPANS:
@@ -123,7 +125,7 @@ class Request:
         """Whether it is asked for, or would stand in for any other taste to go by."""
         if self.log is False:
             return False
-        is_typed = self.like or self.like_items or self.about.strip() or self.tags or self.attributes
+        is_typed = self.like or self.like_items or self.about or self.tags or self.attributes
         has_basis = is_typed or self.user or self.profile or self.strategy == "popular"
         return not has_basis or self.needs_log
 

@@ -15,7 +15,12 @@ from segue.storage import Floats, Ints, Mask
 if TYPE_CHECKING:
     from segue.recommender.shelves import Shelf
 
-HIDDEN = Condition("hidden", "=", "true")
+HIDDEN = "hidden"  # the column
+_TRUE: dict[str | None, list[str]] = {
+    "boolean": ["true"],
+    "number": ["1"],
+    "text": ["true", "yes", "y", "1", "x"],
+}
 _CLEAR = 1.001  # so that a boost of 1 lifts the worst item past the best, and not only level with it
 _NAMED = 5  # ids in a message
 
@@ -50,8 +55,8 @@ def select(
     listings = shelf.listings
     notes: list[str] = []
     offered = np.ones(len(listings), bool) if among is None else _mask(among, len(listings))
-    if HIDDEN.column in listings:
-        offered &= ~listings.passing(*HIDDEN)
+    for spelling in _TRUE.get(listings.kind(HIDDEN), ()) if HIDDEN in listings else ():
+        offered &= ~listings.passing(HIDDEN, "=", spelling)
     passing = {_Filter("where", text): listings.passing(*Condition.parse(text)) for text in where}
     for option, concepts in (("require", require), ("forbid", forbid)):
         for concept in concepts:

@@ -69,9 +69,11 @@ class TasteReader:
     def _member(self, request: Request) -> Interpretation:
         if request.needs_log or request.profile:
             raise SegueError("A request goes by a user, a log or a profile, but only by one of them.")
-        name, colon, user = str(request.user).partition(":")
+        name, colon, user = str(request.user).encode(errors="replace").decode().partition(":")
+        if not colon and not request.domain:
+            raise SegueError(f"Say whose user {name!r} is, as DOMAIN:ID.")
         shelf = self._shelves[name if colon else request.domain]
-        domain, user = shelf.domain, user if colon else name
+        domain, user = shelf.domain, (user if colon else name).strip()
         history = self._live.history(domain.name, user)
         if history is None:
             problem = f"{domain.name} has no user {user!r}."
@@ -128,7 +130,9 @@ class TasteReader:
         reading.profile = Profile.of(weights)
         if known is not _NOTHING:
             reading.profile = reading.profile._replace(ignored=known.ignored)
-        elif max(weights.values(), default=0) <= 0 and not (reading.new or request.about or reading.fallback):
+        elif not (
+            (weights and max(weights.values()) > 0) or reading.new or request.about or reading.fallback
+        ):
             if unknown:
                 raise unknown_items(unknown, " Write an id as DOMAIN:ID.")
             if reading.unmatched:

@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, with_config
+from pydantic import BaseModel, ConfigDict, create_model, with_config
 
+from segue.matching.records import MatchJson
 from segue.recommender import Recommendations, Result
 from segue.recommender.narrowing import Narrowing
 from segue.recommender.search import Suggestion
 
 
-class Meaning(BaseModel):
-    """What a title was taken to mean. `article` is null where nothing fits, or several fit equally."""
-
-    text: str
-    article: str | None
-    choices: list[str]
-    tied: bool
+if TYPE_CHECKING:
+    Meaning = MatchJson
+else:  # before Python 3.12, pydantic cannot read the standard library's TypedDict
+    Meaning = create_model("Match", __doc__=MatchJson.__doc__, **get_type_hints(MatchJson))
 
 
 class Problem(BaseModel):
