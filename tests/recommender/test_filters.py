@@ -26,6 +26,8 @@ LINKS = [
     *[("Crowded", target) for target in ("Jazz", "Paris")],
     *[(item.name, "Film") for item in ITEMS],
     ("Paris", "Filed"),
+    ("Tour", "Gothic metal"),
+    ("Tour", "Outer space"),
 ]
 
 
@@ -56,6 +58,7 @@ def names(recommender, **options):
         (["Rock", "Rock music"], {"Crowded", "All That Jazz", "Memoir"}),
         (["Vampire", "vampires"], {"Told"}),
         (["Musical"], {"All That Jazz"}),
+        (["Gothic metal", "Western"], set()),
         (["Fiction"], {"Told"}),
         (["Comedies", "comedy"], {"Spoof"}),
         (["Paris", "paris"], {"Spoof", "Crowded", "Filed"}),
@@ -76,6 +79,11 @@ def test_a_filter_that_removed_nothing_says_so(films, option, value):
     assert answer["causes"] == [
         {"note": 0, "cause": "idle-filter", "facts": {"option": option, "value": value}}
     ]
+
+
+def test_a_subject_that_no_words_mention_goes_by_links_and_says_so(films):
+    results = films.recommend("films", strategy="popular", require="Outer space")
+    assert ([result.name for result in results], results.notes[0].cause) == (["Tour"], "filter-read")
 
 
 def test_with_no_words_at_all_only_a_brief_pages_own_links_count(home):

@@ -99,6 +99,16 @@ def test_an_unknown_user_gets_the_popular_list_only_when_asked(shop):
     assert not ask(shop, fallback=True).fallback
 
 
+def test_a_known_user_with_nothing_to_go_on_may_fall_back_too(home):
+    segue.add_domain(home, "tools", b"user,item\nann,t1\n", items=b"item,title\nt1,Zzyzx\n")
+    segue.build(home)
+    shop = segue.load(home)
+    with pytest.raises(segue.CannotServeError):
+        ask(shop, user="tools:ann")
+    results = ask(shop, user="tools:ann", fallback=True)
+    assert (results.fallback, ids(results)) == (True, ids(shop.recommend("books", strategy="popular")))
+
+
 def test_a_filtered_list_is_the_long_list_less_what_fails(shop):
     whole = ask(shop, top=100, fields="price")
     passing = [r.item for r in whole if 20 < r.fields["price"] <= 50]

@@ -45,10 +45,8 @@ class ConceptReader:
     @cached_property
     def has_owners_tags(self) -> bool:
         """Whether the column of tags is apart from the crowd's, so that a rarely used one still counts."""
-        listings = self._domain.listings
-        return "tags" in listings and len(listings.distinct("tags")) < len(
-            {*map(str.casefold, self._domain.tag_names)}
-        )
+        listings, all_tags = self._domain.listings, set(map(str.casefold, self._domain.tag_names))
+        return "tags" in listings and len(listings.distinct("tags")) < len(all_tags)
 
     def _read(self, concept: str) -> Coverage:
         concept = concept.encode(errors="replace").decode().strip()
@@ -72,9 +70,14 @@ class ConceptReader:
 
         found = self._themes.having(theme or concept)
         by_words = Coverage(found.rows, theme or concept)
-        if (article is None and is_category) or (article is not None and " " in title and found.rows.any()):
+        is_subject = article is not None and " " in title  # in sentence case, as Time travel is
+        is_subgenre = is_subject and any(map(genre_named, title.split()))
+        if (article is None and is_category) or is_subgenre or (is_subject and found.rows.any()):
             return by_words
         note = None
+        if is_subject:
+            text = f'Nothing in {self._domain.name} is described as "{concept}", so the filter goes by links.'
+            note = Note(text, "filter-read", concept=concept)
         if article is None:
             match = self._matcher.match(concept, "", Strictness.FORGIVING)
             if match.node is None or match.node >= len(self._vocabulary):

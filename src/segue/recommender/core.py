@@ -232,7 +232,16 @@ class Recommender:
         if reading.fallback:
             plan = self._fallen_back(plan)
         query = plan.query(reading.profile, reading.new)
-        scores = plan.score(query)
+        try:
+            scores = plan.score(query)
+        except CannotServeError as error:
+            if reading.fallback or not plan.request.fallback:
+                raise
+            notes = [
+                *reading.notes,
+                Note(f"{error} This is the popular list.", "fell-back", user=plan.request.user),
+            ]
+            return self._answer(plan, replace(reading, notes=notes, fallback=True))
         if not fill:
             scores[scores <= 0] = -np.inf
         items, values = plan.best(query, scores, reading)

@@ -45,9 +45,8 @@ class Plan:
         request, about = self.request, self.request.about
         if new:
             liked = [place.subject for place, weight in new if weight > 0][-_NEW_LIKES:]
-            about = " ".join(
-                [about, *(f"{', '.join(each.tags)}. {each.text or each.name}" for each in liked)]
-            ).strip()
+            texts = [f"{', '.join(each.tags)}. {each.text or each.name}" for each in liked]
+            about = " ".join([about, *texts]).strip()
         return Query(self.domain, profile, request.adventure, request.attributes or {}, request.tags, about)
 
     def score(self, query: Query) -> Floats:
@@ -80,10 +79,8 @@ class Plan:
             items = top_indices(scores, wanted)
             listed = items.tolist(), scores.take(items).tolist()
         if ignored:
-            showings = dict(
-                zip(self.domain.items_at(np.array(list(ignored))).tolist(), ignored.values(), strict=True)
-            )
-            listed = freshest(listed, count, request.top, showings)
+            shown = self.domain.items_at(np.array(list(ignored))).tolist()
+            listed = freshest(listed, count, request.top, dict(zip(shown, ignored.values(), strict=True)))
         if request.offset:
             best, values = listed
             return best[request.offset :], values[request.offset :]
@@ -126,24 +123,18 @@ class Plan:
         `readings` has those of the rows that hold items new since the build.
         """
         size = max(1, _BLOCK_SCORES // self.shelf.size)
-        barred = [
-            (row, item) for row, reading in (readings or {}).items() for item in self._new_items(reading)
-        ]
-        blocks = [
-            self._best_in_block(
-                queries[at : at + size], [(row - at, i) for row, i in barred if at <= row < at + size]
-            )
-            for at in range(0, len(queries), size)
-        ]
-        items, scores = (
-            np.concatenate(parts)[:, self.request.offset :] for parts in zip(*blocks, strict=True)
-        )
-        return Ranked(items, scores)
+        blocks = []
+        for start in range(0, len(queries), size):
+            rows = range(start, min(start + size, len(queries)))
+            new = {row - start: readings[row] for row in rows if row in readings} if readings else {}
+            blocks.append(self._best_in_block(queries[start : start + size], new))
+        items, scores = map(np.concatenate, zip(*blocks, strict=True))
+        return Ranked(items[:, self.request.offset :], scores[:, self.request.offset :])
 
     def _new_items(self, reading: Interpretation) -> list[int]:
         return [place.item for place, _ in reading.new if place.shelf.domain is self.domain]
 
-    def _best_in_block(self, queries: Sequence[Query], barred: list[tuple[int, int]]) -> Ranked:
+    def _best_in_block(self, queries: Sequence[Query], readings: Mapping[int, Interpretation]) -> Ranked:
         scores = self._score_block(queries)
         self._selection.apply(scores)
         rows = np.arange(len(queries)).repeat([len(query.profile.nodes) for query in queries])
@@ -151,10 +142,11 @@ class Plan:
         rows, seen = rows[seen >= 0], seen[seen >= 0]
         scores[rows, seen] = -np.inf
         scores[:, self._excluded] = -np.inf
-        for place in barred:
-            scores[place] = -np.inf
-        for row, query in zip(scores, queries, strict=True) if self.request.diversity else ():
-            self._diversify(row, query)
+        for place, reading in readings.items():
+            scores[place, self._new_items(reading)] = -np.inf
+        if self.request.diversity:
+            for row, query in zip(scores, queries, strict=True):
+                self._diversify(row, query)
         count = self.request.offset + self.request.top
         if not self._limit:
             return top_of_rows(scores, count)
@@ -177,12 +169,8 @@ class Plan:
 
     def _select(self) -> Selection:
         request = self.request
-        rules = (
-            tuple(request.where),
-            tuple(request.require),
-            tuple(request.forbid),
-            read_boosts(request.boost),
-        )
+        filters = tuple(request.where), tuple(request.require), tuple(request.forbid)
+        rules = *filters, read_boosts(request.boost)
         if request.among is None:
             return self.shelf.select(*rules)
         return select(self.shelf, *rules, among=self._listings_with(request.among))
@@ -208,9 +196,8 @@ class Plan:
             if names and names != [text]:
                 self.notes.append(f'Excluded for "{text}": {"; ".join(names)}.')
             elif not names:
-                why = (
-                    match if match.node is None else f'"{text}" is an article, but not an item of any domain'
-                )
+                article = f'"{text}" is an article, but not an item of any domain'
+                why = match if match.node is None else article
                 self.notes.append(Note(f"Not excluded: {why}.", "not-excluded", text=text))
 
 

@@ -59,7 +59,9 @@ class Request:
     about: str = _option("", "taste", "What you are after, in your own words.", "TEXT")
     like_items: Titles = _option((), "taste", "A like by id, with an optional :WEIGHT.", "DOMAIN:ID")
     user: str = _option("", "taste", "Go by this member's ratings and events.", "DOMAIN:ID")
-    fallback: bool = _option(False, "taste", "Give an unknown user the popular list, not an error.")
+    fallback: bool = _option(
+        False, "taste", "With nothing to go on, as for a new user, give the popular list."
+    )
     tags: Names = _option((), "taste", "For the folksonomy strategy: what to look for.", "TAG")
     attributes: Pairs | None = _option(None, "taste", "For the demographic one: who is asking.", "NAME=VALUE")
 

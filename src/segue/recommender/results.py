@@ -81,7 +81,7 @@ class Recommendations(Sequence[Result], Tabular):
     people: Sequence[str]
     """Those whose logs counted."""
     fallback: bool
-    """Whether this is the popular list, given because the user is unknown."""
+    """Whether this is the popular list, given because there was nothing to go on."""
     build: str
     """The id of the build that answered."""
     starter: bool

@@ -72,8 +72,8 @@ class TasteReader:
         name, colon, user = str(request.user).encode(errors="replace").decode().partition(":")
         if not colon and not request.domain:
             raise SegueError(f"Say whose user {name!r} is, as DOMAIN:ID.")
-        shelf = self._shelves[name if colon else request.domain]
-        domain, user = shelf.domain, (user if colon else name).strip()
+        domain = self._catalogue.domain(name if colon else request.domain)
+        user = (user if colon else name).strip()
         history = self._live.history(domain.name, user)
         if history is None:
             problem = f"{domain.name} has no user {user!r}."
@@ -85,9 +85,9 @@ class TasteReader:
             return Interpretation(_NOTHING, notes=notes, fallback=is_alone)
         items, weights, values, times = history
         new: Sequence[tuple[Place, float]] = ()
+        shelf = self._shelves[domain.name]  # after the history, so that it has every item of that
         if shelf.added and not (built := items < len(domain)).all():
             pairs = zip(items[~built].tolist(), weights[~built].tolist(), strict=True)
-            shelf = self._shelves[domain.name]  # which is as late as the history
             new = [(Place(shelf, item), weight) for item, weight in pairs]
             items, weights, values = items[built], weights[built], values[built]
             times = None if times is None else times[built]
@@ -127,12 +127,10 @@ class TasteReader:
             meanings += _read_titles(request.dislike, -1.0, self._matcher, weights)
         reading.meanings = meanings
         reading.unmatched = [meaning.text for meaning in meanings if meaning.node is None] + unknown
-        reading.profile = Profile.of(weights)
+        reading.profile, has_like = Profile.of(weights), weights and max(weights.values()) > 0
         if known is not _NOTHING:
             reading.profile = reading.profile._replace(ignored=known.ignored)
-        elif not (
-            (weights and max(weights.values()) > 0) or reading.new or request.about or reading.fallback
-        ):
+        elif not (has_like or reading.new or request.about or reading.fallback):
             if unknown:
                 raise unknown_items(unknown, " Write an id as DOMAIN:ID.")
             if reading.unmatched:
@@ -161,11 +159,10 @@ class TasteReader:
 
 
 def _weighted(titles: Titles) -> Mapping[str, float]:
-    weighted = (
-        {text: _checked(weight) for text, weight in titles.items()}
-        if isinstance(titles, dict)
-        else dict.fromkeys(titles, 1.0)
-    )
+    if isinstance(titles, dict):
+        weighted = {text: _checked(weight) for text, weight in titles.items()}
+    else:
+        weighted = dict.fromkeys(titles, 1.0)
     if len(weighted) > LARGEST:
         raise SegueError(f"A profile may hold {LARGEST:,} titles, and this one has {len(weighted):,}.")
     return weighted

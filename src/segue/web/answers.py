@@ -11,7 +11,6 @@ from segue.recommender import Recommendations, Result
 from segue.recommender.narrowing import Narrowing
 from segue.recommender.search import Suggestion
 
-
 if TYPE_CHECKING:
     Meaning = MatchJson
 else:  # before Python 3.12, pydantic cannot read the standard library's TypedDict
