@@ -19,12 +19,14 @@ def test_an_unrelated_zip_is_left_out_and_named(cli, exports, tmp_path):
     assert "fonts.zip: not an export" in outcome.err
 
 
-def test_the_report_says_what_was_skipped_and_not_matched(cli, exports):
+def test_the_report_says_what_was_skipped_and_not_matched(cli, exports, write):
     path = exports / "netflix/ViewingActivity.csv"
     asked = cli("log", "add", path)
     assert asked.code and "Robin, Sam" in asked.err and "--profile" in asked.err
     out = cli("log", "add", path, "--profile", "Sam").out
-    assert "3 events, 3 new" in out and "2 trailer or preview" in out and "Stranger Things" in out
+    assert "3 events, 3 new" in out and "2 trailer or preview" in out
+    unknown = write("NetflixViewingHistory.csv", "Title,Date\nA Film Nobody Lists,1/15/24\n")
+    assert "A Film Nobody Lists" in cli("log", "add", unknown).out
 
 
 def test_with_nobody_to_ask_a_shared_account_is_left_out_and_the_rest_import(cli, exports):

@@ -72,7 +72,7 @@ def test_names_as_arguments(cli, films):
 
 
 def test_the_starter_answers_in_an_empty_home(cli):
-    answers = cli("match", "film", "Matrix, The (1999)", "The Hobbit", "--json").json
+    answers = cli("match", "film", "Matrix, The (1999)", "Middlemarch", "--json").json
     assert [answer["article"] for answer in answers] == ["The Matrix", ""]
 
 

@@ -145,3 +145,23 @@ def test_a_franchise_wins_where_its_items_would_tie(tmp_path):
     matcher = Matcher.of(Catalogue.of(vocabulary, [make_draft("games", {"u": games}, kind="game")]))
     assert matcher.match("call of duty", strictness=Strictness.FORGIVING).article == "Call of Duty"
     assert matcher.match("warzone", strictness=Strictness.FORGIVING).article == "Call of Duty: Warzone"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "article"),
+    [
+        ("Sid Meier's Civilization VI", "game", "Civilization VI"),
+        ("Civilization VI: Platinum Edition", "game", "Civilization VI"),
+        ("CATAN", "board game", "Catan"),
+        ("Portal", "board game", ""),
+        ("The Office (U.S.)", "tv", "The Office (American TV series)"),
+        ("Attack on Titan 2nd Season", "series", "Attack on Titan"),
+    ],
+)
+def test_games_and_series_as_services_name_them(tmp_path, name, kind, article):
+    games = ["Civilization VI", "Catan", "Portal (video game)"]
+    series = ["The Office (American TV series)", "The Office (British TV series)", "Attack on Titan"]
+    vocabulary = make_vocabulary(tmp_path, [(title, "Pastime") for title in games + series])
+    catalogue = Catalogue.of(vocabulary, [make_draft("games", {"u": games}), make_draft("tv", {"u": series})])
+    match = Matcher.of(catalogue).match(name, kind)
+    assert (match.article, list(map(catalogue.name, match.same))) == (article, [article] if article else [])

@@ -156,6 +156,8 @@ class Scorer:
             return Clue(RULED_OUT, "its description does not fit")
         if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
             return Clue(RULED_OUT, "its qualifier names another kind")
+        if len(others) < len(entity.listed) and not qualifier:
+            return Clue(ENOUGH + 1, "an item of a wider kind")
         if not guess:  # learning a kind's links takes longer than someone who is typing should wait
             return Clue(ENOUGH - bool(qualifier), "nothing shows its kind")
         return self._kind_by_guess(entity.article, name, qualifier, kind)

@@ -15,6 +15,7 @@ from segue.vocabulary import Vocabulary, fold, split_qualifier
 
 MAY_WELL_BE = 2  # the points from which an item is not recommended to someone who has named it
 _OUTDONE = 9  # points: the gap between the right creator and a wrong one
+_TOLD_APART = 3.5  # points: less than brackets give, as in `The Office (U.S.)`
 _CLEAR_LEAD = 0.8  # in points
 _BETTER_KNOWN = 3  # times: the lead in fame that is worth a clear lead in points
 _WELL_LINKED = 5  # incoming links that show a title to be in use
@@ -37,7 +38,7 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
     # With no kind to go by, an item's other namesakes are too many to be worth a mention.
     shown = [c for c in passing if c.listed] if first.listed and not kind else []
     titles = tuple(candidate.entity.name for candidate in shown or plausible)[:MOST_CANDIDATES]
-    same = _items_meant(plausible)
+    same = _items_meant(plausible, sought)
     if not passing:
         return Match(text, "doubtful", reason=best.reason, candidates=titles, same=_nodes(same))
     for rival in passing[1:]:
@@ -107,7 +108,7 @@ def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     return primary + whole + remake - adaptation - stub + 0.3 * math.log((1 + links) * (1 + views))
 
 
-def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
+def _items_meant(candidates: list[Candidate], sought: Sought) -> list[Candidate]:
     """The items that fit, less those that another outdoes by its spelling, its creator or its year."""
     items = [c for c in candidates if c.entity.listed and c.points >= MAY_WELL_BE]
     if not items:
@@ -115,6 +116,8 @@ def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
     best = max(items, key=lambda candidate: (candidate.points, -candidate.year))
     # `Star Wars` begins many titles, and means the first of them.
     by_year = best.dated or (best.year and best.penalty >= 2)
+
+    gap = _TOLD_APART if sought.brackets and not sought.query.creator else _OUTDONE
 
     def is_outdone(item: Candidate) -> bool:
         creators = [one.listed.creator for one in (item, best) if one.listed and one.listed.kind == "book"]
@@ -124,7 +127,7 @@ def _items_meant(candidates: list[Candidate]) -> list[Candidate]:
             return True
         if item.penalty == REWORDED and item.dated and item.listed and item.listed.creator and best.listed:
             return not is_same_person(item.listed.creator, best.listed.creator)  # or it is another edition
-        return item.penalty > best.penalty + 1 or item.points < best.points - _OUTDONE
+        return item.penalty > best.penalty + 1 or item.points < best.points - gap
 
     return [item for item in items if not is_outdone(item)]
 

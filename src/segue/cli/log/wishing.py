@@ -77,7 +77,7 @@ def wishes(
     if as_json:
         print_json(list(map(asdict, found)))
     elif found:
-        rows = ((one.title, one.year or "", one.creator, one.kind, one.source) for one in found)
+        rows = ((one.title, str(one.year or ""), one.creator, one.kind, one.source) for one in found)
         print_table(["Title", "Year", "Creator", "Kind", "From"], rows)
     else:
         note("There are no wishes. Add a watchlist with `segue log add`, or save one with `segue log wish`.")

@@ -73,7 +73,7 @@ def shortenings(name: ParsedName, kind: str) -> Iterator[Spelling]:
     if collection := _COLLECTION.fullmatch(title):
         yield Spelling(collection[1], 2, "its title story")
     if kind != "book" and (credited := _POSSESSIVE.fullmatch(title)):
-        yield Spelling(credited[1], UNSURE, "without its maker's name")
+        yield Spelling(credited[1], 2 if kind == "game" else UNSURE, "without its maker's name")
     main, *subtitles = _SUBTITLE.split(title)
     if subtitles:
         explained = _EXPLANATION.match(title, len(main)) and (kind == "book" or " or" in title)
