@@ -9,12 +9,14 @@ With --keep FOLDER, a home is built there once and used again.
 
 import argparse
 import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -39,7 +41,7 @@ def known(folder: Path) -> list[list[str]]:
 
     if not (home := folder / "likes").exists():
         build_home(home)
-    recommender, rows = segue.load(home), []
+    recommender, theirs, rows = segue.load(home), {}, []
     for name in DOMAINS:
         likes = pl.read_csv(DATA / f"likes/{name}.tsv.gz", separator="\t").select("user", "article")
         peer = Peer(likes, 64)
@@ -47,16 +49,21 @@ def known(folder: Path) -> list[list[str]]:
         with threadpool_limits(1, "blas"):
             peer.fit()
             members = range(0, peer.matrix.shape[0], peer.matrix.shape[0] // USERS)
-            theirs = each(lambda m, peer=peer: peer.model.recommend(m, peer.matrix[m]), members)  # type: ignore[misc]
+            theirs[name] = each(partial(stored_factors, peer), members)
+    for name in DOMAINS:
         users = [f"{name}:{user}" for user in some_users(recommender, name)]
         for target in dict.fromkeys((name, "music")):
             ours = each(partial(ask, recommender, target, ()), users)
-            rows.append(row(f"A member of {name}, in {target}", ours, theirs if target == name else None))
+            rows.append(row(f"A member of {name}, in {target}", ours, theirs[target]))
     return rows
 
 
-def ask(recommender: segue.Recommender, domain: str, where: object, user: str) -> object:
-    return recommender.recommend(domain, user=user, where=where, explain=False)  # type: ignore[arg-type]
+def stored_factors(peer: Any, member: int) -> object:
+    return peer.model.recommend(member, peer.matrix[member])
+
+
+def ask(recommender: segue.Recommender, domain: str, where: Sequence[str], user: str) -> object:
+    return recommender.recommend(domain, user=user, where=where, explain=False)
 
 
 def write_shop(folder: Path, ratings: int, items: int) -> None:
@@ -81,18 +88,18 @@ def generated(folder: Path, ratings: int, items: int) -> Path:
 
 
 def filtered(home: Path) -> list[list[str]]:
-    from peers import each, row
+    from peers import each
 
     recommender, cents = segue.load(home), count()
     users = some_users(recommender, "works")
-    return [
-        row("No filter", each(partial(ask, recommender, "works", ()), users)),
-        row("A third pass", each(partial(ask, recommender, "works", ["price<20"]), users)),
-        row(
-            "  with a new condition each time",
-            each(lambda user: ask(recommender, "works", [f"price<20.{next(cents):05}"], user), users),
+    ways: dict[str, Callable[[str], object]] = {
+        "No filter": partial(ask, recommender, "works", ()),
+        "A third pass": partial(ask, recommender, "works", ["price<20"]),
+        "  a new condition each time": lambda user: ask(
+            recommender, "works", [f"price<20.{next(cents):05}"], user
         ),
-    ]
+    }
+    return [[name, f"{each(way, users) * 1e3:.2f} ms"] for name, way in ways.items()]
 
 
 def audience(home: Path) -> list[list[str]]:
@@ -120,7 +127,7 @@ def main() -> None:
             rows = filtered(generated(folder, int(2e6 * options.scale), int(600_000 * options.scale)))
         else:
             rows = audience(generated(folder, int(100e6 * options.scale), 17_770))
-    print_table(["Work", "Segue", "ALS", "Times as fast"], rows)
+    print_table(["Work", "Segue", "ALS", "Times as fast"][: len(rows[0])], rows)
 
 
 if __name__ == "__main__":

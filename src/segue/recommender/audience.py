@@ -13,7 +13,7 @@ from segue.domains import Profile
 from segue.domains.ratings import Shard
 from segue.errors import CannotServeError
 from segue.recommender.plan import Plan
-from segue.recommender.shelves import Place
+from segue.recommender.shelves import ItemRef
 from segue.storage import Floats, Ints, Ragged, top_indices
 from segue.storage.tabular import Tabular
 
@@ -47,7 +47,7 @@ class Audience(Tabular):
         return pl.DataFrame(self.to_json()["users"], {"user": pl.String, "score": pl.Float64})
 
 
-def find_audience(recommender: "Recommender", place: Place, plan: Plan) -> Audience:
+def find_audience(recommender: "Recommender", place: ItemRef, plan: Plan) -> Audience:
     """`plan` asks for the members' own domain."""
     source, target = plan.domain, place.shelf.domain
     appeal = np.pad(_appeal(place, plan), (0, len(plan.shelf.added)))
@@ -68,7 +68,7 @@ def find_audience(recommender: "Recommender", place: Place, plan: Plan) -> Audie
     return Audience(item, source.name, nlargest(top, members, attrgetter("score")), recommender.build.id)
 
 
-def _appeal(place: Place, plan: Plan) -> Floats:
+def _appeal(place: ItemRef, plan: Plan) -> Floats:
     """How far a like of each item speaks for this one, more than a like usually does."""
     if place.node is None:  # the model knows only its words, so go by what those would be recommended
         appeal = plan.model.score(plan.query(Profile.of({}), [(place, 1)])._replace(adventure=1))

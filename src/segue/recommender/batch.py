@@ -18,7 +18,7 @@ from segue.recommender.profiles import Profiles, of_members, read_profiles
 from segue.recommender.reasons import as_text
 from segue.recommender.request import Request
 from segue.recommender.results import Result, field_heading, flat_column
-from segue.recommender.shelves import Place
+from segue.recommender.shelves import ItemRef
 from segue.recommender.taste import Interpretation
 from segue.storage.tables import Source, write_table
 from segue.storage.tabular import Tabular
@@ -173,7 +173,7 @@ def _reading(recommender: Recommender, chunk: Profiles, profile: Profile) -> Int
     built, new = profile.nodes >= 0, []
     for node, weight in zip(profile.nodes[~built].tolist(), profile.weights[~built].tolist(), strict=True):
         name, item = chunk.new[-1 - node]
-        new.append((Place(recommender.shelves[name], item), weight))
+        new.append((ItemRef(recommender.shelves[name], item), weight))
     return Interpretation(Profile(profile.nodes[built], profile.weights[built]), new=new)
 
 

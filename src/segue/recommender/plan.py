@@ -10,9 +10,9 @@ from segue.errors import CannotServeError, Note
 from segue.recommender.reasons import Reason, Reasons
 from segue.recommender.request import Ids, Request
 from segue.recommender.rules import Selection, as_note, read_boosts, select, unknown_items
-from segue.recommender.shelves import Place, Shelf, Shelves
+from segue.recommender.shelves import ItemRef, Shelf, Shelves
 from segue.recommender.taste import Interpretation, read_title
-from segue.recommender.variety import PER_CREATOR, Listed, freshest
+from segue.recommender.variety import PER_CREATOR, Ranking, freshest
 from segue.storage import Floats, Ints, Ragged, Ranked, top_indices, top_of_rows
 from segue.strategies import DEFAULT_ADVENTURE, Model, Query, diversify
 
@@ -40,7 +40,7 @@ class Plan:
             limit = 0 if is_free or request.among is not None else PER_CREATOR
         self._limit = limit if shelf.variety.matters else 0
 
-    def query(self, profile: Profile, new: Sequence[tuple[Place, float]] = ()) -> Query:
+    def query(self, profile: Profile, new: Sequence[tuple[ItemRef, float]] = ()) -> Query:
         """Items that are new since the build count through their words."""
         request, about = self.request, self.request.about
         if new:
@@ -56,7 +56,7 @@ class Plan:
             return np.append(scores, self.model.score_new(query, self.shelf.added).astype(scores.dtype))
         return scores
 
-    def best(self, query: Query, scores: Floats, reading: Interpretation | None = None) -> Listed:
+    def best(self, query: Query, scores: Floats, reading: Interpretation | None = None) -> Ranking:
         """The page of items that was asked for, with their scores. This overwrites `scores`."""
         request, shelf, ignored = self.request, self.shelf, query.profile.ignored
         seen = shelf.items_at(query.profile.nodes)
@@ -100,7 +100,7 @@ class Plan:
         return listings
 
     def reasons(
-        self, query: Query, items: list[int], words: Reasons, new: Sequence[tuple[Place, float]] = ()
+        self, query: Query, items: list[int], words: Reasons, new: Sequence[tuple[ItemRef, float]] = ()
     ) -> list[tuple[list[Reason], str]]:
         """Each item's reasons, and one line on why it is in the list."""
         size = len(self.domain)

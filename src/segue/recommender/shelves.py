@@ -91,7 +91,7 @@ class Shelf:
         return None if is_usual or title is None else str(title)
 
 
-class Place(NamedTuple):
+class ItemRef(NamedTuple):
     """An item of some domain."""
 
     shelf: Shelf
@@ -125,10 +125,10 @@ class Shelves:
             shelf = self._latest[domain.name] = Shelf(domain, listings, self.matcher, shelf)
         return shelf
 
-    def find(self, text: str, default: str = "") -> Place | None:
+    def find(self, text: str, default: str = "") -> ItemRef | None:
         """The item that `DOMAIN:ID` names or, failing that, the one with this id in the default domain."""
         prefix, _, key = text.partition(":")
         for name, wanted in ((prefix.strip().lower(), key), (default, text)):
             if name in self.catalogue.domains and (listing := self[name].listing_with(wanted)) is not None:
-                return Place(self[name], self[name].listings.items.item(listing))
+                return ItemRef(self[name], self[name].listings.items.item(listing))
         return None

@@ -11,7 +11,7 @@ from segue.matching import Match, Matcher, Strictness
 from segue.recommender.conditions import split_amount
 from segue.recommender.request import Request, Titles
 from segue.recommender.rules import as_note, unknown_items
-from segue.recommender.shelves import Place, Shelves
+from segue.recommender.shelves import ItemRef, Shelves
 from segue.storage import Home
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Interpretation:
     meanings: Sequence[Match] = ()
     unmatched: Sequence[str] = ()
     notes: Sequence[str] = ()
-    new: Sequence[tuple[Place, float]] = ()  # items that were added since the build, with their weights
+    new: Sequence[tuple[ItemRef, float]] = ()  # items that were added since the build, with their weights
     people: Sequence[str] = ()  # whose logs counted
     wished: Set[int] = frozenset()  # nodes
     fallback: bool = False  # there is nothing to go by, and the popular list will do
@@ -84,11 +84,11 @@ class TasteReader:
             notes = [Note(f"{problem} {outcome}", "fell-back", user=user)]
             return Interpretation(_NOTHING, notes=notes, fallback=is_alone)
         items, weights, values, times = history
-        new: Sequence[tuple[Place, float]] = ()
+        new: Sequence[tuple[ItemRef, float]] = ()
         shelf = self._shelves[domain.name]  # after the history, so that it has every item of that
         if shelf.added and not (built := items < len(domain)).all():
             pairs = zip(items[~built].tolist(), weights[~built].tolist(), strict=True)
-            new = [(Place(shelf, item), weight) for item, weight in pairs]
+            new = [(ItemRef(shelf, item), weight) for item, weight in pairs]
             items, weights, values = items[built], weights[built], values[built]
             times = None if times is None else times[built]
         stars = values if domain.about.scale == "stars" else None

@@ -16,7 +16,7 @@ PATIENCE = 2  # showings that a result may be ignored before it starts to give w
 CANDIDATES = 3  # looked at first, for each place in the list
 DEPTH = 10_000  # the most candidates that are passed over for the sake of variety
 
-Listed = tuple[list[int], list[float]]
+Ranking = tuple[list[int], list[float]]
 """Items, best first, and their scores."""
 
 
@@ -36,7 +36,7 @@ class Variety:
         seen: Sequence[int],
         exempt: Container[int] = (),
         candidates: list[int] | None = None,
-    ) -> Listed:
+    ) -> Ranking:
         """The best `count` items, with at most `limit` of one creator or series unless too few are left.
 
         The first `candidates` may be given. A list is the start of any longer one, so pages never overlap.
@@ -77,7 +77,7 @@ class Variety:
         limit: int,
         seen: Sequence[int],
         exempt: Container[int],
-    ) -> tuple[Listed, list[int]]:
+    ) -> tuple[Ranking, list[int]]:
         """The list so far, and what the limit held back. A first volume takes a later one's score."""
         makers, series_of, volumes = self._columns
         built = len(makers)
@@ -130,7 +130,7 @@ class Variety:
         return ordered
 
 
-def freshest(listed: Listed, count: int, page: int, showings: Mapping[int, int]) -> Listed:
+def freshest(listed: Ranking, count: int, page: int, showings: Mapping[int, int]) -> Ranking:
     """The best of a longer list. Each ignored showing past `PATIENCE` moves an item half a page down."""
     items, scores = listed
 
