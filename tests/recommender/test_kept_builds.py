@@ -7,6 +7,7 @@ import pytest
 
 import segue
 from segue import Home, SegueError, add_domain, build, list_builds, load, load_build, pack_build, roll_back
+from segue.encoding.store import add_encoder
 from segue.evaluation import load_catalogue
 from segue.log import Log
 from segue.recommender import kept, packs
@@ -139,6 +140,15 @@ def test_a_loaded_pack_takes_live_events_from_its_new_homes_store(first, home, e
     assert {each.title for each in load(elsewhere).recommend("films", user="films:sam")} == {"Up", "Jaws"}
     with pytest.raises(SegueError, match="cust-1"):
         load(elsewhere).recommend("films", user="films:cust-1")
+
+
+def test_a_pack_carries_its_encoder(first, home, elsewhere, tmp_path, sentence_model):
+    add_encoder(home, sentence_model)
+    assert build(home).build.encoder
+    pack_build(home, path := tmp_path / "films.segue")
+    load_build(elsewhere, path)
+    here, there = (load(each).recommend("films", about="a shark attack") for each in (home, elsewhere))
+    assert here and here == there
 
 
 def test_histories_are_packed_when_asked_for(first, home, elsewhere, tmp_path):

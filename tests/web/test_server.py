@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from support_web import serving
 
+import segue
 from segue.domains.store import add_domain
 from segue.web.tokens import Tokens
 
@@ -30,6 +31,10 @@ def test_an_unbuilt_home_is_one_message(cli, home):
 @pytest.mark.parametrize("is_service", [False, True], ids=["person", "service"])
 def test_generated_requests_get_no_server_error_and_documented_answers(home, fill_log, tmp_path, is_service):
     pytest.importorskip("schemathesis")
+    if is_service:  # its routes need a home with data of its own
+        for domain in ("films", "music"):
+            add_domain(home, domain, b"user,item\n1,318\n1,1\n2,1\n", items=b"item,title\n1,Up\n318,Heat\n")
+        segue.build(home)
     fill_log(home)
     token = Tokens(home).add("me", service=is_service)
     with serving(home, "--workers", "1") as (url, _):
