@@ -159,7 +159,7 @@ def _options_of(name: str, ctx: typer.Context) -> dict[str, Any]:
 def _as_built(home: "Home", grids: Sequence[str]) -> dict[str, Strategy]:
     """The strategies to tune, or else the default one, with the settings that the live build gives them."""
     from segue.evaluation.tuning import parse_grids
-    from segue.recommender.builds import built_strategies, default_in
+    from segue.recommender.lineup import built_strategies, default_in
 
     snapshot = home.snapshot()
     labels = list(parse_grids(grids)) or [default_in(snapshot)]

@@ -10,25 +10,24 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from segue.domains import Catalogue
 from segue.domains.live import Live
 from segue.encoding import Encoder
-from segue.errors import DamagedError, Note, SegueError, UnknownNameError
+from segue.errors import Note, SegueError, UnknownNameError
 from segue.recommender import kept
 from segue.recommender.core import Recommender
 from segue.recommender.kept import LAYOUT, RECORD, BuildRecord
+from segue.recommender.lineup import LEFT_OUT, Lineup, choose_lineup
 from segue.recommender.results import Build
 from segue.storage import Edit, Home, HomeLike, Snapshot
 from segue.storage.threads import Mapper
 from segue.strategies import (
-    DEFAULT,
     Model,
     Strategy,
     from_spec,
     parse,
-    settings_of,
     storable_spec,
     strategy_named,
     strategy_names,
@@ -39,9 +38,6 @@ from segue.vocabulary import Pages, Vocabulary, write_vocabulary
 
 RATINGS = "build/ratings"
 _ENCODER = "build/encoder"
-ALWAYS_BUILT = (DEFAULT, "popular")
-_LAYOUT_1_DEFAULTS = {"bridge": {"factors": 56, "smoothing": 1.5, "nearness": 1.0}}  # they have since changed
-_LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 
 _log = logging.getLogger(__name__)
 
@@ -86,7 +82,7 @@ def build(
         _build_again(home)
     with home.edit() as edit:
         is_first = not (RECORD in edit or edit.under("builds"))
-        report = _build(edit, _choose(edit, asked, drop, default), mapper, live=live)
+        report = _build(edit, choose_lineup(edit, asked, drop, default), mapper, live=live)
     if is_first and report.build.encoder is None:
         _log.info(Note("With a sentence encoder, lists would follow what items are about too.", "no-encoder"))
     return report
@@ -136,7 +132,7 @@ def _starter(home: Home) -> Home:
 
 def _build_plainly(home: Home) -> None:
     with home.edit() as edit:
-        _build(edit, _choose(edit, {}), None)
+        _build(edit, choose_lineup(edit, {}), None)
 
 
 def _is_older(snapshot: Snapshot) -> bool:
@@ -150,7 +146,7 @@ def _build_again(home: Home) -> None:
         with home.edit() as edit:
             if _is_older(edit):  # unless another process came first
                 _log.warning("These models were built by an older Segue. Building them again, once.")
-                _build(edit, _choose(edit, {}), None)
+                _build(edit, choose_lineup(edit, {}), None)
     except OSError as error:
         if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
             raise
@@ -160,44 +156,7 @@ def _build_again(home: Home) -> None:
         ) from error
 
 
-class _Choice(NamedTuple):
-    strategies: dict[str, Strategy]
-    default: str
-    required: set[str]  # any other is left out if it fails
-
-
-def _choose(
-    snapshot: Snapshot, asked: Mapping[str, Strategy], drop: Iterable[str] = (), default: str | None = None
-) -> _Choice:
-    dropped = {_built_label(snapshot, name) for name in drop}
-    for label in dropped.intersection(ALWAYS_BUILT):
-        _log.warning("%s is always built, so only its settings are dropped.", label)
-    chosen = {name: strategy_named(name) for name in ALWAYS_BUILT}
-    chosen |= built_strategies(snapshot, but={*asked, *dropped})
-    chosen |= asked
-    if default is None:
-        default = default_in(snapshot)
-        if default not in chosen:
-            _log.warning("%s was the default strategy. Now %s is.", default, DEFAULT)
-            default = DEFAULT
-    elif default.strip().lower() in chosen.keys() - {default}:
-        default = default.strip().lower()
-    elif default not in chosen:
-        default, strategy = parse(default)
-        chosen[default] = strategy
-    return _Choice(chosen, default, {*asked, *ALWAYS_BUILT, default})
-
-
-def default_in(snapshot: Snapshot) -> str:
-    """The live build's default strategy."""
-    try:
-        return kept.record_of(snapshot).default if RECORD in snapshot else DEFAULT
-    except DamagedError:
-        _log.warning("The choice of a default strategy was lost with its damaged file.")
-        return DEFAULT
-
-
-def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = True) -> BuildReport:
+def _build(edit: Edit, lineup: Lineup, mapper: Mapper | None, *, live: bool = True) -> BuildReport:
     from segue.domains.store import load_drafts
     from segue.storage.threads import on_threads
 
@@ -210,17 +169,17 @@ def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = T
         part.meta |= {"layout": LAYOUT, "sources": _sources(edit)}
         catalogue.save(part)
     seconds = {}
-    for label, strategy in choice.strategies.items():
+    for label, strategy in lineup.strategies.items():
         try:
             seconds[label] = _fit(edit, catalogue, label, strategy)
         except Exception as error:  # a plug-in may fail in any way
-            if label in choice.required or isinstance(error, OSError):
+            if label in lineup.required or isinstance(error, OSError):
                 raise
-            _log.warning(_LEFT_OUT, label, error, to_spec(strategy))
+            _log.warning(LEFT_OUT, label, error, to_spec(strategy))
     record = BuildRecord(
         **kept.stamp(),
-        default=choice.default,
-        strategies={label: to_spec(choice.strategies[label]) for label in seconds},
+        default=lineup.default,
+        strategies={label: to_spec(lineup.strategies[label]) for label in seconds},
         domains={
             name: {"items": len(domain), "members": domain.about.members, "ratings": domain.about.ratings}
             for name, domain in catalogue.domains.items()
@@ -235,43 +194,8 @@ def _build(edit: Edit, choice: _Choice, mapper: Mapper | None, *, live: bool = T
     return BuildReport({name: len(domain) for name, domain in catalogue.domains.items()}, seconds, record)
 
 
-def _built_label(snapshot: Snapshot, name: str) -> str:
-    built = snapshot.under("build/model")
-    label = name if name in built else name.strip().lower()
-    if label not in built:
-        raise UnknownNameError.among("built strategy", name, built)
-    return label
-
-
 def _sources(snapshot: Snapshot) -> dict[str, str]:
     return {key: file for key, file in snapshot.files.items() if not key.startswith(("build/", "builds/"))}
-
-
-def built_strategies(snapshot: Snapshot, *, but: Iterable[str] = ()) -> Iterator[tuple[str, Strategy]]:
-    """Those of the live build, with their settings, as far as this Segue can make them."""
-    for label in sorted({*snapshot.under("build/model")} - {*but}):
-        try:
-            spec = snapshot.open(f"build/model/{label}").meta["spec"]
-            yield label, from_spec(_still_declared(spec, {} if RECORD in snapshot else _LAYOUT_1_DEFAULTS))
-        except DamagedError:
-            _log.warning("The settings of %s were lost with its damaged file.", label)
-            if label in strategy_names():
-                yield label, strategy_named(label)
-        except SegueError as error:  # as when a plug-in has been uninstalled
-            _log.warning(_LEFT_OUT, label, error, spec)
-
-
-def _still_declared(spec: Any, defaults: Mapping[str, Mapping[str, float]]) -> Any:
-    """A stored spec, less the settings that a strategy in it has since lost, or had only as `defaults`."""
-    if isinstance(spec, list):
-        return [_still_declared(each, defaults) for each in spec]
-    if not isinstance(spec, dict) or "strategy" not in spec:
-        return spec
-    declared = {"strategy", *settings_of(spec["strategy"])}
-    for setting in spec.keys() - declared:
-        _log.warning("%s no longer has the setting %s, so it is dropped.", spec["strategy"], setting)
-    declared -= {key for key, value in defaults.get(spec["strategy"], {}).items() if spec.get(key) == value}
-    return {key: _still_declared(value, defaults) for key, value in spec.items() if key in declared}
 
 
 def _keep_vocabulary(edit: Edit) -> Vocabulary:
