@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from segue.domains.store import add_domain
+from segue.encoding.store import add_encoder
 from segue.storage import Home
 from segue.vocabulary.tables import import_links
 
@@ -24,12 +25,20 @@ def add_home_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--home", type=Path, help="keep the imported data here, for the next run to reuse")
 
 
+def add_wikipedia(home: Home, *, links: bool = True, texts: bool = True) -> None:
+    """The real vocabulary, unless the home has it. With texts comes the encoder."""
+    if "vocabulary" not in home.snapshot():
+        tables = (DATA / "wikipedia/links.parquet", DATA / "wikipedia/categories.tsv") if links else ()
+        import_links(home, *tables, texts=DATA / "texts/articles.parquet" if texts else None)
+        if texts:
+            add_encoder(home)
+
+
 @contextmanager
 def shared_home(folder: Path | None) -> Iterator[Home]:
     with TemporaryDirectory() as scratch:
         home = Home(folder or scratch)
-        if "vocabulary" not in home.snapshot():
-            import_links(home, DATA / "wikipedia/links.parquet", DATA / "wikipedia/categories.tsv")
+        add_wikipedia(home)
         for name, (ratings, kind, community) in DOMAINS.items():
             if name not in home.snapshot().under("domain"):
                 add_domain(home, name, DATA / ratings, kind=kind, community=community)

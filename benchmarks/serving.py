@@ -20,14 +20,13 @@ import httpx
 import numpy as np
 import polars as pl
 import psutil
+from accuracy_home import DATA, add_wikipedia
 
 import segue
 from segue.domains.store import add_domain
 from segue.storage.tables import read_table
-from segue.vocabulary.tables import import_links
 from segue.web.tokens import Tokens
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 DOMAINS = {"films": "film", "music": "music", "books": "book"}
 WRK_SCRIPT = """
 local requests, turn = {}, 0
@@ -65,7 +64,7 @@ class Load(NamedTuple):
 
 def build_home(home: Path) -> None:
     if "build/catalogue" not in segue.Home(home).snapshot():
-        import_links(home, DATA / "wikipedia/links.parquet", DATA / "wikipedia/categories.tsv")
+        add_wikipedia(segue.Home(home))
         for name, kind in DOMAINS.items():
             add_domain(home, name, DATA / f"likes/{name}.tsv.gz", kind=kind)
         segue.build(home)

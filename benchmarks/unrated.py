@@ -16,12 +16,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from accuracy_home import DATA, add_home_option
+from accuracy_home import DATA, add_home_option, add_wikipedia
 
 import segue
 from segue.domains.store import add_domain
-from segue.encoding.store import add_encoder
-from segue.vocabulary.tables import import_links
 
 KINDS = {"films": "film", "music": "music", "books": "book"}
 LAST_RATED_YEAR, LIKED_STARS = 2010, 4
@@ -127,10 +125,7 @@ def main() -> None:
     likes = {name: pl.read_csv(DATA / f"likes/{name}.tsv.gz", separator="\t") for name in KINDS}
     with TemporaryDirectory() as scratch:
         home = segue.Home(options.home or scratch)
-        if "encoder" not in home.snapshot():
-            tables = DATA / "wikipedia/links.parquet", DATA / "wikipedia/categories.tsv"
-            import_links(home, *tables, texts=DATA / "texts/articles.parquet")
-            add_encoder(home)
+        add_wikipedia(home)
         for name, measure in (("new-films", new_films), ("no-ratings", no_ratings)):
             if options.only in (None, name):
                 with home.edit() as edit:

@@ -90,7 +90,9 @@ class BridgeModel(Model):
             likes = target.likes(self._slots(target, np.array([profile.nodes for profile in profiles])))
             weighed, agreeing = weigh(likes, weights, adventure, self._settings)
             scores[group] = target.scores(likes, weighed)
-            plain = (likes.slots * weights).all(axis=1) & agreeing.any(axis=1) & (not queries[0].about)
+            plain = np.asarray(
+                (likes.slots * weights).all(axis=1) & agreeing.any(axis=1) & (not queries[0].about)
+            )
             for row in plain.nonzero()[0].tolist() if adventure else ():
                 plain[row] = self._tastes(likes.meanings[row], weights[row], agreeing[row]) is None
             for place in group[~plain].tolist():
