@@ -80,7 +80,9 @@ def test_it_uses_the_homes_encoder(home, sentence_model, monkeypatch):
 
 
 def test_an_unknown_title_is_told_of_setup(cli):
-    assert "which would know nearly any title" in cli("recommend", "tv", "--like", "Werckmeister Harmonies").err
+    assert (
+        "which would know nearly any title" in cli("recommend", "tv", "--like", "Werckmeister Harmonies").err
+    )
 
 
 def test_an_unknown_like_is_told_that_the_catalogue_is_small(recommender):

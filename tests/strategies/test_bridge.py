@@ -196,3 +196,37 @@ def test_an_item_appeals_most_to_those_who_like_its_scene(catalogue, model, sour
     music, source = catalogue.domain("music"), catalogue.domain(source)
     appeal = model.appeal(music, list(music.names).index("Jazz music 3"), source)
     assert scenes_of(source.names[item] for item in np.argsort(-appeal)[:8]) == ["Jazz"] * 8
+
+
+def with_unrated(home, **views):
+    """Two scenes of 30 well-liked films, and for each an unrated one that shares the first film's tags."""
+    random = np.random.default_rng(0)
+    films = {scene: [f"{scene} {n}" for n in range(30)] for scene in ("Noir", "Farce")}
+    items = [
+        Item(name, matched=False, tags=[scene, f"{scene}{n % 10}"], ids=[name])
+        for scene, names in films.items()
+        for n, name in enumerate([*names, f"{scene} new"])
+    ]
+    members = {f"u{n}": random.choice(films["Noir" if n % 2 else "Farce"], 8, False) for n in range(400)}
+    catalogue = catalogue_of(home, make_draft("films", members, items=items))
+    domain = catalogue.domain("films")
+    seen = np.array([views.get(name.replace(" ", "_"), 0) for name in domain.names])
+    return catalogue.with_domains([replace(domain, views=seen)])
+
+
+def test_an_unrated_item_that_plainly_fits_stands_among_the_rated_but_claims_no_community(home):
+    catalogue = with_unrated(home)
+    model, query = fitted(Bridge(), catalogue), ask(catalogue, "films", ["Noir 0", "Noir 10"])
+    names = ranked(model, query)
+    assert names.index("Noir new") < 10 < 25 < names.index("Farce new")
+    (reasons,) = model.explain(query, np.array([list(query.domain.names).index("Noir new")]))
+    assert reasons and "community" not in {reason.kind for reason in reasons}
+
+
+def test_views_stand_in_for_likes(home):
+    views = {f"{scene}_{n}": 100 + n for scene in ("Noir", "Farce") for n in range(30)}
+    catalogue = with_unrated(home, **views, Noir_new=10**6, Farce_new=1)
+    domain = catalogue.domain("films")
+    prior = dict(zip(domain.names, Bridge().fit(catalogue)["to/films/prior"], strict=True))
+    assert prior["Noir new"] == pytest.approx(np.log(domain.likes.max()), abs=0.05)
+    assert prior["Farce new"] == min(prior.values())

@@ -19,9 +19,9 @@ _INCIDENTAL = re.compile(
     r"|\((?:.* )?(?:magazine|newspaper|website|company|publisher|label|channel|network|studio|music|state)\)$"
 )
 _INCIDENTAL_CATEGORY = re.compile(
-    r"^\d{4} |\b\d{4}\b|\d\w\w-century|\bmale\b|births|deaths|people|alumni|Records artists|winners|laureates|[Aa]ward"
+    r"\b\d{4}\b|\d\w\w-century|\bmale\b|births|deaths|people|alumni|Records artists|winners|laureates"
     r"|English-language|Pictures|Studios|Bros|Fox|Entertainment|[Bb]ooks$|shot in|adapted|[Dd]ebut|articles"
-    r"|quartets|trios|duos|quintets|Registry|IMAX|3D|[Bb]lack-and-white|[Ss]equel"
+    r"|[Aa]ward|quartets|trios|duos|quintets|Registry|IMAX|3D|[Bb]lack-and-white|[Ss]equel"
 )
 _MAKER = re.compile(r" by ([A-Z]\S* .+)")
 _GENRE = re.compile(

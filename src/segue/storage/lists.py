@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.storage.arrays import Arrays, Floats, Ints
-from segue.storage.sparse import Sparse
+from segue.storage.arrays import Arrays, Floats, Ints, Ragged
+from segue.storage.sparse import Matrix, Sparse
 
 
 class Lists(NamedTuple):
@@ -46,6 +46,11 @@ class Lists(NamedTuple):
 
     def save(self, name: str) -> Arrays:
         return {f"{name}/items": self.items, f"{name}/values": self.values}
+
+    def matrix(self, width: int) -> Matrix:
+        used = self.values != 0
+        offsets = np.concatenate([[0], used.sum(axis=1).cumsum()])
+        return Ragged(offsets, self.items[used]).matrix(width, self.values[used])
 
     def take(self, rows: Ints) -> Lists:
         """A row past either end gives the row at that end."""

@@ -3,7 +3,7 @@
 `spaces` learns each domain's taste space and aligns them, `community` what goes with what inside one, and
 `shared` from people who rated in two. `near` finds the items that are about the same things. `fitting` joins
 those into each `target`'s tables. `tastes` weighs and groups a profile, `newcomers` and `additions` place
-what has no row in those tables, `model` scores, and `reasons` explains.
+what has no row in those tables, `loans` lifts what has no ratings, `model` scores, and `reasons` explains.
 
 Every number that shapes a score is a setting here.
 """
@@ -40,7 +40,7 @@ class Bridge(Strategy):
     taste: NonNegative = 1.2  # scales the term that crosses taste spaces
     nearness: NonNegative = 1.1  # scales the term for what items are about
     community: NonNegative = 20.0  # scales the regression's answer
-    inside: Share = 0.1  # what is left of taste and nearness where the community knows both like and item
+    inside: Share = 0.03  # what is left of taste and nearness where the community knows both like and item
     focus: NonNegative = 50.0  # what the default adventure adds to nearness, for likes that agree
     flatten: NonNegative = 2.2  # how far such likes weaken popularity
     alike: Share = 0.28  # the cosine at which two likes start to agree

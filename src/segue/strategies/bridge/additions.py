@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from segue.storage import Floats, Ints
+from segue.storage.lists import Lists
 from segue.storage.sparse import Sparse
+from segue.strategies.bridge.loans import lenders
 from segue.strategies.bridge.newcomers import Newcomer
-from segue.strategies.bridge.target import Likes, Target, Weights
+from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts
 
 
 class Additions:
@@ -23,12 +25,16 @@ class Additions:
         )
         items = np.arange(len(newcomers)).repeat([len(newcomer.rows) for newcomer in newcomers])
         self._near = Sparse.strongest(rows + 1, items, nearness, size=slots, length=len(newcomers))
+        near = Lists(*map(np.stack, zip(*(each.near[target.domain.name] for each in newcomers), strict=True)))
+        near = near._replace(items=near.items + target.span.start + 1)
+        self._lenders = lenders(np.arange(len(newcomers)), near, size=slots, length=len(newcomers))
+        self._usual = np.zeros(slots, np.float32)
+        self._usual[1:][target.span] = target.usual
 
     def contributions(self, likes: Likes, weights: Weights, meanings: Floats, items: Ints) -> Floats:
         """As `Target.contributions`, given each like's meaning in full."""
         near = np.maximum(self._near.block(likes.slots, items), meanings @ self._meanings[items].T)
-        near *= 1 - likes.familiar[:, None] * (1 - self._target.kept_if_unrated)
-        added: Floats = (
-            weights.pulls[:, None] * near + self._target.weighted(likes, weights) @ self._places[:, items]
-        )
-        return added
+        added = weights.pulls[:, None] * near * self._target.kept(likes.familiar[:, None])
+        added += self._target.weighted(likes, weights) @ self._places[:, items]
+        lent = (weights.shares * self._usual[likes.slots])[:, None] * self._lenders.block(likes.slots, items)
+        return added + logged_parts(lent)

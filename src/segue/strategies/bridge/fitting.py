@@ -20,7 +20,7 @@ from segue.storage.lists import Lists
 from segue.storage.sparse import Matrix, Sparse, rows_of
 from segue.storage.threads import on_threads
 from segue.strategies.bridge import Bridge, shared
-from segue.strategies.bridge.community import learn_community
+from segue.strategies.bridge.community import learn_community, usual_answers, with_loans
 from segue.strategies.bridge.near import Nearness
 from segue.strategies.bridge.prior import log_prior
 from segue.strategies.bridge.spaces import Space, learn_space, tastes_for
@@ -61,11 +61,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     prior = log_prior(catalogue, domain, target.concepts, raters, settings)
     reach = np.sort(top_indices(prior, settings.reach)).astype(np.int32)
     axes = principal_axes(target.meanings, settings.dimensions // 4)
-    # The community has nothing to say about an item that nobody has rated, so that keeps more.
-    kept = np.where(raters, settings.inside, np.sqrt(settings.inside)).astype(np.float32)
-    arrays = {"reach": reach, "axes": axes, "kept": kept} | _postings(target, prior, settings).save(
-        "postings"
-    )
+    arrays = {"reach": reach, "axes": axes} | _postings(target, prior, settings).save("postings")
 
     nearness = Nearness(arrays, target.meanings, settings)
     familiar = np.minimum(domain.likes / settings.few, 1).astype(np.float32)
@@ -84,7 +80,11 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
 
     # The community's answer counts as far as it passes what popularity alone would predict.
     community, expected = learn_community(domain, settings), np.exp(prior)
-    community.values[:] *= (settings.community * expected.sum() / expected)[community.items]
+    community.values[:] *= settings.community * expected.sum()
+    arrays["usual"] = usual_answers(community)
+    own = next(lists for source, lists in zip(sides, near, strict=True) if source is target)
+    community = with_loans(community, own, raters, expected, settings)
+    community.values[:] /= expected[community.items]
     # What likes that agree take away is the part of the prior above that of a usual liked item.
     fame = np.logaddexp(prior - np.average(prior, weights=expected), 0, dtype=np.float32)
     places = np.column_stack([space.places, target.meanings @ axes, -settings.flatten * fame])

@@ -11,7 +11,7 @@ from segue.describing.subjects import Subject, article_as_subject
 from segue.describing.ties import Thing, Tie, Ties
 from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, scoped, top_of_rows
+from segue.storage import Arrays, Floats, Ints, Mask, scoped, top_of_rows
 from segue.strategies.base import ABOUT, PAGE, Evidence, Model, Query
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.additions import Additions
@@ -93,7 +93,7 @@ class BridgeModel(Model):
             plain = np.asarray(
                 (likes.slots * weights).all(axis=1) & agreeing.any(axis=1) & (not queries[0].about)
             )
-            for row in plain.nonzero()[0].tolist() if adventure else ():
+            for row in (plain & self._may_split(adventure, weighed)[:, 0]).nonzero()[0].tolist():
                 plain[row] = self._tastes(likes.meanings[row], weights[row], agreeing[row]) is None
             for place in group[~plain].tolist():
                 scores[place] = self.score(queries[place])
@@ -188,7 +188,11 @@ class BridgeModel(Model):
             weighed.pulls[-1] = settings.focus / 2
             weighed.familiar[:] /= 2
             return _Profile(target, nodes, likes, weighed)
-        tastes = self._tastes(likes.meanings, weights, agreeing) if query.adventure else None
+        tastes = (
+            self._tastes(likes.meanings, weights, agreeing)
+            if self._may_split(query.adventure, weighed)
+            else None
+        )
         if tastes is None:
             return _Profile(target, nodes, likes, weighed)
         shares = tastes.sum(axis=1, keepdims=True) / tastes.sum()
@@ -196,6 +200,10 @@ class BridgeModel(Model):
             likes, tastes + shares * weights.clip(max=0), query.adventure * shares**0.5, settings
         )
         return _Profile(target, nodes, likes, weighed, shares[:, 0])
+
+    def _may_split(self, adventure: float, weights: Weights) -> Mask:
+        """A community that knows a long profile serves its several tastes better than a split would."""
+        return weights.familiar < (1 - 2 * self._settings.inside if adventure else 0)
 
     def _tastes(self, meanings: Floats, weights: Floats, agreeing: Floats) -> Floats | None:
         """A row of weights for each taste, if the profile is nearly all made of two or more."""

@@ -20,7 +20,6 @@ class Nearness:
     def __init__(self, arrays: Arrays, meanings: Floats, settings: Bridge) -> None:
         self._postings = Sparse.load("postings", arrays)  # concepts × items, weighted
         self._reach: Ints = arrays["reach"]
-        self._kept: Floats = arrays["kept"]
         self._meanings, self._settings = meanings, settings
 
     def lists(self, concepts: Vectors, meanings: Floats, familiar: Floats | None = None) -> Lists:
@@ -50,7 +49,7 @@ class Nearness:
         cells = concepts.owners.take(entries) * len(candidates) + items
         np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries))
         if familiar is not None:
-            nearness *= 1 - familiar * (1 - self._kept[candidates])
+            nearness *= 1 - familiar * np.float32(1 - self._settings.inside)
         places, values = Lists.of_rows(nearness, length=min(self._settings.length, len(self._reach)))
         return Lists(candidates.take(places), values * (values > _ROUNDING))
 

@@ -42,6 +42,7 @@ class Target:
         self.span = slice(*arrays["span"].tolist())  # its items' rows
         self.prior: Floats = arrays["prior"]
         self.axes: Floats = arrays["axes"]
+        self.usual: Floats = arrays["usual"]  # what each item lends
         self.nearness = Nearness(arrays, meanings[self.span], settings)
         self._places: Floats = arrays["places"]  # a column for each item in reach: taste, meaning, then fame
         self._reach: Ints = arrays["reach"]
@@ -49,7 +50,6 @@ class Target:
         self._near = Lists.load("near", arrays)  # by slot
         self._community = Lists.load("community", arrays)  # by item, between two blank rows
         self._factors, self._inside = settings.factors, settings.inside
-        self.kept_if_unrated = settings.inside**0.5
 
     def likes(self, slots: Ints) -> Likes:
         table, factors = self._likes.take(slots, axis=0), self._factors
@@ -65,7 +65,7 @@ class Target:
         )
         total = np.concatenate(parts, axis=-1)
         if inside := np.count_nonzero(weights.familiar):
-            total *= self._kept(weights)
+            total *= self.kept(weights.familiar)
         scores = self._with_prior(total.dot(self._places))
         _add(scores, likes.near, weights.pulls)
         if inside:
@@ -88,15 +88,14 @@ class Target:
         added[:, found] += self.weighted(likes, weights) @ self._places[:-1, columns]
         if not weights.familiar:
             return added, np.zeros_like(added)
-        answers = shares * self.community(likes).block(items)
-        totals = answers.sum(axis=0) if summed else answers
-        answers *= _signed_log(totals) * reciprocal(totals)
-        return added + answers, answers
+        answers: Floats = shares * self.community(likes).block(items)
+        answers = logged_parts(answers) if summed else _signed_log(answers)
+        return added + answers, answers * (self.domain.likes[items] > 0)  # the others' are only lent
 
     def weighted(self, likes: Likes, weights: Weights) -> Floats:
         """Each like's taste and meaning, as an item's place is multiplied by them."""
         parts = weights.shares[:, None] * likes.tastes, weights.pulls[:, None] * likes.meanings
-        weighted: Floats = np.concatenate(parts, axis=1) * self._kept(weights)
+        weighted: Floats = np.concatenate(parts, axis=1) * self.kept(weights.familiar)
         return weighted
 
     def places(self, items: Ints) -> Floats:
@@ -109,9 +108,9 @@ class Target:
     def community(self, likes: Likes) -> Lists:
         return self._community.take(likes.slots - self.span.start)  # other domains' fall on the blank rows
 
-    def _kept(self, weights: Weights) -> Floats:
+    def kept(self, familiar: Floats) -> Floats:
         """Taste and meaning give way to the community as far as it knows the profile."""
-        return 1 - weights.familiar * (1 - self._inside)
+        return 1 - familiar * (1 - self._inside)
 
     def _with_prior(self, reached: Floats) -> Floats:
         if len(self._reach) == len(self.prior):
@@ -120,6 +119,12 @@ class Target:
         scores = np.tile(self.prior, (*reached.shape[:-1], 1))
         scores[..., self._reach] += reached
         return scores
+
+
+def logged_parts(answers: Floats) -> Floats:
+    """The logarithm of each column's sum, shared out among its rows."""
+    totals = answers.sum(axis=0)
+    return answers * (_signed_log(totals) * reciprocal(totals))
 
 
 def _add(scores: Floats, lists: Lists, weights: Floats) -> None:
