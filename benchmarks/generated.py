@@ -79,9 +79,9 @@ def generate(folder: Path, scale: float) -> None:
     shared = pl.read_parquet(DATA / "wikipedia/links.parquet")
     shared = shared.head(int(len(shared) * scale))
     linked = shared["target"].value_counts(sort=True)["target"].append(shared["source"].unique().sort())
-    others = pl.concat([pl.Series(["NaN"]), linked, _invented(np.arange(start, int(ARTICLES * scale)))])
+    names = pl.concat([pl.Series(["NaN"]), linked, _invented(np.arange(start, int(ARTICLES * scale)))])
     others = (
-        others.unique(maintain_order=True)
+        names.unique(maintain_order=True)
         .to_frame("title")
         .join(works, on="title", how="anti", maintain_order="left")
     )

@@ -96,6 +96,15 @@ def _display() -> "Progress":
     return Progress(console=Console(stderr=True), transient=True)
 
 
+def _redirecting(switch: Callable[[], None]) -> None:
+    """Rich stands in for standard error while it draws, to print above its bars. Log lines must follow."""
+    before = sys.stderr
+    switch()
+    for handler in logging.getLogger("segue").handlers:
+        if isinstance(handler, logging.StreamHandler) and handler.stream is before:
+            handler.setStream(sys.stderr)
+
+
 @contextmanager
 def _bar(step: Step) -> Iterator[Callable[[], None]]:
     from rich.markup import escape
@@ -103,14 +112,14 @@ def _bar(step: Step) -> Iterator[Callable[[], None]]:
     with _DRAWING:
         display = _display()
         task = display.add_task(escape(step.label), total=step.total, completed=step.done)
-        display.start()
+        _redirecting(display.start)
     try:
         yield lambda: display.update(task, completed=step.done)
     finally:
         with _DRAWING:
             display.remove_task(task)
             if not display.tasks:
-                display.stop()
+                _redirecting(display.stop)
 
 
 @contextmanager

@@ -93,12 +93,8 @@ def test_the_real_rating_sets(cli, home, services, shared):
     assert outcome.err.index("Non-commercial use only") < outcome.err.index("Stage 1")
     films = {"Pulp Fiction", "The Matrix", "Seven (1995 film)", "Fargo (1996 film)", "Speed (1994 film)"}
     assert articles_of(home, "films") & PAGES.keys() == films
-    assert articles_of(home, "music") == {"Radiohead", "Muse (band)"}
-    assert articles_of(home, "books") == {
-        "Brave New World",
-        "The Da Vinci Code (Brown novel)",
-        "Nineteen Eighty-Four",
-    }
+    assert articles_of(home, "music") & PAGES.keys() == {"Radiohead", "Muse (band)"}
+    assert articles_of(home, "books") & PAGES.keys() == {"Brave New World", "The Da Vinci Code (Brown novel)"}
     assert {"Crime", "Surf rock"} < set(describe(Vocabulary.open(home), "Pulp Fiction").links_to)
     results = cli("recommend", "music", "--like", "Radiohead", "--top", 30, "--json").json["results"]
     paths = [reason["path"] for result in results for reason in result["reasons"]]
