@@ -1,5 +1,7 @@
 """An item's audience: the members of any domain who would most like it."""
 
+import mmap
+import sys
 from dataclasses import dataclass
 from functools import partial
 from heapq import nlargest
@@ -92,14 +94,23 @@ def _keenest(appeal: Floats, owned: list[int], top: int, shard: Shard) -> list[M
     scores[rated] = np.add.reduceat(weights, starts) / np.sqrt(np.maximum(sizes, 1))
     for item in owned:
         scores[_holders(ratings.items, item)] = -np.inf
+    _let_go(items)
     return [
         Member(ratings.users[member], scores.item(member)) for member in top_indices(scores, top).tolist()
     ]
 
 
+def _let_go(array: Ints) -> None:
+    """A mapped file's pages stay in this process until it is short of memory, so all shards would add up."""
+    if sys.platform != "win32" and isinstance(array.base, mmap.mmap):
+        array.base.madvise(mmap.MADV_DONTNEED)
+
+
 def _owners(item: int, shard: Shard) -> list[str]:
     ratings = shard.load()
-    return [ratings.users[member] for member in _holders(ratings.items, item).tolist()]
+    owners = [ratings.users[member] for member in _holders(ratings.items, item).tolist()]
+    _let_go(ratings.items.values)
+    return owners
 
 
 def _holders(rows: Ragged, item: int) -> Ints:
