@@ -34,7 +34,8 @@ _EXPRESSIONS = {"time": f"coalesce(time, {UNDATED})", "end": f"coalesce(end, tim
 
 def load(connection: Connection, table: str) -> Rows:
     """A table's rows in order of id. A null number is NaN, and a null time is `UNDATED`."""
-    blocks = connection.execute("SELECT number, data, checksum FROM blocks WHERE origin = ?", [table])
+    query = "SELECT number, CAST(data AS BLOB), checksum FROM blocks WHERE origin = ?"
+    blocks = connection.execute(query, [table])
     cached = {number: data for number, data, checksum in blocks if zlib.crc32(data) == checksum}
     numbers = range(_last_block(connection, table) + 1)
     return np.frombuffer(

@@ -90,14 +90,15 @@ MIGRATIONS = (
     ALTER TABLE blocks ADD COLUMN checksum INTEGER;
 
     -- SQLite has no checksums, but its integrity check holds each row against its indexes. So these repeat
-    -- whatever cannot be worked out again, and a single changed bit is found.
+    -- every column but those of `blocks`, and a single changed bit is found.
     CREATE INDEX events_twin ON events (
         id, import, stance, time, end, precision, rating, repeats, latitude, longitude, private, earlier,
         rated
     );
     CREATE INDEX subjects_twin ON subjects (id, source, key, kind, title, about);
     CREATE INDEX names_twin ON names (
-        id, kind, text, creator, year, identifier, alias, status, article, item
+        id, kind, text, creator, year, identifier, alias, status, article, item, reason, alternatives, same,
+        latest
     );
     CREATE INDEX mentions_twin ON mentions (id, role);
     CREATE INDEX people_twin ON people (subject, name, address);
