@@ -1,8 +1,10 @@
 import re
+import socket
 
 import pytest
 
 from segue.log import Log
+from segue.web.guard import Access
 from segue.web.tokens import Tokens
 
 
@@ -21,6 +23,9 @@ def test_each_person_has_a_link_a_name_and_a_view_of_what_is_shared(cli, connect
     assert robin.get("/me").json() == {
         "person": "robin",
         "name": "Robin Okafor",
+        "named": True,
+        "owner": False,
+        "local": True,
         "service": None,
         "people": [
             {"person": "robin", "name": "Robin Okafor", "shares": {"letterboxd": "friends"}},
@@ -31,8 +36,61 @@ def test_each_person_has_a_link_a_name_and_a_view_of_what_is_shared(cli, connect
 
 
 def test_only_people_are_told_of_the_household(anonymous, service, client):
-    assert anonymous.get("/me").json() == {"person": None, "name": None, "service": None, "people": []}
-    assert service.get("/me").json() == {"person": None, "name": None, "service": "shop", "people": []}
+    assert not any(anonymous.get("/me").json().values())
+    assert {key: value for key, value in service.get("/me").json().items() if value} == {"service": "shop"}
+
+
+def token_in(response):
+    assert response.status_code == 201, response.text
+    return response.json()["link"].partition("/#token=")[2]
+
+
+def test_the_owner_adds_a_person_and_is_not_called_me(client, connect):
+    added = client.post("/people", json={"name": "Zoë O'Neil"})
+    assert added.json()["link"].startswith("http://localhost:8000/#token=")
+    seen = connect(token=token_in(added)).get("/me").json()
+    assert (seen["person"], seen["name"], seen["owner"]) == ("zoë-o-neil", "Zoë O'Neil", False)
+    assert [person["name"] for person in seen["people"]] == ["Owner", "Zoë O'Neil"]
+    assert client.get("/me").json().items() >= {"owner": True, "named": False}.items()
+
+
+@pytest.mark.parametrize("name", ["Me", "ROBIN", "sam!", " left "])
+def test_the_owner_gets_no_link_to_anyone_who_is_here(client, home, fill_log, name):
+    Tokens(home).add("robin")
+    Tokens(home).add("sam")
+    fill_log(home, "left")
+    before = Tokens(home).grants(), Tokens(home).household()
+    refused = client.post("/people", json={"name": name})
+    assert (refused.status_code, refused.json()["cause"]) == (409, "person-exists")
+    assert (Tokens(home).grants(), Tokens(home).household()) == before
+
+
+def test_only_the_owner_adds_people(anonymous, service, connect, home):
+    callers = [anonymous, service, connect(token=Tokens(home).add("robin"))]
+    assert [each.post("/people", json={"name": "Kim"}).status_code for each in callers] == [401, 403, 403]
+    assert connect(Access("robin", token="once"), "once").post("/people", json={"name": "Kim"}).is_success
+
+
+def test_a_person_signs_in_on_another_device_at_an_address_that_it_can_reach(connect, home):
+    robin = connect(Access(person=None), Tokens(home).add("robin"))
+    made = robin.post("/me/link", headers={"Origin": "https://localhost:8000"})
+    assert made.json()["link"].startswith(f"https://{socket.gethostname()}:8000/#")
+    assert connect(token=token_in(made)).get("/me").json()["person"] == "robin"
+
+
+def test_a_tab_that_believes_it_is_someone_else_changes_nothing(connect, anonymous, home, fill_log):
+    log, zoe = fill_log(home, "zoë"), connect(token=Tokens(home).add("zoë"))
+    forget = {"url": "/log/forget", "json": {"source": ["letterboxd"]}}
+    refused = zoe.post(**forget, headers={"Segue-Person": "robin"})
+    assert (refused.status_code, refused.json()["cause"]) == (409, "other-person")
+    assert anonymous.post(**forget, headers={"Segue-Person": "robin"}).json()["cause"] == "no-token"
+    assert log.sources()[0].events == 5
+    assert zoe.get("/log", headers={"Segue-Person": "zo%C3%AB"}).is_success
+
+
+def test_a_revoked_token_is_told_from_none(connect, anonymous):
+    assert connect(token="segue_gone").get("/domains").json()["cause"] == "invalid-token"
+    assert anonymous.get("/log").json()["cause"] == "no-token"
 
 
 @pytest.mark.parametrize(

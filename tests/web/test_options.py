@@ -155,6 +155,7 @@ def test_no_path_ignores_an_option(paths, path, refused):
         "context": {"until": "2022"},
         "half_life": 30,
         "company": ["robin"],
+        "taste": "2",  # one like has no second taste, so whatever heeds this refuses it
     }
     assert examples.keys() == OPTIONS.keys() - FOR_MEMBERS
     ask = getattr(paths, path)
@@ -162,7 +163,7 @@ def test_no_path_ignores_an_option(paths, path, refused):
     assert not isinstance(plain, Refused)
     answers = {name: ask(**{name: value}) for name, value in examples.items()}
     turned_down = {name for name, answer in answers.items() if isinstance(answer, Refused)}
-    assert turned_down == set(refused) - FOR_MEMBERS
+    assert turned_down == {*refused, "taste"} - FOR_MEMBERS
     assert [name for name, answer in answers.items() if answer == plain] == []
 
 

@@ -113,7 +113,9 @@ def test_another_persons_token_reads_and_changes_nothing_of_it(ask_everything, c
     before = state(home)
     sam = connect(token=Tokens(home).add("sam"))
     responses = ask_everything(sam)
-    assert leaks(responses) == set()
+    assert leaks(responses) == {"/api/v1/me/link"}
+    links = [each.json() for each in responses if each.url.path == "/api/v1/me/link"]
+    assert {Tokens(home).holder(each["link"].partition("=")[2]).person for each in links} == {"sam"}
     assert state(home) == before
     assert max(response.status_code for response in responses) < 500
 

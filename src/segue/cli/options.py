@@ -21,7 +21,7 @@ _FLAGS = {
     "company": "--with",
     **{
         name: f"--{name}"
-        for name in ("about", "user", "fallback", "among", "where", "boost", "log", "wishes")
+        for name in ("about", "user", "fallback", "among", "taste", "where", "boost", "log", "wishes")
     },
 }
 _TYPED_AS: dict[object, object] = {

@@ -1,7 +1,7 @@
 """What a recommendation needs from one or several logs."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -24,6 +24,12 @@ class Taste(NamedTuple):
     notes: Sequence[Note]
     people: Sequence[str]  # those who have a say in it
     wished: frozenset[int]  # the nodes of the first person's own wishes
+
+
+class Year(NamedTuple):
+    year: int
+    events: int
+    profile: Profile
 
 
 def taste(
@@ -63,6 +69,23 @@ def taste(
     vetoed = np.isin(profile.nodes, np.concatenate(disliked))  # even where the context leaves that out
     profile.weights[vetoed] = np.minimum(profile.weights[vetoed], 0)
     return Taste(profile._replace(ignored=ignored), notes, people, wished)
+
+
+def yearly(logs: Sequence[Log], catalogue: Catalogue, *, context: Context = WHOLE_LOG) -> list[Year]:
+    """A profile for each year that has dated events, weighed as if the logs held no other."""
+    profiles, events = defaultdict[int, list[Profile]](list), Counter[int]()
+    for log in logs:
+        with log.view(catalogue) as view:
+            chosen, weigher = (
+                select(view, context, catalogue, log.home) & view.dated,
+                Weigher(view, catalogue),
+            )
+            years = view.starts.astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
+            for year in np.unique(years[chosen]).tolist():
+                within = chosen & (years == year)
+                profiles[year].append(weigher.profile(within))
+                events[year] += int(within.sum())
+    return [Year(year, events[year], together(profiles[year])) for year in sorted(profiles)]
 
 
 def _without(profile: Profile, nodes: frozenset[int]) -> Profile:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import count, starmap
 from operator import concat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from segue.errors import CannotServeError, Note, SegueError, UnknownNameError
 from segue.matching import Matcher
 from segue.recommender.plan import Plan
 from segue.recommender.reasons import Reasons
-from segue.recommender.request import Request, takes_fields_of
+from segue.recommender.request import Request, Titles, takes_fields_of
 from segue.recommender.results import Build, Recommendations, Result
 from segue.recommender.rules import unknown_items
 from segue.recommender.shelves import Shelves
@@ -29,8 +29,10 @@ from segue.strategies import DEFAULT, Model, Query, Strategy, strategy_names
 if TYPE_CHECKING:
     from segue.domains.listings import Listings
     from segue.recommender.audience import Audience
+    from segue.recommender.mapping import Mapmaker, TasteMap
     from segue.recommender.narrowing import Narrowing
     from segue.recommender.search import Suggestion, TitleSearch
+    from segue.strategies.bridge.model import BridgeModel
 
 _NEIGHBOURS = "item-knn"  # the strategy that `similar` prefers
 
@@ -157,6 +159,29 @@ class Recommender:
             raise unknown_items([item], " Write an id as DOMAIN:ID.")
         return find_audience(self, place, self.plan(Request(source.name, top=top, strategy=strategy)))
 
+    def tastes(self, like: Titles = (), *, top: int | None = None, **options: Any) -> TasteMap:
+        """The distinct tastes among some likes or, with none, in the log. `top` limits the works of each.
+
+        The options are those by which a `Request` says whose taste to go by.
+        """
+        from segue.recommender.mapping import TasteMap
+
+        request = Request("", like, top=1 if top is None else top, **options)
+        reading = self.read(request)
+        tastes = self._mapmaker.tastes(reading.profile, top)
+        rest = max(round(1 - sum(taste.share for taste in tastes), 3), 0.0)
+        years = self._mapmaker.years(reading.profile, self._tastes.years(request)) if reading.people else []
+        notes = [*self.notes, *reading.notes]
+        return TasteMap(
+            tastes, rest, years, reading.meanings, reading.unmatched, notes, reading.people, self.build.id
+        )
+
+    @cached_property
+    def _mapmaker(self) -> Mapmaker:
+        from segue.recommender.mapping import Mapmaker
+
+        return Mapmaker(self.shelves, cast("BridgeModel", self.model(DEFAULT)))
+
     def search(self, text: str, *, top: int = 8) -> list[Suggestion]:
         """Type-ahead: what someone who has typed this far may mean."""
         return self._search.find(text, top=top)
@@ -197,9 +222,12 @@ class Recommender:
         if not request.strategy and self.build.default == "popular":
             request = replace(request, strategy="popular")  # which needs no taste
         try:
-            return self._tastes.read(request)
+            reading = self._tastes.read(request)
         except NothingKnownError as error:
             raise self._noted(error) from None
+        if request.taste:
+            reading.profile, reading.new = self._mapmaker.only(reading.profile, str(request.taste)), ()
+        return reading
 
     def _noted(self, error: SegueError) -> SegueError:
         """A name may be unknown because this is the starter catalogue, or because it is not built yet."""

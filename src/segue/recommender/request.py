@@ -93,6 +93,7 @@ class Request:
         None, "log", "Halve an event's weight every so many days.", "DAYS", span=(0.01, math.inf)
     )
     company: Names = _option((), "log", "Also serve this person, by what they share.", "NAME")
+    taste: str = _option("", "log", "Go by one of your tastes alone: its number, name or a work.", "TASTE")
     wishes: bool = _option(False, "log", "Rank only what is on your wish lists.")
 
     # No option sets these, so nobody can send them to a server.

@@ -16,6 +16,7 @@ from segue.storage import Home
 
 if TYPE_CHECKING:
     from segue.log import Log
+    from segue.log.tastes import Year
 
 LARGEST = 100_000  # titles in one request
 GUESSED = 200  # of which this many may hold slips: each takes milliseconds to correct
@@ -65,6 +66,15 @@ class TasteReader:
         if (request.wishes or request.mark_wishes) and not reading.people and (log := self._log(request)):
             reading.wished = log.wished(self._catalogue)
         return reading
+
+    def years(self, request: Request) -> "list[Year]":
+        """The profile of each year, in the logs that a request goes by."""
+        from segue.log import Context
+        from segue.log.tastes import yearly
+
+        log = self._log(request)
+        logs = log.with_company(request.company) if log else []
+        return yearly(logs, self._catalogue, context=request.context or Context())
 
     def _member(self, request: Request) -> Interpretation:
         if request.needs_log or request.profile:

@@ -9,7 +9,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
@@ -18,9 +18,10 @@ from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.recommender import NothingKnownError
 from segue.storage import Home, HomeLike
 from segue.version import __version__
-from segue.web import builds, history, household, live, logs, operations, recommending
+from segue.web import builds, history, household, live, logs, operations, recommending, setups, tastes
 from segue.web.answers import Problem
-from segue.web.guard import API, METRICS, Access, Guard
+from segue.web.guard import API, METRICS, Access, Guard, Refusal, response_to
+from segue.web.mistakes import in_words
 from segue.web.monitoring import Monitor
 from segue.web.remedies import worded
 from segue.web.service import JsonResponse, Service
@@ -30,6 +31,8 @@ _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/log", "/catalogues")
 _STATUSES = {  # by cause
     "unknown-import": 404,
+    "person-exists": 409,
+    "setup-running": 409,
     "too-large": 413,
     "not-ready": 503,
     "locked-log": 503,
@@ -53,7 +56,7 @@ def create_app(
     It follows the home's live build, unless given the id of another. Without `starter`, a home that has no
     data is an error. `access_log` prints a line of JSON for each request.
     """
-    home = Home(home)
+    home, access = Home(home), access or Access()
     app = _Segue(
         title="Segue",
         summary="Recommend in any domain from taste in any other.",
@@ -68,13 +71,17 @@ def create_app(
         exception_handlers={
             SegueError: _refuse,
             RequestValidationError: _refuse_shape,
+            Refusal: _refuse_caller,
             OSError: _fail,
             ClientDisconnect: _shrug,
         },
     )
     app.state.service = Service(home, build=build, starter=starter)
+    app.state.access = access
     app.state.monitor = Monitor(access_log=access_log)
     app.include_router(recommending.router, prefix=API)
+    app.include_router(tastes.router, prefix=API)
+    app.include_router(setups.router, prefix=API)
     app.include_router(history.router, prefix=API)
     app.include_router(live.router, prefix=API)
     app.include_router(logs.router, prefix=API)
@@ -86,7 +93,7 @@ def create_app(
         app.add_api_route(path, _page, methods=["GET", "HEAD"], include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return Guard(app, access or Access(), Tokens(home), app.state.monitor)
+    return Guard(app, access, Tokens(home), app.state.monitor)
 
 
 @asynccontextmanager
@@ -120,14 +127,11 @@ async def _refuse(request: Request, error: SegueError) -> JsonResponse:
 
 
 async def _refuse_shape(request: Request, error: RequestValidationError) -> JsonResponse:
-    """One sentence, where FastAPI would send a list of records that repeat the input."""
-    problems = (
-        f"The body is not JSON: {problem['ctx']['error']}"
-        if problem["type"] == "json_invalid"
-        else f"{'.'.join(map(str, problem['loc'][1:])) or 'The body'}: {problem['msg']}"
-        for problem in error.errors()[:3]
-    )
-    return JsonResponse({"detail": f"{'. '.join(problems)}. See {API}/openapi.json."}, 422)
+    return JsonResponse({"detail": in_words(error.errors()), "cause": "bad-request"}, 422)
+
+
+async def _refuse_caller(request: Request, refusal: Refusal) -> JSONResponse:
+    return response_to(refusal)
 
 
 async def _shrug(request: Request, error: ClientDisconnect) -> JsonResponse:

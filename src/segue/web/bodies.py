@@ -139,6 +139,12 @@ class AskMany(WithOptions):
     """For a later page of members: the `next` of the one before."""
 
 
+@_with(["like", "dislike", "like_items", "user", "log", "context", "half_life", "company"])
+class AskTastes(WithOptions):
+    top: int = Field(12, ge=1, le=limits.TOP)
+    """How many works of each taste, beside the heaviest of any domain that those leave out."""
+
+
 class AskAudience(Body):
     item: Text = Field(examples=["films:318"])
     """As DOMAIN:ID."""

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hmac import compare_digest
+from urllib.parse import unquote
 
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -52,6 +53,24 @@ class Access:
     hosts: frozenset[str] = frozenset()  # names of this server, beside localhost
     token: str | None = field(default=None, repr=False)  # it is stored nowhere, and ends with the server
 
+    @property
+    def owner(self) -> str:
+        """The person who may run setup and add people."""
+        return (self.person or DEFAULT_PERSON).strip().lower()
+
+
+class Refusal(HTTPException):
+    """One whose cause a program can read."""
+
+    def __init__(self, status: int, detail: str, cause: str) -> None:
+        super().__init__(status, detail, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+        self.cause = cause
+
+
+def response_to(refusal: HTTPException) -> JSONResponse:
+    cause = {"cause": refusal.cause} if isinstance(refusal, Refusal) else {}
+    return JSONResponse({"detail": refusal.detail, **cause}, refusal.status_code, refusal.headers)
+
 
 def person_of(caller: Identity) -> str:
     if caller.service:
@@ -67,9 +86,22 @@ def require_service(caller: Identity) -> None:
         raise HTTPException(403, problem) if caller.person else _unauthorised(problem)
 
 
-def _unauthorised(problem: str) -> HTTPException:
-    detail = f"{problem} Programs send a token as `Authorization: Bearer TOKEN`."
-    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+def require_owner(caller: Identity, access: Access) -> None:
+    problem = "Only the owner of this Segue may do that."
+    if caller.person != access.owner:
+        raise Refusal(403, problem, "not-owner") if caller.name else _unauthorised(problem)
+
+
+def _require_same(caller: Identity, believed: bytes | None) -> None:
+    """A tab may still show one person after another has signed in. It must not act for the second."""
+    if believed is not None and unquote(believed).strip().lower() != caller.person:
+        if caller.name is None:
+            raise _unauthorised("Nobody is signed in.")
+        raise Refusal(409, "Someone else is signed in now, so nothing was done.", "other-person")
+
+
+def _unauthorised(problem: str, cause: str = "no-token") -> Refusal:
+    return Refusal(401, f"{problem} Programs send a token as `Authorization: Bearer TOKEN`.", cause)
 
 
 def is_loopback(host: str) -> bool:
@@ -124,10 +156,11 @@ class Guard:
             self._check_place(headers, is_api=is_api)
             if is_api and path not in _OPEN:
                 scope["user"] = self._identify(headers.get(b"authorization"))
+                _require_same(scope["user"], headers.get(b"segue-person"))
                 self._check_rights(path, scope["user"])
             receive = _limited(receive, headers, limits.UPLOAD if path in _UPLOADS else limits.BODY)
         except HTTPException as refusal:
-            app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
+            app = response_to(refusal)
         if path not in _UPLOADS and headers.get(b"content-type") != b"application/json":
             # `curl -d` calls its JSON a form. Forms from other sites were refused above.
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
@@ -154,7 +187,7 @@ class Guard:
             return Identity(access.person)
         if holder := self._tokens.holder(token):
             return holder
-        raise _unauthorised(f"That token is not valid. {remedy}")
+        raise _unauthorised(f"That token is not valid. {remedy}", "invalid-token")
 
     def _check_rights(self, path: str, caller: Identity) -> None:
         if path.startswith(_LOGS):

@@ -1,18 +1,24 @@
-"""The routes about people: who is signed in, and what each person of a household shares."""
+"""The routes about people: who is signed in, what each person of a household shares, and sign-in links."""
 
+import re
+import socket
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from segue.errors import SegueError
 from segue.web.bodies import Body
-from segue.web.service import Caller
-from segue.web.tokens import LONGEST_NAME, Tokens
+from segue.web.guard import is_loopback
+from segue.web.service import Caller, OwnerCaller, Visit
+from segue.web.tokens import LONGEST_NAME, Tokens, sign_in_link
 
 router = APIRouter(tags=["People"])
 
+_LONGEST_PERSON = 40
 
-class Person(BaseModel):
+
+class Sharer(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     person: str
@@ -26,14 +32,30 @@ class Person(BaseModel):
 class SignedIn(BaseModel):
     """With no token, all is empty. Only a person is told of `people`, who include themselves."""
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     person: str | None = None
     name: str | None = None
+    named: bool = False
+    """Whether that name was chosen."""
+    owner: bool = False
+    """Whether they may run setup and add people."""
+    local: bool = False
+    """Whether the server answers only its own machine, so that a link works nowhere else."""
     service: str | None = None
-    people: list[Person] = []
+    people: list[Sharer] = []
 
 
-class Renaming(Body):
+class Naming(Body):
     name: Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
+
+
+class Invitation(BaseModel):
+    """Whoever has the link can read and erase the person's log. It cannot be shown again."""
+
+    person: str
+    name: str
+    link: str
 
 
 @router.get("/me")
@@ -41,13 +63,49 @@ def signed_in(visit: Caller) -> SignedIn:
     """Whose token this is, and what each person here shares."""
     if visit.caller.person is None:
         return SignedIn(service=visit.caller.service)
-    tokens = Tokens(visit.home)
-    people = [Person(**each._asdict()) for each in tokens.household(visit.person)]
-    return SignedIn(person=visit.person, name=tokens.name_of(visit.person), people=people)
+    person, tokens = visit.person, Tokens(visit.home)
+    return SignedIn(
+        person=person,
+        name=tokens.name_of(person),
+        named=tokens.chosen_name(person) is not None,
+        owner=person == visit.access.owner,
+        local=visit.access.person is not None,
+        people=[Sharer(**each._asdict()) for each in tokens.household(person)],
+    )
 
 
 @router.patch("/me")
-def rename(renaming: Renaming, visit: Caller) -> SignedIn:
+def rename(naming: Naming, visit: Caller) -> SignedIn:
     """Change the name that the others see."""
-    Tokens(visit.home).rename(visit.person, renaming.name)
+    Tokens(visit.home).rename(visit.person, naming.name)
     return signed_in(visit)
+
+
+@router.post("/me/link", status_code=201)
+def own_link(visit: Caller, http: Request) -> Invitation:
+    """A lasting link that signs the caller in on another device."""
+    return _invitation(visit.person, visit, http)
+
+
+@router.post("/people", status_code=201)
+def add_person(naming: Naming, visit: OwnerCaller, http: Request) -> Invitation:
+    """Add a person, and give their first link. A link would open a log, so nobody who is here gets one."""
+    tokens = Tokens(visit.home)
+    person = "-".join(re.findall(r"\w+", naming.name.lower()))[:_LONGEST_PERSON]
+    if not person:
+        raise SegueError("A name needs a letter or a digit.")
+    if person == visit.person or tokens.knows(person):
+        problem = f"Someone here goes by {person} already. Only they can make their link."
+        raise SegueError(problem, "person-exists")
+    tokens.rename(person, naming.name)
+    return _invitation(person, visit, http)
+
+
+def _invitation(person: str, visit: Visit, http: Request) -> Invitation:
+    tokens, url = Tokens(visit.home), http.base_url
+    if http.headers.get("origin", "").startswith("https:"):  # the browser knows of a proxy's TLS
+        url = url.replace(scheme="https")
+    if visit.access.person is None and is_loopback(url.hostname or ""):
+        url = url.replace(hostname=socket.gethostname())  # on another device, localhost is that device
+    link = sign_in_link(str(url), tokens.add(person))
+    return Invitation(person=person, name=tokens.name_of(person), link=link)

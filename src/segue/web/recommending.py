@@ -211,7 +211,7 @@ def _is_quick(request: Request, recommender: Recommender) -> bool:
     """Whether the answer takes about a millisecond at most, so that it may hold the event loop."""
     if request.may_use_log or request.wishes or (request.strategy or recommender.build.default) != DEFAULT:
         return False
-    if request.about or request.require or request.forbid or request.diversity or request.among:
+    if any((request.about, request.require, request.forbid, request.diversity, request.among, request.taste)):
         return False
     titles = _titles(request)
     size = max(len(titles), request.offset + request.top, len([*request.like_items, *request.exclude_items]))

@@ -6,7 +6,7 @@ from segue.errors import Remedies
 REMEDIES: Remedies = {
     # The home, which only someone at the server can mend.
     "starter": "Run `segue setup` for a full one, which would know nearly any title.",
-    "stale-build": "Run `segue build` to use it.",
+    "stale-build": "Whoever runs this Segue can run `segue build` to use it.",
     "not-built": "Whoever runs this Segue can run `segue build`.",
     "strategy-not-built": "Whoever runs this Segue can run `segue build --strategy {strategy}`.",
     "damaged-vocabulary": "Whoever runs this Segue should run `segue doctor`.",
@@ -21,6 +21,10 @@ REMEDIES: Remedies = {
     "store-down": "Its live store is down, so nothing was acknowledged. Send it again.",
     "no-earlier-build": "Choose one from the list of builds.",
     "unknown-user": "For the popular list instead, send fallback: true.",
+    # Setup.
+    "try-later": "Start setup again later: it carries on where it stopped.",
+    "offline": "Start setup again once the server is online.",
+    "forbidden": "Start setup again, with your own email address.",
     # The log and its imports.
     "empty-log": "Add an export, or name a like.",
     "nothing-shared": "They can mark a source of their log for friends.",

@@ -70,6 +70,7 @@ class Visit(NamedTuple):
     home: Home
     recommender: Recommender
     caller: Identity
+    access: guard.Access
 
     @property
     def person(self) -> str:
@@ -102,7 +103,7 @@ def visit_of(request: Request) -> Visit:
     service: Service = request.app.state.service
     recommender = service.recommender()
     request.scope["build"] = recommender.build.id  # for the access log
-    return Visit(service.home, recommender, request.user)
+    return Visit(service.home, recommender, request.user, request.app.state.access)
 
 
 async def _visit(request: Request) -> Visit:  # FastAPI would give a plain function a thread
@@ -114,7 +115,13 @@ async def _service_visit(request: Request) -> Visit:
     return visit_of(request)
 
 
+async def _owner_visit(request: Request) -> Visit:
+    guard.require_owner(request.user, request.app.state.access)
+    return visit_of(request)
+
+
 Caller = Annotated[Visit, Depends(_visit)]
+OwnerCaller = Annotated[Visit, Depends(_owner_visit)]
 ServiceCaller = Annotated[Visit, Depends(_service_visit)]
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segue.errors import DamagedError, SegueError
-from segue.log import Log, people
+from segue.log import DEFAULT_PERSON, Log, people
 from segue.storage import Home
 from segue.storage.atomic import atomic_write
 
 LONGEST_NAME = 60
+_FIRST_PERSON = "Owner"
 _TRUSTED = 0.05  # seconds before a server looks at a token's file again
 _SERVICE = re.compile(r"\w[\w-]{0,39}")
 
@@ -121,11 +122,19 @@ class Tokens:
         listed = {*self._signed_up(), *others, *filter(shares.get, shares)}
         return [Housemate(person, self.name_of(person), shares.get(person, {})) for person in sorted(listed)]
 
+    def knows(self, person: str) -> bool:
+        """Whether someone has a log or a token under this name, or will as the home's first person."""
+        return self._person(person) in {DEFAULT_PERSON, *people(self._home), *self._signed_up()}
+
     def name_of(self, person: str) -> str:
+        """What the others call them. To nobody else is the home's first person `me`."""
+        return self.chosen_name(person) or (_FIRST_PERSON if person == DEFAULT_PERSON else person)
+
+    def chosen_name(self, person: str) -> str | None:
         try:
             return (self._folder / f"{person}.name").read_text(encoding="utf-8", errors="replace")
         except FileNotFoundError:
-            return person
+            return None
 
     def rename(self, person: str, name: str) -> None:
         """Set the name that the others see."""

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.common import JsonFlag, note, print_json, print_table, printable
 from segue.cli.contexts import Whose, open_log, takes_context
+from segue.cli.log.tastes import as_fields, map_of, print_map
 from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
 from segue.log.events import iso_time
@@ -19,22 +21,25 @@ _EMPTY = "The log is empty. Fill it with `segue log add FILE`."
 def show(
     ctx: typer.Context,
     context: Context,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="Interests for each source.")] = 10,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="For each source and taste.")] = 10,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the top interests by source.
+    """Show your distinct tastes, how they have changed, and the top interests by source.
 
     \b
     segue log show --since 2024 --weekday weekend
     """
-    log, catalogue = open_log(ctx, whose)
-    interests = log.interests(catalogue, context=context, top=top)
+    log, recommender = Log(ctx.obj, person=whose), segue.load(ctx.obj)
+    interests = log.interests(recommender.catalogue, context=context, top=top)
+    mapped = map_of(log, recommender, context, top) if interests else None
     summaries = [summary for summary in log.sources() if summary.name in interests or not context]
     if as_json:
         found = {name: list(map(asdict, strongest)) for name, strongest in interests.items()}
-        print_json({"sources": list(map(asdict, summaries)), "interests": found})
+        print_json({"sources": list(map(asdict, summaries)), "interests": found} | as_fields(mapped))
         return
+    if mapped:
+        print_map(mapped)
     if not summaries:
         note("Nothing in this context is matched to an article." if context else _EMPTY)
     for summary in summaries:

@@ -1,0 +1,56 @@
+"""The process behind a setup that the server started: `python -m segue.web.setter HOME`."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+from segue.encoding.store import DEFAULT_MODEL
+from segue.errors import SegueError
+from segue.setup import SetupPlan, SetupProgress, SetupReport, plan_setup, run_setup
+from segue.storage import Home
+from segue.vocabulary.http import Client
+from segue.web.remedies import worded
+from segue.web.setups import Run, Setups, SetupStep
+
+_REPORT_EVERY = 0.25  # seconds
+
+
+def planned(home: Home, commercial: bool | None) -> SetupPlan:
+    """As `segue setup` with no options, in the server's environment."""
+    encoder = os.environ.get("SEGUE_ENCODER") or DEFAULT_MODEL
+    return plan_setup(home, commercial=commercial, encoder=None if encoder == "none" else encoder)
+
+
+def follow(home: Home) -> None:
+    """Run setup in a thread, and report on it until it ends or is told to. That thread is not waited for."""
+    setups = Setups(home)
+    run = setups.read()
+    working = ThreadPoolExecutor(1).submit(_set_up, home, run)
+    while wait([working], _REPORT_EVERY).not_done and not setups.is_told_to_stop():
+        with suppress(PermissionError):  # on Windows, readers can keep this report out. The next will do.
+            setups.write(run)
+    ended = Run(state="stopped", commercial=run.commercial, stages_built=run.stages_built)
+    try:
+        if working.done():
+            failures = working.result().failures
+            ended.state, ended.failures = "done", [f"{name}: {worded(e)}" for name, e in failures.items()]
+    except (SegueError, OSError) as error:
+        ended.state, ended.detail = "failed", worded(error)
+    setups.write(ended)
+
+
+def _set_up(home: Home, run: Run) -> SetupReport:
+    def note(progress: SetupProgress) -> None:
+        run.stages_built, run.seconds_left = progress.stages_built, progress.seconds_left
+        run.steps = [SetupStep(label=label, share=share) for label, share in progress.steps.items()]
+
+    with Client() as client:
+        return run_setup(planned(home, run.commercial), client, note)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(5)  # recommendations come first
+    follow(Home(sys.argv[1]))
+    os._exit(0)  # a build may take minutes to heed a stop, and setup is made to be cut off anywhere
