@@ -28,7 +28,7 @@ from segue.web.service import JsonResponse, Service
 from segue.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
-_VIEWS = ("/", "/log", "/catalogues")
+_VIEWS = ("/", "/taste", "/saved", "/log", "/catalogues", "/people")
 _STATUSES = {  # by cause
     "unknown-import": 404,
     "person-exists": 409,

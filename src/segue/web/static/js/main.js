@@ -1,87 +1,58 @@
-// Starts the page, and shows the view that the address names.
+// Starts the page, and draws the screen that the address names.
 
-import { go } from "./address.js";
-import { isSignedIn, signOut } from "./api.js";
-import { loadDomains, showCatalogues } from "./catalogues.js";
-import { offerLog, showDiscover, startDiscover } from "./discover.js";
-import { $, fill, problem } from "./dom.js";
-import { loadLog, showLog, startLog } from "./log.js";
-import { complain, undoLast } from "./toast.js";
+import { moved } from "./core/address.js";
+import { watchServer } from "./core/connection.js";
+import { h, render } from "./core/dom.js";
+import { watchInput } from "./core/input.js";
+import { dropUnwanted, read } from "./core/reads.js";
+import { claimAddress, isSignedIn, startSession } from "./core/session.js";
+import { drawWith, state, update } from "./core/state.js";
+import { discover, discoverTitle } from "./discover/screen.js";
+import { watchDrops } from "./log/files.js";
+import { resumeImport, review } from "./log/importing.js";
+import { log } from "./log/screen.js";
+import { loaded } from "./parts/controls.js";
+import { colophon, dialog, masthead, offline, toast } from "./parts/frame.js";
+import { catalogues } from "./screens/catalogues.js";
+import { people } from "./screens/people.js";
+import { saved } from "./screens/saved.js";
+import { signInScreen } from "./screens/sign-in.js";
+import { tastes } from "./taste/screen.js";
 
-// `enter` runs on coming to a view, and `show` at every change of the address.
-const VIEWS = {
-  "/": { id: "discover", title: "Segue", enter: offerLog, show: showDiscover },
-  "/log": { id: "log", title: "My log · Segue", enter: loadLog, show: showLog },
-  "/catalogues": { id: "catalogues", title: "Catalogues · Segue", enter: () => loadDomains().then(showCatalogues), show: showCatalogues },
+const SCREENS = {
+  "/": { title: "Discover", symbol: "search", view: discover, subject: discoverTitle },
+  "/taste": { title: "Taste", symbol: "taste", view: tastes },
+  "/saved": { title: "Saved", symbol: "save", view: saved, isPersonal: true },
+  "/log": { title: "My log", symbol: "article", view: log, isPersonal: true },
+  "/catalogues": { title: "Catalogues", symbol: "thing", view: catalogues },
+  "/people": { title: "People", view: people, isPersonal: true },
 };
-let current;
 
-function route() {
-  const view = VIEWS[location.pathname];
-  $("why").close();
-  document.title = view.title;
-  for (const link of document.querySelectorAll("[data-view]")) {
-    const isHere = link.dataset.view === view.id;
-    link.search = location.search;
-    link.ariaCurrent = isHere ? "page" : null;
-    $(link.dataset.view).hidden = !isHere;
-  }
-  if (view !== current) view.enter().catch(complain);
-  current = view;
-  view.show();
+function draw() {
+  const screen = SCREENS[location.pathname];
+  const isOpen = !state.refused && !state.leaving;
+  const [me, about] = isOpen ? [read("me", "/me"), read("domains", "/domains")] : [{}, {}];
+  if (me.data || !state.token) claimAddress(me.data?.person ?? null);
+  if (me.data?.person) resumeImport();
+
+  const view = () => (screen.isPersonal && !isSignedIn() ? signInScreen() : screen.view());
+  const content = state.refused ? signInScreen() : loaded(me, () => loaded(about, view));
+  render(document.getElementById("page"),
+    offline(),
+    masthead(SCREENS, me.data),
+    h("main", { id: "main", tabindex: -1 }, h("div", { key: location.pathname }, !state.leaving && content)),
+    colophon(about.data),
+    toast(),
+    isOpen && dialog());
+  document.title = `${(me.data && screen.subject?.()) || screen.title} · Segue`;
+  document.documentElement.style.colorScheme = state.theme ?? "";
+  dropUnwanted();
 }
 
-function onClick(event) {
-  const { target } = event;
-  const link = target.closest("a[data-go]");
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
-    event.preventDefault();
-    go(link.href);
-    scrollTo(0, 0);
-    if (!link.offsetParent) $("main").focus({ preventScroll: true });
-  }
-  if (target.closest("[data-close]")) target.closest("dialog").close();
-}
-
-function onKey(event) {
-  const isTyping = event.target.matches("input") && event.target.type === "text";
-  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !(isTyping && event.target.value)) {
-    event.preventDefault();
-    undoLast();
-  } else if (event.key === "/" && !isTyping && current?.id === "discover") {
-    event.preventDefault();
-    $("like").focus();
-  }
-}
-
-/** Colours follow the system until the person chooses. */
-function startTheme() {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (localStorage.theme ? localStorage.theme === "dark" : system.matches);
-  const show = () => {
-    document.documentElement.style.colorScheme = localStorage.theme ?? "";
-    $("theme").ariaPressed = String(isDark());
-  };
-  $("theme").onclick = () => {
-    if (isDark() === system.matches) localStorage.theme = isDark() ? "light" : "dark";
-    else delete localStorage.theme;
-    show();
-  };
-  system.onchange = show;
-  show();
-}
-
-startTheme();
-addEventListener("click", onClick);
-addEventListener("keydown", onKey);
-try {
-  await loadDomains();
-  $("sign-out").hidden = !isSignedIn();
-  $("sign-out").onclick = signOut;
-  startDiscover();
-  startLog();
-  addEventListener("popstate", route);
-  route();
-} catch (error) {
-  fill($("broken"), problem(error, () => location.reload()));
-}
+startSession();
+watchInput();
+watchDrops(review);
+addEventListener("popstate", moved);
+addEventListener("resize", () => update());
+drawWith(draw);
+watchServer();

@@ -1,0 +1,21 @@
+// Small pieces of wording.
+
+const SPELLINGS = new Map([
+  ["imdb", "IMDb"], ["lastfm", "Last.fm"], ["listenbrainz", "ListenBrainz"], ["gpx", "GPX"], ["tv", "TV"],
+]);
+
+export const capital = (text) => SPELLINGS.get(text) ?? text.charAt(0).toUpperCase() + text.slice(1);
+export const figure = (number) => number.toLocaleString("en");
+export const count = (number, noun, plural = `${noun}s`) => `${figure(number)} ${number === 1 ? noun : plural}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+export const day = (seconds) => new Date(1000 * seconds).toLocaleDateString("en-GB", { dateStyle: "medium" });
+
+/** `Dune (1984 film)` is `Dune`, where its year and its domain are shown beside it. */
+export const short = (title) => title.replace(/(?<=.) \([^()]*\)$/, "");
+
+export const byline = ({ creator, year }) => dotted(creator, year < 0 ? `${-year} BC` : year);
+
+/** Whether two texts differ only in case and accents. */
+export const isSame = (one, other) => one.localeCompare(other, "en", { sensitivity: "base" }) === 0;
