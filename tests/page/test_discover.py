@@ -196,16 +196,17 @@ def test_saved_items_are_marked_listed_and_exported(page, person):
         "watchlist.csv",
         b"Date,Name,Year,Letterboxd URI\n2024-01-01,My Neighbor Totoro,1988,https://boxd.it/t\n",
     )
-    page.goto("/?like=Spirited+Away")
+    page.goto("/?like=Spirited+Away&top.films=12")
     expect(page.locator(".card", has_text="On your Letterboxd list")).to_contain_text("Totoro")
-    save = button(page, "Save Howl")
+    other = cards(page, "Films").filter(has_not_text="Totoro").first
+    title, save = other.get_by_role("heading").inner_text(), button(other, "Save")
     save.click()
     expect(save).to_have_attribute("aria-pressed", "true")
     page.get_by_role("link", name="Saved", exact=True).click()
     with page.expect_download() as download:
         button(page, "Export for Letterboxd").click()
-    assert "Howl's Moving Castle" in download.value.path().read_text()
-    button(page, "Remove Howl").click()
+    assert title in download.value.path().read_text()
+    button(page, f"Remove {title}").click()
     expect(region(page, "Films").get_by_role("listitem")).to_have_count(1)
     button(page, "Undo").click()
     expect(region(page, "Films").get_by_role("listitem")).to_have_count(2)
