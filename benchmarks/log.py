@@ -158,6 +158,7 @@ def main() -> None:
         for context in ("--near Lisbon", "--since 2020 --weekday weekend --half-life 365"):
             runs = [run(home, "recommend", "films", *context.split()) for _ in range(5)]
             show(f"Recommend {context}"[:51], "1 s", sorted(runs)[2])
+        show("Map their tastes, with each year's", "1 s at a tenth", run(home, "log", "show"))
         run(home, "domain", "add", "novels", DATA / "likes" / "books.tsv.gz", "--kind", "book")
         run(home, "build")
         show("Match them again, for a changed catalogue", "5 s", run(home, "log", "show"))

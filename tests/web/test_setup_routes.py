@@ -35,7 +35,7 @@ def ended(client):
 def test_the_terms_are_shown_with_no_request(client, server):
     state = client.get("/setup").json()
     assert (state["state"], state["stages"], server.requests) == ("idle", 3, [])
-    assert any("MovieLens" in each["name"] and not each["commercial"] for each in state["downloads"])
+    assert any("GroupLens" in each["credit"] and not each["commercial"] for each in state["downloads"])
 
 
 def test_only_the_owner_may(anonymous, service, connect, home):

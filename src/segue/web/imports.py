@@ -6,12 +6,10 @@ A job is a folder, `HOME/uploads/PERSON/ID`, and its state is a file there, whic
 import re
 import secrets
 import shutil
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -24,13 +22,12 @@ from segue.log.store import Database
 from segue.log.store.database import UPLOADS
 from segue.storage import Home
 from segue.storage.atomic import atomic_write, read_bytes
+from segue.web.processes import SILENCE, launch
 
 KEPT = 20  # finished jobs whose reports can be read
-SILENCE = 120  # seconds without a sign of life, after which a job is taken to have died
 STOPPED = "The import stopped before it finished. Try again. The server's terminal may say why."
 _ABANDONED = 3600  # seconds after which files that were never followed by a job are deleted
 _DEPTH = 8  # of the folders kept in a file's path
-_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows ignores `process_group`
 
 
 class Job(BaseModel):
@@ -86,15 +83,10 @@ class Imports:
                 _save(folder / "files", name, content)
             job.write(folder)
             arguments = (str(self._home.path), self._person, str(folder))
-            command = [sys.executable, "-Pm", "segue.web.importer", *arguments]
-            # In its own group, it finishes and deletes the upload even if the server is interrupted.
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, process_group=0, creationflags=_OWN_GROUP
-            )
+            launch("segue.web.importer", arguments, partial(_note_crash, folder))
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        threading.Thread(target=_watch, args=(process, folder), daemon=True).start()
         return job
 
     def recent(self) -> list[Job]:
@@ -140,10 +132,9 @@ def _save(root: Path, name: str, content: IO[bytes]) -> None:
             return
 
 
-def _watch(process: subprocess.Popen[bytes], folder: Path) -> None:
-    if process.wait():
-        with suppress(FileNotFoundError):  # forgetting erases jobs
-            _finish(folder)
+def _note_crash(folder: Path) -> None:
+    with suppress(FileNotFoundError):  # forgetting erases jobs
+        _finish(folder)
 
 
 def _finish(folder: Path) -> Job:

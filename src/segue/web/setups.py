@@ -2,8 +2,7 @@
 
 import os
 import time
-from dataclasses import asdict
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter
 from filelock import FileLock
@@ -50,10 +49,19 @@ class Run(BaseModel):
     """The sources that it finished without, each with the reason."""
 
 
+class Terms(BaseModel):
+    """Of one download. `commercial` is whether they allow such use."""
+
+    name: str
+    credit: str
+    terms: str
+    megabytes: int
+    commercial: bool
+
+
 class SetupState(Run):
     stages: int
-    downloads: list[dict[str, Any]]
-    """Each with its `name`, `credit`, `terms`, `megabytes`, and whether `commercial` use is allowed."""
+    downloads: list[Terms]
 
 
 class Setups:
@@ -118,7 +126,7 @@ def setup_state(visit: OwnerCaller) -> SetupState:
 
     run = Setups(visit.home).read()
     downloads = planned(visit.home, run.commercial).downloads
-    return SetupState(**vars(run), stages=STAGES, downloads=list(map(asdict, downloads)))
+    return SetupState(**vars(run), stages=STAGES, downloads=[Terms(**vars(each)) for each in downloads])
 
 
 @router.post("/setup", status_code=202)

@@ -137,4 +137,5 @@ def _heaviest(members: Floats, weights: Floats) -> Floats:
     least = np.where(is_lone & (np.count_nonzero(~is_lone) > 1), _LEAST_LONE, LEAST) * weights.sum()
     order = np.argsort(-masses, stable=True)
     is_large = masses >= least.clip(max=masses.max())
-    return members.take(order[is_large[order]][:MOST], axis=0)
+    heaviest: Floats = members[order[is_large[order]][:MOST]]
+    return heaviest

@@ -26,8 +26,9 @@ _FILLERS = {"film", "films", "music", "novel", "and", "of", "the"}
 _VAGUE = re.compile(
     r"Computer|Future|Fan|Female|Male|Composer|Chef|Earth|Beat|Rhythm|Melodic|Saga|Musical|Art director"
     r"|Visual effects|Rock musical|Active rock|Beautiful music|Music (?:industry|award)"
-    r"|.* record label|\d+\w\w century"
+    r"|.* record label|\d+\w\w century|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*"
 )
+_SPELLINGS = {"Rnb": "R&B", "Ebm": "EBM", "Idm": "IDM", "Edm": "EDM", "Rpg": "RPG"}  # tags come in lower case
 _SCI_FI = re.compile(r"\bsci-?fi\b")
 
 
@@ -50,11 +51,11 @@ def themes_of(
     while len(themes) < THEMES and is_open.any():
         best = int(np.where(is_open, shares @ held * appeal, -1).argmax())
         is_open[best] = False
-        name = split_qualifier(topics.names[columns[best]])[0]
-        is_title = (holders[best] < _GENRE or not is_theme[best]) and is_item(topics.names[columns[best]])
-        if not (
-            is_title or name in taken or _VAGUE.fullmatch(name) or any(_repeats(name, t) for t in themes)
-        ):
+        title = topics.names[columns[best]]
+        name = _SPELLINGS.get(title) or split_qualifier(title)[0]
+        is_title = (holders[best] < _GENRE or not is_theme[best]) and is_item(title)
+        is_said = name in taken or any(_repeats(name, theme) for theme in themes)
+        if not (is_title or is_said or _VAGUE.fullmatch(name)):
             themes.append(name)
             shares = shares * (1 - _SAID * held[:, best])
     return themes
