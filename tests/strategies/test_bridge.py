@@ -230,3 +230,12 @@ def test_views_stand_in_for_likes(home):
     prior = dict(zip(domain.names, Bridge().fit(catalogue)["to/films/prior"], strict=True))
     assert prior["Noir new"] == pytest.approx(np.log(domain.likes.max()), abs=0.05)
     assert prior["Farce new"] == min(prior.values())
+
+
+def test_an_item_that_the_build_lacks_counts_by_its_weight(catalogue, model):
+    folk, punk = Subject("", ("folk",), name="New folk"), Subject("", ("punk",), name="New punk")
+    query = ask(catalogue, "music", new=[(folk, 1), (punk, -1)])
+    names = ranked(model, query)
+    assert scenes_of([*names[:5], *names[-5:]]) == ["Folk"] * 5 + ["Punk"] * 5
+    ((reason,),) = model.explain(query, query.domain.items_at(np.array([catalogue.exact(names[0])])))
+    assert query.subject(reason.liked) == folk

@@ -20,7 +20,7 @@ from segue.describing.topics import find_topics
 from segue.domains import Catalogue
 from segue.errors import SegueError
 from segue.storage import Arrays, Floats, prefixed
-from segue.storage.sparse import Matrix
+from segue.storage.sparse import Matrix, reciprocal
 from segue.vocabulary.features import Vectors
 
 
@@ -61,7 +61,9 @@ def describe(catalogue: Catalogue, recipe: Recipe) -> Descriptions:
         arrays |= {"centre": centre, "axes": axes}
     # The meaning of a name and one tag is a guess, so it is shortened as far as there is less than usual.
     evidence = np.log1p(np.diff(matrix.indptr))
-    meanings = unit(meanings @ axes) * np.minimum(evidence / _usual(evidence), 1, dtype=np.float32)[:, None]
+    meanings = (
+        unit(meanings @ axes) * np.minimum(evidence / usual_length(evidence), 1, dtype=np.float32)[:, None]
+    )
     arrays = prefixed("describer", arrays) | prefixed("topics", find_topics(concepts, themes, meanings))
     return Descriptions(matrix, meanings, arrays)
 
@@ -84,12 +86,12 @@ def _statistics(linked: Vectors, worded: Vectors, own: Vectors, spans: list[slic
         "concepts": np.concatenate([links, codes]).astype(np.int32),
         "items": np.unique(own.concepts),
         "rarity": np.concatenate([np.zeros(len(links), np.float32), rarity]),
-        "usual": np.array([_usual(lengths_of(linked)), _usual(lengths_of(worded))]),
+        "usual": np.array([usual_length(lengths_of(linked)), usual_length(lengths_of(worded))]),
         "weights": np.array([recipe.words, recipe.direct]),
     }
 
 
-def _usual(lengths: Floats) -> float:
+def usual_length(lengths: Floats) -> float:
     return float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
 
 
@@ -102,16 +104,9 @@ def _meanings(
         return np.concatenate([centred(vectors[span], shrinkage=recipe.few) for span in spans])
 
     encoder, own = concepts.catalogue.encoder, _own_embeddings(concepts.catalogue, spans)
-    if encoder is None:  # latent semantic analysis: concepts that the same items hold mean the same
-        matrix = matrix[:, np.bincount(matrix.indices, minlength=matrix.shape[1]) > 1]
-        by_concept = matrix.T.tocsr()
-        vectors, variances = eigenvectors(
-            lambda block: matrix @ (by_concept @ block),
-            len(concepts),
-            recipe.dimensions // 2,
-            passes=recipe.passes,
-        )
-        latent = centred_by_domain(vectors * np.sqrt(variances) * (np.diff(matrix.indptr) > 0)[:, None])
+    if encoder is None:
+        shared = matrix[:, np.bincount(matrix.indices, minlength=matrix.shape[1]) > 1]
+        latent = centred_by_domain(np.hstack([shared @ _latent(shared[span], recipe) for span in spans]))
         return (latent if own is None else unit(np.hstack([centred_by_domain(own), latent / 2]))), None
 
     encoded = [True] * len(concepts) if own is None else np.all(own == 0, axis=1).tolist()
@@ -127,6 +122,19 @@ def _meanings(
     return unit(meanings if own is None else meanings + centred_by_domain(own)), (total / count).astype(
         np.float32
     )
+
+
+def _latent(rows: Matrix, recipe: Recipe) -> Floats:
+    """Latent semantic analysis of one domain, as concepts × dimensions: those held together mean the same.
+
+    In an analysis of all domains at once, the best linked would take nearly every dimension.
+    """
+    by_concept = rows.T.tocsr()
+    vectors, variances = eigenvectors(
+        lambda block: rows @ (by_concept @ block), rows.shape[0], recipe.dimensions // 4, passes=recipe.passes
+    )
+    directions: Floats = by_concept @ (vectors * reciprocal(np.sqrt(variances)))
+    return directions
 
 
 def _rarity(texts: list[str]) -> Floats:

@@ -153,11 +153,11 @@ def _answer(recommender: Recommender, request: Request, chunk: Profiles) -> tupl
     if request.explain:
         texts: list[str] = []
         for row, (query, best) in enumerate(zip(queries, items, strict=True)):
-            listed, new = best[best >= 0].tolist(), readings[row].new if row in readings else ()
+            listed = best[best >= 0].tolist()
             said = (
                 [([], "")] * len(listed)
                 if row in lacking
-                else plan.reasons(query, listed, recommender.reasons, new)
+                else plan.reasons(query, listed, recommender.reasons)
             )
             texts += [as_text(reasons) or why for reasons, why in said]
         rows = rows.with_columns(reasons=pl.Series(texts, dtype=pl.String))

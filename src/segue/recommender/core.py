@@ -310,9 +310,7 @@ class Recommender:
             starmap(Result, map(concat, map(shelf.details, listings), placed))
         )  # quicker than a loop
         if plan.request.explain:
-            for result, said in zip(
-                results, plan.reasons(query, items, self.reasons, reading.new), strict=True
-            ):
+            for result, said in zip(results, plan.reasons(query, items, self.reasons), strict=True):
                 result.reasons, result.why = said
         if plan.fields:
             for result, listing in zip(results, listings, strict=True):

@@ -16,7 +16,6 @@ from segue.recommender.variety import PER_CREATOR, Ranking, freshest
 from segue.storage import Floats, Ints, Ragged, Ranked, top_indices, top_of_rows
 from segue.strategies import DEFAULT_ADVENTURE, Model, Query, diversify
 
-_NEW_LIKES = 5  # of a profile's items that are new since the build: a longer text would be cut
 _BLOCK_SCORES = 1 << 20  # scores held at once when ranking many profiles: about one processor cache
 
 
@@ -41,13 +40,12 @@ class Plan:
         self._limit = limit if shelf.variety.matters else 0
 
     def query(self, profile: Profile, new: Sequence[tuple[ItemRef, float]] = ()) -> Query:
-        """Items that are new since the build count through their words."""
-        request, about = self.request, self.request.about
-        if new:
-            liked = [place.subject for place, weight in new if weight > 0][-_NEW_LIKES:]
-            texts = [f"{', '.join(each.tags)}. {each.text or each.name}" for each in liked]
-            about = " ".join([about, *texts]).strip()
-        return Query(self.domain, profile, request.adventure, request.attributes or {}, request.tags, about)
+        request = self.request
+        subjects = [(place.subject, weight) for place, weight in new] if new else ()
+        attributes = request.attributes or {}
+        return Query(
+            self.domain, profile, request.adventure, attributes, request.tags, request.about, subjects
+        )
 
     def score(self, query: Query) -> Floats:
         """For the build's items, and then those added since."""
@@ -99,9 +97,7 @@ class Plan:
             return [int((self.shelf.listings.items == item).argmax()) for item in items]
         return listings
 
-    def reasons(
-        self, query: Query, items: list[int], words: Reasons, new: Sequence[tuple[ItemRef, float]] = ()
-    ) -> list[tuple[list[Reason], str]]:
+    def reasons(self, query: Query, items: list[int], words: Reasons) -> list[tuple[list[Reason], str]]:
         """Each item's reasons, and one line on why it is in the list."""
         size = len(self.domain)
         built = [item for item in items if item < size] if self.shelf.added else items
@@ -110,9 +106,6 @@ class Plan:
             added = [item for item in items if item >= size]
             found = self.model.explain_new(query, self.shelf.added, np.array(added) - size)
             evidence.update(zip(added, found, strict=True))
-        if new:  # a reason names them, and does not quote their words
-            names = [self.request.about, *(place.subject.name for place, weight in new if weight > 0)]
-            query = query._replace(about=", ".join(filter(None, names[-_NEW_LIKES:])))
         return [words.of(query, item, evidence[item]) for item in items]
 
     def best_for_each(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from segue.describing.subjects import Subject
 from segue.describing.ties import TieKind
 from segue.domains import Catalogue, Domain
 from segue.storage import top_indices
@@ -65,7 +66,9 @@ class Reasons:
             return [], "Widely liked"
         reasons = [
             Reason(
-                *self._worded(query.about if e.liked == ABOUT else e.liked, tuple(e.path), e.kind, e.topic),
+                *self._worded(
+                    query.subject(e.liked) if e.liked <= ABOUT else e.liked, tuple(e.path), e.kind, e.topic
+                ),
                 e.share,
             )
             for e in evidence
@@ -73,13 +76,13 @@ class Reasons:
         return reasons, reasons[0].text if reasons else ""
 
     def _word(
-        self, liked: int | str, path: tuple[int, ...], kind: TieKind, topic: str
+        self, liked: int | Subject, path: tuple[int, ...], kind: TieKind, topic: str
     ) -> tuple[str, list[str], TieKind, str, str | None, str]:
         """The fields of a reason, but for its share."""
         catalogue = self._catalogue
         stops = list(map(catalogue.name, path))
-        if isinstance(liked, str):
-            name, shown = liked, f"“{liked}”"
+        if isinstance(liked, Subject):
+            name, shown = liked.name or liked.text, liked.name or f"“{liked.text}”"
         else:
             name = stops[0] if stops else catalogue.name(liked)
             shown = next((domain.title(item) for domain, item in catalogue.listings(liked)), name)

@@ -23,7 +23,7 @@ from segue.strategies.helpers.settings import Checked
 DEFAULT_ADVENTURE = 0.5
 PAGE = 10  # results in a list, unless more or fewer are asked for
 ABOUT = -1
-"""Stands for a query's free text, where a liked node would."""
+"""Stands for a query's free text, where a liked node would. Its `new` items are numbered on below this."""
 
 
 class Query(NamedTuple):
@@ -33,6 +33,11 @@ class Query(NamedTuple):
     attributes: Mapping[str, str] = MappingProxyType({})  # of the person asking, such as age or country
     tags: Sequence[str] = ()  # what they are looking for
     about: str = ""  # the same, in their own words
+    new: Sequence[tuple[Subject, float]] = ()  # items of the profile that the build lacks, with their weights
+
+    def subject(self, node: int) -> Subject:
+        """What `ABOUT`, or a number below it, stands for."""
+        return Subject(self.about) if node == ABOUT else self.new[ABOUT - 1 - node][0]
 
 
 class Evidence(NamedTuple):

@@ -37,17 +37,15 @@ class Bridge(Strategy):
     rarity: NonNegative = 0.12  # how much more a like of a rare item says there
 
     # Scoring
-    taste: NonNegative = 1.2  # scales the term that crosses taste spaces
+    taste: NonNegative = 1.1  # scales the term that crosses taste spaces
     nearness: NonNegative = 1.1  # scales the term for what items are about
     community: NonNegative = 20.0  # scales the regression's answer
     inside: Share = 0.03  # what is left of taste and nearness where the community knows both like and item
-    focus: NonNegative = 50.0  # what the default adventure adds to nearness, for likes that agree
-    flatten: NonNegative = 2.2  # how far such likes weaken popularity
-    alike: Share = 0.28  # the cosine at which two likes start to agree
-    same: Annotated[float, Bounds(0.01, 1)] = 0.5  # and how much more it takes for them to agree wholly
-    minority: Annotated[float, Bounds(0.01, 1)] = (
-        0.25  # the least share of a profile that is a taste of its own
-    )
+    focus: NonNegative = 44.0  # what the default adventure adds to nearness, for likes that agree
+    flatten: NonNegative = 2.8  # how far such likes weaken popularity
+    alike: Annotated[float, Bounds(0, 0.5)] = 0.29  # the cosine at which two likes start to agree
+    same: Annotated[float, Bounds(0.51, 1)] = 0.78  # and at which they agree wholly
+    minority: Annotated[float, Bounds(0.01, 1)] = 0.25  # the least share of a profile that is a taste
 
     # Trading accuracy for time and memory
     length: Count = 64  # items that one like lifts by nearness

@@ -59,7 +59,9 @@ def with_loans(community: Lists, near: Lists, raters: Ints, expected: Floats, se
     shares = lenders(unrated, nearest, size=size, length=settings.length).matrix(size)
     direct = diags_array(usual_answers(community)) @ shares
     by_odds = community.matrix(size) @ shares @ diags_array(expected * reciprocal(expected @ shares) / 2)
-    lent = Lists.of(Sparse.pruned(direct.maximum(by_odds), length=settings.length), length=settings.length)
+    lent = Lists.of(
+        Sparse.pruned(direct.maximum(by_odds).tocsr(), length=settings.length), length=settings.length
+    )
     return Lists(np.hstack([community.items, lent.items]), np.hstack([community.values, lent.values]))
 
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import diags_array
 
-from segue.describing.descriptions import Descriptions, Recipe, describe
+from segue.describing.descriptions import Descriptions, Recipe, describe, usual_length
 from segue.describing.latent import principal_axes
-from segue.describing.meaning import unit
 from segue.describing.subjects import spans_of
 from segue.domains import Catalogue, Domain, Shard
 from segue.storage import Arrays, Floats, Ints, prefixed, top_indices
@@ -61,7 +60,9 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     prior = log_prior(catalogue, domain, target.concepts, raters, settings)
     reach = np.sort(top_indices(prior, settings.reach)).astype(np.int32)
     axes = principal_axes(target.meanings, settings.dimensions // 4)
-    arrays = {"reach": reach, "axes": axes} | _postings(target, prior, settings).save("postings")
+    length = usual_length(np.linalg.norm(target.meanings @ axes, axis=1))
+    arrays = {"reach": reach, "axes": axes, "usual_length": np.array([length])}
+    arrays |= _postings(target, prior, settings).save("postings")
 
     nearness = Nearness(arrays, target.meanings, settings)
     familiar = np.minimum(domain.likes / settings.few, 1).astype(np.float32)
@@ -71,7 +72,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
         np.column_stack(
             [
                 taste,
-                unit(source.meanings @ axes) * lists.values.any(axis=1, keepdims=True),
+                nearness.facing(source.meanings) * lists.values.any(axis=1, keepdims=True),
                 familiar if source is target else np.zeros(len(taste), np.float32),
             ]
         )

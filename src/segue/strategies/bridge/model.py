@@ -40,10 +40,10 @@ class _Profile(NamedTuple):
             else [Weights(*row) for row in zip(*self.weights, strict=True)]
         )
 
-    def keys(self, query: Query) -> list[int | str]:
-        """What each like is known by: an item by its slot, an article below zero, and free text as it is."""
+    def keys(self, query: Query) -> list[int | Subject]:
+        """What each like is known by: an item by its slot, an article below zero, and the rest as it is."""
         pairs = zip(self.likes.slots.tolist(), self.nodes.tolist(), strict=True)
-        return [slot or (query.about if node == ABOUT else -1 - node) for slot, node in pairs]
+        return [slot or (query.subject(node) if node <= ABOUT else -1 - node) for slot, node in pairs]
 
     def reasons(self, added: Floats, answers: Floats, tie: Callable[[int, int], Tie]) -> list[list[Evidence]]:
         liked = np.atleast_2d(self.weights.shares).max(axis=0) > 0  # being unlike a dislike is no reason
@@ -90,9 +90,8 @@ class BridgeModel(Model):
             likes = target.likes(self._slots(target, np.array([profile.nodes for profile in profiles])))
             weighed, agreeing = weigh(likes, weights, adventure, self._settings)
             scores[group] = target.scores(likes, weighed)
-            plain = np.asarray(
-                (likes.slots * weights).all(axis=1) & agreeing.any(axis=1) & (not queries[0].about)
-            )
+            plain = np.array([not (queries[place].about or queries[place].new) for place in group.tolist()])
+            plain &= (likes.slots * weights).all(axis=1) & agreeing.any(axis=1)
             for row in (plain & self._may_split(adventure, weighed)[:, 0]).nonzero()[0].tolist():
                 plain[row] = self._tastes(likes.meanings[row], weights[row], agreeing[row]) is None
             for place in group[~plain].tolist():
@@ -176,7 +175,7 @@ class BridgeModel(Model):
         target, settings = self._targets[query.domain.name], self._settings
         nodes, weights = query.profile.nodes, query.profile.weights
         slots = self._slots(target, nodes)
-        if query.about or np.count_nonzero(slots * weights) < max(len(nodes), 1):
+        if query.about or query.new or np.count_nonzero(slots * weights) < max(len(nodes), 1):
             nodes, likes, weights = self._with_newcomers(target, query)
         else:
             likes = target.likes(slots)
@@ -238,10 +237,10 @@ class BridgeModel(Model):
         return own
 
     def _with_newcomers(self, target: Target, query: Query) -> tuple[Ints, Likes, Floats]:
-        """The nodes that count, with the articles that are no item and the free text described."""
+        """The nodes that count, with all that has no row described."""
         counted = query.profile.weights != 0
         nodes, weights = query.profile.nodes[counted], query.profile.weights[counted]
-        if not len(nodes) and not query.about:
+        if not (len(nodes) or query.about or query.new):
             raise CannotServeError("There is nothing to recommend from. Name something that you like.")
         slots = self._slots(target, nodes)
         places = ((slots == 0) & (nodes < len(self._catalogue.vocabulary))).nonzero()[0]
@@ -249,13 +248,13 @@ class BridgeModel(Model):
         # A hub says little about anyone's taste, and an article that leads nowhere must not dilute the rest.
         weights[places] *= specificity(self._catalogue.vocabulary, nodes[places])
         weights[places] *= np.array([newcomer.nearness.any() for newcomer in newcomers], bool)
-        if query.about:
-            places, newcomers = (
-                np.append(places, len(nodes)),
-                [*newcomers, self._written(Subject(query.about))],
-            )
-            nodes, slots = np.append(nodes, ABOUT), np.append(slots, 0)
-            weights = np.append(weights, np.abs(weights).sum(initial=0).clip(min=1))
+        written = {ABOUT - n: weight for n, (_, weight) in enumerate(query.new, 1) if weight}
+        if query.about:  # it weighs as much as all the rest, and comes last
+            written[ABOUT] = max(np.abs(weights).sum() + sum(map(abs, written.values())), 1)
+        newcomers += [self._written(query.subject(node)) for node in written]
+        places = np.append(places, np.arange(len(written)) + len(nodes))
+        nodes, slots = np.append(nodes, np.array(list(written), np.intp)), np.pad(slots, (0, len(written)))
+        weights = np.append(weights, np.array(list(written.values()), np.float32))
         likes = target.likes(slots)
         for place, newcomer in zip(places.tolist(), newcomers, strict=True):
             newcomer.enter(likes, place, target)
@@ -272,12 +271,12 @@ class BridgeModel(Model):
     def _introduce_text(self, subject: Subject) -> Newcomer:
         return self._reception.introduce([subject], encode=True)[0]
 
-    def _find_tie(self, like: int | str, result: int) -> Tie:
+    def _find_tie(self, like: int | Subject, result: int) -> Tie:
         return self._ties.between(self._thing(like), self._thing(result))
 
-    def _thing(self, key: int | str) -> Thing:
-        if isinstance(key, str):
-            return self._written(Subject(key)).thing
+    def _thing(self, key: int | Subject) -> Thing:
+        if isinstance(key, Subject):
+            return self._written(key).thing
         return self._item(key - 1) if key > 0 else self._introduce_articles([-1 - key])[0].thing
 
 

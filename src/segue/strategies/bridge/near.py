@@ -20,7 +20,18 @@ class Nearness:
     def __init__(self, arrays: Arrays, meanings: Floats, settings: Bridge) -> None:
         self._postings = Sparse.load("postings", arrays)  # concepts × items, weighted
         self._reach: Ints = arrays["reach"]
+        self.axes: Floats = arrays["axes"]  # along which its items' meanings differ most
+        self._native = settings.same * arrays["usual_length"].item()
         self._meanings, self._settings = meanings, settings
+
+    def facing(self, meanings: Floats) -> Floats:
+        """Meanings along the domain's axes, at length one, or less for those that it has little of.
+
+        Such likes then agree less, and leave more of the list to what is widely liked.
+        """
+        along = meanings @ self.axes
+        scaled: Floats = along / np.maximum(np.sqrt(np.vecdot(along, along)), self._native)[..., None]
+        return scaled
 
     def lists(self, concepts: Vectors, meanings: Floats, familiar: Floats | None = None) -> Lists:
         """For each of some things, its nearest items. `concepts` is in order of owner.

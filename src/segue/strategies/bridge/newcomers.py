@@ -28,14 +28,14 @@ class Newcomer(NamedTuple):
         """Write it into a profile's likes."""
         near = self.near[target.domain.name]
         likes.tastes[place] = _blend(self.nearness, target.likes(self.rows + 1).tastes)
-        likes.meanings[place] = unit(self.thing.meaning @ target.axes) * near.values.any()
+        likes.meanings[place] = target.nearness.facing(self.thing.meaning) * near.values.any()
         likes.near.items[place], likes.near.values[place] = near
 
     def place(self, target: Target) -> Floats:
         """Where it would lie among the target's items."""
         near = self.near[target.domain.name]
         return np.concatenate(
-            [_blend(near.values, target.places(near.items)), self.thing.meaning @ target.axes]
+            [_blend(near.values, target.places(near.items)), self.thing.meaning @ target.nearness.axes]
         )
 
 

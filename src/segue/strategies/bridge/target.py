@@ -41,7 +41,6 @@ class Target:
         self.domain = domain
         self.span = slice(*arrays["span"].tolist())  # its items' rows
         self.prior: Floats = arrays["prior"]
-        self.axes: Floats = arrays["axes"]
         self.usual: Floats = arrays["usual"]  # what each item lends
         self.nearness = Nearness(arrays, meanings[self.span], settings)
         self._places: Floats = arrays["places"]  # a column for each item in reach: taste, meaning, then fame

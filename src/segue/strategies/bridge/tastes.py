@@ -34,15 +34,18 @@ def agreement(meanings: Floats, sizes: Floats, settings: Bridge) -> Floats:
         others, sizes = meanings[..., :: skipped + 1, :], sizes[..., :: skipped + 1] * (skipped + 1)
     cosines = meanings @ others.mT
     cosines -= settings.alike
-    np.minimum(np.maximum(cosines, 0, out=cosines), settings.same, out=cosines)
-    agreeing: Floats = np.matvec(cosines, sizes) / settings.same
+    span = settings.same - settings.alike
+    np.minimum(np.maximum(cosines, 0, out=cosines), span, out=cosines)
+    agreeing: Floats = np.matvec(cosines, sizes) / span
     return agreeing
 
 
 def may_be_several(meanings: Floats, agreeing: Floats, settings: Bridge) -> bool:
     """A quick test of whether a like that is far from the most agreed one has a following of its own."""
     leader = agreeing.argmax()
-    if not settings.minority < agreeing.item(leader) < 1 - settings.minority:
+    if agreeing.item(leader) > 1 - settings.minority or sum(agreeing.tolist()) < settings.minority * len(
+        agreeing
+    ):
         return False
     rivals = agreeing[meanings @ meanings[leader] <= settings.alike]
     return max(rivals.tolist(), default=0) > settings.minority * (1 - settings.minority)
