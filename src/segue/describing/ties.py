@@ -90,7 +90,7 @@ class Ties:
         themes = [topic for topic in result.about if self.topics.sorts[topic] == Sort.THEME]
         closeness = self.topics.closeness(like.meaning, themes)
         fits = (
-            closeness * [result.about[theme] ** 0.5 for theme in themes] * np.log(self.topics.holders[themes])
+            closeness * [result.about[theme] ** 0.5 for theme in themes] * self.topics.holders[themes] ** 0.25
         )
         fits *= closeness > CLOSE / 2
         if fits.any():

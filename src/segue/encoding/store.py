@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection
 from hashlib import blake2b
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,10 @@ def add_encoder(home: HomeLike = None, model: str | os.PathLike[str] = DEFAULT_M
 
     `model` is a folder, or else a name on the hub, which is then downloaded.
     """
+    if not find_spec("onnxruntime"):  # which has no wheel for an Intel Mac with Python 3.14
+        raise SegueError(
+            "An encoder needs ONNX Runtime, which is not installed. Use Python 3.13.", "bad-model"
+        )
     name, folder = os.fspath(model), Path(model).expanduser()
     if not folder.is_dir():
         name = DEFAULT_MODEL if name == DEFAULT_MODEL.partition("/")[2] else name

@@ -9,8 +9,9 @@ from segue.describing.ties import TieKind
 from segue.domains import Catalogue, Domain
 from segue.storage import top_indices
 from segue.strategies import ABOUT, Evidence, Query
+from segue.vocabulary import split_qualifier
 
-CHARTS = 50  # a domain's most liked items: these need no other reason to be in a list
+CHARTS = 50  # a domain's most liked or viewed items: these need no other reason to be in a list
 _REMEMBERED = 100_000  # reasons whose words are kept
 
 _SENTENCES: dict[TieKind, str] = {
@@ -19,7 +20,7 @@ _SENTENCES: dict[TieKind, str] = {
     "names": "Its description names {liked}",
     "named": "Named in the description of {liked}",
     "stop": "Shares {topic} with {liked}",
-    "theme": "Shares a theme with {liked}: {topic}",
+    "theme": "{topic}: a theme that it shares with {liked}",
     "category": "Like {liked}, one of Wikipedia's “{topic}”",
     "community": "Liked by people who like {liked}",
     "meaning": "{topic}, in keeping with {liked}",
@@ -63,7 +64,7 @@ class Reasons:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
         is_popular = item in self._charts(query.domain.name)
         if is_popular and all(each.kind == "loose" for each in evidence):
-            return [], "Widely liked"
+            return [], "Widely liked" if query.domain.about.ratings else "Widely known"
         reasons = [
             Reason(
                 *self._worded(
@@ -86,13 +87,15 @@ class Reasons:
         else:
             name = stops[0] if stops else catalogue.name(liked)
             shown = next((domain.title(item) for domain, item in catalogue.listings(liked)), name)
+            shown = split_qualifier(shown)[0]
         text = _SENTENCES[kind].format(liked=shown, topic=topic)
         return name, stops, kind, topic, topic if kind == "category" else None, text
 
     def _find_charts(self, name: str) -> frozenset[int]:
         domain: Domain = self._catalogue.domain(name)
-        best = top_indices(domain.likes, min(CHARTS, len(domain) // 10))
-        return frozenset(best[domain.likes[best] > 1].tolist())
+        counts = domain.likes if domain.about.ratings else domain.views
+        best = top_indices(counts, min(CHARTS, len(domain) // 10))
+        return frozenset(best[counts[best] > 1].tolist())
 
 
 def as_text(reasons: Sequence[Reason]) -> str:
