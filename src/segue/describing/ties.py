@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import Literal, NamedTuple, get_args
 
-import numpy as np
-
 from segue.describing.concepts import Concepts
 from segue.describing.topics import CLOSE, Sort, Topics
 from segue.storage import Arrays, Floats, Ragged
