@@ -86,6 +86,14 @@ def test_dislikes_alone_have_no_map(recommender):
         recommender.tastes(dislike=CRIME)
 
 
+def test_items_that_nothing_describes_have_no_map(tmp_path):
+    ratings, items = b"user,item\nann,x1\nann,x2\nbob,x2\nbob,x3\n", b"item,title\nx1,Qa\nx2,Qb\nx3,Qc\n"
+    segue.add_domain(tmp_path / "shop", "parts", ratings, items=items)
+    segue.build(tmp_path / "shop")
+    with pytest.raises(segue.SegueError, match="does not say what"):
+        segue.load(tmp_path / "shop").tastes(user="parts:ann")
+
+
 def test_a_log_shows_how_its_tastes_changed(logged):
     recommender = segue.load(logged)
     mapped = recommender.tastes()

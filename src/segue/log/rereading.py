@@ -4,18 +4,20 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segue.errors import SegueError
 from segue.log.options import Options
 from segue.log.store import StoredImport
-from segue.storage.tables import File
+
+if TYPE_CHECKING:
+    from segue.storage.tables import File
 
 _SAMPLE = 1 << 24  # bytes of each file which, with its size, tell it from others
 _SELECTING = ("profiles", "since", "until")  # options that choose rows. The others say how to read them.
 
 
-def fingerprint(files: Iterable[File]) -> str:
+def fingerprint(files: Iterable["File"]) -> str:
     """The same for the same content, under any name and in any order. Empty if it cannot be read."""
     with suppress(SegueError, OSError):
         digests = sorted(_digest(part) for file in files for part in (file, *file.side_files().values()))
@@ -44,7 +46,7 @@ def _same_content(new: StoredImport, old: StoredImport) -> bool:
     return bool(new.fingerprint) and new.fingerprint == old.fingerprint
 
 
-def _digest(file: File) -> bytes:
+def _digest(file: "File") -> bytes:
     with file.open() as stream:
         return hashlib.sha256(stream.read(_SAMPLE)).digest() + str(file.size).encode()
 

@@ -63,8 +63,8 @@ def taste(
     if context and not events:
         raise nothing_selected(context)
     if not any(len(profile.nodes) for profile in profiles):
-        problem = f"None of the {events:,} events in {context} is a like or dislike of a known article."
-        raise SegueError(problem, "nothing-matched")
+        where = f"of this context ({context})" if context else "in the log"
+        raise SegueError(f"No event {where} is a like or dislike of a known article.", "nothing-matched")
     profile = add_up([together(profiles), *(Profile(nodes, np.zeros(len(nodes))) for nodes in seen)])
     vetoed = np.isin(profile.nodes, np.concatenate(disliked))  # even where the context leaves that out
     profile.weights[vetoed] = np.minimum(profile.weights[vetoed], 0)

@@ -6,12 +6,13 @@ Nothing here is random, so the same likes always give the same map, and one more
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from segue.describing.meaning import unit
 from segue.describing.ties import Thing
-from segue.storage import Floats, Ints
+from segue.storage import Floats, Ints, Mask
 
 MOST = 6  # tastes
 LEAST = 0.05  # the share of the smallest
@@ -70,6 +71,19 @@ def nearest(vectors: Floats, centres: Floats) -> Ints:
     fits = vectors @ centres.T >= np.maximum(_FITS, _TYPICAL * np.vecdot(centres, centres))
     best = np.where(fits, vectors @ unit(centres).T, -np.inf).argmax(axis=1)
     return np.where(fits.any(axis=1), best, NONE)
+
+
+def strays(tastes: Ints, things: Sequence[Thing], is_item: Mask) -> Mask:
+    """The articles that share no topic with any item of their taste, if it has items.
+
+    Their meaning is borrowed from whatever links to them, so a city can land among the films shot there.
+    """
+    topics: dict[int, set[int]] = {}
+    for taste, thing in compress(zip(tastes.tolist(), things, strict=True), is_item):
+        topics.setdefault(taste, set()).update(thing.about)
+    pairs = zip(tastes.tolist(), things, strict=True)
+    is_apart = [taste in topics and topics[taste].isdisjoint(thing.about) for taste, thing in pairs]
+    return np.where(is_item, False, is_apart)
 
 
 def _drafts(likeness: Floats, weights: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from segue.describing.ties import Thing
 from segue.domains import Profile
 from segue.errors import SegueError, UnknownNameError
-from segue.recommender.mapping.grouping import NONE, group, nearest, shared_topics, vectors_of
+from segue.recommender.mapping.grouping import NONE, group, nearest, shared_topics, strays, vectors_of
 from segue.recommender.mapping.layout import ring, spread
 from segue.recommender.mapping.naming import name_from, themes_of
 from segue.recommender.mapping.records import MappedTaste, MappedWork, TasteYear
@@ -120,13 +120,15 @@ class Mapmaker:
         return nodes[order], weights[order]
 
     def _group(self, liked: Sequence[int], weighed: Sequence[float]) -> Grouping:
+        if not liked:
+            raise SegueError("There is no like to map. Name something that you like.", "nothing-to-map")
         described = self._model.things(np.array(liked, np.intp))
         is_known = np.array([thing.meaning.any() for thing in described], bool)
         is_topical = np.array([bool(thing.about) for thing in described], bool)
         if (sure := is_known & (is_topical | self._catalogue.is_item[list(liked)])).any():
             is_known = sure  # an article with no topic has only a guess for a meaning
         if not is_known.any():
-            raise SegueError("There is no like to map. Name something that you like.", "nothing-to-map")
+            raise SegueError("The catalogue does not say what any of these likes is about.", "nothing-to-map")
         things = list(compress(described, is_known))
         nodes, weights = np.array(liked)[is_known], np.array(weighed, np.float32)[is_known]
         topics = shared_topics(things[:GROUPED])
@@ -135,6 +137,7 @@ class Mapmaker:
         members = _members(tastes, weights[:GROUPED], int(tastes.max()) + 1)
         centres = members @ vectors[:GROUPED] / members.sum(axis=1, keepdims=True)
         tastes = np.append(tastes, nearest(vectors[GROUPED:], centres))
+        tastes[strays(tastes, things, self._catalogue.is_item[nodes])] = NONE
 
         members = _members(tastes, weights, len(centres))
         order = np.argsort(-members.sum(axis=1), stable=True)
