@@ -15,6 +15,7 @@ THEMES = 5  # of one taste
 _WORTH = np.array([0.8, 0.3, 1, 0.3])  # of each `Sort` of topic, as a name
 _KNOWN = 8  # holders. A topic with this many is half as likely to be known as a common one
 _SUITS = 0.05  # the least mean cosine between a taste's likes and the holders of one of its themes
+_SPEAKS_FOR_ALL = 0.2  # the same for a theme that only one of them holds
 _COVERED = 0.12  # the least share of a taste that holds one of its themes
 _NAMED_BY = 0.5  # the same for a person, a work or a category
 _SAID = 0.5  # how much less a like counts once a chosen theme has spoken for it
@@ -42,7 +43,8 @@ def themes_of(
     is_theme, holders = topics.sorts[columns] == Sort.THEME, topics.holders[columns]
     suits = topics.closeness(shares @ np.stack([like.meaning for like in likes]), columns)
     is_wide = shares @ held >= np.where(is_theme, _COVERED, _NAMED_BY)
-    appeal = suits * ((suits >= _SUITS) & is_wide & (held.sum(axis=0) >= min(2, len(likes))))
+    is_true = (held.sum(axis=0) >= min(2, len(likes))) | (is_theme & (suits >= _SPEAKS_FOR_ALL))
+    appeal = suits * ((suits >= _SUITS) & is_wide & is_true)
     appeal *= _WORTH[topics.sorts[columns]] * (holders / (holders + _KNOWN)) ** 2
 
     themes: list[str] = []
