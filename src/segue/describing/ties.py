@@ -86,6 +86,7 @@ class Ties:
         if like.meaning @ result.meaning < CLOSE:
             return Tie("loose")
         themes = [topic for topic in result.about if self.topics.sorts[topic] == Sort.THEME]
+        themes = [theme for theme in themes if not self.topics.names[theme][0].isdigit()]  # such as 60s
         closeness = self.topics.closeness(like.meaning, themes)
         fits = (
             closeness * [result.about[theme] ** 0.5 for theme in themes] * self.topics.holders[themes] ** 0.25

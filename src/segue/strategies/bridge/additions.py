@@ -34,7 +34,7 @@ class Additions:
     def contributions(self, likes: Likes, weights: Weights, meanings: Floats, items: Ints) -> Floats:
         """As `Target.contributions`, given each like's meaning in full."""
         near = np.maximum(self._near.block(likes.slots, items), meanings @ self._meanings[items].T)
-        added = weights.pulls[:, None] * near * self._target.kept(likes.familiar[:, None])
+        added = (weights.pulls * self._target.kept(weights))[:, None] * near
         added += self._target.weighted(likes, weights) @ self._places[:, items]
         lent = (weights.shares * self._usual[likes.slots])[:, None] * self._lenders.block(likes.slots, items)
         return added + logged_parts(lent)

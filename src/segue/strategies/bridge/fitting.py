@@ -65,7 +65,9 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     arrays |= _postings(target, prior, settings).save("postings")
 
     nearness = Nearness(arrays, target.meanings, settings)
-    familiar = np.minimum(domain.likes / settings.few, 1).astype(np.float32)
+    familiar = (
+        np.minimum(domain.likes / settings.few, 1).astype(np.float32) ** 0.25
+    )  # even one like says much
     near = [_near(nearness, source, familiar if source is target else None) for source in sides]
     tastes = [_tastes(source, target, lists, settings) for source, lists in zip(sides, near, strict=True)]
     likes = [

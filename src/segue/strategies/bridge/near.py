@@ -36,7 +36,7 @@ class Nearness:
     def lists(self, concepts: Vectors, meanings: Floats, familiar: Floats | None = None) -> Lists:
         """For each of some things, its nearest items. `concepts` is in order of owner.
 
-        As far as the domain's community is `familiar` with a thing, its answer takes the place of this one.
+        `familiar` is how well the domain's own community knows each.
         """
         size = max(_CELLS // len(self._reach), self._settings.length)
         blocks = []
@@ -59,8 +59,6 @@ class Nearness:
         nearness = meanings @ theirs.T
         cells = concepts.owners.take(entries) * len(candidates) + items
         np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries))
-        if familiar is not None:
-            nearness *= 1 - familiar * np.float32(1 - self._settings.inside)
         places, values = Lists.of_rows(nearness, length=min(self._settings.length, len(self._reach)))
         return Lists(candidates.take(places), values * (values > _ROUNDING))
 

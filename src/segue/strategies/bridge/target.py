@@ -57,16 +57,13 @@ class Target:
         )
 
     def scores(self, likes: Likes, weights: Weights) -> Floats:
-        parts = (
-            np.vecmat(weights.shares, likes.tastes),
-            np.vecmat(weights.pulls, likes.meanings),
-            weights.focus,
-        )
-        total = np.concatenate(parts, axis=-1)
+        tastes, pulls, focus = weights.shares, weights.pulls, weights.focus
         if inside := np.count_nonzero(weights.familiar):
-            total *= self.kept(weights.familiar)
-        scores = self._with_prior(total.dot(self._places))
-        _add(scores, likes.near, weights.pulls)
+            kept = self.kept(weights)
+            tastes, pulls, focus = tastes * kept, pulls * kept, focus * kept
+        parts = np.vecmat(tastes, likes.tastes), np.vecmat(pulls, likes.meanings), focus
+        scores = self._with_prior(np.concatenate(parts, axis=-1).dot(self._places))
+        _add(scores, likes.near, pulls)
         if inside:
             answers = np.zeros(scores.shape, np.float32)
             _add(answers, self.community(likes), weights.shares)
@@ -81,8 +78,8 @@ class Target:
         A column sums to the item's score, less the terms of its popularity. Without `summed`, each like
         is a profile of its own.
         """
-        shares, pulls = weights.shares[:, None], weights.pulls[:, None]
-        added = pulls * likes.near.block(items)
+        shares = weights.shares[:, None]
+        added = (weights.pulls * self.kept(weights))[:, None] * likes.near.block(items)
         found, columns = locate(self._reach, items)
         added[:, found] += self.weighted(likes, weights) @ self._places[:-1, columns]
         if not weights.familiar:
@@ -94,7 +91,7 @@ class Target:
     def weighted(self, likes: Likes, weights: Weights) -> Floats:
         """Each like's taste and meaning, as an item's place is multiplied by them."""
         parts = weights.shares[:, None] * likes.tastes, weights.pulls[:, None] * likes.meanings
-        weighted: Floats = np.concatenate(parts, axis=1) * self.kept(weights.familiar)
+        weighted: Floats = np.concatenate(parts, axis=1) * self.kept(weights)
         return weighted
 
     def places(self, items: Ints) -> Floats:
@@ -107,9 +104,9 @@ class Target:
     def community(self, likes: Likes) -> Lists:
         return self._community.take(likes.slots - self.span.start)  # other domains' fall on the blank rows
 
-    def kept(self, familiar: Floats) -> Floats:
-        """Taste and meaning give way to the community as far as it knows the profile."""
-        return 1 - familiar * (1 - self._inside)
+    def kept(self, weights: Weights) -> Floats:
+        """Taste and nearness give way to the community as far as it knows the profile."""
+        return 1 - weights.familiar * (1 - self._inside)
 
     def _with_prior(self, reached: Floats) -> Floats:
         if len(self._reach) == len(self.prior):
