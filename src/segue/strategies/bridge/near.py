@@ -59,6 +59,8 @@ class Nearness:
         nearness = meanings @ theirs.T
         cells = concepts.owners.take(entries) * len(candidates) + items
         np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries))
+        if familiar is not None:  # and so many concepts are shared that half is enough
+            nearness *= 1 - familiar / 2
         places, values = Lists.of_rows(nearness, length=min(self._settings.length, len(self._reach)))
         return Lists(candidates.take(places), values * (values > _ROUNDING))
 
