@@ -35,7 +35,7 @@ def test_a_chosen_title_fills_five_columns_that_fit_a_laptop(page):
 
 def test_a_drag_of_the_slider_is_one_step_back(page):
     page.goto(ASKED)
-    slider = page.get_by_label("Adventure")
+    slider = page.get_by_role("slider")
     box = slider.bounding_box()
     level = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + box["width"] / 2, level)
@@ -82,7 +82,7 @@ def test_markup_stays_text_and_an_edited_address_is_shown_whole(page):
     expect(page.get_by_text(f"does not know “{MARKUP}”")).to_be_visible()
     page.goto(f"{ASKED}&adventure=5&top.films=x&only.podcasts=Jazz")
     expect(cards(page, "Films")).to_have_count(6)
-    expect(page.get_by_label("Adventure")).to_have_value("1")
+    expect(page.get_by_role("slider")).to_have_value("1")
     expect(chips(page)).to_have_text(["Amélie", "Podcasts: Only Jazz"])
 
 
@@ -217,7 +217,7 @@ def test_a_result_in_view_counts_as_shown_once_a_visit(page, person):
     with page.expect_response("**/log/shown"):
         page.goto("/?log=on")
     for key in ("End", "Home", "End"):
-        page.get_by_label("Adventure").press(key)
+        page.get_by_role("slider").press(key)
         settled(page)
     assert set(taste([person.log], person.catalogue).profile.ignored.values()) == {1}
 

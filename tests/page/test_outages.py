@@ -1,9 +1,11 @@
 """A server that stops, hangs or answers half-way, during each action that writes."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 import pytest
+import support_servers
 from support_page import button, cards, chips, choose_file, expect, line_to, react, region, settled, toast
 from support_web import LETTERBOXD, serving
 
@@ -145,6 +147,44 @@ def test_an_import_is_reported_as_it_really_went(page, person, line):
         recover(page, line)
         page.clock.fast_forward(BEYOND_ALL_PATIENCE if fault == "hang" else 0)
         expect(page.get_by_text("Added 5 events" if fault == "half" else "did not reach")).to_be_visible()
+
+
+def test_the_owners_actions_claim_nothing_unconfirmed(open_page, new_person, starter_home, monkeypatch):
+    home, released = segue.Home(starter_home), threading.Event()
+    owner = new_person("me", home)
+
+    def unconfirmed(request, name):
+        for fault in FAULTS:
+            fail_during(page, line, fault, request, clicks(name))
+            expect(toast(page)).to_contain_text("did not confirm")
+            recover(page, line)
+
+    with (
+        support_servers.serving(monkeypatch) as sources,
+        serving(home, "--workers", "1") as (url, _),
+        line_to(url) as line,
+    ):
+        sources.files["/api.php"] = lambda parameters: released.wait(120) and b""
+        page = open_page(owner, line.url)
+        page.clock.install()
+        page.goto("/people")
+        page.get_by_label("Someone new").fill("Robin")
+        unconfirmed("POST .*/people", "Make their sign-in link")
+        expect(region(page, "Household")).to_contain_text("Robin")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+
+        page.goto("/catalogues")
+        expect(region(page, "Get the full catalogue")).to_contain_text("CC BY-SA")
+        assert not sources.requests
+        page.get_by_label("Your mail address").fill("owner@den.test")
+        try:
+            unconfirmed("POST .*/setup", "Accept the terms")
+            expect(page.get_by_text("Stage 1 of")).to_be_visible()
+            expect(page.get_by_role("progressbar").first).to_be_visible()
+            unconfirmed("DELETE .*/setup", "Stop")
+            expect(page.get_by_text("It was stopped")).to_be_visible()
+        finally:
+            released.set()
 
 
 def test_lists_that_could_not_be_had_arrive_when_the_server_is_back(page, line):

@@ -46,7 +46,7 @@ def test_a_revoked_token_is_said_to_be_no_longer_valid(page, person, site):
     narrowing = button(page.get_by_role("group", name="Narrow games"), "Only")
     expect(narrowing).to_be_visible()
     Tokens(site.home).revoke(person.name)
-    page.get_by_label("Adventure").press("End")
+    page.get_by_role("slider").press("End")
     expect(page.get_by_text("no longer valid")).to_be_visible()
     button(page, "Carry on signed out").click()
     expect(page.get_by_text("Or start from")).to_be_visible()

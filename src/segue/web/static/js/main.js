@@ -37,13 +37,15 @@ function draw() {
 
   const view = () => (screen.isPersonal && !isSignedIn() ? signInScreen() : screen.view());
   const content = state.refused ? signInScreen() : loaded(me, () => loaded(about, view));
-  render(document.getElementById("page"),
+  render(
+    document.getElementById("page"),
     offline(),
     masthead(SCREENS, me.data),
     h("main", { id: "main", tabindex: -1 }, h("div", { key: location.pathname }, !state.leaving && content)),
     colophon(about.data),
     toast(),
-    isOpen && dialog());
+    isOpen && dialog(),
+  );
   document.title = `${(me.data && screen.subject?.()) || screen.title} · Segue`;
   document.documentElement.style.colorScheme = state.theme ?? "";
   dropUnwanted();

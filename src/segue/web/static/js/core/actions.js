@@ -1,12 +1,13 @@
 // Changes, one at a time. The page shows a change, and offers to undo it, only once the server has confirmed it.
 
 import { api } from "./api.js";
-import { refresh } from "./reads.js";
+import { ended, refresh } from "./reads.js";
 import { followToken } from "./session.js";
 import { state, update } from "./state.js";
 
 const SHOWN_FOR = 8000; // milliseconds
-const UNCONFIRMED = "Segue did not confirm that, so it may not have happened. The page will catch up when Segue answers.";
+const UNCONFIRMED =
+  "Segue did not confirm that, so it may not have happened. The page will catch up when Segue answers.";
 const RANKINGS = ["/recommend", "/discover"]; // which follow the address, and must not shift under a pointer
 
 const otherTabs = new BroadcastChannel("changes");
@@ -25,8 +26,9 @@ export function tell(text, undoable) {
   update({ toast: { text, undoable } });
 }
 
-/** The server's data is not what it was. */
-export function changed() {
+/** The server's data is not what it was. New lists come first, since they are what the person is waiting for. */
+export async function changed() {
+  await ended((path) => path === "/recommend");
   refresh((path) => !RANKINGS.includes(path));
   otherTabs.postMessage("");
 }

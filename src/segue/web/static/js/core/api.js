@@ -8,7 +8,9 @@ const PATIENCE = 30_000; // milliseconds
 /** Its message can be shown as it is. With no `status` there was no whole answer, so anything may have happened. */
 export class Failure extends Error {
   constructor(status = 0, problem = {}) {
-    super(problem.detail ?? (status ? "Something went wrong in Segue. Its terminal says more." : "Segue is not answering."));
+    super(
+      problem.detail ?? (status ? "Something went wrong in Segue. Its terminal says more." : "Segue is not answering."),
+    );
     Object.assign(this, { status, cause: problem.cause, meanings: problem.meanings });
   }
 }

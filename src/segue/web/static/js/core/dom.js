@@ -9,10 +9,14 @@ const drawn = new WeakMap(); // the description that each node was last made to 
  */
 export function h(tag, properties = {}, ...children) {
   const described = children.flatMap((child, place) =>
-    [child].flat(Infinity).filter(Boolean).map((one, within) => {
-      const node = typeof one === "object" ? one : { text: String(one) };
-      return { ...node, identity: `${node.tag} ${node.properties?.key ?? `${place}.${within}`}` };
-    }));
+    [child]
+      .flat(Infinity)
+      .filter(Boolean)
+      .map((one, within) => {
+        const node = typeof one === "object" ? one : { text: String(one) };
+        return { ...node, identity: `${node.tag} ${node.properties?.key ?? `${place}.${within}`}` };
+      }),
+  );
   return { tag, properties, children: described };
 }
 

@@ -23,11 +23,15 @@ export function held(slot) {
   return state.reads.get(slot) ?? {};
 }
 
-async function load(slot, earlier) {
+function load(slot, earlier) {
   state.reads.get(slot)?.controller.abort();
   const entry = { ...earlier, loading: true, controller: new AbortController() };
-  const { signal } = entry.controller;
   state.reads.set(slot, entry);
+  entry.ended = fetchInto(entry);
+}
+
+async function fetchInto(entry) {
+  const { signal } = entry.controller;
   try {
     const data = await api(entry.body ? "POST" : "GET", entry.path, entry.body, { signal });
     Object.assign(entry, { data, error: null, answered: entry.request });
@@ -45,6 +49,10 @@ export function refresh(isAffected = () => true) {
   for (const [slot, entry] of state.reads) if (isAffected(entry.path)) load(slot, entry);
   update();
 }
+
+/** Resolves when the reads that are under way have ended. */
+export const ended = (isAwaited) =>
+  Promise.all([...state.reads.values()].filter(({ path }) => isAwaited(path)).map((entry) => entry.ended));
 
 /** After a drawing, drop what it did not ask for. */
 export function dropUnwanted() {

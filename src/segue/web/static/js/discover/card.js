@@ -16,27 +16,67 @@ export function card(result, domain, isFromLog) {
   const isSaved = wished.some((wish) => wish.source === SAVED_HERE);
   const list = wished.find((wish) => wish.source !== SAVED_HERE)?.source;
   const reaction = (opinion, brief, label) =>
-    h("button", {
-      title: label,
-      "aria-label": `${label}: ${title}`,
-      "data-peer": `${opinion} ${domain.name}`,
-      onclick: () => react(opinion, result.name, title),
-    }, icon(opinion), brief);
+    h(
+      "button",
+      {
+        title: label,
+        "aria-label": `${label}: ${title}`,
+        "data-peer": `${opinion} ${domain.name}`,
+        onclick: () => react(opinion, result.name, title),
+      },
+      icon(opinion),
+      brief,
+    );
 
-  return h("li", { class: "card", key: `${isFromLog} ${result.item}`, "data-article": result.name, created: isFromLog ? watchShown : null },
-    h("button", {
-      class: "round save", title: "Save for later", "aria-label": `Save ${title}`, "aria-pressed": isSaved,
-      onclick: () => (isSaved ? unsave : save)(result.name, title),
-    }, icon("save")),
-    h("h3", {}, /^https?:/.test(result.url) ? outward(result.url, { title: `Read about ${result.title}` }, title) : title),
+  return h(
+    "li",
+    {
+      class: "card",
+      key: `${isFromLog} ${result.item}`,
+      "data-article": result.name,
+      created: isFromLog ? watchShown : null,
+    },
+    h(
+      "button",
+      {
+        class: "round save",
+        title: "Save for later",
+        "aria-label": `Save ${title}`,
+        "aria-pressed": isSaved,
+        onclick: () => (isSaved ? unsave : save)(result.name, title),
+      },
+      icon("save"),
+    ),
+    h(
+      "h3",
+      {},
+      /^https?:/.test(result.url) ? outward(result.url, { title: `Read about ${result.title}` }, title) : title,
+    ),
     h("p", { class: "byline" }, byline(result)),
     list && h("p", { class: "wished" }, icon("save"), `On your ${capital(list)} list`),
     h("p", { class: "description", title: result.description }, capital(result.description)),
-    h("p", { class: "reason" }, reasonFor(result), " ",
-      h("button", { class: "why", "aria-label": `Why ${title}?`, onclick: () => update({ dialog: () => whyDialog(result, domain) }) }, "Why?")),
+    h(
+      "p",
+      { class: "reason" },
+      reasonFor(result),
+      " ",
+      h(
+        "button",
+        {
+          class: "why",
+          "aria-label": `Why ${title}?`,
+          onclick: () => update({ dialog: () => whyDialog(result, domain) }),
+        },
+        "Why?",
+      ),
+    ),
     places(domain.kind, result),
-    h("div", { class: "actions" },
+    h(
+      "div",
+      { class: "actions" },
       reaction("like", "More", "More like this"),
       reaction("dislike", "Less", "Less like this"),
-      reaction("seen", domain.had, `${domain.had} it`)));
+      reaction("seen", domain.had, `${domain.had} it`),
+    ),
+  );
 }

@@ -13,8 +13,14 @@ import { FILTERS } from "./request.js";
 
 const WORDS_OF_A_MOOD = 3; // fewer, if unknown, are more likely a title
 const CONTEXT_WORDS = {
-  source: "From", kind: "Only", weekday: "On", person: "With", event: "At", category: "Filed under",
-  half_life: "Days to fade by half:", radius: "Within",
+  source: "From",
+  kind: "Only",
+  weekday: "On",
+  person: "With",
+  event: "At",
+  category: "Filed under",
+  half_life: "Days to fade by half:",
+  radius: "Within",
 };
 
 export const filterLabel = (mode, concept) => `${FILTERS[mode]} ${concept.replace(/^Category:/, "")}`;
@@ -36,18 +42,25 @@ export function askBox({ takesMoods = true } = {}) {
     tell(`Segue knows no title “${text}”, so it took that as a mood.`);
   }
 
-  return h("div", { class: "search large" }, icon("search"), combobox({
-    id: "like",
-    label: takesMoods ? "Something you like, or a mood" : "Something you like",
-    placeholder: takesMoods ? "A title you love, or a mood" : "A title you love",
-    suggest: (text) => [...titles(text, like), ...(text && takesMoods ? [mood(text)] : [])],
-    submit,
-  }));
+  return h(
+    "div",
+    { class: "search large" },
+    icon("search"),
+    combobox({
+      id: "like",
+      label: takesMoods ? "Something you like, or a mood" : "Something you like",
+      placeholder: takesMoods ? "A title you love, or a mood" : "A title you love",
+      suggest: (text) => [...titles(text, like), ...(text && takesMoods ? [mood(text)] : [])],
+      submit,
+    }),
+  );
 }
 
 /** `answers` say which of the titles and people counted. The others' chips are struck out. */
 export function chips(answers = []) {
-  const unread = answers.flatMap(({ data, error }) => (data ?? error)?.meanings ?? []).filter(({ article }) => !article);
+  const unread = answers
+    .flatMap(({ data, error }) => (data ?? error)?.meanings ?? [])
+    .filter(({ article }) => !article);
   const counted = answers.find(({ data, loading }) => data && !loading)?.data.people;
 
   function chipFor(key, value) {
@@ -64,12 +77,20 @@ export function chips(answers = []) {
     if (key === "taste") return chip("filter", "taste", `Only my taste around ${value}`, drop);
     if (key === "with") {
       const isLeftOut = counted && !counted.includes(value);
-      return chip(isLeftOut ? "idle" : "filter", "person", `${isLeftOut ? "Nothing from" : "Together with"} ${nameOf(value)}`, drop);
+      return chip(
+        isLeftOut ? "idle" : "filter",
+        "person",
+        `${isLeftOut ? "Nothing from" : "Together with"} ${nameOf(value)}`,
+        drop,
+      );
     }
     return LOG_KEYS.includes(key) && chip("filter", "filter", `${CONTEXT_WORDS[key] ?? capital(key)} ${value}`, drop);
   }
 
-  return h("ul", { class: "chips", "aria-label": "Your choices" },
+  return h(
+    "ul",
+    { class: "chips", "aria-label": "Your choices" },
     usesLog() && chip("like", "article", "My log", stopUsingLog),
-    [...query()].map(([key, value]) => chipFor(key, value)));
+    [...query()].map(([key, value]) => chipFor(key, value)),
+  );
 }

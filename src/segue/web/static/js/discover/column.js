@@ -13,37 +13,68 @@ import { MOST, PAGE, lengthOf, request } from "./request.js";
 const NARROWINGS = 3;
 const SAID_ELSEWHERE = ["starter", "stale-build", "nothing-passes", "idle-filter"];
 
-export const listOf = (domain) => read(`list ${domain.name}`, "/recommend", { ...request(domain), top: lengthOf(domain) });
+export const listOf = (domain) =>
+  read(`list ${domain.name}`, "/recommend", { ...request(domain), top: lengthOf(domain) });
 
 /** An answer's notes, less those that the page words for itself. */
 export const notesOf = (answer) =>
-  answer?.notes.filter((_, place) => !answer.causes?.some(({ note, cause }) => note === place && SAID_ELSEWHERE.includes(cause))) ?? [];
+  answer?.notes.filter(
+    (_, place) => !answer.causes?.some(({ note, cause }) => note === place && SAID_ELSEWHERE.includes(cause)),
+  ) ?? [];
 
 /** `said` holds the notes that stand above all columns. Narrowing is slower, so it waits until all `areDrawn`. */
 export function column(domain, { said, areDrawn }) {
   const { data, error, loading } = listOf(domain);
   const slot = `narrowings ${domain.name}`;
-  const splits = areDrawn && data ? read(slot, "/discover", { ...request(domain), top: 1, explain: false }) : held(slot);
+  const splits =
+    areDrawn && data ? read(slot, "/discover", { ...request(domain), top: 1, explain: false }) : held(slot);
   const notes = notesOf(data).filter((note) => !said.includes(note));
-  return h("section", { class: "column", key: domain.name, "aria-label": capital(domain.name), "aria-busy": loading, "--line": domain.colour },
+  return h(
+    "section",
+    {
+      class: "column",
+      key: domain.name,
+      "aria-label": capital(domain.name),
+      "aria-busy": loading,
+      "--line": domain.colour,
+    },
     h("h2", { class: "terminus" }, badge(domain.name), capital(domain.name)),
-    h("div", { class: "narrowing", role: "group", "aria-label": `Narrow ${domain.name}` },
-      data && splits.data?.narrowings.slice(0, NARROWINGS).map(({ concept, label }) =>
-        offer(short(label), () => add(`only.${domain.name}`, concept), { key: concept, title: `Only ${label}`, "aria-label": `Only ${label}` }))),
-    h("div", {}, notes.map(remark), error ? problem(error) : data ? cards(data, domain, loading) : placeholders()));
+    h(
+      "div",
+      { class: "narrowing", role: "group", "aria-label": `Narrow ${domain.name}` },
+      data &&
+        splits.data?.narrowings.slice(0, NARROWINGS).map(({ concept, label }) =>
+          offer(short(label), () => add(`only.${domain.name}`, concept), {
+            key: concept,
+            title: `Only ${label}`,
+            "aria-label": `Only ${label}`,
+          }),
+        ),
+    ),
+    h("div", {}, notes.map(remark), error ? problem(error) : data ? cards(data, domain, loading) : placeholders()),
+  );
 }
 
 const placeholders = () =>
-  h("ol", { class: "cards", "aria-hidden": true }, [1, 2, 3].map(() => h("li", { class: "card placeholder" })));
+  h(
+    "ol",
+    { class: "cards", "aria-hidden": true },
+    [1, 2, 3].map(() => h("li", { class: "card placeholder" })),
+  );
 
 function cards(answer, domain, isLoading) {
   if (!answer.results.length) return nothingLeft(answer, domain);
   const { length } = answer.results;
   const more = () => set({ [`top.${domain.name}`]: length + PAGE }, { replace: true });
   return [
-    h("ol", { class: "cards" }, answer.results.map((result) => card(result, domain, answer.from_log))),
-    (isLoading || length === lengthOf(domain)) && length < MOST
-      && h("button", { class: "more", onclick: more }, `More ${domain.name === "tv" ? "TV" : domain.name}`),
+    h(
+      "ol",
+      { class: "cards" },
+      answer.results.map((result) => card(result, domain, answer.from_log)),
+    ),
+    (isLoading || length === lengthOf(domain)) &&
+      length < MOST &&
+      h("button", { class: "more", onclick: more }, `More ${domain.name === "tv" ? "TV" : domain.name}`),
   ];
 }
 
@@ -52,8 +83,15 @@ function nothingLeft(answer, domain) {
   const mode = blame?.option === "require" ? "only" : "not";
   const key = query().has(mode, blame?.value) ? mode : `${mode}.${domain.name}`;
   const outcome = blame?.left ? `Without it there are ${figure(blame.left)}.` : "It is the narrowest of your filters.";
-  return h("div", { class: "nothing" },
+  return h(
+    "div",
+    { class: "nothing" },
     h("h3", {}, "Nothing left"),
-    h("p", {}, blame ? `Nothing gets past “${filterLabel(mode, blame.value)}”. ${outcome}` : "You know all that there is here."),
-    blame && h("button", { onclick: () => remove(key, blame.value) }, "Drop that filter"));
+    h(
+      "p",
+      {},
+      blame ? `Nothing gets past “${filterLabel(mode, blame.value)}”. ${outcome}` : "You know all that there is here.",
+    ),
+    blame && h("button", { onclick: () => remove(key, blame.value) }, "Drop that filter"),
+  );
 }

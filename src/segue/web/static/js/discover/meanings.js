@@ -12,7 +12,9 @@ const CHOICES = 4;
 export function meaning({ text, article, choices, tied }) {
   if (article && isSame(article, text) && !choices.length) return null;
   const starting = article || tied ? [] : (read(`near ${text}`, searchFor(text, CHOICES)).data?.results ?? []);
-  const others = [...new Set([...starting.map((found) => found.article), ...choices])].filter((other) => other !== text).slice(0, CHOICES);
+  const others = [...new Set([...starting.map((found) => found.article), ...choices])]
+    .filter((other) => other !== text)
+    .slice(0, CHOICES);
 
   const swap = (choice, key) =>
     change((next) => {
@@ -22,11 +24,14 @@ export function meaning({ text, article, choices, tied }) {
       else if (!next.has(opinion, choice)) next.append(opinion, choice);
     });
 
-  return h("div", { class: article ? "question told" : "question", key: text, role: "status" },
+  return h(
+    "div",
+    { class: article ? "question told" : "question", key: text, role: "status" },
     h("p", {}, wording(text, article, tied, others.length > 0)),
     others.map((choice) => offer(choice, () => swap(choice))),
     article && article !== text && offer("That’s right", () => swap(article)),
-    !article && !tied && offer("Use it as a mood", () => swap(text, "about")));
+    !article && !tied && offer("Use it as a mood", () => swap(text, "about")),
+  );
 }
 
 function wording(text, article, tied, hasOthers) {

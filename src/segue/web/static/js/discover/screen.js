@@ -24,12 +24,22 @@ export function discover() {
   const isTabbed = all.length > 1 && all.length * NARROWEST_COLUMN > innerWidth;
   const shown = isTabbed ? [all.find(({ name }) => name === query().get("tab")) ?? all[0]] : all;
   const lists = isAsking() ? shown.map(listOf) : [];
-  return h("div", { class: isAsking() ? "asking" : null },
-    h("div", { class: "hero" },
+  return h(
+    "div",
+    { class: isAsking() ? "asking" : null },
+    h(
+      "div",
+      { class: "hero" },
       h("h1", {}, "One good thing ", h("em", {}, "leads to another.")),
-      h("p", {}, "Name a film, a band or a book that you love, or say what you are in the mood for. Segue finds what you might love next, and shows you the way there.")),
+      h(
+        "p",
+        {},
+        "Name a film, a band or a book that you love, or say what you are in the mood for. Segue finds what you might love next, and shows you the way there.",
+      ),
+    ),
     h("div", { class: "ask" }, askBox(), chips(lists)),
-    isAsking() ? [steering(), answers(shown, lists, isTabbed && tabs(all, shown[0]))] : welcome());
+    isAsking() ? [steering(), answers(shown, lists, isTabbed && tabs(all, shown[0]))] : welcome(),
+  );
 }
 
 /** What every list says, be it a note or an error, is said once above them. */
@@ -41,12 +51,19 @@ function answers(shown, lists, tabBar) {
   const answered = lists.filter((list) => list.data);
   const said = notesOf(data).filter((note) => answered.every((other) => other.data.notes.includes(note)));
   const areDrawn = settled.length === lists.length;
-  return h("div", { id: "answers" },
+  return h(
+    "div",
+    { id: "answers" },
     h("div", { class: "remarks" }, meanings.map(meaning), said.map(remark)),
     !error?.meanings && tabBar,
     hasFailed
       ? !error.meanings && problem(error)
-      : h("div", { class: tabBar ? "columns tabbed" : "columns", "--columns": shown.length }, shown.map((domain) => column(domain, { said, areDrawn }))));
+      : h(
+          "div",
+          { class: tabBar ? "columns tabbed" : "columns", "--columns": shown.length },
+          shown.map((domain) => column(domain, { said, areDrawn })),
+        ),
+  );
 }
 
 function tabs(all, shown) {
@@ -55,6 +72,16 @@ function tabs(all, shown) {
     const top = document.getElementById("answers").offsetTop;
     if (scrollY > top) scrollTo(0, top);
   };
-  return h("div", { class: "tabs", role: "group", "aria-label": "Which list to show" }, all.map((domain) =>
-    h("button", { "--line": domain.colour, "aria-pressed": domain === shown, onclick: () => show(domain) }, badge(domain.name), capital(domain.name))));
+  return h(
+    "div",
+    { class: "tabs", role: "group", "aria-label": "Which list to show" },
+    all.map((domain) =>
+      h(
+        "button",
+        { "--line": domain.colour, "aria-pressed": domain === shown, onclick: () => show(domain) },
+        badge(domain.name),
+        capital(domain.name),
+      ),
+    ),
+  );
 }

@@ -17,17 +17,32 @@ const OFFERED = 8;
 export const hasLog = () => isSignedIn() && read("log", "/log").data?.sources.length > 0;
 
 /** The others who share something. */
-export const friends = () => me().people.filter(({ person, shares }) => person !== me().person && Object.keys(shares).length);
+export const friends = () =>
+  me().people.filter(({ person, shares }) => person !== me().person && Object.keys(shares).length);
 
 export const steering = () =>
-  h("div", { class: "controls" },
+  h(
+    "div",
+    { class: "controls" },
     slider(),
     filterBox(),
-    (hasLog() || usesLog()) && h("label", { class: "switch" },
-      h("input", { type: "checkbox", role: "switch", checked: usesLog(), onchange: () => (usesLog() ? stopUsingLog() : set({ log: "on" })) }),
-      "Use my log"),
-    friends().map(({ person, name }) => offer(`With ${name}`, () => toggle("with", person), { "aria-pressed": query().has("with", person) })),
-    h("a", { class: "restart", href: "/" }, "Start again"));
+    (hasLog() || usesLog()) &&
+      h(
+        "label",
+        { class: "switch" },
+        h("input", {
+          type: "checkbox",
+          role: "switch",
+          checked: usesLog(),
+          onchange: () => (usesLog() ? stopUsingLog() : set({ log: "on" })),
+        }),
+        "Use my log",
+      ),
+    friends().map(({ person, name }) =>
+      offer(`With ${name}`, () => toggle("with", person), { "aria-pressed": query().has("with", person) }),
+    ),
+    h("a", { class: "restart", href: "/" }, "Start again"),
+  );
 
 const drag = { timer: null, hasMoved: false };
 
@@ -46,19 +61,47 @@ function slider() {
   const begin = () => {
     drag.hasMoved = false;
   };
-  return h("div", { class: "adventure" },
+  return h(
+    "div",
+    { class: "adventure" },
     h("label", { for: "adventure" }, "Adventure"),
     h("span", { "aria-hidden": true }, "Safe"),
-    h("input", { id: "adventure", type: "range", min: 0, max: 1, step: 0.05, value: adventure(), oninput, onchange: commit, onpointerdown: begin, onblur: begin }),
-    h("span", { "aria-hidden": true }, "Bold"));
+    h("input", {
+      id: "adventure",
+      type: "range",
+      min: 0,
+      max: 1,
+      step: 0.05,
+      value: adventure(),
+      oninput,
+      onchange: commit,
+      onpointerdown: begin,
+      onblur: begin,
+    }),
+    h("span", { "aria-hidden": true }, "Bold"),
+  );
 }
 
 function filterBox() {
   const submit = (concept) => add(state.filterMode, concept);
-  return h("div", { class: "filtering" },
-    menu(Object.entries(FILTERS), state.filterMode, (filterMode) => update({ filterMode }), { "aria-label": "Kind of filter" }),
-    h("div", { class: "search" },
-      combobox({ id: "filter", label: "Filter by a genre or theme", placeholder: "a genre or theme", suggest: (text) => themes(text, submit), submit })));
+  return h(
+    "div",
+    { class: "filtering" },
+    menu(Object.entries(FILTERS), state.filterMode, (filterMode) => update({ filterMode }), {
+      "aria-label": "Kind of filter",
+    }),
+    h(
+      "div",
+      { class: "search" },
+      combobox({
+        id: "filter",
+        label: "Filter by a genre or theme",
+        placeholder: "a genre or theme",
+        suggest: (text) => themes(text, submit),
+        submit,
+      }),
+    ),
+  );
 }
 
 /** Each domain offers its genres and themes first, so they take turns. */

@@ -15,16 +15,28 @@ const MOODS = ["a slow, lonely journey through space", "witty murder mystery", "
 
 export function welcome() {
   const known = varied(read("examples", searchFor("", 50)).data?.results ?? []);
-  const start = (href, symbol, label) => h("li", { key: href }, h("a", { class: "chip", href }, symbol, h("span", {}, label)));
-  return h("div", { class: "welcome" },
+  const start = (href, symbol, label) =>
+    h("li", { key: href }, h("a", { class: "chip", href }, symbol, h("span", {}, label)));
+  return h(
+    "div",
+    { class: "welcome" },
     h("p", { id: "examples", class: "aside" }, "Or start from"),
-    h("ul", { class: "chips", "aria-labelledby": "examples" },
+    h(
+      "ul",
+      { class: "chips", "aria-labelledby": "examples" },
       hasLog() && start("/?log=on", icon("article"), "My log"),
       friends().map(({ person, name }) => start(address("/", { with: person }), icon("person"), `With ${name}`)),
       known.map((item) => start(from(item.article), badge(item.domains[0]), short(item.title))),
-      MOODS.map((about) => start(address("/", { about }), icon("mood"), about))),
+      MOODS.map((about) => start(address("/", { about }), icon("mood"), about)),
+    ),
     h("div", { class: "sample" }, sample(known)),
-    h("p", { class: "aside" }, "Have years of listening, watching or reading on record? ", h("a", { href: "/log" }, "Bring in your history.")));
+    h(
+      "p",
+      { class: "aside" },
+      "Have years of listening, watching or reading on record? ",
+      h("a", { href: "/log" }, "Bring in your history."),
+    ),
+  );
 }
 
 /** The best-known items, with no two by one creator or of one decade in a domain. */
@@ -44,7 +56,8 @@ function sample(known) {
   const [domain] = domains();
   const like = known.filter((item) => !item.domains.includes(domain.name)).map((item) => item.article);
   if (!like.length) return null;
-  const results = read("sample", "/recommend", { domain: domain.name, like, adventure: 1, top: 20 }).data?.results ?? [];
+  const results =
+    read("sample", "/recommend", { domain: domain.name, like, adventure: 1, top: 20 }).data?.results ?? [];
   const stops = (result) => new Set(helpful(result).flatMap(({ path }) => path)).size;
   const [richest] = results.filter(stops).sort((a, b) => stops(b) - stops(a));
   return richest && routeMap({ ...richest, reasons: richest.reasons.filter(({ path }) => path.length) }, domain);

@@ -17,17 +17,28 @@ export const reasonFor = (result) => sentence(result.why || "A long shot: nothin
 export function whyDialog(result, domain) {
   const reasons = helpful(result).slice(0, LINES);
   const hints = [
-    reasons.some((reason) => !reason.path.length) && "A dotted line is a likeness, with no link between articles behind it. ",
+    reasons.some((reason) => !reason.path.length) &&
+      "A dotted line is a likeness, with no link between articles behind it. ",
     reasons.length && "Choose any stop to explore from there.",
   ];
-  return h("div", { class: "wide" },
+  return h(
+    "div",
+    { class: "wide" },
     dialogHeader(`Why ${short(result.title)}?`),
     h("p", { class: "remark" }, capital(result.description)),
     reasons.length ? routeMap(result, domain) : h("p", {}, reasonFor(result)),
-    h("ul", { class: "legend" }, reasons.map((reason, lane) => h("li", { "--line": line(lane) }, sentence(reason.text)))),
-    h("footer", {},
+    h(
+      "ul",
+      { class: "legend" },
+      reasons.map((reason, lane) => h("li", { "--line": line(lane) }, sentence(reason.text))),
+    ),
+    h(
+      "footer",
+      {},
       h("p", {}, hints),
-      /^https?:/.test(result.url) && outward(result.url, { class: "button" }, "Read about it", icon("out"))));
+      /^https?:/.test(result.url) && outward(result.url, { class: "button" }, "Read about it", icon("out")),
+    ),
+  );
 }
 
 /** One line for each reason. A stop on several lines is drawn once, between them. */
@@ -52,11 +63,19 @@ export function routeMap(result, domain) {
   // A line with no stop on the way keeps to its lane until halfway, clear of the others' names.
   const halfway = ({ x, y }) => (narrow.matches ? { x, y: 50 } : { x: 50, y });
   const tracks = routes.map(([first, ...rest], n) =>
-    h("path", { d: track(first, rest.length > 1 ? rest : [halfway(first), ...rest]), class: reasons[n].path.length ? "" : "unlinked", "--line": line(n) }));
+    h("path", {
+      d: track(first, rest.length > 1 ? rest : [halfway(first), ...rest]),
+      class: reasons[n].path.length ? "" : "unlinked",
+      "--line": line(n),
+    }),
+  );
   const shape = { "--lanes": reasons.length, "--stops": Math.max(...routes.map((route) => route.length)) };
-  return h("div", { class: "map", role: "group", "aria-label": `Paths to ${result.title}`, ...shape },
+  return h(
+    "div",
+    { class: "map", role: "group", "aria-label": `Paths to ${result.title}`, ...shape },
     h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true }, tracks),
-    [...stops.values()].sort((a, b) => a.along - b.along).map((stop) => station(stop, result, domain)));
+    [...stops.values()].sort((a, b) => a.along - b.along).map((stop) => station(stop, result, domain)),
+  );
 }
 
 function track(first, rest) {
@@ -75,7 +94,15 @@ function station({ article, along, lanes, x, y }, result, domain) {
   const isMood = role === "start" && article === query().get("about");
   const href = isMood ? address("/", { about: article }) : from(role === "end" ? result.name : article);
   const place = { "--x": `${x}%`, "--y": `${y}%`, "--line": line(lanes[0]) };
-  return h("a", { class: `stop ${role}`, href, title: `Explore from ${article}`, ...place },
-    h("span", { class: "dot" }, role === "start" && icon(isMood ? "mood" : "like"), role === "end" && icon(domain.kind)),
-    h("span", { class: "label" }, role === "end" ? short(result.title) : article));
+  return h(
+    "a",
+    { class: `stop ${role}`, href, title: `Explore from ${article}`, ...place },
+    h(
+      "span",
+      { class: "dot" },
+      role === "start" && icon(isMood ? "mood" : "like"),
+      role === "end" && icon(domain.kind),
+    ),
+    h("span", { class: "label" }, role === "end" ? short(result.title) : article),
+  );
 }

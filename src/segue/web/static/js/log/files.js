@@ -6,7 +6,8 @@ import { go } from "../core/address.js";
 export const chosen = (input) => [...input.files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 
 async function within(entry) {
-  if (entry.isFile) return { file: await new Promise((...settle) => entry.file(...settle)), path: entry.fullPath.slice(1) };
+  if (entry.isFile)
+    return { file: await new Promise((...settle) => entry.file(...settle)), path: entry.fullPath.slice(1) };
   const reader = entry.createReader();
   const entries = [];
   for (;;) {
@@ -18,10 +19,12 @@ async function within(entry) {
 
 /** Some browsers unzip downloads, so a drop may hold folders. */
 async function dropped({ items }) {
-  const found = [...items].filter((item) => item.kind === "file").map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry ? within(entry) : { file, path: file.name };
-  });
+  const found = [...items]
+    .filter((item) => item.kind === "file")
+    .map((item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      return entry ? within(entry) : { file, path: file.name };
+    });
   return (await Promise.all(found)).flat(Infinity);
 }
 

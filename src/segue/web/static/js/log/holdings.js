@@ -17,13 +17,19 @@ const REACTIONS_SHOWN = 100;
 
 export function sources(all) {
   const backup = () => download("/log/export", `segue-${me().person}-${new Date().toISOString().slice(0, 10)}.jsonl`);
-  return panel("Sources", h("button", { onclick: backup }, "Download a backup"), h("ul", { class: "rows" }, all.map(sourceRow)));
+  return panel(
+    "Sources",
+    h("button", { onclick: backup }, "Download a backup"),
+    h("ul", { class: "rows" }, all.map(sourceRow)),
+  );
 }
 
 function sourceRow(source) {
   const path = `/log/sources/${encodeURIComponent(source.name)}`;
   const name = capital(source.name);
-  const years = new Set([source.first, source.last].filter(Boolean).map((time) => new Date(1000 * time).getUTCFullYear()));
+  const years = new Set(
+    [source.first, source.last].filter(Boolean).map((time) => new Date(1000 * time).getUTCFullYear()),
+  );
   const share = (visibility) =>
     act("Saving…", async () => {
       await api("PATCH", path, { visibility });
@@ -34,15 +40,20 @@ function sourceRow(source) {
       title: `Forget ${name}?`,
       text: `This erases all that ${name} put in the log of ${me().name}, and cannot be undone. Your own files are not touched.`,
       yes: "Forget it",
-      then: () => act(`Forgetting ${name}…`, async () => {
-        await api("DELETE", path, undefined, ERASING);
-        erased([source.name]);
-        return { text: `${name} is forgotten.` };
-      }),
+      then: () =>
+        act(`Forgetting ${name}…`, async () => {
+          await api("DELETE", path, undefined, ERASING);
+          erased([source.name]);
+          return { text: `${name} is forgotten.` };
+        }),
     });
-  return row(source.name, name, dotted(count(source.events, "event"), [...years].join(" to ")),
+  return row(
+    source.name,
+    name,
+    dotted(count(source.events, "event"), [...years].join(" to ")),
     menu(Object.entries(AUDIENCES), source.visibility, share, { "aria-label": `Who may see ${name}` }),
-    h("button", { class: "quiet", "aria-label": `Forget ${name}`, onclick: forget }, "Forget"));
+    h("button", { class: "quiet", "aria-label": `Forget ${name}`, onclick: forget }, "Forget"),
+  );
 }
 
 /** Nothing on the page may still point at what has gone. */
@@ -52,8 +63,18 @@ function erased(names) {
 }
 
 export const imports = () =>
-  panel("Imports", null, loaded(read("history", "/log/history"), (history) =>
-    h("ul", { class: "rows" }, history.imports.map(importRow), !history.imports.length && h("li", { class: "remark" }, "No file has been added."))));
+  panel(
+    "Imports",
+    null,
+    loaded(read("history", "/log/history"), (history) =>
+      h(
+        "ul",
+        { class: "rows" },
+        history.imports.map(importRow),
+        !history.imports.length && h("li", { class: "remark" }, "No file has been added."),
+      ),
+    ),
+  );
 
 function importRow({ id, name, time, sources: held }) {
   const path = `/log/history/${id}`;
@@ -69,14 +90,31 @@ function importRow({ id, name, time, sources: held }) {
       const text = `This takes ${count(events, "entry", "entries")} out of the log of ${me().name}. What another import also brought stays.`;
       confirm({ title: `Undo the import of ${name}?`, text, yes: "Undo it", then: undo });
     });
-  const brought = Object.entries(held).map(([source, entries]) => `${count(entries, "entry", "entries")} from ${capital(source)}`);
-  return row(id, name, dotted(time && day(time), ...brought),
-    h("button", { class: "quiet", "aria-label": `Undo the import of ${name}`, onclick: ask }, "Undo"));
+  const brought = Object.entries(held).map(
+    ([source, entries]) => `${count(entries, "entry", "entries")} from ${capital(source)}`,
+  );
+  return row(
+    id,
+    name,
+    dotted(time && day(time), ...brought),
+    h("button", { class: "quiet", "aria-label": `Undo the import of ${name}`, onclick: ask }, "Undo"),
+  );
 }
 
 export function reactions() {
   const given = Object.entries(read("feedback", "/log/feedback").data ?? {}).slice(0, REACTIONS_SHOWN);
-  return given.length && panel("Reactions", h("p", {}, "What you said of cards while your log was in use."),
-    h("ul", { class: "chips" }, given.map(([article, opinion]) =>
-      chip(opinion, opinion, OPINIONS[opinion](article), () => forgetOpinion(article, opinion)))));
+  return (
+    given.length &&
+    panel(
+      "Reactions",
+      h("p", {}, "What you said of cards while your log was in use."),
+      h(
+        "ul",
+        { class: "chips" },
+        given.map(([article, opinion]) =>
+          chip(opinion, opinion, OPINIONS[opinion](article), () => forgetOpinion(article, opinion)),
+        ),
+      ),
+    )
+  );
 }

@@ -31,7 +31,8 @@ export async function review(files) {
   update({ upload: { stage: "checking", files, options: {}, previews: [] } });
   const isUnclear = ({ format, questions }) => format === OWN_SHEET || questions.length;
   if (!(await preview())) return;
-  if (state.upload.error || state.upload.previews.some(isUnclear)) update({ upload: { ...state.upload, stage: "asking" } });
+  if (state.upload.error || state.upload.previews.some(isUnclear))
+    update({ upload: { ...state.upload, stage: "asking" } });
   else send();
 }
 
@@ -82,9 +83,11 @@ async function follow(before) {
     advance("reading", { job });
   }
   if (state.refused) return;
+  if (!job && !state.upload.files.length) return update({ upload: null }); // another tab may still be sending
   delete localStorage[awaited()];
   if (job?.report) advance("done", { job });
-  else advance("asking", { job, error: new Error(job?.detail ?? "The files did not reach Segue, so nothing was added.") });
+  else
+    advance("asking", { job, error: new Error(job?.detail ?? "The files did not reach Segue, so nothing was added.") });
   changed();
 }
 

@@ -19,52 +19,96 @@ function picker(properties) {
 }
 
 export const dropZone = () => [
-  h("label", { class: "drop" }, picker(),
+  h(
+    "label",
+    { class: "drop" },
+    picker(),
     h("span", { class: "roundel" }, icon("upload")),
-    h("span", {},
+    h(
+      "span",
+      {},
       h("strong", {}, "Drop your exports here, or ", h("u", {}, "choose files")),
-      h("span", {}, "Spotify, Last.fm, Letterboxd, IMDb, Netflix, Goodreads, your own spreadsheet and more. Zip files are fine as they are."))),
-  h("label", { class: "folder" }, picker({ webkitdirectory: true }), "Unzipped it already? ", h("u", {}, "Choose a folder")),
+      h(
+        "span",
+        {},
+        "Spotify, Last.fm, Letterboxd, IMDb, Netflix, Goodreads, your own spreadsheet and more. Zip files are fine as they are.",
+      ),
+    ),
+  ),
+  h(
+    "label",
+    { class: "folder" },
+    picker({ webkitdirectory: true }),
+    "Unzipped it already? ",
+    h("u", {}, "Choose a folder"),
+  ),
 ];
 
 export function uploadStage() {
   const { stage, files, share, job } = state.upload ?? {};
-  const working = (text, done) => h("div", { class: "panel working", key: "working" }, h("p", {}, text), progress("Import", done));
+  const working = (text, done) =>
+    h("div", { class: "panel working", key: "working" }, h("p", {}, text), progress("Import", done));
   if (stage === "checking") return working("Looking at your files…");
   if (stage === "asking") return questions(state.upload);
   if (stage === "sending") return working(`Sending ${count(files.length, "file")}…`, share);
-  if (stage === "reading") return working(job?.file ? `${count(job.records, "record")} read so far · ${job.file}` : "Opening your files…");
+  if (stage === "reading")
+    return working(job?.file ? `${count(job.records, "record")} read so far · ${job.file}` : "Opening your files…");
   return stage === "done" && report(job.report, files);
 }
 
 /** Events are counted as Sources counts them, and the rest apart. */
-const holdings = ({ events, wishes, negatives, listed: entries }) => [
-  count(events, "event"),
-  wishes && count(wishes, "wish", "wishes"),
-  negatives && count(negatives, "dislike or skip", "dislikes and skips"),
-  entries && count(entries, "list entry", "list entries"),
-].filter(Boolean);
+const holdings = ({ events, wishes, negatives, listed: entries }) =>
+  [
+    count(events, "event"),
+    wishes && count(wishes, "wish", "wishes"),
+    negatives && count(negatives, "dislike or skip", "dislikes and skips"),
+    entries && count(entries, "list entry", "list entries"),
+  ].filter(Boolean);
 
 function report(found, files) {
   const unread = Object.entries(found.ignored).map(([path, reason]) =>
-    h("li", {}, h("div", {}, h("b", {}, path), h("small", {}, "Not read: ", message(reason)))));
-  const close = h("button", { class: "round", "aria-label": "Close the report", onclick: () => update({ upload: null }) }, icon("close"));
-  return panel("Import report", close,
-    h("p", { class: "outcome", role: "status" },
+    h("li", {}, h("div", {}, h("b", {}, path), h("small", {}, "Not read: ", message(reason)))),
+  );
+  const close = h(
+    "button",
+    { class: "round", "aria-label": "Close the report", onclick: () => update({ upload: null }) },
+    icon("close"),
+  );
+  return panel(
+    "Import report",
+    close,
+    h(
+      "p",
+      { class: "outcome", role: "status" },
       h("b", {}, found.new ? `Added ${count(found.new, "event")}.` : "No new events."),
-      ` Read ${listed(holdings(found))}. ${figure(found.matched)} of the events matched something that Segue knows.`),
+      ` Read ${listed(holdings(found))}. ${figure(found.matched)} of the events matched something that Segue knows.`,
+    ),
     h("ul", { class: "rows" }, found.exports.map(exportRow), unread),
-    files.length && h("footer", {}, h("button", { onclick: () => answer({}) }, "Read them another way")));
+    files.length && h("footer", {}, h("button", { onclick: () => answer({}) }, "Read them another way")),
+  );
 }
 
 function exportRow(file) {
   const skipped = Object.entries(file.skipped).map(([reason, number]) => `${figure(number)} ${reason}`);
   const remarks = [
     dotted(...holdings(file), `${figure(file.new)} new`, `${figure(file.matched)} matched`),
-    file.replaced.length && `It takes the place of an earlier import, and ${count(file.removed, "event")} went with that.`,
+    file.replaced.length &&
+      `It takes the place of an earlier import, and ${count(file.removed, "event")} went with that.`,
     skipped.length && `Left out: ${skipped.join(", ")}.`,
-    file.unmatched.length && `No match for ${file.unmatched.slice(0, NAMED).join("; ")}${file.unmatched.length > NAMED ? " and others" : ""}.`,
+    file.unmatched.length &&
+      `No match for ${file.unmatched.slice(0, NAMED).join("; ")}${file.unmatched.length > NAMED ? " and others" : ""}.`,
     ...file.problems,
   ];
-  return h("li", {}, h("div", {}, h("b", {}, capital(file.source)), " ", file.path, remarks.map((text) => text && h("small", {}, message(text)))));
+  return h(
+    "li",
+    {},
+    h(
+      "div",
+      {},
+      h("b", {}, capital(file.source)),
+      " ",
+      file.path,
+      remarks.map((text) => text && h("small", {}, message(text))),
+    ),
+  );
 }

@@ -13,10 +13,12 @@ const NONE = -1;
 export function combobox({ id, label, placeholder, suggest, submit }) {
   const box = state.box?.id === id ? state.box : { id, text: "", active: NONE, open: false };
   const options = box.open ? suggest(box.text.trim()) : [];
-  const move = (changes) => update({ box: { ...box, ...changes } });
+  const move = (changes) => update({ box: { ...(state.box?.id === id ? state.box : box), ...changes } });
 
   function choose(option) {
-    const text = box.text.trim();
+    const input = document.getElementById(id); // keys can come faster than drawings
+    const text = input.value.trim();
+    input.value = "";
     update({ box: null });
     if (option) option.choose();
     else if (text) submit(text);
@@ -35,13 +37,19 @@ export function combobox({ id, label, placeholder, suggest, submit }) {
     } else if (event.key === "Escape") {
       move({ open: false, active: NONE });
     } else if (event.key === "Enter") {
-      choose(options[active]);
+      choose(options.find((option) => keyOf(option) === state.box?.active));
     }
   }
 
   return [
     h("input", {
-      id, placeholder, value: box.text, role: "combobox", autocomplete: "off", spellcheck: "false", maxlength: 300,
+      id,
+      placeholder,
+      value: box.text,
+      role: "combobox",
+      autocomplete: "off",
+      spellcheck: "false",
+      maxlength: 300,
       "aria-label": label,
       "aria-autocomplete": "list",
       "aria-controls": `${id}-options`,
@@ -52,13 +60,32 @@ export function combobox({ id, label, placeholder, suggest, submit }) {
       onclick: () => move({ open: true }),
       onblur: () => state.box?.id === id && update({ box: { ...state.box, open: false } }),
     }),
-    h("ul", {
-      id: `${id}-options`, class: "suggestions", role: "listbox", hidden: !options.length,
-      "aria-label": "Suggestions",
-      onmousedown: (event) => event.preventDefault(), // the box keeps the focus
-    }, options.map((option, place) =>
-      h("li", { id: `${id}-${place}`, key: keyOf(option), role: "option", "aria-selected": place === active, onclick: () => choose(option) },
-        option.symbol, h("span", {}, option.label), h("small", {}, option.about)))),
+    h(
+      "ul",
+      {
+        id: `${id}-options`,
+        class: "suggestions",
+        role: "listbox",
+        hidden: !options.length,
+        "aria-label": "Suggestions",
+        onmousedown: (event) => event.preventDefault(), // the box keeps the focus
+      },
+      options.map((option, place) =>
+        h(
+          "li",
+          {
+            id: `${id}-${place}`,
+            key: keyOf(option),
+            role: "option",
+            "aria-selected": place === active,
+            onclick: () => choose(option),
+          },
+          option.symbol,
+          h("span", {}, option.label),
+          h("small", {}, option.about),
+        ),
+      ),
+    ),
   ];
 }
 

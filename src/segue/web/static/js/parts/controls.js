@@ -11,8 +11,13 @@ export const line = (number) => `var(--line-${number % 6})`;
 
 /** A choice that can be taken back. */
 export const chip = (kind, symbol, label, remove) =>
-  h("li", { class: `chip ${kind}`, key: label }, icon(symbol), h("span", { title: label }, label),
-    h("button", { "aria-label": `Remove ${label}`, "data-peer": "chip", onclick: remove }, icon("close")));
+  h(
+    "li",
+    { class: `chip ${kind}`, key: label },
+    icon(symbol),
+    h("span", { title: label }, label),
+    h("button", { "aria-label": `Remove ${label}`, "data-peer": "chip", onclick: remove }, icon("close")),
+  );
 
 /** Something to choose. */
 export const offer = (label, onclick, properties = {}) =>
@@ -22,8 +27,11 @@ export const field = (label, ...control) => h("label", { class: "field" }, label
 
 /** `options` are pairs of a value and its label. */
 export const menu = (options, value, choose, properties = {}) =>
-  h("select", { value, onchange: ({ target }) => choose(target.value), ...properties },
-    options.map(([option, label]) => h("option", { value: option }, label)));
+  h(
+    "select",
+    { value, onchange: ({ target }) => choose(target.value), ...properties },
+    options.map(([option, label]) => h("option", { value: option }, label)),
+  );
 
 /** A link to another host, which learns nothing until it is followed, and then not where from. */
 export const outward = (href, properties, ...children) =>
@@ -35,8 +43,12 @@ export const message = (text) => text.split("`").map((part, place) => (place % 2
 export const remark = (text) => h("p", { class: "remark" }, message(text));
 
 export const problem = (error) =>
-  h("div", { class: "problem", role: "alert" }, h("p", {}, message(error.message)),
-    error.status >= 500 && h("button", { onclick: () => refresh() }, "Try again"));
+  h(
+    "div",
+    { class: "problem", role: "alert" },
+    h("p", {}, message(error.message)),
+    error.status >= 500 && h("button", { onclick: () => refresh() }, "Try again"),
+  );
 
 export const progress = (label, share) =>
   h("progress", { key: share == null ? "unknown" : "known", "aria-label": label, value: share ?? undefined });
@@ -48,7 +60,12 @@ export const loaded = ({ data, error }, view) =>
 export const heading = (title, ...text) => h("div", { class: "heading" }, h("h1", {}, title), h("p", {}, text));
 
 export const panel = (title, aside, ...body) =>
-  h("section", { class: "panel", key: title, "aria-label": title }, h("header", {}, h("h2", {}, title), aside), ...body);
+  h(
+    "section",
+    { class: "panel", key: title, "aria-label": title },
+    h("header", {}, h("h2", {}, title), aside),
+    ...body,
+  );
 
 /** A row of a list: its name, a line about it, and its controls. */
 export const row = (key, name, about, ...controls) =>
@@ -66,8 +83,12 @@ export function form(properties, submit, ...children) {
 export const closeDialog = () => update({ dialog: null });
 
 export const dialogHeader = (title) =>
-  h("header", {}, h("h2", { id: "dialog-title" }, title),
-    h("button", { class: "round", "aria-label": "Close", onclick: closeDialog }, icon("close")));
+  h(
+    "header",
+    {},
+    h("h2", { id: "dialog-title" }, title),
+    h("button", { class: "round", "aria-label": "Close", onclick: closeDialog }, icon("close")),
+  );
 
 /** Ask before something that cannot be undone. */
 export function confirm({ title, text, yes, then }) {
@@ -76,7 +97,17 @@ export function confirm({ title, text, yes, then }) {
     then();
   };
   const dialog = () =>
-    h("div", { class: "confirm" }, h("h2", { id: "dialog-title" }, title), h("p", {}, text),
-      h("footer", {}, h("button", { onclick: closeDialog }, "Keep it"), h("button", { class: "primary", onclick: agree }, yes)));
+    h(
+      "div",
+      { class: "confirm" },
+      h("h2", { id: "dialog-title" }, title),
+      h("p", {}, text),
+      h(
+        "footer",
+        {},
+        h("button", { onclick: closeDialog }, "Keep it"),
+        h("button", { class: "primary", onclick: agree }, yes),
+      ),
+    );
   update({ dialog });
 }

@@ -1,7 +1,11 @@
 // Small pieces of wording.
 
 const SPELLINGS = new Map([
-  ["imdb", "IMDb"], ["lastfm", "Last.fm"], ["listenbrainz", "ListenBrainz"], ["gpx", "GPX"], ["tv", "TV"],
+  ["imdb", "IMDb"],
+  ["lastfm", "Last.fm"],
+  ["listenbrainz", "ListenBrainz"],
+  ["gpx", "GPX"],
+  ["tv", "TV"],
 ]);
 
 export const capital = (text) => SPELLINGS.get(text) ?? text.charAt(0).toUpperCase() + text.slice(1);

@@ -12,17 +12,40 @@ import { capital, listed } from "../parts/words.js";
 const WITH_WHOM = { friends: "with friends", public: "with everyone" };
 
 export const people = () =>
-  h("div", { class: "screen" },
+  h(
+    "div",
+    { class: "screen" },
     heading("People", "Each person has a log of their own. The others see only the sources that they choose to share."),
-    panel("You", h("button", { onclick: signOut }, "Sign out"),
-      form({ class: "inline" }, rename,
-        field(me().named ? "The name that others see" : "What should Segue call you?", h("input", { name: "name", value: me().name, required: true, autocomplete: "off" })),
+    panel(
+      "You",
+      h("button", { onclick: signOut }, "Sign out"),
+      form(
+        { class: "inline" },
+        rename,
+        field(
+          me().named ? "The name that others see" : "What should Segue call you?",
+          h("input", { name: "name", value: me().name, required: true, autocomplete: "off" }),
+        ),
         h("button", {}, "Save my name"),
-        h("button", { type: "button", onclick: () => invite("/me/link") }, "Sign in on another device"))),
-    panel("Household", null, h("ul", { class: "rows" }, me().people.map(personRow)),
-      me().owner && form({ class: "inline" }, ({ name }, fields) => invite("/people", { name }, () => fields.reset()),
-        field("Someone new", h("input", { name: "name", required: true, autocomplete: "off", placeholder: "Their name" })),
-        h("button", {}, "Make their sign-in link"))));
+        h("button", { type: "button", onclick: () => invite("/me/link") }, "Sign in on another device"),
+      ),
+    ),
+    panel(
+      "Household",
+      null,
+      h("ul", { class: "rows" }, me().people.map(personRow)),
+      me().owner &&
+        form(
+          { class: "inline" },
+          ({ name }, fields) => invite("/people", { name }, () => fields.reset()),
+          field(
+            "Someone new",
+            h("input", { name: "name", required: true, autocomplete: "off", placeholder: "Their name" }),
+          ),
+          h("button", {}, "Make their sign-in link"),
+        ),
+    ),
+  );
 
 const invite = (path, body, done) =>
   act("Making a link…", async () => {
@@ -32,11 +55,17 @@ const invite = (path, body, done) =>
   });
 
 const linkDialog = ({ name, link }) =>
-  h("div", { class: "invitation" },
+  h(
+    "div",
+    { class: "invitation" },
     dialogHeader(`A link for ${name}`),
     h("p", {}, `Whoever opens it is signed in as ${name}, so keep it private. It is shown only now.`),
     field("Sign-in link", h("input", { readonly: true, value: link, onfocus: ({ target }) => target.select() })),
-    me().local && remark("This Segue answers only on this computer. For other devices, start it with `segue serve --host 0.0.0.0`."));
+    me().local &&
+      remark(
+        "This Segue answers only on this computer. For other devices, start it with `segue serve --host 0.0.0.0`.",
+      ),
+  );
 
 const rename = ({ name }) =>
   act("Saving…", async () => {
@@ -47,7 +76,13 @@ const rename = ({ name }) =>
 function personRow({ person, name, shares }) {
   const isMe = person === me().person;
   const shared = Object.entries(shares).map(([source, audience]) => `${capital(source)} ${WITH_WHOM[audience]}`);
-  return row(person, isMe ? `${name} (you)` : name, shared.length ? `Shares ${listed(shared)}` : "Shares nothing",
+  return row(
+    person,
+    isMe ? `${name} (you)` : name,
+    shared.length ? `Shares ${listed(shared)}` : "Shares nothing",
     isMe && h("a", { class: "button", href: "/log" }, "Choose what I share"),
-    !isMe && shared.length && h("a", { class: "button", href: address("/", { with: person }) }, `Find something with ${name}`));
+    !isMe &&
+      shared.length &&
+      h("a", { class: "button", href: address("/", { with: person }) }, `Find something with ${name}`),
+  );
 }

@@ -19,32 +19,68 @@ const SHELVES = {
 };
 
 export const saved = () =>
-  h("div", { class: "screen" },
+  h(
+    "div",
+    { class: "screen" },
     heading("Saved", "What you mean to get to: saved here, or on a watchlist or shelf that you brought in."),
     loaded(wishes(), ({ wishes: all }) => {
       const byKind = Map.groupBy(all, (wish) => kindOf(wish.kind));
-      return all.length ? Object.keys(SHELVES).map((kind) => byKind.has(kind) && shelf(kind, byKind.get(kind))) : empty();
-    }));
+      return all.length
+        ? Object.keys(SHELVES).map((kind) => byKind.has(kind) && shelf(kind, byKind.get(kind)))
+        : empty();
+    }),
+  );
 
 const empty = () =>
-  h("div", { class: "nothing" }, h("h2", {}, "Nothing saved yet"), h("p", {}, "The bookmark on any card keeps it here."),
-    h("a", { class: "button", href: "/" }, "Find something"));
+  h(
+    "div",
+    { class: "nothing" },
+    h("h2", {}, "Nothing saved yet"),
+    h("p", {}, "The bookmark on any card keeps it here."),
+    h("a", { class: "button", href: "/" }, "Find something"),
+  );
 
 function shelf(kind, all) {
   const { title, layout } = SHELVES[kind];
   const shown = query().get("shelf") === kind ? all : all.slice(0, SHOWN);
-  const exporter = layout && h("button", { onclick: () => download(`/log/wishes/export?layout=${layout}`, `${layout}.csv`) }, `Export for ${capital(layout)}`);
-  return panel(title, exporter,
-    h("ul", { class: "rows" }, shown.map((wish) => wishRow(wish, kind))),
-    shown.length < all.length && h("button", { onclick: () => set({ shelf: kind }, { replace: true }) }, `Show all ${count(all.length, "item")}`));
+  const exporter =
+    layout &&
+    h(
+      "button",
+      { onclick: () => download(`/log/wishes/export?layout=${layout}`, `${layout}.csv`) },
+      `Export for ${capital(layout)}`,
+    );
+  return panel(
+    title,
+    exporter,
+    h(
+      "ul",
+      { class: "rows" },
+      shown.map((wish) => wishRow(wish, kind)),
+    ),
+    shown.length < all.length &&
+      h("button", { onclick: () => set({ shelf: kind }, { replace: true }) }, `Show all ${count(all.length, "item")}`),
+  );
 }
 
 function wishRow(wish, kind) {
   const title = short(wish.title);
   const isOwn = wish.source === SAVED_HERE;
-  return row(`${wish.source} ${wish.name ?? wish.title}`,
+  return row(
+    `${wish.source} ${wish.name ?? wish.title}`,
     wish.name ? h("a", { href: from(wish.name), title: `Explore from ${title}` }, title) : title,
     dotted(byline(wish), isOwn ? "Saved here" : `From ${capital(wish.source)}`),
     places(kind, wish),
-    isOwn && h("button", { class: "quiet", "aria-label": `Remove ${title}`, "data-peer": "wish", onclick: () => unsave(wish.name ?? wish.title, title) }, "Remove"));
+    isOwn &&
+      h(
+        "button",
+        {
+          class: "quiet",
+          "aria-label": `Remove ${title}`,
+          "data-peer": "wish",
+          onclick: () => unsave(wish.name ?? wish.title, title),
+        },
+        "Remove",
+      ),
+  );
 }

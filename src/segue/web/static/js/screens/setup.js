@@ -7,21 +7,26 @@ import { read } from "../core/reads.js";
 import { me } from "../core/session.js";
 import { field, form, loaded, panel, problem, progress, remark, row } from "../parts/controls.js";
 import { catalogue } from "../parts/domains.js";
-import { count, dotted, figure } from "../parts/words.js";
+import { capital, count, dotted, figure } from "../parts/words.js";
 
 const TITLE = "Get the full catalogue";
 
 export function setup() {
   const { starter } = catalogue();
-  if (!me().owner) return starter && panel(TITLE, null, remark("Whoever runs this Segue can do that here, once they have signed in."));
+  if (!me().owner)
+    return starter && panel(TITLE, null, remark("Whoever runs this Segue can do that here, once they have signed in."));
   const run = read("setup", "/setup");
   if (!starter && (run.data?.state ?? "idle") === "idle") return null;
-  return panel(TITLE, null, loaded(run, (status) => (status.state === "running" ? running(status) : [outcome(status), offer(status)])));
+  return panel(
+    TITLE,
+    null,
+    loaded(run, (status) => (status.state === "running" ? running(status) : [outcome(status), terms(status)])),
+  );
 }
 
-const start = ({ contact, commercial }) =>
+const start = ({ contact }) =>
   act("Starting…", async () => {
-    await api("POST", "/setup", { contact, commercial: Boolean(commercial) });
+    await api("POST", "/setup", { contact });
   });
 
 const stop = () =>
@@ -38,17 +43,34 @@ function outcome({ state, detail, failures }) {
   ];
 }
 
-function offer({ state, failures, downloads }) {
+function terms({ state, failures, downloads }) {
   if (state === "done" && !failures.length) return null;
   const megabytes = Math.round(downloads.reduce((sum, download) => sum + download.megabytes, 0));
-  return form({ class: "setup" }, start,
-    h("p", {}, `Segue can download ${figure(megabytes)} MB of open data, and build a far larger catalogue from it on this computer. Nothing about your taste is sent. These are the sources, and their terms:`),
-    h("ul", { class: "rows" }, downloads.map(({ name, credit, terms, megabytes: size }) =>
-      row(name, name, dotted(credit, terms), `${figure(Math.ceil(size))} MB`))),
-    h("label", { class: "switch" }, h("input", { type: "checkbox", role: "switch", name: "commercial" }), "Only sources that allow commercial use"),
-    h("div", { class: "inline" },
-      field("Your mail address, which Wikimedia asks of those who download", h("input", { name: "contact", required: true, inputmode: "email", autocomplete: "email" })),
-      h("button", { class: "primary" }, "Accept the terms and start")));
+  return form(
+    { class: "setup" },
+    start,
+    h(
+      "p",
+      {},
+      `Segue can download ${figure(megabytes)} MB of open data, and build a far larger catalogue from it on this computer. Nothing about your taste is sent. These are the sources, and their terms:`,
+    ),
+    h(
+      "ul",
+      { class: "rows" },
+      downloads.map(({ name, credit, terms, megabytes: size }) =>
+        row(name, capital(name), dotted(credit, terms), `${figure(Math.ceil(size))} MB`),
+      ),
+    ),
+    h(
+      "div",
+      { class: "inline" },
+      field(
+        "Your mail address, which Wikimedia asks of those who download",
+        h("input", { name: "contact", required: true, inputmode: "email", autocomplete: "email" }),
+      ),
+      h("button", { class: "primary" }, "Accept the terms and start"),
+    ),
+  );
 }
 
 function timeLeft(seconds) {
@@ -57,7 +79,15 @@ function timeLeft(seconds) {
 }
 
 const running = ({ stages, stages_built: built, steps, seconds_left: seconds }) =>
-  h("div", { class: "setup" },
-    h("p", {}, h("b", {}, `Stage ${Math.min(built + 1, stages)} of ${stages}`), ` · ${timeLeft(seconds)}. You can go on using Segue, or close this page.`),
+  h(
+    "div",
+    { class: "setup" },
+    h(
+      "p",
+      {},
+      h("b", {}, `Stage ${Math.min(built + 1, stages)} of ${stages}`),
+      ` · ${timeLeft(seconds)}. You can go on using Segue, or close this page.`,
+    ),
     steps.map(({ label, share }) => h("div", { key: label }, label, progress(label, share))),
-    h("div", {}, h("button", { onclick: stop }, "Stop")));
+    h("div", {}, h("button", { onclick: stop }, "Stop")),
+  );

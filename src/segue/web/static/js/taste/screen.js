@@ -10,28 +10,42 @@ import { meaning } from "../discover/meanings.js";
 import { taste as asked } from "../discover/request.js";
 import { hasLog } from "../discover/steering.js";
 import { heading, line, loaded, panel, remark } from "../parts/controls.js";
-import { badge } from "../parts/domains.js";
-import { count, dotted, percent } from "../parts/words.js";
 import { signInScreen } from "../screens/sign-in.js";
 import { tasteMap, yearsChart } from "./charts.js";
 
-const WORKS = 10; // of each taste
+const WORKS = 6; // of each taste
 
 export function tastes() {
   if (usesLog() && !isSignedIn()) return signInScreen();
   const isFromLog = usesLog() || (!query().has("like") && hasLog());
-  const found = (isFromLog || query().has("like")) && read("tastes", "/tastes", { ...asked(), log: isFromLog, top: WORKS });
-  return h("div", { class: "screen" },
-    heading("Your taste", `Nobody likes just one kind of thing. Here are the strands of ${isFromLog ? "your log" : "what you like"}. Choose one to recommend from it alone.`),
-    h("div", { class: "asking" }, h("div", { class: "ask" }, askBox({ takesMoods: false }), chips(found ? [found] : []))),
+  const found =
+    (isFromLog || query().has("like")) && read("tastes", "/tastes", { ...asked(), log: isFromLog, top: WORKS });
+  return h(
+    "div",
+    { class: "screen" },
+    heading(
+      "Your taste",
+      `Nobody likes just one kind of thing. Here are the strands of ${isFromLog ? "your log" : "what you like"}.`,
+      !isFromLog && hasLog() && [" ", h("a", { href: "/taste" }, "Draw my log instead.")],
+    ),
+    h(
+      "div",
+      { class: "asking" },
+      h("div", { class: "ask" }, !isFromLog && askBox({ takesMoods: false }), chips(found ? [found] : [])),
+    ),
     found && (found.data ?? found.error)?.meanings?.map(meaning),
-    found ? !found.error?.meanings && loaded(found, (answer) => picture(answer, isFromLog)) : empty());
+    found ? !found.error?.meanings && loaded(found, (answer) => picture(answer, isFromLog)) : empty(),
+  );
 }
 
 const empty = () =>
-  h("div", { class: "nothing" }, h("h2", {}, "Nothing to draw yet"),
+  h(
+    "div",
+    { class: "nothing" },
+    h("h2", {}, "Nothing to draw yet"),
     h("p", {}, "Name five or more things that you love, of any kind, or bring in your history."),
-    h("a", { class: "button", href: "/log" }, "Bring in my history"));
+    h("a", { class: "button", href: "/log" }, "Bring in my history"),
+  );
 
 function picture(answer, isFromLog) {
   const strands = answer.tastes.map((taste, place) => ({
@@ -44,16 +58,11 @@ function picture(answer, isFromLog) {
   }));
   return [
     notesOf(answer).map(remark),
-    h("div", { class: "picture" },
-      panel("The map", h("p", {}, "Works that are alike lie close together."), tasteMap(strands)),
-      answer.years.length > 1 && panel("Over the years", null, yearsChart(answer.years, strands))),
-    h("div", { class: "strands" }, strands.map(strand)),
+    h(
+      "div",
+      { class: "picture" },
+      panel("The map", h("p", {}, "Choose a line to recommend from it alone."), tasteMap(strands)),
+      answer.years.length > 1 && panel("Over the years", null, yearsChart(answer.years, strands)),
+    ),
   ];
 }
-
-const strand = ({ key, name, themes, share, size, works, colour, href }) =>
-  h("section", { class: "panel strand", key, "aria-label": name, "--line": colour },
-    h("h2", {}, name),
-    h("p", { class: "remark" }, dotted(percent(share), count(size, "work"), themes.join(", "))),
-    h("ul", {}, works.map((work) => h("li", {}, badge(work.domain), work.name))),
-    h("a", { class: "button", href, "aria-label": `Recommend from this: ${name}` }, "Recommend from this"));
