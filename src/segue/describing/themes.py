@@ -20,6 +20,8 @@ _DECADE = re.compile(r"(?:19|20)?\d0s")
 _EMPTY = re.compile(
     r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|imax|grammy|oscar|vocalists?|title"
     r"|l[ou]ve?(?:ly)?$|good|great|nice|cool|awesome|amazing|sexy|hot|in$)\b.*"
+    r"|computer|fan|(?:fe)?male|composer|chef|earth|beat|rhythm|melodic|saga|art director|visual effects"
+    r"|rock musical|active rock|beautiful music|music (?:industry|award)|.* record label|\d+\w\w century"
 )
 
 

@@ -4,6 +4,7 @@ Holding a topic is not enough to be about it. A book's blurb may say `journey`, 
 `Hardcover`. So a holder must also be close in meaning to the topic's other holders.
 """
 
+from collections import Counter
 from enum import IntEnum
 
 import numpy as np
@@ -16,7 +17,9 @@ from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
 from segue.storage.sparse import Sparse, locate
 from segue.vocabulary.features import Vectors, count_concepts, specificity
 
-CLOSE = 0.13  # the least mean cosine with a topic's other holders. A hub, such as France, needs twice this
+CLOSE = (
+    0.13  # the least mean cosine with a topic's other holders. A named hub, such as France, needs twice this
+)
 NAMED = 0.3  # what that is taken to be for a person or a work, until there are holders to measure it on
 BROAD = 0.08  # a topic that this share of all items holds tells nobody anything
 KEPT = 32  # topics of one thing
@@ -90,7 +93,7 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) ->
     is_hub = np.zeros(len(numbers), bool)
     is_hub[list(articles)] = specificity(concepts.vocabulary, np.array([*articles.values()], np.intp)) < 1
     arrays: Arrays = {
-        "is_hub": is_hub,
+        "is_hub": is_hub & _are_proper([name for _, name in numbers], concepts),
         "sorts": np.array([sort for sort, _ in numbers], np.int8),
         "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
         "holders": holders,
@@ -103,6 +106,12 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) ->
     arrays |= found.about(held, meanings, counted=True).save("about")
     arrays["own"] = concepts.own.concepts.astype(np.int32)
     return arrays | Ragged.from_pairs(mentions.owners, mentions.concepts, len(concepts)).save("mentions")
+
+
+def _are_proper(names: list[str], concepts: Concepts) -> Mask:
+    """Whether each is a proper name, as France is and Jazz is not. For one word, the texts' capitals tell."""
+    uses = Counter(" ".join(subject.text for subject in concepts.subjects).split())
+    return np.array([uses[n] > uses[n.lower()] if n.isalpha() else not n[1:].islower() for n in names], bool)
 
 
 def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:

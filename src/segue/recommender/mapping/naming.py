@@ -23,12 +23,8 @@ _MINOR = 0.3  # a theme that scores less than this, beside the first, is left ou
 _GENRE = 150  # holders. A theme with fewer that is also an item, such as Metallica, is only its title
 _STEM = 5  # letters. Words that start alike are one: Animated and Animation
 _FILLERS = {"film", "films", "music", "novel", "and", "of", "the"}
-# True of many works, and nobody's word for what they like.
-_VAGUE = re.compile(
-    r"Computer|Future|Fan|Female|Male|Composer|Chef|Earth|Beat|Rhythm|Melodic|Saga|Musical|Art director"
-    r"|Visual effects|Rock musical|Active rock|Beautiful music|Music (?:industry|award)"
-    r"|.* record label|\d+\w\w century|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*"
-)
+# True of many works, but nobody's word for what they like.
+_VAGUE = re.compile(r"Future|Musical|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*")
 _SPELLINGS = {"Rnb": "R&B", "Ebm": "EBM", "Idm": "IDM", "Edm": "EDM", "Rpg": "RPG"}  # tags come in lower case
 _SCI_FI = re.compile(r"\bsci-?fi\b")
 
