@@ -62,6 +62,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     axes = principal_axes(target.meanings, settings.dimensions // 4)
     length = usual_length(np.linalg.norm(target.meanings @ axes, axis=1))
     arrays = {"reach": reach, "axes": axes, "usual_length": np.array([length])}
+    arrays["is_latent"] = np.array([catalogue.encoder is None and len(sides) > 1])
     arrays |= _postings(target, prior, settings).save("postings")
 
     nearness = Nearness(arrays, target.meanings, settings)
@@ -74,7 +75,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
         np.column_stack(
             [
                 taste,
-                nearness.facing(source.meanings) * lists.values.any(axis=1, keepdims=True),
+                _meanings(source, nearness) * lists.values.any(axis=1, keepdims=True),
                 familiar if source is target else np.zeros(len(taste), np.float32),
             ]
         )
@@ -123,6 +124,11 @@ def _postings(target: _Side, prior: Floats, settings: Bridge) -> Sparse:
 def _near(nearness: Nearness, source: _Side, familiar: Floats | None) -> Lists:
     concepts = Vectors(rows_of(source.concepts), source.concepts.indices, source.concepts.data)
     return nearness.lists(concepts, source.meanings, familiar)
+
+
+def _meanings(source: _Side, nearness: Nearness) -> Floats:
+    facing = nearness.facing(source.meanings)
+    return np.hstack([facing, nearness.likeness(source.meanings)]) if nearness.is_latent else facing
 
 
 def _tastes(source: _Side, target: _Side, near: Lists, settings: Bridge) -> Floats:

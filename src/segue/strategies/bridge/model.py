@@ -93,7 +93,7 @@ class BridgeModel(Model):
             plain = np.array([not (queries[place].about or queries[place].new) for place in group.tolist()])
             plain &= (likes.slots * weights).all(axis=1) & agreeing.any(axis=1)
             for row in (plain & self._may_split(adventure, weighed)[:, 0]).nonzero()[0].tolist():
-                plain[row] = self._tastes(likes.meanings[row], weights[row], agreeing[row]) is None
+                plain[row] = self._tastes(likes.likeness[row], weights[row], agreeing[row]) is None
             for place in group[~plain].tolist():
                 scores[place] = self.score(queries[place])
         return scores
@@ -188,7 +188,7 @@ class BridgeModel(Model):
             weighed.familiar[:] /= 2
             return _Profile(target, nodes, likes, weighed)
         tastes = (
-            self._tastes(likes.meanings, weights, agreeing)
+            self._tastes(likes.likeness, weights, agreeing)
             if self._may_split(query.adventure, weighed)
             else None
         )

@@ -21,6 +21,7 @@ class Nearness:
         self._postings = Sparse.load("postings", arrays)  # concepts × items, weighted
         self._reach: Ints = arrays["reach"]
         self.axes: Floats = arrays["axes"]  # along which its items' meanings differ most
+        self.is_latent: bool = arrays["is_latent"].item()
         self._native = settings.same * arrays["usual_length"].item()
         self._meanings, self._settings = meanings, settings
 
@@ -32,6 +33,18 @@ class Nearness:
         along = meanings @ self.axes
         scaled: Floats = along / np.maximum(np.sqrt(np.vecdot(along, along)), self._native)[..., None]
         return scaled
+
+    def likeness(self, meanings: Floats) -> Floats:
+        """What tells how far two likes agree.
+
+        Too little of a latent meaning faces another domain for that, so it counts whole, but shorter.
+        """
+        facing = self.facing(meanings)
+        if not self.is_latent:
+            return facing
+        lengths = np.sqrt(np.vecdot(facing, facing)).clip(min=self._settings.same)
+        shortened: Floats = meanings * lengths[..., None]
+        return shortened
 
     def lists(self, concepts: Vectors, meanings: Floats, familiar: Floats | None = None) -> Lists:
         """For each of some things, its nearest items. `concepts` is in order of owner.

@@ -29,6 +29,7 @@ class Newcomer(NamedTuple):
         near = self.near[target.domain.name]
         likes.tastes[place] = _blend(self.nearness, target.likes(self.rows + 1).tastes)
         likes.meanings[place] = target.nearness.facing(self.thing.meaning) * near.values.any()
+        likes.likeness[place] = target.nearness.likeness(self.thing.meaning) * near.values.any()
         likes.near.items[place], likes.near.values[place] = near
 
     def place(self, target: Target) -> Floats:

@@ -23,6 +23,7 @@ class Likes(NamedTuple):
     slots: Ints  # an item's row plus one, and 0 for what is no item
     tastes: Floats
     meanings: Floats  # along the axes in which the target's items differ most
+    likeness: Floats  # what tells how far two likes agree: those same columns, unless there are further ones
     familiar: Floats  # how well the target's own community knows it, from 0 to 1
     near: Lists
 
@@ -49,11 +50,14 @@ class Target:
         self._near = Lists.load("near", arrays)  # by slot
         self._community = Lists.load("community", arrays)  # by item, between two blank rows
         self._factors, self._inside = settings.factors, settings.inside
+        end = self._factors + self.nearness.axes.shape[1]
+        start = end if self.nearness.is_latent else self._factors
+        self._columns = np.s_[..., : self._factors], np.s_[..., self._factors : end], np.s_[..., start:-1]
 
     def likes(self, slots: Ints) -> Likes:
-        table, factors = self._likes.take(slots, axis=0), self._factors
+        table, (tastes, meanings, likeness) = self._likes.take(slots, axis=0), self._columns
         return Likes(
-            slots, table[..., :factors], table[..., factors:-1], table[..., -1], self._near.take(slots)
+            slots, table[tastes], table[meanings], table[likeness], table[..., -1], self._near.take(slots)
         )
 
     def scores(self, likes: Likes, weights: Weights) -> Floats:

@@ -20,7 +20,7 @@ def weigh(
     mass = np.add.reduce(sizes, axis=-1, keepdims=True, initial=0.5)  # so that one like says less than three
     sizes /= mass
     shares = weights / mass
-    agreeing = agreement(likes.meanings, sizes, settings)
+    agreeing = agreement(likes.likeness, sizes, settings)
     focus = agreeing * agreeing * (adventure / DEFAULT_ADVENTURE)
     pulls = shares * (focus * settings.focus + settings.nearness)
     means = np.vecdot(sizes, focus)[..., None], np.vecdot(sizes, likes.familiar)[..., None]
