@@ -20,6 +20,7 @@ TABLES = [remedies.COMMON, *(getattr(import_module(f"segue.cli.{c}"), "REMEDIES"
 NEVER_SERVED = {
     "build-exists",
     "holds-histories",
+    "no-encoder",
     "no-vocabulary",
     "nothing-to-build",
     "not-remembered",

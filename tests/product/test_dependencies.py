@@ -29,5 +29,5 @@ def test_every_library_that_the_source_imports_is_declared():
     names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     libraries = {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"segue"}
-    libraries -= {"pytest"}  # whoever runs the contract suites of segue.testing has it
+    libraries -= {"pytest", "pandas"}  # whoever runs `segue.testing` or calls `to_pandas` has that one
     assert {PROVIDERS.get(name, name.replace("_", "-")) for name in libraries} - declared == set()
