@@ -62,7 +62,7 @@ def text(data):
     line = data.decode(errors="replace")
     options = ("since", "until", "radius", "near", "weekday", "kind")
     for parse in (
-        recommender().titles.read,
+        recommender().matcher.match,
         recommender().search,
         matching.find_names,
         registry.from_text,

@@ -239,3 +239,13 @@ def test_an_item_that_the_build_lacks_counts_by_its_weight(catalogue, model):
     assert scenes_of([*names[:5], *names[-5:]]) == ["Folk"] * 5 + ["Punk"] * 5
     ((reason,),) = model.explain(query, query.domain.items_at(np.array([catalogue.exact(names[0])])))
     assert query.subject(reason.liked) == folk
+
+
+@pytest.mark.parametrize("target", ["music", "films"])
+def test_a_batch_of_mixed_profiles_scores_as_each_does_alone(catalogue, model, target):
+    random, films = np.random.default_rng(0), list(catalogue.domain("films").names)
+    profiles = [
+        dict(zip(random.choice(films, 4, False), [1, 1, 1, sign], strict=True)) for sign in [1, -1] * 20
+    ]
+    queries = [ask(catalogue, target, profile) for profile in profiles]
+    np.testing.assert_allclose(model.score_many(queries), list(map(model.score, queries)), atol=1e-3)

@@ -122,7 +122,9 @@ def test_quadratic_memory_is_refused_first(tmp_path, monkeypatch, caplog, name):
     large = make_draft(
         "large", {f"u{n}": [f"i{n}", "hit"] for n in range(600)} | {"all": [f"i{n}" for n in range(600)]}
     )
-    catalogue = catalogue_of(tmp_path, large, make_draft("small", {"u": ["A", "B"], "v": ["A", "C"]}))
+    catalogue = catalogue_of(
+        tmp_path / "home", large, make_draft("small", {"u": ["A", "B"], "v": ["A", "C"]})
+    )
     model = fitted(strategy_named(name), catalogue)
     assert "GB is free" in caplog.text
     assert sorted(ranked(model, ask(catalogue, "small", ["A"]))) == ["B", "C"]

@@ -47,6 +47,11 @@ def drafts_of(path: Path) -> list[Path]:
     return list(path.parent.glob(f"{_prefix(path)}{RANDOM}*"))
 
 
+def drafts_in(folder: Path) -> list[Path]:
+    """The drafts of all of a folder's files."""
+    return list(folder.glob(f".segue-{'[0-9a-f]' * 8}-{RANDOM}*"))
+
+
 def _prefix(path: Path) -> str:
     return f".segue-{zlib.crc32(os.fsencode(path.name)):08x}-"
 

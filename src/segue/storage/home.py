@@ -18,7 +18,7 @@ from typing import TypeAlias, TypeVar
 
 from segue.errors import DamagedError, Note, SegueError
 from segue.storage import manifest, ownership
-from segue.storage.atomic import drafts_of
+from segue.storage.atomic import drafts_in, drafts_of
 from segue.storage.parts import Part, PartWriter
 
 HomeLike: TypeAlias = "Home | str | os.PathLike[str] | None"
@@ -240,7 +240,7 @@ class Home:
         ):  # with a manifest from the start, one that is missing was lost
             if _files_in(folder) != files:
                 manifest.write(folder / manifest.NAME, files)
-        drafts = [draft for folder in (self.path, self._parts) for draft in drafts_of(folder / manifest.NAME)]
+        drafts = [*drafts_of(self.path / manifest.NAME), *drafts_in(self._parts)]
         for path in (*manifest.parts_in(self._parts), *drafts):
             if path.name not in files.values():
                 with suppress(PermissionError):  # Windows keeps a mapped file until the next time

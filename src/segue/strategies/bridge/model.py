@@ -11,14 +11,14 @@ from segue.describing.subjects import Subject, article_as_subject
 from segue.describing.ties import Thing, Tie, Ties
 from segue.domains import Catalogue, Domain
 from segue.errors import CannotServeError
-from segue.storage import Arrays, Floats, Ints, Mask, scoped, top_of_rows
+from segue.storage import Arrays, Floats, Ints, Mask, scoped
 from segue.strategies.base import ABOUT, PAGE, Evidence, Model, Query
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.additions import Additions
 from segue.strategies.bridge.newcomers import Newcomer, Reception
 from segue.strategies.bridge.reasons import best_reasons
 from segue.strategies.bridge.target import Likes, Target, Weights
-from segue.strategies.bridge.tastes import distinct_tastes, may_be_several, weigh
+from segue.strategies.bridge.tastes import distinct_tastes, levels, may_be_several, weigh, weigh_apart
 from segue.vocabulary.features import specificity
 
 _REMEMBERED = 20_000  # newcomers, items' topics, and ties between two things
@@ -79,24 +79,41 @@ class BridgeModel(Model):
         return best
 
     def score_many(self, queries: Sequence[Query]) -> Floats:
-        """Plain profiles of one length are summed together. The few others are left to `score`."""
+        """Profiles of one length are summed together. Those with more than items are left to `score`."""
         target, adventure = self._targets[queries[0].domain.name], queries[0].adventure
         scores = np.empty((len(queries), len(target.prior)), np.float32)
         lengths = np.array([len(query.profile.nodes) for query in queries])
         for length in np.unique(lengths):
             group = (lengths == length).nonzero()[0]
-            profiles = [queries[place].profile for place in group.tolist()]
-            weights = np.array([profile.weights for profile in profiles], np.float32)
-            likes = target.likes(self._slots(target, np.array([profile.nodes for profile in profiles])))
-            weighed, agreeing = weigh(likes, weights, adventure, self._settings)
-            scores[group] = target.scores(likes, weighed)
-            plain = np.array([not (queries[place].about or queries[place].new) for place in group.tolist()])
-            plain &= (likes.slots * weights).all(axis=1) & agreeing.any(axis=1)
-            for row in (plain & self._may_split(adventure, weighed)[:, 0]).nonzero()[0].tolist():
-                plain[row] = self._tastes(likes.likeness[row], weights[row], agreeing[row]) is None
+            asked = [queries[place] for place in group.tolist()]
+            plain = np.array([length and not (query.about or query.new) for query in asked], bool)
+            if plain.any():
+                nodes = np.array([query.profile.nodes for query in asked])
+                weights = np.array([query.profile.weights for query in asked], np.float32)
+                scores[group], served = self._score_rows(target, nodes, weights, adventure)
+                plain &= served
             for place in group[~plain].tolist():
                 scores[place] = self.score(queries[place])
         return scores
+
+    def _score_rows(
+        self, target: Target, nodes: Ints, weights: Floats, adventure: float
+    ) -> tuple[Floats, Mask]:
+        """The scores of some profiles, and for which of them they hold."""
+        settings, likes = self._settings, target.likes(self._slots(target, nodes))
+        weighed, agreeing = weigh(likes, weights, adventure, settings)
+        scores = target.scores(likes, weighed)
+        if adventure and len(mixed := may_be_several(weighed, agreeing, settings).nonzero()[0]):
+            owners, tastes = distinct_tastes(likes.likeness[mixed], weights[mixed], agreeing[mixed], settings)
+            if len(owners := mixed[owners]):
+                theirs = target.likes(likes.slots[owners])
+                weighed, shares = weigh_apart(theirs, tastes, weights, owners, adventure, settings)
+                apart = target.scores(theirs, weighed)
+                apart -= levels(apart, shares, owners, target.domain.items_at(nodes[owners]))
+                scores[owners] = -np.inf
+                for owner, row in zip(owners.tolist(), apart, strict=True):
+                    np.maximum(scores[owner], row, out=scores[owner])
+        return scores, np.asarray((likes.slots * weights).all(axis=1) & agreeing.any(axis=1))
 
     def contributions(self, query: Query, items: Ints) -> tuple[Ints, Floats]:
         """The nodes that count and, as nodes × items, what each adds to each."""
@@ -186,35 +203,12 @@ class BridgeModel(Model):
         if query.about:  # what is asked for in so many words counts in full, whatever the adventure
             weighed.pulls[-1] = settings.focus / 2
             weighed.familiar[:] /= 2
-            return _Profile(target, nodes, likes, weighed)
-        tastes = (
-            self._tastes(likes.likeness, weights, agreeing)
-            if self._may_split(query.adventure, weighed)
-            else None
-        )
-        if tastes is None:
-            return _Profile(target, nodes, likes, weighed)
-        shares = tastes.sum(axis=1, keepdims=True) / tastes.sum()
-        weighed, _ = weigh(
-            likes, tastes + shares * weights.clip(max=0), query.adventure * shares**0.5, settings
-        )
-        return _Profile(target, nodes, likes, weighed, shares[:, 0])
-
-    def _may_split(self, adventure: float, weights: Weights) -> Mask:
-        """A community that knows a long profile serves its several tastes better than a split would."""
-        return weights.familiar < (1 - 2 * self._settings.inside if adventure else 0)
-
-    def _tastes(self, meanings: Floats, weights: Floats, agreeing: Floats) -> Floats | None:
-        """A row of weights for each taste, if the profile is nearly all made of two or more."""
-        if not may_be_several(meanings, agreeing, self._settings):
-            return None
-        tastes = np.array(distinct_tastes(meanings, weights, self._settings), np.float32)
-        if (
-            len(tastes) < 2
-            or (tastes @ weights).sum() < (1 - self._settings.minority) * weights[weights > 0].sum()
-        ):
-            return None
-        return tastes * weights
+        elif query.adventure and may_be_several(weighed, agreeing, settings):
+            owners, tastes = distinct_tastes(likes.likeness[None], weights[None], agreeing[None], settings)
+            if len(owners):
+                apart = weigh_apart(likes, tastes, weights[None], owners, query.adventure, settings)
+                return _Profile(target, nodes, likes, *apart)
+        return _Profile(target, nodes, likes, weighed)
 
     def _slots(self, target: Target, nodes: Ints) -> Ints:
         return self._own_slots[target.domain.name].take(self._slot_by_node.take(nodes))
@@ -281,16 +275,11 @@ class BridgeModel(Model):
 
 
 def _shared_out(profile: _Profile, query: Query) -> tuple[Floats, Floats]:
-    """Each taste's scores, and what to take from them so that it fills its share of a page of the best."""
+    """Each taste's scores, and their `levels`."""
     assert profile.tastes is not None
     scores = profile.target.scores(profile.likes, profile.weights)
-    seen = query.domain.items_at(query.profile.nodes)
-    unseen = scores.copy()
-    unseen[:, seen[seen >= 0]] = scores.min()
-    best = top_of_rows(unseen, PAGE).scores
-    last = np.rint(profile.tastes * best.shape[1]).astype(np.intp).clip(min=1) - 1
-    levels = best[np.arange(len(best)), last]
-    return scores, (levels - levels.mean())[:, None]
+    seen = np.tile(query.domain.items_at(query.profile.nodes), (len(scores), 1))
+    return scores, levels(scores, profile.tastes, np.zeros(len(scores), np.intp), seen)
 
 
 def _contributions(profile: _Profile, query: Query, items: Ints) -> tuple[Floats, Floats]:

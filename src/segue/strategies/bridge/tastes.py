@@ -6,8 +6,8 @@ what is widely liked.
 
 import numpy as np
 
-from segue.storage import Floats, Mask
-from segue.strategies.base import DEFAULT_ADVENTURE
+from segue.storage import Floats, Ints, Mask, top_of_rows
+from segue.strategies.base import DEFAULT_ADVENTURE, PAGE
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.target import Likes, Weights
 
@@ -40,30 +40,67 @@ def agreement(meanings: Floats, sizes: Floats, settings: Bridge) -> Floats:
     return agreeing
 
 
-def may_be_several(meanings: Floats, agreeing: Floats, settings: Bridge) -> bool:
-    """A quick test of whether a like that is far from the most agreed one has a following of its own."""
-    leader = agreeing.argmax()
-    if agreeing.item(leader) > 1 - settings.minority or sum(agreeing.tolist()) < settings.minority * len(
-        agreeing
-    ):
-        return False
-    rivals = agreeing[meanings @ meanings[leader] <= settings.alike]
-    return max(rivals.tolist(), default=0) > settings.minority * (1 - settings.minority)
+def may_be_several(weights: Weights, agreeing: Floats, settings: Bridge) -> Mask:
+    """Whether a profile agrees as far as a few tastes would, and not as one or none.
+
+    A community that knows a long profile serves its tastes better than a split would.
+    """
+    mean = np.add.reduce(agreeing, axis=-1) / agreeing.shape[-1]
+    is_mixed = (mean >= settings.minority) & (np.maximum.reduce(agreeing, axis=-1) <= 1 - settings.minority)
+    several: Mask = is_mixed & (weights.familiar[..., 0] < 1 - 2 * settings.inside)
+    return several
 
 
-def distinct_tastes(meanings: Floats, weights: Floats, settings: Bridge) -> list[Mask]:
-    """Groups of likes, each a minority of the whole or more, the most agreed first. Strays are in none."""
-    left = weights.clip(min=0)
-    least, tastes = settings.minority * left.sum(), []
-    while left.sum() > least:
+def distinct_tastes(
+    meanings: Floats, weights: Floats, agreeing: Floats, settings: Bridge
+) -> tuple[Ints, Floats]:
+    """The tastes of those of some profiles that are nearly all made of two or more: whose, and its weights.
+
+    A taste is the most agreed like that is left and those close to it, if they are a minority or more.
+    """
+    rows, left = np.arange(len(weights)), weights.clip(min=0)
+    least, tastes = settings.minority * left.sum(axis=1), []
+    going = np.ones(len(weights), bool)
+    while True:
         free = left > 0
-        leader = (agreement(meanings, left, settings) * free).argmax()
-        core = free & (meanings @ meanings[leader] > settings.alike)
-        members = core | (free & (meanings @ (core @ meanings) > settings.alike * core.sum()))
-        mass = left @ members
-        is_stray = members.sum() == 1 and 2 * mass < left.sum()  # one among several that are just as lone
-        if mass <= least or is_stray:
+        leaders = meanings[rows, (agreeing * free).argmax(axis=1)]
+        core = free & (np.matvec(meanings, leaders) > settings.alike)
+        near = np.matvec(meanings, np.vecmat(core, meanings)) > settings.alike * core.sum(axis=1)[:, None]
+        taste = left * (core | near)
+        mass, count = taste.sum(axis=1), np.count_nonzero(taste, axis=1)
+        # A lone like among several that are just as lone is a stray.
+        going &= (mass > least) & ((count > 1) | (2 * mass >= left.sum(axis=1)))
+        tastes.append(taste * going[:, None])
+        left = left - tastes[-1]
+        if not (going & (left.sum(axis=1) > least)).any():
             break
-        tastes.append(members)
-        left = left * ~members
-    return tastes
+        agreeing = agreement(meanings, left, settings)
+    found = np.stack(tastes, axis=1)
+    has = found.any(axis=2)
+    owners, places = (has & ((has.sum(axis=1) > 1) & (left.sum(axis=1) <= least))[:, None]).nonzero()
+    return owners, found[owners, places]
+
+
+def weigh_apart(
+    likes: Likes, tastes: Floats, weights: Floats, owners: Ints, adventure: float, settings: Bridge
+) -> tuple[Weights, Floats]:
+    """The weights of each taste, which bears its share of its profile's dislikes; and those shares."""
+    masses = tastes.sum(axis=1)
+    shares = (masses / np.bincount(owners, masses)[owners]).astype(np.float32)[:, None]
+    rows = tastes + shares * weights[owners].clip(max=0)
+    return weigh(likes, rows, adventure * shares**0.5, settings)[0], shares[:, 0]
+
+
+def levels(scores: Floats, shares: Floats, owners: Ints, seen: Ints) -> Floats:
+    """What to take from each taste's scores, so that it fills its share of a page of its profile's best.
+
+    `seen` has a row of items for each taste, and -1 for likes that are none.
+    """
+    unseen = scores.copy()
+    rows, places = (seen >= 0).nonzero()
+    unseen[rows, seen[rows, places]] = scores.min(axis=1)[rows] if len(rows) else 0
+    best = top_of_rows(unseen, PAGE).scores
+    last = best[np.arange(len(best)), np.rint(shares * best.shape[1]).astype(np.intp).clip(min=1) - 1]
+    means = np.bincount(owners, last)[owners] / np.bincount(owners)[owners]
+    taken: Floats = (last - means).astype(np.float32)[:, None]
+    return taken
