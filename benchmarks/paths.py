@@ -24,6 +24,7 @@ import segue
 from segue.cli.common import print_table
 from segue.evaluation import LeaveOut, Settings, evaluate, load_catalogue
 from segue.storage.tables import read_table
+from segue.web.tokens import Tokens
 
 Work = Callable[[], object]
 
@@ -175,6 +176,7 @@ def main() -> None:
         build_home(home)
         run(home, "build", "--strategy", "markov")
         with running(home, workers=1) as (url, _), httpx.Client(base_url=url, timeout=120) as client:
+            client.headers["Authorization"] = f"Bearer {Tokens(segue.Home(home)).add('me')}"
             paths = Paths(home, Path(scratch), client)
             features = (f for group in (paths.asking, paths.batches, paths.logs, paths.data) for f in group())
             rows = [[name, *map(timed, ways)] for name, *ways in features]

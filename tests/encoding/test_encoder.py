@@ -172,7 +172,7 @@ def test_items_may_bring_their_own_vectors_but_only_of_one_length(home):
     assert first(home, "coats", "Wader").title == "Oilskin"
 
     segue.add_domain(home, "hats", items=with_vectors(["Cap", "Beret"], np.eye(2).tolist()))
-    with pytest.raises(segue.SegueError, match="4 in coats.*2 in hats"):
+    with pytest.raises(segue.SegueError, match=r"4 in coats.*2 in hats"):
         segue.build(home)
     with pytest.warns(segue.StaleBuildWarning):
         assert first(home, "coats", "Loafer").title == "Blazer"
