@@ -176,7 +176,7 @@ def main() -> None:
         build_home(home)
         run(home, "build", "--strategy", "markov")
         with running(home, workers=1) as (url, _), httpx.Client(base_url=url, timeout=120) as client:
-            client.headers["Authorization"] = f"Bearer {Tokens(segue.Home(home)).add('me')}"
+            client.headers["Authorization"] = f"Bearer {Tokens(segue.Home(home)).add('benchmark')}"
             paths = Paths(home, Path(scratch), client)
             features = (f for group in (paths.asking, paths.batches, paths.logs, paths.data) for f in group())
             rows = [[name, *map(timed, ways)] for name, *ways in features]
