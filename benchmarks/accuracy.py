@@ -25,7 +25,7 @@ from segue.strategies import strategy_named
 
 DOMAINS = ("films", "music", "books")
 BOTH: dict[str, dict[str, Any]] = {"default": {}, "adventure 0": {"adventure": 0}}
-PEER = Sentences(4)  # the best weight on fold 0: see --tune
+PEER = Sentences(2)  # the best weight on fold 0: see --tune
 SETUPS: dict[str, dict[str, bool]] = {
     "links and texts": {},
     "links alone": {"texts": False},
