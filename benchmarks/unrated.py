@@ -117,7 +117,7 @@ def main() -> None:
     add_home_option(parser)
     parser.add_argument("--fold", type=int, choices=[0, 1], default=1)
     parser.add_argument("--strategy", default="bridge", help="with any settings")
-    parser.add_argument("--adventure", type=float)
+    parser.add_argument("--adventure", type=float, default=0.5)
     parser.add_argument("--noise", type=float, default=1, help="the standard deviation of its logarithm")
     parser.add_argument("--only", choices=["new-films", "no-ratings"])
     options = parser.parse_args()

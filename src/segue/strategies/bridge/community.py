@@ -44,11 +44,13 @@ def usual_answers(community: Lists) -> Floats:
     return usual
 
 
-def with_loans(community: Lists, near: Lists, raters: Ints, expected: Floats, settings: Bridge) -> Lists:
+def with_loans(
+    domain: Domain, community: Lists, near: Lists, raters: Ints, expected: Floats, settings: Bridge
+) -> Lists:
     """The same answers, and some about the unrated items.
 
-    A like of a lender counts for its borrower as for a close partner. And what raises the lenders' odds
-    raises the borrower's by half as much, since that is a guess.
+    A like of a lender counts for its borrower as for a close partner, and more for one of high standing.
+    What raises the lenders' odds raises the borrower's by half as much, since that is a guess.
     """
     size, unrated = len(raters), (raters == 0).nonzero()[0]
     if not (len(unrated) and community.values.any()):
@@ -57,7 +59,9 @@ def with_loans(community: Lists, near: Lists, raters: Ints, expected: Floats, se
     places, values = Lists.of_rows(values * (raters[items] > 0), length=settings.length // 4 + 1)
     nearest = Lists(np.take_along_axis(items, places, axis=1), values)
     shares = lenders(unrated, nearest, size=size, length=settings.length).matrix(size)
-    direct = diags_array(usual_answers(community)) @ shares
+    standing = np.minimum(expected / expected[unrated].mean(), settings.few)
+    standing[domain.views > 0] = 1  # its prior is already that of a rated item
+    direct = diags_array(usual_answers(community)) @ shares @ diags_array(standing)
     by_odds = community.matrix(size) @ shares @ diags_array(expected * reciprocal(expected @ shares) / 2)
     lent = Lists.of(
         Sparse.pruned(direct.maximum(by_odds).tocsr(), length=settings.length), length=settings.length

@@ -87,7 +87,7 @@ def _fit_target(catalogue: Catalogue, sides: list[_Side], settings: Bridge, targ
     community.values[:] *= settings.community * expected.sum()
     arrays["usual"] = usual_answers(community)
     own = next(lists for source, lists in zip(sides, near, strict=True) if source is target)
-    community = with_loans(community, own, raters, expected, settings)
+    community = with_loans(domain, community, own, raters, expected, settings)
     community.values[:] /= expected[community.items]
     # What likes that agree take away is the part of the prior above that of a usual liked item.
     fame = np.logaddexp(prior - np.average(prior, weights=expected), 0, dtype=np.float32)
