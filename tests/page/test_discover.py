@@ -228,7 +228,7 @@ def test_the_page_follows_builds(open_page, starter_home, tmp_path):
     with serving(home, "--workers", "1") as (url, _):
         page = open_page(url=url)
         page.goto("/?like=Assam")
-        expect(page.get_by_text("starter catalogue")).to_be_visible()
+        expect(page.get_by_text("This is the small, model-written")).to_be_visible()
         segue.add_domain(home, "teas", items)
         segue.build(home)
         expect(cards(page, "Teas")).to_have_count(2)
