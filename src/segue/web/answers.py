@@ -14,8 +14,8 @@ from segue.recommender.search import Suggestion
 if TYPE_CHECKING:
     Meaning = MatchJson
 else:  # before Python 3.12, pydantic cannot read the standard library's TypedDict
-    _MATCH_FIELDS: dict[str, Any] = {name: (hint, ...) for name, hint in get_type_hints(MatchJson).items()}
-Meaning = create_model("Match", __doc__=MatchJson.__doc__, **_MATCH_FIELDS)
+    _MATCH_FIELDS = {name: (hint, ...) for name, hint in get_type_hints(MatchJson).items()}
+    Meaning = create_model("Match", __doc__=MatchJson.__doc__, **_MATCH_FIELDS)
 
 
 class Problem(BaseModel):
