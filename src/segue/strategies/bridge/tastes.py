@@ -30,7 +30,7 @@ def weigh(
 def agreement(meanings: Floats, sizes: Floats, settings: Bridge) -> Floats:
     """For each like, the share of the profile that agrees with it, itself included."""
     others = meanings
-    if skipped := meanings.shape[-2] // settings.head:  # a sample is enough, and keeps the cost linear
+    if skipped := meanings.shape[-2] // (4 * settings.length):  # a sample will do, and keeps the cost linear
         others, sizes = meanings[..., :: skipped + 1, :], sizes[..., :: skipped + 1] * (skipped + 1)
     cosines = meanings @ others.mT
     cosines -= settings.alike
