@@ -21,7 +21,7 @@ SAMPLES = [
     for name in json.loads((EXPORTS.parent / folder / "expected.json").read_bytes())["files"]
 ]
 DOCUMENTED = re.search(
-    r"```python\n(.*?)```", (EXPORTS.parents[2] / "docs/exports.md").read_text("utf-8"), re.S
+    r"```python\n(.*?)```", (EXPORTS.parents[2] / "docs/plugins.md").read_text("utf-8"), re.S
 )[1]
 SEEN = "Film,Score,Seen\nInception,9,2024-01-31\nToy Story,4,2024-02-01\n"
 

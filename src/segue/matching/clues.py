@@ -1,4 +1,4 @@
-"""Evidence is counted in points, for a candidate or against it. docs/matching.md has the table."""
+"""Evidence is counted in points, for a candidate or against it. `evidence.Scorer` gives them."""
 
 from typing import NamedTuple
 
