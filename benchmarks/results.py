@@ -1,7 +1,7 @@
-"""Measures every table of docs/results.md again, and writes it into the page.
+"""Measures the tables and studies of docs/results.md again.
 
-A table lies between `<!-- NAME -->` and `<!-- end -->`, under the commands that were run for it. The words
-around the tables are not touched, so read them afterwards.
+A table that the page has, between `<!-- NAME -->` and `<!-- end -->`, is rewritten there. Any other is
+printed. The words around the tables are not touched, so read them afterwards.
 """
 
 import argparse
@@ -186,7 +186,11 @@ def main() -> None:
             start = time.process_time()
             text = SECTIONS[name](home)
             before, opening, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
-            PAGE.write_text(before + opening + text + rest[rest.index("<!-- end -->") :], encoding="utf-8")
+            if opening:
+                after = rest[rest.index("<!-- end -->") :]
+                PAGE.write_text(before + opening + text + after, encoding="utf-8")
+            else:
+                print(text)
             print(f"{name}: {time.process_time() - start:.0f} s of CPU", flush=True)
 
 
