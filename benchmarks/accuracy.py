@@ -6,6 +6,7 @@ Fold 1 and the shared probes are reported.
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -60,7 +61,8 @@ def holdout(
                 files = (folder / part / f"{source}-{target}.tsv" for part in ("profiles", "answers"))
                 segue.recommend_batch(recommender, target, *files, **options)
             *directions, means = tool("holdout.py", "score", folder)
-            worst, direction = min((float(line.split()[4]), line.split()[0]) for line in directions)
+            found = (re.match(r"(\S+).*? vs_popular (\S+)", line).groups() for line in directions)
+            worst, direction = min((float(ratio), pair) for pair, ratio in found)
             figures = json.loads(means)
             ratios = (f"{figures[name]:.3f}" for name in ("vs_popular", "tail_vs_popular"))
             yield [

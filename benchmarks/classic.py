@@ -116,8 +116,9 @@ def markov(home: Path, options: argparse.Namespace) -> Iterator[Row]:
         vocabulary.links_from.matrix(len(vocabulary)).tocoo(),
     )
     size = catalogue.size + liked.shape[0]
-    edges = np.append(linked.row, liked.row + catalogue.size), np.append(linked.col, domain.nodes[liked.col])
-    graph = sparse.csr_matrix((np.ones(len(edges[0])), edges), (size, size))
+    rows = np.append(linked.row, liked.row + catalogue.size)
+    columns = np.append(linked.col, domain.nodes[liked.col])
+    graph = sparse.csr_matrix((np.ones(len(rows)), (rows, columns)), (size, size))
     read = np.isin(np.arange(size), np.concatenate([domain.nodes, *(p.nodes for p in profiles)]))
     graph = sparse.diags(read * 1.0) @ (graph + graph.T)
     graph = (graph + graph.T).sign().tocsr()

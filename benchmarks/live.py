@@ -26,10 +26,10 @@ from serving import cpu_seconds, running
 
 from segue import Home
 from segue.domains import Catalogue
-from segue.domains.layout import vocabulary_in
 from segue.domains.live import Live
 from segue.domains.store import load_drafts
 from segue.storage.threads import on_threads
+from segue.vocabulary.graph import stored_vocabulary
 from segue.web.tokens import Tokens
 
 ITEMS = 17_770
@@ -88,7 +88,7 @@ def write_day(folder: Path, ratings: int) -> None:
 def history_times(home: Home, users: int) -> str:
     """Each user is asked for once. The ratings are kept as a build keeps them, but no model is fitted."""
     with home.edit() as edit:
-        vocabulary, started = vocabulary_in(edit), time.perf_counter()
+        vocabulary, started = stored_vocabulary(edit), time.perf_counter()
         assert vocabulary is not None
         drafts = load_drafts(edit, vocabulary, mapper=on_threads, keep="benchmark")
         joining = time.perf_counter() - started
@@ -116,7 +116,8 @@ def measure_http(home: Home, script: Path, users: int, options: argparse.Namespa
             return subprocess.Popen([*command, "--", *settings], stdout=subprocess.PIPE, text=True)
 
         def rate(load: subprocess.Popen[str]) -> float:
-            per_second, refused = json.loads(load.communicate()[0].splitlines()[-1])
+            output, _ = load.communicate()
+            per_second, refused = json.loads(output.splitlines()[-1])
             assert not refused, f"{refused} requests were refused"
             return float(per_second)
 

@@ -24,11 +24,11 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from processes import run
+from processes import Cost, run
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 MENTIONS = Path(__file__).parents[1] / "tests" / "matching" / "mentions" / "test.txt"
-LABEL = re.compile(r"\[\[([^\]|]+)(?:\|([^\]]+))?\]\]")
+LABEL = re.compile(r"\[\[(?P<article>[^\]|]+)(?:\|(?P<words>[^\]]+))?\]\]")
 START, YEARS = 1_420_070_400, 10 * 365 * 86_400
 PLAYS_A_FILE = 16_000
 Play = tuple[datetime, str, str]
@@ -125,13 +125,15 @@ def measure_mentions(home: Path, folder: Path) -> str:
             file.write(
                 f'From - Sat Mar  2 17:30:00 2024\nFrom: "{sender}" <{place}@example.com>\n'
                 f"To: me@example.com\nSubject: {number}\n\n"
-                f"{LABEL.sub(lambda label: label[2] or label[1], text)}\n\n"
+                f"{LABEL.sub(lambda label: label['words'] or label['article'], text)}\n\n"
             )
     run(home, "log", "add", folder / "labelled.mbox", "--log", "c")
     run(home, "log", "export", folder / "labelled.jsonl", "--log", "c")
     events = map(json.loads, (folder / "labelled.jsonl").read_bytes().splitlines()[1:])
     given = {(int(event["title"]), article) for event in events for article in event["articles"]}
-    right = {(number, label[1]) for number, text in enumerate(texts) for label in LABEL.finditer(text)}
+    right = {
+        (number, label["article"]) for number, text in enumerate(texts) for label in LABEL.finditer(text)
+    }
     hits = len(given & right)
     return f"{len(right)} mentions in mail: precision {hits / len(given):.1%}, recall {hits / len(right):.1%}"
 
@@ -153,8 +155,9 @@ def main() -> None:
             run(home, "build")
         run(home, "log", "add", write_trips(folder / "trips.gpx"))
 
-        def show(task: str, target: str, figures: tuple[float, float, float]) -> None:
-            print(f"{task:52}{target:>16}{figures[0]:9.2f}{figures[1]:9.2f}{figures[2]:9.0f}", flush=True)
+        def show(task: str, target: str, cost: Cost) -> None:
+            figures = f"{cost.seconds:9.2f}{cost.cpu_seconds:9.2f}{cost.megabytes:9.0f}"
+            print(f"{task:52}{target:>16}{figures}", flush=True)
 
         print(f"{'Task':52}{'Full-size target':>16}{'Wall s':>9}{'CPU s':>9}{'Peak MB':>9}")
         lastfm = write_lastfm(folder / "lastfm.csv", count)

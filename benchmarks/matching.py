@@ -16,7 +16,7 @@ from typing import TypeVar
 import numpy as np
 
 from segue.matching import Gazetteer, Linker, Matcher, Tagger, find_names, parse_name
-from segue.vocabulary import Vocabulary, clean_title, fold, split_qualifier
+from segue.vocabulary import Vocabulary, clean_title, fold, split_qualifier, without_qualifier
 from segue.vocabulary.tables import import_links
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ REFERENCES = {
     "book": "dbbook/DBbook_Items_DBpedia_mapping.tsv",
 }
 LIKED = {"film": ["movie"], "music": ["music_band", "music_artist"], "book": ["book"]}
-MARKED = re.compile(r"\[\[([^]|]*)(?:\|([^]]*))?\]\]")
+MARKED = re.compile(r"\[\[(?P<article>[^]|]*)(?:\|(?P<words>[^]]*))?\]\]")
 
 
 def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
@@ -52,7 +52,7 @@ def reference(kind: str, half: int) -> list[tuple[str, str]]:
 def liked(kind: str, half: int) -> list[tuple[str, str]]:
     """Liked articles, each under its title without the qualifier."""
     titles = (title for _, label, title in rows("likes/kinds.tsv")[1:] if label in LIKED[kind])
-    pairs = ((split_qualifier(title)[0], title) for title in titles)
+    pairs = ((without_qualifier(title), title) for title in titles)
     return [(name, title) for name, title in pairs if zlib.crc32(name.encode()) % 2 == half]
 
 
@@ -112,9 +112,11 @@ def measure_wrong_kinds(vocabulary: Vocabulary, half: int) -> None:
 def measure_linker(vocabulary: Vocabulary, name: str, mails: int) -> None:
     lines = (MENTIONS / f"{name}.txt").read_text("utf-8").splitlines()
     people, *marked = (line.replace("\\n", "\n") for line in lines if not line.startswith("#"))
-    texts = [MARKED.sub(lambda link: link[2] or link[1], line) for line in marked]
+    texts = [MARKED.sub(lambda link: link["words"] or link["article"], line) for line in marked]
     linker = Linker(vocabulary, people.removeprefix("@ ").split("; "))
-    right = {(number, link[1]) for number, line in enumerate(marked) for link in MARKED.finditer(line)}
+    right = {
+        (number, link["article"]) for number, line in enumerate(marked) for link in MARKED.finditer(line)
+    }
     given = {(number, mention.article) for number, text in enumerate(texts) for mention in linker.link(text)}
     hits = len(right & given)
     print(

@@ -101,12 +101,12 @@ class Paths:
     def batches(self) -> Iterator[Feature]:
         for size in (10, 1000, 25_000):
             lists = self.likes.group_by("user", maintain_order=True).agg(like="article").head(size)
-            files = self.scratch / "profiles.csv", self.scratch / "answers.csv"
-            lists.explode("like").write_csv(files[0])
+            profiles, answers = self.scratch / "profiles.csv", self.scratch / "answers.csv"
+            lists.explode("like").write_csv(profiles)
             yield Feature(
                 f"Batch, {size:,} profiles",
-                partial(segue.recommend_batch, self.recommender, "music", *files),
-                self.command("recommend", "music", "--batch", files[0], "--output", files[1]),
+                partial(segue.recommend_batch, self.recommender, "music", profiles, answers),
+                self.command("recommend", "music", "--batch", profiles, "--output", answers),
                 self.post("/recommend/batch", domain="music", profiles=lists.to_dicts())
                 if size <= 1000
                 else None,

@@ -69,7 +69,8 @@ class Peer:
     def recommend_and_explain(self, profile: csr_matrix, items: np.ndarray | None = None) -> None:
         """Three reasons for each result. The profile's factorisation is made once, as its authors advise."""
         weights = None
-        for item in self.recommend(profile, items)[0]:
+        results, _scores = self.recommend(profile, items)
+        for item in results:
             *_, weights = self.model.explain(0, profile, item, user_weights=weights, N=3)
 
 

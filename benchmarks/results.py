@@ -22,6 +22,7 @@ from segue.evaluation import load_catalogue
 from segue.evaluation.metrics import Estimate
 from segue.evaluation.report import Cell, Figures, Rows
 from segue.storage import Home
+from segue.text import before
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 BOTH = "--strategy markov --strategy bridge"
@@ -53,7 +54,7 @@ def cell(value: Any) -> Cell:
 def figures(report: Any, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, Cell]]]:
     """For each row of a report, some of its columns, named as `table.column`."""
     tables = report["tables"]
-    for label in tables[columns[0].partition(".")[0]]:
+    for label in tables[before(columns[0], ".")]:
         places = (column.split(".") for column in columns)
         yield (
             label,
@@ -185,10 +186,10 @@ def main() -> None:
         for name in options.only:
             start = time.process_time()
             text = SECTIONS[name](home)
-            before, opening, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+            head, opening, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
             if opening:
                 after = rest[rest.index("<!-- end -->") :]
-                PAGE.write_text(before + opening + text + after, encoding="utf-8")
+                PAGE.write_text(head + opening + text + after, encoding="utf-8")
             else:
                 print(text)
             print(f"{name}: {time.process_time() - start:.0f} s of CPU", flush=True)

@@ -97,7 +97,7 @@ def running(home: Path, workers: int | None) -> Iterator[tuple[str, psutil.Proce
 
 
 def cpu_seconds(processes: list[psutil.Process]) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+    return sum(times.user + times.system for times in map(psutil.Process.cpu_times, processes))
 
 
 def wrk(url: str, workers: list[psutil.Process], bodies: Path, seconds: int, connections: int) -> Load:

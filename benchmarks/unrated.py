@@ -20,6 +20,7 @@ from accuracy_home import DATA, add_home_option, add_wikipedia
 
 import segue
 from segue.domains.store import add_domain
+from segue.text import before
 
 KINDS = {"films": "film", "music": "music", "books": "book"}
 LAST_RATED_YEAR, LIKED_STARS = 2010, 4
@@ -42,7 +43,7 @@ def by_user(likes: pl.DataFrame, fold: int) -> dict[str, list[str]]:
 
 def lists(home: segue.Home, domain: str, profiles: Likes, top: int, options: argparse.Namespace) -> Likes:
     """Each profile's best items, by their ids."""
-    recommender, label = segue.load(home), options.strategy.partition(":")[0]
+    recommender, label = segue.load(home), before(options.strategy, ":")
     settings = {"top": top, "explain": False, "strategy": label, "adventure": options.adventure}
     return {
         user: [result.item for result in recommender.recommend(domain, like, **settings)]

@@ -28,11 +28,13 @@ class Step:
     def __init__(self, label: str, total: int | None, done: int) -> None:
         self.label, self.total, self.done = label, total, done
         self.running = True
-        self._marks = deque([(time.monotonic(), done)], _RECENT)
+        self._marked = time.monotonic()
+        self._marks = deque([(self._marked, done)], _RECENT)
 
     def advance(self, amount: int) -> None:
         self.done += amount
-        if (now := time.monotonic()) >= self._marks[-1][0] + 1:
+        if (now := time.monotonic()) >= self._marked + 1:
+            self._marked = now
             self._marks.append((now, self.done))
 
     @property

@@ -24,8 +24,9 @@ from segue.cli.common import (
 from segue.cli.live import Name
 from segue.cli.remedies import worded
 from segue.domains import Scale
-from segue.domains.importing.report import DomainReport, counted
+from segue.domains.importing.report import DomainReport
 from segue.errors import Remedies, SegueError
+from segue.text import counted
 
 if TYPE_CHECKING:
     from segue.domains.store import Summary

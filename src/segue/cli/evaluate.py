@@ -169,7 +169,7 @@ def _as_built(home: "Home", grids: Sequence[str]) -> dict[str, Strategy]:
 def _labelled(tuned: Mapping[str, Strategy]) -> dict[str, Strategy]:
     """Under the labels that `segue build --strategy` would give."""
     return {
-        parse(text)[0] if text.lower().endswith(".toml") else text.lower(): each
+        parse(text).label if text.lower().endswith(".toml") else text.lower(): each
         for text, each in tuned.items()
     }
 

@@ -9,8 +9,8 @@ import typer
 from typer import Argument
 
 from segue.cli.common import Encoding, JsonFlag, new_app, note, print_json, printable
-from segue.domains.importing.report import counted
 from segue.storage import Home
+from segue.text import after_last, counted
 
 app = new_app()
 Name = Annotated[str, Argument(metavar="NAME")]
@@ -90,5 +90,5 @@ def store(ctx: typer.Context, url: Annotated[str | None, Argument(metavar="URL")
     if url:
         use_postgres(home, url)
     where = urlsplit(url_of(home))
-    server = where.netloc.rpartition("@")[2]  # with no password
+    server = after_last(where.netloc, "@")  # with no password
     print(printable(f"{where.scheme}://{server}{where.path}" if where.scheme else file_of(home)))

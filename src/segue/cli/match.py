@@ -92,7 +92,7 @@ def _read(path: Path, encoding: str | None) -> "list[Query]":
     import polars as pl
 
     from segue.domains.importing.inputs import Input
-    from segue.domains.importing.items import read_items
+    from segue.domains.importing.items import as_listed, read_listed
     from segue.domains.importing.matches import queries_of
     from segue.storage.tables import ROW, Column, File, Table
 
@@ -106,8 +106,8 @@ def _read(path: Path, encoding: str | None) -> "list[Query]":
         return []
     # Numbering the rows keeps the repeated and the nameless ones.
     rows = rows.rename({name: "#name", ROW: "#number"}).with_columns(pl.col("#number").cast(pl.String))
-    items, _ = read_items(Input(rows, columns={"item": "#number", "title": "#name"}, name=str(path)))
-    return queries_of(items)
+    listed = read_listed(Input(rows, columns={"item": "#number", "title": "#name"}, name=str(path)))
+    return queries_of(as_listed(listed.items))
 
 
 def _look_up(queries: "list[Query]", home: "Home", language: str) -> None:

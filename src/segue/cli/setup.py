@@ -10,6 +10,7 @@ from segue.cli import network
 from segue.cli.common import new_app, note
 from segue.cli.network import ApiUrl, Contact, DumpsUrl, Rate, WikidataUrl, connect, url_option
 from segue.errors import SegueError
+from segue.text import after_last
 
 app = new_app()
 
@@ -74,7 +75,7 @@ def setup(
     domains: list[str | Recipe] = list(only or ())
     if infobox or category:
         subject = infobox[0] if infobox else category
-        name = name or subject.lower().rpartition(":")[2].replace("_", " ").removeprefix("infobox ")
+        name = name or after_last(subject.lower(), ":").replace("_", " ").removeprefix("infobox ")
         domains.append(Recipe(name, infoboxes=infobox or (), category=category, depth=depth))
     elif name:
         raise SegueError("--name is for a domain made with --infobox or --category.")

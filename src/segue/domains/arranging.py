@@ -11,10 +11,9 @@ from segue.domains.domain import Domain, Draft, IdIndex
 from segue.domains.fields import Amounts
 from segue.domains.item import Item
 from segue.domains.listings import Listings
-from segue.domains.ratings import Shard
 from segue.domains.series import makers_of, series_of
 from segue.storage import Ints, Ragged, Strings
-from segue.vocabulary import Vocabulary, split_qualifier
+from segue.vocabulary import Vocabulary, without_qualifier
 
 _MOST_VIEWS = 1e15  # so that a group's sum fits in 64 bits
 
@@ -25,7 +24,7 @@ def tell_apart(drafts: Sequence[Draft], vocabulary: Vocabulary) -> list[Draft]:
     names: dict[str, set[str]] = defaultdict(set)  # by kind: titles, and names with or without a qualifier
     for draft in drafts:
         for item in draft.items:
-            names[draft.about.kind].update((item.title, name := item.name, split_qualifier(name)[0]))
+            names[draft.about.kind].update((item.title, name := item.name, without_qualifier(name)))
 
     def is_shared(name: str, kind: str) -> bool:
         if name in articles or any(name in taken for other, taken in names.items() if other != kind):
@@ -59,9 +58,6 @@ def lay_out(
     )
     tag_names = sorted({tag for item in items for tag in item.tags})
     tag_number = {tag: number for number, tag in enumerate(tag_names)}
-    likes: Ints = np.zeros(len(items), np.int64)
-    if draft.ratings is not None:
-        likes = sum(draft.ratings.map(_count_likes), likes)
     return Domain(
         draft.name,
         ids=Strings.of(item.ids[0] if item.ids else item.name for item in items),
@@ -83,7 +79,7 @@ def lay_out(
         descriptions=Strings.of(
             _description(i, own, vocabulary) for i, own in zip(items, found, strict=True)
         ),
-        likes=likes,
+        likes=draft.ratings.totals().likes if draft.ratings else np.zeros(len(items), np.int64),
         tag_names=Strings.of(tag_names),
         listings=listings,
         by_identifier=IdIndex.of([item.identifiers for item in items]),
@@ -94,10 +90,6 @@ def lay_out(
         attributes=draft.attributes,
         taggers=[user for item in items for user in item.taggers or [""] * len(item.tags)],
     )
-
-
-def _count_likes(shard: Shard) -> Ints:
-    return shard.load().likes()
 
 
 def _given_series(listings: Listings, size: int) -> list[str]:

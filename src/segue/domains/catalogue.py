@@ -13,7 +13,13 @@ from segue.encoding import Encoder
 from segue.errors import UnknownNameError
 from segue.matching.names import index_titles, parse_name
 from segue.storage import Arrays, Ints, Part, PartWriter, prefixed, scoped
-from segue.vocabulary import NameIndex, Vocabulary, clean_title, split_qualifier
+from segue.vocabulary import (
+    NameIndex,
+    Vocabulary,
+    clean_title,
+    qualifier_of,
+    without_qualifier,
+)
 from segue.vocabulary.graph import open_trie
 
 
@@ -128,14 +134,14 @@ class Catalogue:
 
     def titled(self, title: str) -> list[int]:
         """The nodes of the items that have exactly this title."""
-        namesakes = dict.fromkeys(self.names.named(split_qualifier(title)[0]))
+        namesakes = dict.fromkeys(self.names.named(without_qualifier(title)))
         return [n for n in namesakes if any(domain.title(item) == title for domain, item in self.listings(n))]
 
     def label(self, domain: Domain, item: int) -> str:
         """What to print so that it can be typed back: the title, unless that may mean another item."""
         title, node = domain.title(item), int(domain.nodes[item])
         meanings = {node, *self.titled(title)}
-        if not split_qualifier(title)[1]:
+        if not qualifier_of(title):
             meanings.update(self.names.named(parse_name(title).title))
         if (named := self.exact(title)) is not None and self.is_item[named]:
             meanings.add(named)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import polars as pl
 
-from segue.domains.importing.report import counted
 from segue.errors import DamagedError
 from segue.storage import Home
 from segue.storage.atomic import atomic_write, read_bytes
 from segue.storage.ownership import token
+from segue.text import counted
 
 _FOLDER = "corrections"
 _COPY = ".copy"

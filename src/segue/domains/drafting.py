@@ -10,13 +10,13 @@ from segue.domains.domain import Basis, Draft
 from segue.domains.erasing import apply_erasures
 from segue.domains.importing.listing import cells_of, embedding_length, embeddings_of
 from segue.domains.importing.matches import merge_items
-from segue.domains.importing.report import counted
 from segue.domains.importing.shards import Layer, StoredShard, write_ratings
 from segue.domains.layout import StoredDomain
 from segue.domains.live.feed import as_ratings
 from segue.domains.ratings import Ratings, Shard, Shards, shard_parts
 from segue.storage import Edit, Ints
 from segue.storage.threads import Mapper
+from segue.text import counted
 from segue.vocabulary import Vocabulary
 
 

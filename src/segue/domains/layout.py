@@ -28,13 +28,14 @@ from segue.domains.importing.items import as_listed
 from segue.domains.importing.listing import with_changes
 from segue.domains.importing.matches import match_items
 from segue.domains.importing.shards import Layer, StoredShard, shard_count
-from segue.domains.listings import Changes, column_key
+from segue.domains.listings import Changes
 from segue.domains.live.store import LiveStore
 from segue.domains.ratings import Span, shard_parts
 from segue.errors import DamagedError, SegueError, UnknownNameError
 from segue.matching.identifiers import IdentifierCache
 from segue.matching.records import EDITION
 from segue.storage import Edit, Home, Part, Snapshot
+from segue.text import heading_key
 from segue.vocabulary import Vocabulary
 
 FORMAT = 1
@@ -51,10 +52,6 @@ def write_frame(edit: Edit, key: str, frame: pl.DataFrame, **meta: Any) -> None:
 
 def read_frame(part: Part) -> pl.DataFrame:
     return pl.read_parquet(part.arrays["table"].tobytes())
-
-
-def vocabulary_in(snapshot: Snapshot) -> Vocabulary | None:
-    return Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None
 
 
 def matched_against(items: pl.DataFrame, vocabulary: Vocabulary | None, home: Home) -> list[str | int]:
@@ -128,10 +125,10 @@ class StoredDomain:
         listed = set(self.imported["item"])
         filled = [cells.name for cells in self.imported if cells.dtype != pl.List and cells.count()]
         filled += [name for name in ("tags", "embedding") if self.imported[name].list.len().sum()]
-        restated = set(map(column_key, [*filled, *self.meta.get("headings", ())]))
+        restated = set(map(heading_key, [*filled, *self.meta.get("headings", ())]))
 
         def standing(cells: Mapping[str, Cell]) -> dict[str, Cell]:
-            return {name: cell for name, cell in cells.items() if column_key(name) not in restated}
+            return {name: cell for name, cell in cells.items() if heading_key(name) not in restated}
 
         return {item: standing(cells) if item in listed else dict(cells) for item, cells in earlier.items()}
 

@@ -27,6 +27,7 @@ from segue.domains.fields import (
 from segue.domains.item import Item
 from segue.errors import SegueError, UnknownNameError
 from segue.storage import Arrays, Ints, Mask, Strings, prefixed, scoped
+from segue.text import heading_key, shown
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=")
 SHOWN = ("item", "title", "article", "url", "creator", "text", "alias", "group", "year", "tags")
@@ -34,13 +35,7 @@ SHOWN = ("item", "title", "article", "url", "creator", "text", "alias", "group",
 Changes = Mapping[str, Mapping[str, Cell]]
 """New cells, by an item's id and then by column."""
 
-_QUOTED = 60  # characters of a cell in a message
 _EXPECTED = {"number": "a number", "date": "a date such as 2024-01-31", "boolean": "true or false"}
-
-
-def column_key(name: str) -> str:
-    """`In Stock`, `in_stock` and `inStock` are one column."""
-    return "".join(filter(str.isalnum, name.casefold())) or name
 
 
 class _Patch:
@@ -115,7 +110,7 @@ class Listings:
         return len(self.items)
 
     def __contains__(self, name: str) -> bool:
-        return column_key(name) in self._columns
+        return heading_key(name) in self._columns
 
     @property
     def names(self) -> list[str]:
@@ -137,7 +132,7 @@ class Listings:
         """The column that a heading or a role names."""
         if name not in self:
             raise UnknownNameError.among("column", name, self.names)
-        return self._columns[column_key(name)]
+        return self._columns[heading_key(name)]
 
     def is_private(self, name: str) -> bool:
         return name in self and self.column(name) not in SHOWN
@@ -187,7 +182,7 @@ class Listings:
         """Refuse what is not of the column's kind."""
         kind = self.kind(name)
         if kind is not None and kind in _EXPECTED and math.isnan(amount(kind, text)):
-            raise SegueError(f"The column {name} takes {_EXPECTED[kind]}, and not {text[:_QUOTED]!r}.")
+            raise SegueError(f"The column {name} takes {_EXPECTED[kind]}, and not {shown(text)}.")
 
     def changed(self, changes: Changes) -> Listings:
         """The same listings with these cells, and those that are new. A new id comes with its cell `item`."""
@@ -246,8 +241,8 @@ class Listings:
 
     @cached_property
     def _columns(self) -> dict[str, str]:
-        by_heading = {column_key(heading): column for column, heading in self.headings.items()}
-        return {column_key(column): column for column in self.headings} | by_heading
+        by_heading = {heading_key(heading): column for column, heading in self.headings.items()}
+        return {heading_key(column): column for column in self.headings} | by_heading
 
     @cached_property
     def _built(self) -> int:

@@ -6,10 +6,10 @@ from math import inf
 
 import polars as pl
 
-from segue.domains.ratings import NO_VERDICT, Scale, Span, weigh
+from segue.domains.ratings import NO_VERDICT, USUAL_TOPS, Scale, Span, weigh
 from segue.storage import Floats, Ints
 from segue.storage.tables import ROW, Column, Table, TableError
-from segue.storage.tables.columns import heading_key, shown
+from segue.text import heading_key, shown
 
 # Headings, as `heading_key` spells them. Of several in one table, the earliest here is taken.
 _OUT_OF = r"(?:outof|0|1|0to|1to)?(?P<top>5|10|20|100)"
@@ -49,7 +49,6 @@ _VERDICT = (
 )
 _NUMBERING = re.compile(r"(?i:(?:^|[\W_])(?:id|index|position|rank|row|no|#|unnamed: \d+))\.?$|[a-z]I[Dd]$")
 
-_USUAL_TOPS = (5, 10, 20, 100)
 _LOW_MEAN = 0.3  # as a share of the highest: stars lie above it, and counts below
 _MANY = 100  # among this many ratings, someone has given the top one
 
@@ -166,7 +165,7 @@ class Spread:
         if self.signs or (self.low == self.high and not self.zeros):
             return "likes"
         mean = self.total / (self.count - self.zeros)
-        bottom_heavy = self.high > min(_USUAL_TOPS) and mean < _LOW_MEAN * self.high
+        bottom_heavy = self.high > min(USUAL_TOPS) and mean < _LOW_MEAN * self.high
         return "counts" if self.low > 0 and (self.high > _HIGHEST or bottom_heavy) else "stars"
 
     def zero_is_unrated(self, scale: Scale) -> bool:
@@ -180,7 +179,7 @@ class Spread:
         if scale != "stars":
             return (self.low, self.high)
         guess = self.count < _MANY and self.low > 0 and self.high > 1
-        tops = [_stated_top(heading), *(_USUAL_TOPS if guess else ())]
+        tops = [_stated_top(heading), *(USUAL_TOPS if guess else ())]
         return (self.low, next((top for top in tops if top and top >= self.high), self.high))
 
 

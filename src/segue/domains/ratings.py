@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import chain
 from operator import add
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,7 @@ INDIFFERENT = 0.5
 """The share of the top of a scale at which stars turn from dislike to like."""
 FULL_LIKE = 0.8
 """The share from which they are a plain like: people differ more in how they use the top than in taste."""
+USUAL_TOPS = (5, 10, 20, 100)  # of scales of stars
 MOST_SHARDS = 4096
 LARGEST_RATING = 1e20  # so that sums of them fit in 32-bit floats
 
@@ -91,6 +92,18 @@ def weigh(values: Floats, offsets: Ints, scale: Scale, span: Span) -> Floats:
     return np.where(values > 0, np.float32(1), np.float32(-1))
 
 
+class ItemRatings(NamedTuple):
+    """Some ratings, without who gave them."""
+
+    items: Ints
+    values: Floats
+    times: Ints | None
+
+    def take(self, places: Ints | slice) -> ItemRatings:
+        times = None if self.times is None else self.times[places]
+        return ItemRatings(self.items[places], self.values[places], times)
+
+
 @dataclass(frozen=True)
 class Ratings:
     """All the ratings of some members. `items` has a sorted row of distinct items for each member."""
@@ -138,10 +151,13 @@ class Ratings:
         member = bisect_left(self.users, user)
         return member if member < len(self.users) and self.users[member] == user else None
 
-    def of_member(self, member: int) -> tuple[Ints, Floats, Ints | None]:
-        """Their items, values and times."""
+    def of_member(self, member: int) -> ItemRatings:
         own = slice(*self.items.offsets[member : member + 2].tolist())
-        return self.items.values[own], self.values[own], None if self.times is None else self.times[own]
+        return ItemRatings(self.items.values, self.values, self.times).take(own)
+
+    def raters(self) -> Ints:
+        """The member behind each rating."""
+        return np.arange(len(self.items), dtype=np.int64).repeat(self.items.lengths())
 
     def select(self, members: Mask) -> Ratings:
         """The ratings of some of the members."""
@@ -195,6 +211,17 @@ class Shard(Protocol):
     def load(self) -> Ratings: ...
 
 
+class Totals(NamedTuple):
+    likes: Ints  # by item
+    members: int
+    ratings: int
+
+
+def _totals_of(shard: Shard) -> Totals:
+    ratings = shard.load()
+    return Totals(ratings.likes(), len(ratings.users), len(ratings.values))
+
+
 @dataclass(frozen=True)
 class Shards:
     """A whole community, in one or more shards.
@@ -208,6 +235,9 @@ class Shards:
 
     def map(self, function: Callable[[Shard], T]) -> Iterable[T]:
         return self.mapper(function, self.shards)
+
+    def totals(self) -> Totals:
+        return Totals(*add_up(self.map(_totals_of)))
 
     def whole(self) -> Ratings:
         """Every rating in this process's memory, for strategies that cannot work shard by shard."""

@@ -10,11 +10,12 @@ from segue.domains.corrections import save_corrections
 from segue.domains.importing.items import NO_ARTICLE
 from segue.domains.importing.matches import count_matches
 from segue.domains.importing.report import MatchCounts
-from segue.domains.layout import StoredDomain, vocabulary_in
+from segue.domains.layout import StoredDomain
 from segue.errors import SegueError
 from segue.storage import Home, HomeLike, Snapshot
 from segue.storage.tables import ROW, Column, Source, Table, TableError, write_table
-from segue.storage.tables.columns import shown
+from segue.text import shown
+from segue.vocabulary.graph import stored_vocabulary
 
 _CORRECTIONS = [Column("item", type="id"), Column("article"), Column("status", required=False)]
 
@@ -30,7 +31,7 @@ def review_domain(home: HomeLike, name: str, *, everything: bool = False) -> pl.
 
     def read(snapshot: Snapshot) -> pl.DataFrame:
         domain = StoredDomain(snapshot, name)
-        return domain.items.hstack(domain.matches(vocabulary_in(snapshot)))
+        return domain.items.hstack(domain.matches(stored_vocabulary(snapshot)))
 
     rows = Home(home).read(read)
     if not everything:
@@ -70,7 +71,7 @@ def correct_domain(home: HomeLike, name: str, corrections: Source) -> Corrected:
         chosen = _chosen(domain, table)
         domain.items = domain.items.with_columns(correction=chosen.fill_null(domain.items["correction"]))
         edit.afterwards.append(partial(save_corrections, domain.items, domain.home, domain.name))
-        matches = domain.matches(vocabulary_in(edit))
+        matches = domain.matches(stored_vocabulary(edit))
     unknown = matches["found"].filter((matches["status"] != "matched") & (chosen != NO_ARTICLE))
     return Corrected(chosen.count(), unknown.to_list(), count_matches(matches))
 
@@ -83,7 +84,7 @@ def _chosen(domain: StoredDomain, table: Table) -> pl.Series:
     rows = rows.select("item", ROW, chosen=pl.col("article").fill_null(emptied)).drop_nulls("chosen")
     for item, row, _ in rows.join(domain.items, on="item", how="anti").sort(ROW).head(1).rows():
         raise table.error(row, f"{domain.name} has no item {shown(item)}. Keep the ids of the review.")
-    listed = domain.items.hstack(domain.matches(vocabulary_in(domain.snapshot)))
+    listed = domain.items.hstack(domain.matches(stored_vocabulary(domain.snapshot)))
     both = listed.join(rows.unique("item", keep="last"), on="item", how="left", maintain_order="left")
     chosen = pl.col("chosen")
     is_change = chosen.ne_missing(_current_article()) & chosen.ne_missing(pl.col("correction"))

@@ -16,13 +16,14 @@ import numpy as np
 from segue.domains.domain import Domain
 from segue.domains.item import Item
 from segue.matching.names import parse_name
-from segue.matching.names.spellings import SAME_NUMBER
+from segue.matching.names.parsing import title_key
+from segue.matching.names.people import NAME_SUFFIX, NOBODY
+from segue.matching.names.spellings import NUMBERS
 from segue.storage import Ints
-from segue.vocabulary import Vocabulary, fold, split_qualifier
+from segue.text import before
+from segue.vocabulary import Vocabulary, fold, without_qualifier
 
 _CREDITS = re.compile(r"\s*(?:[;/|&]|\band\b|\bwith\b)\s*")
-_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|PhD|MD)\b\.?")
-_NOBODY = ("unknown", "anonymous", "various", "various artists")
 _BY_CATEGORY = re.compile(
     r"(?:Films directed|Novels|Novellas|Books|Plays|Works|Short story collections) by ([A-Z].+)"
 )
@@ -50,7 +51,6 @@ _GOES_ON = re.compile(
     r"\b(?:Returns?|Revenge|Resurrection|Rise|Sequel|Next|Again|Beginning|Reloaded|Unleashed)\b"
 )
 _ADVENTURE = re.compile(r"(?!The )((?:[A-Z]\w+ ){2})(?:and|&) the .+")
-_LEADING = re.compile(r"(?i)^(?:the|an?) ")
 _LAST_SEQUEL = 10  # higher numbers are those of an Apollo or a Fahrenheit
 _YEARS_APART = 15  # a subtitled namesake after a longer pause is more often a remake or a documentary
 _PATTERN = 3  # titles that start alike are no longer chance
@@ -67,8 +67,8 @@ class _Volume(NamedTuple):
 
 def first_creator(text: str) -> str:
     """`Frank Herbert` from `Herbert, Frank` or `Frank Herbert, Brian Herbert`. `Various` is nobody."""
-    credit = _SUFFIX.sub("", split_qualifier(text.strip())[0])
-    if credit.lower() in _NOBODY:
+    credit = NAME_SUFFIX.sub("", without_qualifier(text.strip()))
+    if credit.lower() in NOBODY:
         return ""
     first, *others = _CREDITS.split(credit, maxsplit=1)
     first, *parts = (part.strip() for part in first.split(","))
@@ -121,7 +121,7 @@ def _credit(article: int | None, vocabulary: Vocabulary) -> str:
         if named := _BY_CATEGORY.fullmatch(vocabulary.category_names[category]):
             return named[1]
     summary = vocabulary.summary(article)
-    title = split_qualifier(vocabulary.title(article))[0]
+    title = without_qualifier(vocabulary.title(article))
     _, is_titled, after = summary.partition(title)
     if is_titled and (named := _BY_TITLE.match(after)):
         return named[1]
@@ -136,11 +136,11 @@ def series_of(items: Sequence[Item], given: Sequence[str], makers: Ints, kind: s
     for number, item in enumerate(items):
         title = item.title or item.name
         bracket = _BRACKETED.search(title) if "(" in title else None
-        if label := given[number] or (bracket[1].partition(";")[0] if bracket else ""):
+        if label := given[number] or (before(bracket[1], ";") if bracket else ""):
             placed = _PLACED.fullmatch(label)
             maker = None if given[number] else makers.item(number)  # many an author has a `Legacy`
             name, place = (placed["name"], float(placed["place"])) if placed else (label, 0)
-            found[_key(name), maker].append(_Volume(number, place, item.year))
+            found[title_key(name), maker].append(_Volume(number, place, item.year))
         else:
             titles[number] = title
     groups = [group if any(v.place for v in group) else _by_year(group) for group in found.values()]
@@ -152,10 +152,6 @@ def series_of(items: Sequence[Item], given: Sequence[str], makers: Ints, kind: s
             series[volume.item] = number
             volumes[volume.item] = volume.place if volume.place % 1 == 0 else 0  # not a tale between two
     return series, volumes
-
-
-def _key(title: str) -> str:
-    return fold(_LEADING.sub("", title))
 
 
 @dataclass
@@ -211,7 +207,7 @@ def _sequels(
     families: dict[tuple[str, int], _Family] = defaultdict(_Family)
 
     def key(item: int, title: str) -> tuple[str, int]:
-        return _key(title), makers.item(item) if kind == "book" else -1
+        return title_key(title), makers.item(item) if kind == "book" else -1
 
     whole = {item: key(item, name.title) for item, name in names.items()}
     known = set(whole.values())
@@ -246,10 +242,9 @@ def _place(word: str, *, worded: bool) -> int:
     """`2`, `II` or, after a word such as `Part`, `Two` and `I`."""
     if worded and word == "I":
         return 1
-    spellings = SAME_NUMBER.get(word.lower())
-    if not spellings or not (worded or word.isdigit() or word.isupper()):
+    place = NUMBERS.get(word.lower())
+    if not place or not (worded or word.isdigit() or word.isupper()):
         return 0
-    place = int(spellings[0])
     return place if place <= _LAST_SEQUEL and (worded or (place > 1 and word != "X")) else 0
 
 

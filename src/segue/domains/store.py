@@ -22,7 +22,7 @@ from segue.domains.importing.items import NO_ARTICLE
 from segue.domains.importing.matches import count_matches, queries_of
 from segue.domains.importing.reading import DomainImporter
 from segue.domains.importing.report import AppendReport, DomainReport, MatchCounts
-from segue.domains.layout import StoredDomain, known_name, vocabulary_in
+from segue.domains.layout import StoredDomain, known_name
 from segue.domains.live import StoreError
 from segue.domains.live.store import LiveStore
 from segue.domains.ratings import Scale
@@ -32,9 +32,10 @@ from segue.errors import SegueError, UnknownNameError
 from segue.matching import Query, kind_name
 from segue.storage import Home, HomeLike, Snapshot
 from segue.storage.tables import Source
-from segue.storage.tables.columns import shown
 from segue.storage.threads import Mapper
+from segue.text import shown
 from segue.vocabulary import Vocabulary
+from segue.vocabulary.graph import stored_vocabulary
 
 Given = Input | Source
 
@@ -160,7 +161,7 @@ def load_drafts(
 
 def list_domains(home: HomeLike = None) -> list[Summary]:
     def read(snapshot: Snapshot) -> list[Summary]:
-        vocabulary = vocabulary_in(snapshot)
+        vocabulary = stored_vocabulary(snapshot)
         domains = [StoredDomain(snapshot, name) for name in snapshot.under("domain")]
         return [Summary(d.name, d.about, count_matches(d.matches(vocabulary))) for d in domains]
 

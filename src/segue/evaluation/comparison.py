@@ -20,6 +20,7 @@ from segue.evaluation.trials import BASELINE, Strategies, Trial, labelled
 from segue.evaluation.tuning import Grid, choose_best, variants
 from segue.strategies import parse
 from segue.strategies.popular import Popular
+from segue.text import before
 
 LONG_LIST = 200  # the list that coverage is measured on
 TOP_RANK_BAR = 10
@@ -46,7 +47,7 @@ def evaluate(
     the training data. Differences are measured `against` one strategy. `sweep` adds other adventures.
     """
     chosen = labelled(strategies or list(tune))
-    chosen |= {name: parse(name)[1] for name in (*tune, against) if name not in chosen}
+    chosen |= {name: parse(name).strategy for name in (*tune, against) if name not in chosen}
     candidates = {label: variants(chosen[label], grid) for label, grid in tune.items()}
     split, tried = protocol.split(catalogue, settings), Rows()
     if candidates:
@@ -73,7 +74,7 @@ def evaluate(
         raise CannotServeError(f"{split.title}: {next(iter(trial.unserved.values()))}", "no-evidence")
 
     qualities = Qualities(split.train, split.target)
-    best_first = dict(sorted(results.items(), key=lambda pair: -pair[1].mean("ndcg")))
+    best_first = {row: results[row] for row in sorted(results, key=lambda row: -results[row].mean("ndcg"))}
     swept = {f"{label} at {level}": row for label, rows in sweeps.items() for level, row in rows.items()}
     tables = {
         "accuracy": Figures(
@@ -131,7 +132,7 @@ def _ranks(split: Split, outcome: Performance, top: int) -> dict[str, Cell]:
 
 
 def _differences(outcomes: Mapping[str, Performance], against: str, settings: Settings) -> Figures:
-    base = next((o for label, o in outcomes.items() if label.partition(" via ")[0] == against), None)
+    base = next((o for label, o in outcomes.items() if before(label, " via ") == against), None)
     rows: Rows = {
         label: {n: metrics.bootstrap(outcome.each(n) - base.each(n), seed=settings.seed) for n in _COMPARED}
         for label, outcome in outcomes.items()

@@ -42,13 +42,8 @@ def choose(users: Iterable[str], settings: Settings) -> list[str]:
     return ordered[settings.fold :: FOLDS][: settings.users]
 
 
-def owners(ratings: Ratings) -> Ints:
-    """The member behind each rating."""
-    return np.arange(len(ratings.items)).repeat(ratings.items.lengths())
-
-
 def count_by_member(ratings: Ratings, counted: Mask) -> Ints:
-    return np.bincount(owners(ratings)[counted], minlength=len(ratings.items))
+    return np.bincount(ratings.raters()[counted], minlength=len(ratings.items))
 
 
 def like_at_least(count: int, ratings: Ratings) -> Mask:
@@ -86,14 +81,9 @@ def given_by(ratings: Ratings, users: Collection[str]) -> Mask:
 
 
 def _member(ratings: Ratings, row: int) -> Ratings:
-    start, end = ratings.items.offsets[row : row + 2]
-    return replace(
-        ratings,
-        users=Strings.of([ratings.users[row]]),
-        items=Ragged(np.array([0, end - start]), ratings.items[row]),
-        values=ratings.values[start:end],
-        times=None if ratings.times is None else ratings.times[start:end],
-    )
+    own, user = ratings.of_member(row), Strings.of([ratings.users[row]])
+    items = Ragged(np.array([0, len(own.items)]), own.items)
+    return replace(ratings, users=user, items=items, values=own.values, times=own.times)
 
 
 def select(ratings: Ratings, kept: Mask) -> Ratings:

@@ -24,6 +24,7 @@ from segue.evaluation.settings import DEFAULTS, Settings
 from segue.recommender import Recommender, Request
 from segue.recommender.plan import Plan
 from segue.storage import Arrays, Floats, Ints, Mask, top_indices
+from segue.storage.threads import batched
 from segue.strategies import Model, Query, Strategy
 from segue.strategies.helpers.ranking import liked_part, own_items
 from segue.strategies.user_knn import UserKnnModel
@@ -108,7 +109,7 @@ def run(
 ) -> Performance:
     """Score a split, or raise `CannotServeError` if no test user is served. `full` also judges ratings."""
     judge = _Judge(fitted, split, settings, route, full)
-    chunks = [split.cases[at : at + _CHUNK_USERS] for at in range(0, len(split.cases), _CHUNK_USERS)]
+    chunks = list(batched(split.cases, _CHUNK_USERS))
     people = list(chain.from_iterable(settings.mapper(judge.all, chunks)))
     if people[0].refusal and all(person.refusal for person in people):
         raise people[0].refusal

@@ -9,7 +9,7 @@ import numpy as np
 
 from segue.domains import Catalogue, Domain, Ratings, Shard
 from segue.evaluation.members import UntestableError, given_by, select
-from segue.storage import Ints, Mask, Ragged, Strings
+from segue.storage import Mask, Ragged, Strings
 from segue.vocabulary import Vocabulary
 
 
@@ -62,21 +62,16 @@ def _without_ratings(domain: Domain, hidden: Hidden) -> Domain:
     if domain.ratings is None:
         return domain
     shards = replace(domain.ratings, shards=[_TrainingShard(each, hidden) for each in domain.ratings.shards])
-    likes, members, ratings = zip(*shards.map(_totals), strict=True)
-    if not sum(ratings):
+    likes, members, ratings = shards.totals()
+    if not ratings:
         raise UntestableError(f"{domain.name} would have no ratings left to learn from.", "few-ratings")
     return replace(
         domain,
         ratings=shards,
-        likes=np.sum(likes, axis=0),
-        about=replace(domain.about, members=sum(members), ratings=sum(ratings)),
+        likes=likes,
+        about=replace(domain.about, members=members, ratings=ratings),
         attributes={user: facts for user, facts in domain.attributes.items() if user not in hidden.users},
     )
-
-
-def _totals(shard: Shard) -> tuple[Ints, int, int]:
-    ratings = shard.load()
-    return ratings.likes(), len(ratings.users), len(ratings.values)
 
 
 def _without_tags(domain: Domain, users: Collection[str], vocabulary: Vocabulary) -> Domain:

@@ -31,14 +31,14 @@ def load_catalogue(home: HomeLike = None, *, mapper: Mapper = map) -> Catalogue:
 
     `mapper` runs the work on shards of ratings, in splitting and in fitting.
     """
-    from segue.domains.layout import vocabulary_in
     from segue.domains.store import load_drafts
+    from segue.vocabulary.graph import stored_vocabulary
 
     def read(snapshot: Snapshot) -> Catalogue:
         if not snapshot.under("domain"):
             message = "There is nothing to evaluate: the starter catalogue has no ratings."
             raise SegueError(message, "nothing-to-build")
-        vocabulary = vocabulary_in(snapshot) or _empty_vocabulary(Home(home))
+        vocabulary = stored_vocabulary(snapshot) or _empty_vocabulary(Home(home))
         drafts = load_drafts(snapshot, vocabulary, mapper=mapper)
         return Catalogue.of(vocabulary, drafts, encoder_in(snapshot, mapper))
 

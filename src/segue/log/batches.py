@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from segue.log.events import Event
 from segue.storage import Ints
+from segue.storage.threads import batched
 
 BATCH = 8_000  # events
 OWN_FIELDS = Event._fields[Event._fields.index("stance") :]  # the others describe an event's subject
@@ -44,8 +44,7 @@ def in_batches(events: Iterable[Event]) -> Iterator[EventTable]:
     if isinstance(events, EventTable):
         yield from (events.part(slice(start, start + BATCH)) for start in range(0, len(events), BATCH))
         return
-    remaining = iter(events)
-    while batch := list(islice(remaining, BATCH)):
+    for batch in batched(events, BATCH):
         fields, defaults = _by_field(batch), Event._field_defaults
         columns = {
             name: fields[name] for name in OWN_FIELDS if fields[name].count(defaults[name]) < len(batch)

@@ -12,11 +12,11 @@ from segue.errors import SegueError, UnknownNameError
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_GROUPS = {"weekend": (5, 6), "weekday": (0, 1, 2, 3, 4), "workday": (0, 1, 2, 3, 4)}
-_DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
-_AGO = re.compile(r"(\d{1,4}) ?(d|w|m|y)(?:ays?|eeks?|onths?|ears?)?(?: ago)?")
+_DATE = re.compile(r"(?P<year>\d{4})(?:[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?)?")
+_AGO = re.compile(r"(?P<count>\d{1,4}) ?(?P<unit>d|w|m|y)(?:ays?|eeks?|onths?|ears?)?(?: ago)?")
 _AGO_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _POSITION = re.compile(r"([-+]?\d+(?:\.\d+)?)°?\s*[,; ]\s*([-+]?\d+(?:\.\d+)?)°?")
-_RADIUS = re.compile(r"(\d*\.?\d+)\s*(km|m|mi|)")
+_RADIUS = re.compile(r"(?P<length>\d*\.?\d+)\s*(?P<unit>km|m|mi|)")
 _KILOMETRES = {"": 1, "km": 1, "m": 0.001, "mi": 1.609344}
 
 
@@ -91,9 +91,9 @@ class Context:
         if self.radius is None:
             return None
         given = _RADIUS.fullmatch(str(self.radius).lower())
-        if not given or not 0 < float(given[1]) < inf:
+        if not given or not 0 < float(given["length"]) < inf:
             raise SegueError(f"{self.radius!r} is not a radius. Write it as 10 (kilometres), 500m or 3mi.")
-        return float(given[1]) * _KILOMETRES[given[2]]
+        return float(given["length"]) * _KILOMETRES[given["unit"]]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -115,13 +115,14 @@ def _period(text: str) -> tuple[float, float]:
     """The first and last second of a year, month or day, or else one moment twice, on the local clock."""
     try:
         if ago := _AGO.fullmatch(text.lower()):
-            start = datetime.now() - timedelta(days=int(ago[1]) * _AGO_DAYS[ago[2]])
+            start = datetime.now() - timedelta(days=int(ago["count"]) * _AGO_DAYS[ago["unit"]])
         elif date := _DATE.fullmatch(text):
             year, month, day = (int(part or 1) for part in date.groups())
             start = datetime(year, month, day)
-            last_month = month if date[2] else 12
-            last_day = day if date[3] else monthrange(year, last_month)[1]
-            return _clock_seconds(start), _clock_seconds(datetime(year, last_month, last_day, 23, 59, 59))
+            last_month = month if date["month"] else 12
+            _, length = monthrange(year, last_month)
+            end = datetime(year, last_month, day if date["day"] else length, 23, 59, 59)
+            return _clock_seconds(start), _clock_seconds(end)
         else:
             start = datetime.fromisoformat(text)
             start = start.astimezone() if start.tzinfo else start

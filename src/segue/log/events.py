@@ -6,6 +6,8 @@ from enum import IntEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from segue.text import before
+
 DAY = 86_400
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FEEDBACK = "feedback"  # the source of likes, dislikes and "seen"
@@ -74,5 +76,7 @@ def moment(seconds: int) -> datetime:
 
 def iso_time(seconds: int, precision: Precision) -> str:
     """ISO 8601, saying no more than is known: a date, a zoneless time, or a time in UTC."""
-    text = moment(seconds).isoformat()[:19]
-    return (f"{text}Z", text[:10], text)[precision]
+    reading = moment(seconds).isoformat().removesuffix("+00:00")
+    if precision == Precision.DAY:
+        return before(reading, "T")
+    return f"{reading}Z" if precision == Precision.SECOND else reading

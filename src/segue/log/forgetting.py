@@ -109,9 +109,9 @@ def _outside(context: Context) -> Callable[[int, Precision], bool]:
 
 def _title(view: View, catalogue: Catalogue, text: str) -> str:
     """What a text means. The log's own names come first, however a catalogue would read them."""
-    key, names = fold(text), view.store.names.meanings()
-    meanings = {article for _, _, article in names if article and fold(article) == key}
-    meanings = meanings or {article or text for _, name, article in names if fold(name) == key}
+    key, names = fold(text), view.store.names.meanings().values()
+    meanings = {article for _, article in names if article and fold(article) == key}
+    meanings = meanings or {article or text for name, article in names if fold(name) == key}
     if len(set(map(fold, meanings))) > 1:
         raise SegueError(f"{text!r} could be any of: {', '.join(sorted(meanings))}. Say which to forget.")
     if meanings:
@@ -123,7 +123,8 @@ def _title(view: View, catalogue: Catalogue, text: str) -> str:
 
 def _about(view: View, catalogue: Catalogue, keys: set[str]) -> Mask:
     """The events whose names mean these articles, or are theirs. Failing those, any with such a title."""
-    meant = {number for number, name, article in view.store.names.meanings() if fold(article or name) in keys}
+    names = view.store.names.meanings()
+    meant = {number for number, name in names.items() if fold(name.article or name.text) in keys}
     for name, items in view.store.names.same_items(catalogue).items():
         if all(fold(catalogue.name(item)) in keys for item in items):
             meant.add(name)

@@ -29,7 +29,7 @@ def descriptive_titles(view: View, chosen: Mask) -> list[tuple[str, float]]:
     described = view.store.subjects.described(subjects)
     weights: dict[str, float] = {}
     for subject in subjects:
-        title, *_ = described[subject]
+        title = described[subject].title
         if len(title.split()) >= _FEWEST_WORDS and len(weights) < MOST_TITLES:
             weights.setdefault(title, float(np.log1p(counts[subject])))
     return [(title, weight / sum(weights.values())) for title, weight in weights.items()]

@@ -38,8 +38,10 @@ _WORKS = {
     "board game": "board game",
     "item": "",
 }
-_FILM_PAGE = re.compile(r"https?://(?:\w+\.)?(?:imdb\.com/(?:\w\w/)?title/(tt\d+)|letterboxd\.com/film/)")
-_FILM_TITLE = re.compile(r"\u200e?(.+?) \((TV [\w ]*Series )?(\d{4})")
+_FILM_PAGE = re.compile(
+    r"https?://(?:\w+\.)?(?:imdb\.com/(?:\w\w/)?title/(?P<id>tt\d+)|letterboxd\.com/film/)"
+)
+_FILM_TITLE = re.compile(r"\u200e?(?P<name>.+?) \((?P<series>TV [\w ]*Series )?(?P<year>\d{4})")
 _ARTIST_PAGE = re.compile(r"https?://(?:www\.)?last\.fm/(?:\w\w/)?music/([^/?#+][^/?#]*)")
 
 
@@ -54,7 +56,8 @@ def names_of(event: Event) -> Iterator[tuple[Name, Role]]:
         for artist in event.details.get("all_artists", ())[1:]:
             yield Name("music", artist), Role.CREATOR
     elif event.kind == "episode":  # matched by its own title, it would turn into an unrelated film
-        yield Name("tv", event.title.rpartition(": ")[0] or event.title), Role.SUBJECT
+        series, _, _ = event.title.rpartition(": ")
+        yield Name("tv", series or event.title), Role.SUBJECT
     elif event.kind in _WORKS:
         kind, alias = _WORKS[event.kind], event.details.get("original_title", "")
         yield Name(kind, event.title, event.creator, event.year or 0, event.identifier, alias), Role.SUBJECT
@@ -83,8 +86,8 @@ def _page_subject(event: Event) -> Name | None:
     if ARTICLE_URL.match(event.url):
         return Name("article", clean_title(event.url))
     if (site := _FILM_PAGE.match(event.url)) and (title := _FILM_TITLE.match(event.title)):
-        identifier = f"imdb:{site[1]}" if site[1] else ""
-        return Name("tv" if title[2] else "film", title[1], "", int(title[3]), identifier)
+        identifier = f"imdb:{site['id']}" if site["id"] else ""
+        return Name("tv" if title["series"] else "film", title["name"], "", int(title["year"]), identifier)
     if artist := _ARTIST_PAGE.match(event.url):
         return Name("music", unquote_plus(artist[1]))
     return None

@@ -2,6 +2,7 @@
 
 from segue.errors import SegueError
 from segue.log import linking
+from segue.log.names import Name
 from segue.log.references import Reference
 from segue.log.store import NameMatch
 from segue.log.store.view import View
@@ -35,7 +36,7 @@ def with_ids(view: View, ids: set[int]) -> list[NameMatch]:
 
 def correct(view: View, name: int | str, meaning: Reference | None) -> list[NameMatch]:
     ids = {match.id for match in _called(view, name)}
-    view.store.names.correct(ids, meaning)
+    view.store.corrections.make(ids, meaning)
     return with_ids(view, ids)
 
 
@@ -45,14 +46,14 @@ def uncorrect(view: View, name: int | str) -> set[int]:
     chosen = {_identity(match) for match in _called(view, name)}
     if not (ids := {match.id for match in corrected if _identity(match) in chosen}):
         raise SegueError(f"The match of {name!r} has not been corrected.", "not-corrected")
-    view.store.names.uncorrect(ids)
-    if any(kind == "mention" for kind, *_ in chosen):
+    view.store.corrections.make(ids, None, withdrawn=True)
+    if any(one.kind == "mention" for one in chosen):
         linking.reread_texts(view.store)
     return ids
 
 
-def _identity(match: NameMatch) -> tuple[str, str, str, int | None]:
-    return match.kind, match.name, match.creator, match.year
+def _identity(match: NameMatch) -> Name:
+    return Name(match.kind, match.name, match.creator, match.year or 0)
 
 
 def _called(view: View, name: int | str) -> list[NameMatch]:

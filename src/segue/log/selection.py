@@ -20,6 +20,7 @@ from segue.log.events import DAY, KINDS, Person
 from segue.log.store import View
 from segue.log.trips import during, entry_places, on_clock, on_trips
 from segue.storage import Floats, Home, Mask
+from segue.text import after_last, before
 from segue.vocabulary import fold
 
 if TYPE_CHECKING:
@@ -173,7 +174,7 @@ def _with_person(view: View, person: str) -> tuple[Mask, Mask]:
     """Their mail, which says nothing of what one was doing at the time, and the entries that do."""
     people, by_address = view.store.subjects.people(), "@" in person
     if by_address:
-        named, addresses = set(), {person.lower().rpartition("<")[2].removeprefix("mailto:").strip(" >")}
+        named, addresses = set(), {after_last(person.lower(), "<").removeprefix("mailto:").strip(" >")}
     else:
         words = set(_phrase(person).split())
         named = {one for one in people if words and words <= _name_words(one)}
@@ -185,7 +186,7 @@ def _with_person(view: View, person: str) -> tuple[Mask, Mask]:
 
 
 def _name_words(person: Person) -> set[str]:
-    return set(_phrase(person.name or person.address.partition("@")[0]).split())
+    return set(_phrase(person.name or before(person.address, "@")).split())
 
 
 def _phrase(text: str) -> str:

@@ -48,11 +48,8 @@ def sources(view: View) -> list[SourceSummary]:
         times = view.events["time"][own & view.dated]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
         stances = np.bincount(view.events["stance"][held & ~view.again], minlength=len(Stance)).tolist()
-        events, negatives, wishes = (
-            int((own & ~view.again).sum()),
-            stances[Stance.DISLIKE],
-            stances[Stance.WISH],
-        )
+        events = int((own & ~view.again).sum())
+        negatives, wishes = stances[Stance.DISLIKE], stances[Stance.WISH]
         summaries.append(SourceSummary(name, source.visibility, events, first, last, negatives, wishes))
     return summaries
 

@@ -14,7 +14,7 @@ from segue.log.events import Precision
 from segue.log.store import View
 from segue.log.store.view import wall_clock
 from segue.storage import Mask
-from segue.vocabulary import split_qualifier
+from segue.vocabulary import without_qualifier
 
 if TYPE_CHECKING:
     from segue.matching import Gazetteer, Place
@@ -37,7 +37,7 @@ def entry_places(view: View, catalogue: Catalogue, gazetteer: "Gazetteer") -> di
 
     @cache
     def titled(node: int) -> "Place | None":
-        place = gazetteer.find(split_qualifier(catalogue.name(node))[0])
+        place = gazetteer.find(without_qualifier(catalogue.name(node)))
         return place if place and place.article(catalogue.vocabulary) == node else None
 
     entries, events = view.of_kind("event"), view.events

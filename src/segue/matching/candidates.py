@@ -13,7 +13,7 @@ from segue.matching.names import ParsedName, Spelling, parse_name, respellings, 
 from segue.matching.names.artists import also_known_as, billed, first_credited
 from segue.matching.names.spellings import PART_OF_TITLE, REWORDED, other_article
 from segue.matching.verdict import MAY_WELL_BE
-from segue.vocabulary import fold, split_qualifier
+from segue.vocabulary import fold, without_qualifier
 
 if TYPE_CHECKING:
     from segue.matching.near import NearNames
@@ -100,11 +100,12 @@ class Finder:
             if number in titled:
                 continue
             is_redirect = number >= known.articles
-            written, article = vocabulary.spelling(number) if is_redirect else ("", number)
+            article = vocabulary.article_of(number) if is_redirect else number
             if vocabulary.disambiguation[article] or (only_items and not known.is_item(article)):
                 continue
             entity = known.entity(article)
-            penalty = _unlikeness(name, split_qualifier(written or entity.name)[0], sought)
+            written = vocabulary.spelling(number) if is_redirect else entity.name
+            penalty = _unlikeness(name, without_qualifier(written), sought)
             candidate = self._scorer.score(entity, spelling, sought, penalty)
             is_section = is_redirect and vocabulary.leads_to_section(written)
             yield candidate._replace(section=True) if is_section else candidate
@@ -113,7 +114,7 @@ class Finder:
         """Articles' titles that add a subtitle to this one."""
         numbers = self._vocabulary.names.numbers[self._vocabulary.names.span(title)]
         for number in numbers.tolist() if len(numbers) <= _MOST_CONTINUATIONS else ():
-            longer = split_qualifier(self._vocabulary.spelling(number)[0])[0]
+            longer = without_qualifier(self._vocabulary.spelling(number))
             main, colon, _ = longer.partition(": ")
             if colon and fold(main) == fold(title):
                 yield Spelling(longer, PART_OF_TITLE, "with a subtitle")

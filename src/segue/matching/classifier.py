@@ -9,7 +9,8 @@ from segue.matching.definitions import Definition, definition_in
 from segue.matching.kinds import YEAR, announces, is_built_in, kind_of, usual_qualifiers
 from segue.matching.known import Entity, Known
 from segue.matching.typical import Examples, TypicalLinks, TypicalWords
-from segue.vocabulary import split_qualifier
+from segue.text import after_last
+from segue.vocabulary import without_qualifier
 
 _LABELLED = 5  # points, where a qualifier, an infobox, a description or a category names the kind
 _FITTING_QUALIFIER = Clue(_LABELLED, "its qualifier fits")
@@ -56,13 +57,13 @@ class Classifier:
             return _OTHER_QUALIFIER
         if labelled := self._by_labels(article, kind):
             return labelled
-        if kind != "music" and qualifier.rpartition(" ")[2].islower():  # artists' qualifiers are endless
+        if kind != "music" and after_last(qualifier, " ").islower():  # artists' qualifiers are endless
             return _OTHER_QUALIFIER
         if entity.listed and not qualifier and any(kind.endswith(one.kind) for one in entity.listed):
             return Clue(ENOUGH + 1, "an item of a wider kind")
         if not guess:  # learning a kind's links takes longer than someone who is typing should wait
             return Clue(ENOUGH - bool(qualifier), "nothing shows its kind")
-        return self._by_guess(article, *split_qualifier(entity.name), kind)
+        return self._by_guess(article, without_qualifier(entity.name), qualifier, kind)
 
     def _read_definition(self, article: int) -> Definition | None:
         description, text = self._vocabulary.description(article), self._vocabulary.text(article)

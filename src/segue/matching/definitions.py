@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from segue.matching.kinds import YEAR, announces, kind_of
+from segue.text import before
 
 _OPENING = 400  # characters, in which the definition is looked for
 _DEFINED = re.compile(r"\b(?:is|was|are|were) (?:an?|the) ")
@@ -51,4 +52,4 @@ def definition_in(description: str, text: str) -> Definition | None:
     years = YEAR.findall(phrase) or YEAR.findall(sentence[:4]) or _APPEARED.findall(sentence)
     nouns = tuple(noun for noun in _LISTED.split(phrase) if noun != "producer")  # of what, it does not say
     is_person = bool(_PERSON.search(phrase)) and kind_of(phrase) in ("", "music")
-    return Definition(nouns, is_person, int(years[0]) if years else 0, " by " in said.partition(". ")[0])
+    return Definition(nouns, is_person, int(years[0]) if years else 0, " by " in before(said, ". "))

@@ -16,7 +16,7 @@ from segue.matching.names import Spelling
 from segue.matching.names.people import are_alike, is_named_in, is_same_person, people_in
 from segue.matching.records import Query
 from segue.matching.typical import WHOLE_PAGE
-from segue.vocabulary import fold, split_qualifier
+from segue.vocabulary import fold, qualifier_of, without_qualifier
 
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|[A-Z]|\d)$")
 _COUNTRIES = {"us": "american", "usa": "american", "uk": "british", "au": "australian"}
@@ -113,14 +113,15 @@ class Scorer:
         keys, people = self._people(creator)
         if not keys:
             return NOTHING
-        if self._people(facts.creator)[0]:
-            same = are_alike(keys, self._people(facts.creator)[0]) or is_same_person(creator, facts.creator)
+        others, _ = self._people(facts.creator)
+        if others:
+            same = are_alike(keys, others) or is_same_person(creator, facts.creator)
             against = -3.5 if 0 != facts.year < _PRINTING else -7  # Laozi is also Lao Tzu
             return agrees if same else Clue(against, f"by {facts.creator}, not {creator}")
         if entity.article is None:
             return NOTHING
         qualifier = entity.qualifier
-        maker = qualifier.rpartition(" ")[0] if kind_of(qualifier) else qualifier
+        maker = " ".join(qualifier.split(" ")[:-1]) if kind_of(qualifier) else qualifier
         if maker[:1].isupper():
             if any(key.endswith(fold(maker)) for key in keys):
                 return agrees
@@ -137,14 +138,14 @@ class Scorer:
         if len(links) >= WHOLE_PAGE:
             return Clue(-5 if qualifier else -3.5, f"not linked with {creator}")
         # With no redirects, Dostoyevsky does not lead to Dostoevsky.
-        if are_alike(keys, [fold(split_qualifier(vocabulary.title(link))[0]) for link in links.tolist()]):
+        if are_alike(keys, [fold(without_qualifier(vocabulary.title(link))) for link in links.tolist()]):
             return agrees
         return Clue(-3.5, f"not linked with {creator}") if len(links) else NOTHING
 
     def _borne_out(self, entity: Entity, facts: Listed, kind: str, hint: str) -> Clue | None:
         """Whether some words after a name are in the candidate's qualifier, or name its creator."""
         words = {_COUNTRIES.get(word, word) for word in map(fold, hint.split())}
-        labels = [split_qualifier(title)[1] for title in (entity.name, *facts.titles)]
+        labels = [qualifier_of(title) for title in (entity.name, *facts.titles)]
         fits = Clue(4, f"“{hint}” fits")
         if words <= set(map(fold, " ".join([*labels, facts.creator]).split())):
             return fits

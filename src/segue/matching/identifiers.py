@@ -9,9 +9,9 @@ from segue.storage import Home, HomeLike
 
 _FORMAT = 1
 _SHAPES = {
-    "imdb": re.compile(r"(?:.*/)?(tt|nm|)(\d{1,10})(?:[/?].*)?"),
-    "musicbrainz": re.compile(r"(?:.*/)?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?"),
-    "wikidata": re.compile(r"(?:.*/)?q([1-9]\d{0,11})"),
+    "imdb": re.compile(r"(?:.*/)?(?P<prefix>tt|nm|)(?P<id>\d{1,10})(?:[/?].*)?"),
+    "musicbrainz": re.compile(r"(?:.*/)?(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?"),
+    "wikidata": re.compile(r"(?:.*/)?q(?P<id>[1-9]\d{0,11})"),
 }
 
 
@@ -25,8 +25,8 @@ def identifier(scheme: str, value: str) -> str:
     if found is None:
         return ""
     if scheme == "imdb":
-        return f"imdb:{found[1] or 'tt'}{int(found[2]):07}"
-    return f"wikidata:Q{found[1]}" if scheme == "wikidata" else f"{scheme}:{found[1]}"
+        return f"imdb:{found['prefix'] or 'tt'}{int(found['id']):07}"
+    return f"wikidata:Q{found['id']}" if scheme == "wikidata" else f"{scheme}:{found['id']}"
 
 
 def _isbn(value: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from segue.matching.kinds import kind_name
 from segue.matching.names import parse_name, shortenings
 from segue.matching.names.spellings import spelled_out
-from segue.vocabulary import NameIndex, Vocabulary, fold, split_qualifier
+from segue.vocabulary import NameIndex, Vocabulary, fold, qualifier_of
 
 if TYPE_CHECKING:
     from segue.domains import Catalogue
@@ -82,7 +82,7 @@ class Known:
 
     def _read_entity(self, node: int) -> Entity:
         name = self.name(node)
-        _, qualifier = split_qualifier(name)
+        qualifier = qualifier_of(name)
         if not (self.catalogue and self.is_item(node)):
             return Entity(node, name, qualifier, node if node < self.articles else None)
         listings = self.catalogue.listings(node)

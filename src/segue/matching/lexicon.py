@@ -67,7 +67,8 @@ class Lexicon:
             ]
             if ways:
                 best[end] = min(ways)
-        return best.get(len(compound), (0, []))[1]
+        _, words = best.get(len(compound), (0, []))
+        return words
 
     def correct(self, word: str) -> str:
         """The commonest word one slip away from an unknown one, else the word itself.

@@ -17,7 +17,7 @@ from segue.matching.names import parse_name
 from segue.matching.records import MOST_CANDIDATES, Match, Query, Strictness
 from segue.matching.verdict import decide
 from segue.storage import HomeLike
-from segue.vocabulary import Vocabulary, clean_title, split_qualifier
+from segue.vocabulary import Vocabulary, clean_title, qualifier_of
 from segue.vocabulary.titles import ARTICLE_URL
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ class Matcher:
             is_known = exact.node is not None or exact.tied
             return exact if is_known else Match(text, "none", reason="no article has this title")
         title = clean_title(text)
-        qualifier = split_qualifier(title)[1]
+        qualifier = qualifier_of(title)
         is_work = bool(kind_of(qualifier) or YEAR.match(qualifier))
         is_precise = strictness is Strictness.SAFE or bool(qualifier and title == exact.article)
         if exact.node is not None and ((exact.same and qualifier) or (is_precise and not is_work)):

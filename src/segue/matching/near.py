@@ -12,8 +12,9 @@ from rapidfuzz.distance import OSA
 
 from segue.matching.known import Entity, Known
 from segue.matching.names import parse_name
-from segue.matching.names.spellings import SAME_NUMBER
-from segue.vocabulary import fold, split_qualifier
+from segue.matching.names.spellings import NUMBERS
+from segue.text import after_last
+from segue.vocabulary import fold, without_qualifier
 
 _NEAR_ARTICLES = 20_000  # the most names of the vocabulary that are compared with one slip
 _MOST_STARTING = 100  # names with one start that are looked at for a near title
@@ -57,7 +58,7 @@ class NearNames:
         items = [
             item
             for item in map(known.entity, islice(ending, _MOST_STARTING))
-            if fold(split_qualifier(item.name)[0].rpartition(" ")[2]) == key
+            if fold(after_last(without_qualifier(item.name), " ")) == key
         ]
         if len(key) > 2:
             items += map(known.entity, index.numbers[index.span(key)][:_MOST_STARTING].tolist())
@@ -70,7 +71,7 @@ class NearNames:
         known, index = self._known, self._known.vocabulary.names
         spans = (index.span(key[:length]) for length in range(len(key), len(key) // 2, -1))
         numbers = next((index.numbers[span] for span in spans if span.stop > span.start), ())
-        articles = (known.vocabulary.spelling(int(number))[1] for number in numbers[:_MOST_STARTING])
+        articles = (known.vocabulary.article_of(int(number)) for number in numbers[:_MOST_STARTING])
         return sorted(map(known.entity, articles), key=known.fame, reverse=True)
 
     def misspelt(self, name: str) -> Iterator[Entity]:
@@ -111,7 +112,7 @@ def _nearest(key: str, keys: Sequence[str], *, slips: int) -> list[str]:
 def _words_of(title: str) -> frozenset[str]:
     """The words that tell a title from others, with numbers in digits."""
     words = map(fold, re.findall(r"[^\W_]+", re.sub(r"Episode \w+", "", title).replace(",000", " thousand")))
-    return frozenset(SAME_NUMBER[word][0] if word in SAME_NUMBER else word for word in words) - _MINOR_WORDS
+    return frozenset(str(NUMBERS.get(word, word)) for word in words) - _MINOR_WORDS
 
 
 def _share_words(first: frozenset[str], second: frozenset[str], fewest: int) -> bool:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from segue.matching.identifiers import IdentifierCache, identifier
 from segue.storage import HomeLike
+from segue.storage.threads import batched
+from segue.text import after, before
 from segue.vocabulary import clean_title
 
 if TYPE_CHECKING:
@@ -49,17 +51,15 @@ def fetch_identifiers(
     """
     url = client.addresses["wikidata"]
     cache, deadline = IdentifierCache(home), time.monotonic() + budget
-    spelled = dict.fromkeys(identifier(_scheme(key), key.partition(":")[2]) for key in ids)
+    spelled = dict.fromkeys(identifier(_scheme(key), after(key, ":")) for key in ids)
     wanted = [key for key in spelled if key and cache.title(key, language) is None]
     found = asked = 0
-    for scheme, group in groupby(sorted(wanted, key=_scheme), _scheme):
-        keys = list(group)
-        for start in range(0, len(keys), _BATCH):
+    for scheme, keys in groupby(sorted(wanted, key=_scheme), _scheme):
+        for batch in batched(keys, _BATCH):
             if asked and time.monotonic() >= deadline:
                 left = f"{len(wanted) - asked:,}"
                 log.warning("Wikidata is slow, so names stand in for %s ids until the next run.", left)
                 return found
-            batch = keys[start : start + _BATCH]
             values = " ".join(value for key in batch for value in _values(key))
             query = _QUERY.format(values=values, pattern=_PATTERNS[scheme], language=language)
             titles = _read_reply(client.json(url, {"query": query, "format": "json"}, post=True), batch)
@@ -70,7 +70,7 @@ def fetch_identifiers(
 
 
 def _scheme(key: str) -> str:
-    return key.partition(":")[0]
+    return before(key, ":")
 
 
 def _values(key: str) -> list[str]:

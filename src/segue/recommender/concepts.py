@@ -51,7 +51,8 @@ class ConceptReader:
     def _read(self, concept: str) -> Coverage:
         concept = concept.encode(errors="replace").decode().strip()
         category = self._vocabulary.category(concept)
-        listed = self._items_with(np.array([], np.intp) if category is None else self._members(category))
+        filed = [] if category is None else self._vocabulary.filed_under(category, _CATEGORY_DEPTH)
+        listed = self._items_with(np.asarray(filed, np.intp))
         if concept.lower().startswith("category:") and category is not None:
             return Coverage(listed, "")
         coverage = self._by_name(concept, is_category=category is not None)
@@ -92,12 +93,6 @@ class ConceptReader:
         if found.rows.sum() >= linked.sum() * _SHARE_OF_LINKED and found.rows.any() and not found.is_name:
             return by_words
         return Coverage(linked, self._vocabulary.title(article), note)
-
-    def _members(self, category: int) -> Ints:
-        categories: Ints = np.array([category])
-        for _ in range(_CATEGORY_DEPTH):
-            categories = np.union1d(categories, self._vocabulary.subcategories.pairs(categories)[1])
-        return self._vocabulary.members.pairs(categories)[1]
 
     def _linked(self, article: int) -> Mask:
         """Items that stand on a broad tag are not linked with all that the tag's article is."""

@@ -152,7 +152,7 @@ def _choose(members: Mask, worth: Floats, top: int) -> Ints:
         if gains.max() < _LEAST_GAIN:
             break
         chosen.append(int(gains.argmax()))
-        groups = np.unique(2 * groups + members[chosen[-1]], return_inverse=True)[1]
+        _, groups = np.unique(2 * groups + members[chosen[-1]], return_inverse=True)
     return np.array(chosen, np.intp)
 
 

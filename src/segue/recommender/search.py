@@ -9,7 +9,7 @@ import numpy as np
 from segue.domains import Catalogue
 from segue.matching import Matcher, Strictness
 from segue.storage import Floats, Ints, top_indices
-from segue.vocabulary import NameIndex, fold, split_qualifier
+from segue.vocabulary import NameIndex, fold, without_qualifier
 
 MOST = 50  # suggestions for one text
 
@@ -159,7 +159,7 @@ class TitleSearch:
         for domain in self._catalogue.domains.values():
             for node, item in zip(known.tolist(), domain.items_at(known).tolist(), strict=True):
                 if item >= 0:
-                    later = split_qualifier(domain.title(item))[0].split()[1:8]
+                    later = without_qualifier(domain.title(item)).split()[1:8]
                     for words in (later, domain.creators[item].split()[:8]):
                         endings += [(" ".join(words[start:]), node) for start in range(len(words))]
         index = NameIndex.of(text for text, _ in endings)

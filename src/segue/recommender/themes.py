@@ -15,7 +15,7 @@ import numpy as np
 
 from segue.domains import Domain
 from segue.storage import Ints, Mask
-from segue.vocabulary import Vocabulary, fold, split_qualifier
+from segue.vocabulary import Vocabulary, fold, without_qualifier
 
 OPENING = 1000  # characters of a text that count
 TAG_SHARE = 0.2  # of the uses of an item's commonest tag. One listener in a hundred may call anything jazz
@@ -137,7 +137,7 @@ class Themes:
         if article >= 0 and (summary := self._vocabulary.summary(article)):
             text += f"{_BREAK}{summary[:OPENING]}"
         # All That Jazz is not jazz for being called so.
-        return text and text.replace(split_qualifier(self._domain.title(item))[0], " ")
+        return text and text.replace(without_qualifier(self._domain.title(item)), " ")
 
     @cached_property
     def _categories(self) -> "_Labels":
@@ -173,7 +173,7 @@ class Themes:
         places, linked = vocabulary.links_from.pairs(articles[kept])
 
         def subject(article: int) -> str:
-            name = split_qualifier(vocabulary.title(article))[0]
+            name = without_qualifier(vocabulary.title(article))
             return name if name[1:].islower() else ""
 
         return _Labels(rows[kept][places], linked, subject)

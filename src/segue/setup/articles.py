@@ -15,7 +15,7 @@ from segue.errors import Note, SegueError
 from segue.matching import Match, Matcher, Query, fetch_identifiers, likely_titles, parse_name
 from segue.matching.identifiers import IdentifierCache
 from segue.storage import Home
-from segue.vocabulary import split_qualifier
+from segue.vocabulary import qualifier_of
 from segue.vocabulary.api import Wikipedia
 from segue.vocabulary.http import NetworkError
 
@@ -109,7 +109,7 @@ def _judge(wikipedia: Wikipedia, items: Sequence[_Item]) -> Iterable[tuple[_Item
 
 def _plain_titles(item: _Item) -> list[str]:
     likely = likely_titles(item.query, item.kind)
-    return [title for title in likely if not split_qualifier(title)[1]] or likely
+    return [title for title in likely if not qualifier_of(title)] or likely
 
 
 def _next_titles(item: _Item, match: Match, asked: Mapping[str, str], read: set[str]) -> list[str]:

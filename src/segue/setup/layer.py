@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from segue.storage import Edit
-from segue.vocabulary.writer import stored_vocabulary
+from segue.vocabulary.graph import stored_vocabulary
 
 _VOCABULARY = "vocabulary"
 _BENEATH = "setup/beneath"  # the user's own vocabulary

@@ -12,10 +12,9 @@ from segue.setup.errands import Errands
 from segue.setup.plan import SetupPlan
 from segue.setup.sources import ENCODER
 from segue.storage import Floats
-from segue.storage.threads import THREADS
-from segue.vocabulary import split_qualifier
+from segue.storage.threads import THREADS, batched
+from segue.vocabulary import without_qualifier
 from segue.vocabulary.api.queries import Page
-from segue.vocabulary.api.wikipedia import in_batches
 from segue.vocabulary.graph import summary_of
 
 _TEXTS_AT_ONCE = 200  # about a second's work, which is what stopping waits for
@@ -32,10 +31,10 @@ class Lookahead:
         if self._encoder is None:
             return
         texts = [
-            without_name(split_qualifier(page.title)[0], summary_of(page.description, page.text))
+            without_name(without_qualifier(page.title), summary_of(page.description, page.text))
             for page in leads
         ]
-        for batch in in_batches(texts, _TEXTS_AT_ONCE):
+        for batch in batched(texts, _TEXTS_AT_ONCE):
             self._tasks.add(task := self._threads.submit(self._encoder.encode_all, batch))
             task.add_done_callback(self._tasks.discard)
 

@@ -15,7 +15,7 @@ from segue.setup.articles import ITEMS
 from segue.setup.recipes import USUAL, Recipe
 from segue.setup.sources import CLICKSTREAM, ENCODER, RATING_SETS, WIKIPEDIA, Download, ratings_for
 from segue.storage import Edit, Home, HomeLike, Snapshot
-from segue.vocabulary.writer import stored_vocabulary
+from segue.vocabulary.graph import stored_vocabulary
 
 log = logging.getLogger(__name__)
 

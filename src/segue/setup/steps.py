@@ -30,14 +30,15 @@ from segue.setup.stock import Stock
 from segue.starter import lists
 from segue.storage import Home, HomeLike
 from segue.storage.tables import TableError
+from segue.storage.threads import batched
 from segue.vocabulary import Vocabulary
 from segue.vocabulary.api import Wikipedia
 from segue.vocabulary.api.queries import TITLES_AT_ONCE, WORKS_AT_ONCE
-from segue.vocabulary.api.wikipedia import commonest_targets, in_batches
+from segue.vocabulary.api.wikipedia import commonest_targets
 from segue.vocabulary.api.works import as_table
 from segue.vocabulary.clickstream import Clickstream, download_clickstream, read_clickstream
+from segue.vocabulary.graph import stored_vocabulary
 from segue.vocabulary.http import Client, NetworkError
-from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -207,8 +208,8 @@ class _Run:
     def _gather_leads(self, lookahead: Lookahead) -> None:
         """Fetch the leads and then the rated items' ids, and meanwhile encode what has arrived."""
         stock, wikipedia, leads = self._stock, self._wikipedia, self._outdated_leads()
-        early = in_batches(leads[: len(leads) // 4], _LEADS_AT_ONCE)
-        slices = early + in_batches(leads[len(leads) // 4 :], _LEADS_AT_ONCE)
+        early = list(batched(leads[: len(leads) // 4], _LEADS_AT_ONCE))
+        slices = [*early, *batched(leads[len(leads) // 4 :], _LEADS_AT_ONCE)]
         fetches = [self._ask(partial(wikipedia.fetch_leads, titles, self._advance)) for titles in slices]
         look_up = partial(look_up_ids, wikipedia, list(stock.ratings), self._plan.most_rated, stock.language)
         ids = self._network.start("Wikidata", look_up)

@@ -22,13 +22,13 @@ from segue.setup.recipes import USUAL, Recipe
 from segue.setup.sources import ENCODER, LISTENBRAINZ, WIKIPEDIA, ratings_for
 from segue.starter import lists
 from segue.storage import Edit, Ints, Snapshot
-from segue.vocabulary import Vocabulary, split_qualifier
+from segue.vocabulary import Vocabulary, without_qualifier
 from segue.vocabulary.api import Wikipedia
 from segue.vocabulary.api.queries import Page
 from segue.vocabulary.api.works import NO_WORKS
 from segue.vocabulary.assembly import Assembly
 from segue.vocabulary.clickstream import Clickstream
-from segue.vocabulary.writer import stored_vocabulary
+from segue.vocabulary.graph import stored_vocabulary
 
 
 @dataclass
@@ -207,5 +207,5 @@ def _add_starter(
     # A name is found whatever its qualifier, and with this one `1984` cannot displace the year.
     short: dict[str, str] = {}
     for name, target in lists.redirects().iter_rows():
-        short.setdefault(f"{split_qualifier(name)[0]} (short name)", target)
+        short.setdefault(f"{without_qualifier(name)} (short name)", target)
     assembly.add_redirects(short, short.values())

@@ -20,6 +20,7 @@ from segue.errors import DamagedError, Note, SegueError
 from segue.storage import manifest, ownership
 from segue.storage.atomic import drafts_in, drafts_of
 from segue.storage.parts import Part, PartWriter
+from segue.text import before
 
 HomeLike: TypeAlias = "Home | str | os.PathLike[str] | None"
 T = TypeVar("T")
@@ -40,7 +41,7 @@ class Snapshot:
     def under(self, prefix: str) -> list[str]:
         """The names directly below a key: `under("domain")` lists the domains."""
         below = (key.removeprefix(f"{prefix}/") for key in self.files if key.startswith(f"{prefix}/"))
-        return sorted({name.partition("/")[0] for name in below})
+        return sorted({before(name, "/") for name in below})
 
     def path(self, key: str) -> Path:
         return self.folder / self.files[key]
@@ -50,7 +51,7 @@ class Snapshot:
             return Part(self.path(key), verify=verify)
         except (DamagedError, FileNotFoundError) as error:
             owner = next(other for other in sorted(self.files, reverse=True) if self.same(key, other))
-            cause, path = f"damaged-{owner.partition('/')[0].replace('builds', 'build')}", self.path(key)
+            cause, path = f"damaged-{before(owner, '/').replace('builds', 'build')}", self.path(key)
             raise DamagedError(f"{path} ({owner}) is damaged or missing.", cause, path=path) from error
 
     def same(self, key: str, other: str) -> bool:

@@ -49,7 +49,7 @@ def recover(folder: Path) -> Files:
     # Of two with one key, the later is of a command that did not finish.
     for path in sorted(parts_in(folder), key=lambda path: path.stat().st_mtime):
         *key, _token, _suffix = path.name.split(".")
-        if not key[0].startswith("build"):
+        if not path.name.startswith("build"):
             files.setdefault("/".join(key), path.name)
     return files
 

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -28,13 +28,19 @@ _TRAILER = struct.Struct("<QI8s")
 _ALIGNMENT = 64
 
 
+class _Layout(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+    start: int
+
+
 class PartWriter:
     """Writes a part. Set `meta` at any time before the `with` block ends."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.meta: dict[str, Any] = {}
-        self._arrays: dict[str, tuple[str, list[int], int]] = {}
+        self._arrays: dict[str, _Layout] = {}
         self._checksum = 0
         self._file = path.open("wb")
         self._write(MAGIC)
@@ -42,7 +48,7 @@ class PartWriter:
     def add(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         for name, array in arrays.items():
             self.stream(name, array.dtype, [array])
-            self._arrays[name][1][:] = array.shape
+            self._arrays[name] = self._arrays[name]._replace(shape=array.shape)
 
     def stream(self, name: str, dtype: DTypeLike, chunks: Iterable[NDArray[Any]]) -> None:
         """Add one flat array, a chunk at a time."""
@@ -51,7 +57,7 @@ class PartWriter:
         for chunk in chunks:
             self._write(np.ascontiguousarray(chunk, dtype).reshape(-1).view(np.uint8).data)
             length += chunk.size
-        self._arrays[name] = (np.dtype(dtype).str, [length], start)
+        self._arrays[name] = _Layout(np.dtype(dtype).str, (length,), start)
 
     def _write(self, data: bytes | memoryview) -> None:
         self._checksum = zlib.crc32(data, self._checksum)

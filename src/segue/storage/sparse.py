@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Matrix: TypeAlias = "csr_array[Any]"  # what fitting works on
+
+
+class Entries(NamedTuple):
+    """Those of some rows."""
+
+    owners: Ints  # places among those rows
+    columns: Ints
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -60,10 +68,9 @@ class Sparse:
         span = slice(*self.rows.offsets[row : row + 2].tolist())
         return dict(zip(self.rows.values[span].tolist(), self.values[span].tolist(), strict=True))
 
-    def entries(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
-        """For every entry of the given rows: its place in `rows`, its column and its value."""
+    def entries(self, rows: Ints) -> Entries:
         owners, positions = self.rows.positions(rows)
-        return owners, self.rows.values.take(positions), self.values.take(positions)
+        return Entries(owners, self.rows.values.take(positions), self.values.take(positions))
 
     def combine(self, rows: Ints, weights: Floats, width: int) -> Floats:
         """The weighted sum of some rows."""

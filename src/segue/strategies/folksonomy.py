@@ -21,7 +21,7 @@ from segue.strategies.base import Evidence, Model, Query, Strategy
 from segue.strategies.helpers.clustering import k_means, membership
 from segue.strategies.helpers.reasons import strongest
 from segue.strategies.helpers.settings import Count, Whole
-from segue.vocabulary import fold, split_qualifier
+from segue.vocabulary import fold, without_qualifier
 from segue.vocabulary.features import Vectors
 
 
@@ -145,7 +145,7 @@ class FolksonomyModel(Model):
     def _topics(self, profile: Profile) -> Vectors:
         """A row of clusters for each node of the profile. A liked *Jazz* counts as that tag."""
         others = (~self._catalogue.is_item[profile.nodes]).nonzero()[0]
-        names = (split_qualifier(self._catalogue.name(node))[0] for node in profile.nodes[others].tolist())
+        names = (without_qualifier(self._catalogue.name(node)) for node in profile.nodes[others].tolist())
         tags = np.array([self._number(name) for name in names], np.intp)
         parts = [Vectors.even(others[tags >= 0], self._labels[tags[tags >= 0]])]
         for name, tables in self._tables.items():

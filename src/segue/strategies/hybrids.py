@@ -5,6 +5,7 @@ A part that cannot serve a request is left out of it. The hybrid refuses only wh
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,11 +63,17 @@ class Weighted(_Parallel):
         return _WeightedModel(self, catalogue, arrays)
 
 
+class _Scaled(NamedTuple):
+    model: Model
+    scale: float
+    scores: Floats  # centred
+
+
 class _WeightedModel(HybridModel[Weighted]):
-    def _scaled(self, query: Query) -> Iterator[tuple[Model, float, Floats]]:
+    def _scaled(self, query: Query) -> Iterator[_Scaled]:
         for number, scores in _served(self.parts, query):
             weight = self.settings.weights[number] if self.settings.weights else 1
-            yield self.parts[number], weight / (float(scores.std()) or 1), scores - scores.mean()
+            yield _Scaled(self.parts[number], weight / (float(scores.std()) or 1), scores - scores.mean())
 
     def score(self, query: Query) -> Floats:
         return sum((scale * scores for _, scale, scores in self._scaled(query)), np.zeros(len(query.domain)))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from inspect import isabstract, signature
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from segue.errors import SegueError, UnknownNameError
 from segue.strategies.base import DEFINED, Strategy, path_of
@@ -159,7 +159,12 @@ def as_strategy(value: object) -> Strategy:
     raise ValueError("a strategy's name, or a table of its settings")
 
 
-def parse(text: str) -> tuple[str, Strategy]:
+class Labelled(NamedTuple):
+    label: str
+    strategy: Strategy
+
+
+def parse(text: str) -> Labelled:
     """What `--strategy` names, with the label that its model is stored under.
 
     The text is as for `from_text`, labelled by the strategy's name, or the path of a TOML file,
@@ -167,7 +172,7 @@ def parse(text: str) -> tuple[str, Strategy]:
     """
     if not text.lower().endswith(".toml"):
         strategy = from_text(text)
-        return name_of(strategy), strategy
+        return Labelled(name_of(strategy), strategy)
     import tomllib
 
     from segue.storage.tables import decode
@@ -177,7 +182,7 @@ def parse(text: str) -> tuple[str, Strategy]:
         spec = tomllib.loads(decode(path.read_bytes()))
         label = str(spec.pop("name", path.stem))
         strategy = from_spec(spec)
-        return _label(label, strategy), strategy
+        return Labelled(_label(label, strategy), strategy)
     except OSError as error:
         raise SegueError(f"Cannot read {path}: {error.strerror}. Check the path.", "unreadable") from None
     except tomllib.TOMLDecodeError as error:

@@ -25,7 +25,7 @@ class Svd(Collaborative):
             raise CannotServeError(f"svd needs two members and two items in {community.group}.", "no-ratings")
         # Near full rank a projection changes nothing, so it would only give the profile back.
         factors = min(self.factors, max(1, min(community.signed.shape) // 4))
-        vectors: Floats = svds(community.signed, factors, rng=self.seed)[2]
+        _, _, vectors = svds(community.signed, factors, rng=self.seed)
         return {"vectors": np.ascontiguousarray(vectors.T, np.float32)}
 
     def open_group(self, group: Group, arrays: Arrays) -> CollaborativeModel:

@@ -2,7 +2,7 @@
 
 from segue.vocabulary.graph import Vocabulary
 from segue.vocabulary.names import NameIndex
-from segue.vocabulary.titles import clean_title, fold, split_qualifier
+from segue.vocabulary.titles import clean_title, fold, qualifier_of, split_qualifier, without_qualifier
 from segue.vocabulary.writer import Pages, write_vocabulary
 
 __all__ = [
@@ -11,6 +11,8 @@ __all__ = [
     "Vocabulary",
     "clean_title",
     "fold",
+    "qualifier_of",
     "split_qualifier",
+    "without_qualifier",
     "write_vocabulary",
 ]

@@ -33,7 +33,7 @@ def describe(vocabulary: Vocabulary, title: str) -> Article:
     redirects = (vocabulary.redirect_targets == number).nonzero()[0] + len(vocabulary)
 
     def titles(numbers: Ints) -> list[str]:
-        return sorted(vocabulary.spelling(other)[0] for other in numbers.tolist())
+        return sorted(map(vocabulary.spelling, numbers.tolist()))
 
     return Article(
         vocabulary.title(number),

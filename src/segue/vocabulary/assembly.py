@@ -13,11 +13,11 @@ from segue.storage import Home, HomeLike, Ints
 from segue.vocabulary.annotations import Annotations
 from segue.vocabulary.annotator import Annotator
 from segue.vocabulary.columns import column
-from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.graph import Vocabulary, stored_vocabulary
 from segue.vocabulary.numbering import Clicks, Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.register import TitleRegister
 from segue.vocabulary.titles import clean_category, clean_title
-from segue.vocabulary.writer import Pages, stored_vocabulary, write_annotated, write_vocabulary
+from segue.vocabulary.writer import Pages, write_annotated, write_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -189,7 +189,7 @@ class Assembly:
         sources, targets = (spelled[side] for side in joined(self._redirects))
         moves = sources != targets
         sources, targets = sources[moves], targets[moves]
-        first = np.unique(sources, return_index=True)[1]
+        _, first = np.unique(sources, return_index=True)
         step = np.arange(len(titles), dtype=np.int32)
         step[sources[first]] = targets[first]
         _report("later targets of a redirect that has one", titles.gather(sources[step[sources] != targets]))

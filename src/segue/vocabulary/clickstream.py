@@ -19,14 +19,13 @@ import polars as pl
 from segue.progress import progress_bar
 from segue.storage import Home, HomeLike, Ints
 from segue.storage.tables import File
+from segue.storage.threads import read_ahead
 from segue.vocabulary.assembly import Assembly
-from segue.vocabulary.background import read_ahead
 from segue.vocabulary.columns import column
-from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.graph import Vocabulary, stored_vocabulary
 from segue.vocabulary.http import Client, NetworkError
 from segue.vocabulary.numbering import Clicks, renumber
 from segue.vocabulary.register import TitleRegister
-from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 

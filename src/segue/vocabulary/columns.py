@@ -4,12 +4,12 @@ Importing this loads Polars, so modules on a query's path import it late.
 """
 
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from segue.storage import Ints, Strings
+from segue.storage.threads import batched
 
 _CHUNK = 200_000
 
@@ -17,8 +17,8 @@ _CHUNK = 200_000
 def column(strings: Iterable[str]) -> pl.Series:
     if isinstance(strings, pl.Series):
         return strings
-    remaining, whole = iter(strings), pl.Series(dtype=pl.String)
-    while chunk := list(islice(remaining, _CHUNK)):
+    whole = pl.Series(dtype=pl.String)
+    for chunk in batched(strings, _CHUNK):
         whole.append(pl.Series(chunk, dtype=pl.String))
     return whole.rechunk()
 

@@ -65,16 +65,12 @@ class Vocabulary:
         self._titles = open_trie(arrays["titles"])
         self._redirects = open_trie(arrays["redirects"])
 
-    @classmethod
-    def open(cls, home: HomeLike = None) -> Vocabulary:
+    @staticmethod
+    def open(home: HomeLike = None) -> Vocabulary:
         """The vocabulary last imported into a home."""
-
-        def read(snapshot: Snapshot) -> Vocabulary:
-            if "vocabulary" not in snapshot:
-                raise SegueError("There is no vocabulary yet.", "no-vocabulary")
-            return cls(snapshot.open("vocabulary"))
-
-        return Home(home).read(read)
+        if (vocabulary := Home(home).read(stored_vocabulary)) is None:
+            raise SegueError("There is no vocabulary yet.", "no-vocabulary")
+        return vocabulary
 
     def __len__(self) -> int:
         return len(self._titles)
@@ -178,16 +174,17 @@ class Vocabulary:
                 return bool(self.to_section[redirect])
         return False
 
-    def spelling(self, number: int) -> tuple[str, int]:
-        """The title or redirect behind a number in `names`, and the article that it leads to."""
-        redirect = number - len(self)
-        if redirect < 0:
-            return self.title(number), number
-        return self._redirects.restore_key(redirect), int(self.redirect_targets[redirect])
+    def spelling(self, number: int) -> str:
+        """The title or redirect behind a number in `names`."""
+        return self.title(number) if number < len(self) else self._redirects.restore_key(number - len(self))
+
+    def article_of(self, number: int) -> int:
+        """The article that a number in `names` leads to."""
+        return number if number < len(self) else self.redirect_targets.item(number - len(self))
 
     def named(self, name: str) -> list[tuple[str, int]]:
         """Every title and redirect with this name, whatever its qualifier, each with its article."""
-        return [self.spelling(number) for number in self.names.named(name)]
+        return [(self.spelling(number), self.article_of(number)) for number in self.names.named(name)]
 
     def category(self, name: str) -> int | None:
         """A category's number, given its name in any case, with or without `Category:`."""
@@ -196,6 +193,17 @@ class Vocabulary:
         if number < len(self.category_names) and self.category_names[number] == name:
             return number
         return self._folded_categories.get(fold(name))
+
+    def filed_under(self, category: int, depth: int) -> Ints:
+        """The articles in a category and in `depth` levels of its subcategories, with repeats."""
+        categories = level = np.array([category])
+        for _ in range(depth):
+            _, below = self.subcategories.pairs(level)
+            if not len(level := np.setdiff1d(below, categories)):
+                break
+            categories = np.concatenate([categories, level])
+        _, articles = self.members.pairs(categories)
+        return articles
 
     @cached_property
     def _folded_categories(self) -> dict[str, int]:
@@ -228,3 +236,7 @@ class Vocabulary:
         """
         surprise = np.log1p(len(self) / (1 + self.degree(articles)))
         return np.where(self.generic[articles], GENERIC_WEIGHT * surprise, surprise).astype(np.float32)
+
+
+def stored_vocabulary(snapshot: Snapshot) -> Vocabulary | None:
+    return Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None

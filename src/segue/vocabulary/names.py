@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from segue.storage import Arrays, Ints, Strings
-from segue.vocabulary.titles import fold, split_qualifier
+from segue.vocabulary.titles import fold, without_qualifier
 
 _SIGNPOSTS = 1 << 14
 
@@ -29,7 +29,7 @@ class NameIndex:
         """Index titles by their place in `titles`."""
         from segue.vocabulary.columns import column, in_order
 
-        return cls(*in_order(column(fold(split_qualifier(title)[0]) for title in titles)))
+        return cls(*in_order(column(fold(without_qualifier(title)) for title in titles)))
 
     @classmethod
     def load(cls, name: str, arrays: Arrays) -> NameIndex:

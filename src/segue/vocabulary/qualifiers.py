@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.storage import Arrays, Ints, Strings
-from segue.vocabulary.titles import split_qualifier
+from segue.vocabulary.titles import qualifier_of
 
 _MOST_NOUNS = 1000
 _YEARS_AND_NAMES = re.compile(r"^(?:(?:\d+|[A-Z][a-z]\S*) )+(?=[a-z]|[A-Z]{2})")
@@ -26,7 +26,7 @@ class Qualifiers(NamedTuple):
     @classmethod
     def of(cls, size: int, titles: Iterable[tuple[int, str]]) -> Qualifiers:
         """From some of `size` articles, each with its title."""
-        qualifiers = ((article, split_qualifier(title)[1]) for article, title in titles)
+        qualifiers = ((article, qualifier_of(title)) for article, title in titles)
         found = {article: _YEARS_AND_NAMES.sub("", words) for article, words in qualifiers if words}
         common = [noun for noun, _ in Counter(found.values()).most_common(_MOST_NOUNS)]
         nouns = [_UNQUALIFIED, _RARE, *common]

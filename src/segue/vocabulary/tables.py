@@ -9,11 +9,10 @@ import polars as pl
 from segue.errors import SegueError
 from segue.storage import Home, HomeLike
 from segue.storage.tables import Column, File, Source, Table
+from segue.storage.threads import read_ahead
 from segue.vocabulary.annotations import LONGEST
 from segue.vocabulary.assembly import Assembly
-from segue.vocabulary.background import read_ahead
-from segue.vocabulary.graph import Vocabulary
-from segue.vocabulary.writer import stored_vocabulary
+from segue.vocabulary.graph import Vocabulary, stored_vocabulary
 
 log = logging.getLogger(__name__)
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from urllib.parse import parse_qs, unquote
 
+from segue.text import after
+
 ARTICLE_URL = re.compile(
     r"(?:https?://)?(?:[\w-]+\.)*(?:wikipedia\.org/wiki/|dbpedia\.org/(?:resource|page)/)(?P<title>[^#]+)"
     r"|(?:https?://)?(?:[\w-]+\.)*wikipedia\.org/w/index\.php\?(?P<query>[^#]+)",
@@ -35,16 +37,22 @@ def clean_title(text: str) -> str:
 def clean_category(text: str) -> str:
     """A category's name, given it with or without `Category:`, or as a URL."""
     name = clean_title(text)
-    return name.partition(":")[2].strip() if name.lower().startswith("category:") else name
+    return after(name, ":").strip() if name.lower().startswith("category:") else name
+
+
+def without_qualifier(title: str) -> str:
+    """`Dune`, for `Dune (1984 film)`."""
+    bracket = title.rfind(" (") if title.endswith(")") else -1
+    return title[:bracket] if bracket > 0 else title
+
+
+def qualifier_of(title: str) -> str:
+    """`1984 film`, for `Dune (1984 film)`."""
+    return title[len(without_qualifier(title)) + 2 : -1]
 
 
 def split_qualifier(title: str) -> tuple[str, str]:
-    """`Dune (1984 film)` is the name `Dune` and the qualifier `1984 film`."""
-    if title.endswith(")"):
-        name, _, qualifier = title[:-1].rpartition(" (")
-        if name:
-            return name, qualifier
-    return title, ""
+    return without_qualifier(title), qualifier_of(title)
 
 
 class _Folding(dict[int, str | None]):

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 import marisa_trie
 import numpy as np
 
-from segue.storage import Ints, PartWriter, Ragged, Snapshot
+from segue.storage import Ints, PartWriter, Ragged
 from segue.vocabulary.annotations import ARRAYS, Annotations
 from segue.vocabulary.generic import find_generic
 from segue.vocabulary.graph import Vocabulary
@@ -40,10 +40,6 @@ class Pages(Annotations):
     wikidata: Pairs = field(default_factory=lambda: (none(), none()))  # article, 42 for Q42
     language: str = "en"
     complete: bool = False  # a whole Wikipedia, so there is nothing to fetch
-
-
-def stored_vocabulary(snapshot: Snapshot) -> Vocabulary | None:
-    return Vocabulary(snapshot.open("vocabulary")) if "vocabulary" in snapshot else None
 
 
 def write_annotated(part: PartWriter, stored: Vocabulary, annotations: Annotations) -> None:

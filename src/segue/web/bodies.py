@@ -35,7 +35,7 @@ class ContextBody(Body):
     category: Text | None = None
 
     def parse(self) -> Context:
-        return Context.parse(**self.model_dump())
+        return Context(**self.model_dump())
 
 
 class WithOptions(Body):

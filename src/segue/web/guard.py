@@ -28,7 +28,7 @@ METRICS = "/metrics"
 _LOGS = f"{API}/log"
 _OPEN = {f"{API}/health", f"{API}/ready", f"{API}/openapi.json"}
 _NOBODY = Identity()
-_HOST = re.compile(rb"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d+)?")
+_HOST = re.compile(rb"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::\d+)?")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -120,7 +120,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 def _is_ours(host: bytes, access: Access) -> bool:
     if not (parts := _HOST.fullmatch(host)):
         return False
-    name = (parts[1] or parts[2]).decode()
+    name = (parts["ipv6"] or parts["name"]).decode()
     return is_loopback(name) or name in access.hosts or (access.person is None and bool(_address(name)))
 
 

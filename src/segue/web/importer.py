@@ -48,4 +48,5 @@ def _as_uploaded(files: Path, message: object) -> str:
 
 if __name__ == "__main__":
     with suppress(FileNotFoundError):  # forgetting erases jobs, even one that is under way
-        run(Home(sys.argv[1]), sys.argv[2], Path(sys.argv[3]).resolve())
+        _, home, person, folder = sys.argv
+        run(Home(home), person, Path(folder).resolve())

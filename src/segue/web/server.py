@@ -78,7 +78,7 @@ def serve(
         ws="none",
         timeout_graceful_shutdown=_GRACE,
     )
-    host, port = listeners[0].getsockname()[:2]
+    host, port, *_ = listeners[0].getsockname()
     host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     announce(f"http://{host}:{port}/")

@@ -14,11 +14,11 @@ from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
 from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.cli.remedies import worded
 from segue.domains import Catalogue
-from segue.domains.importing.report import counted
 from segue.errors import Note, SegueError
 from segue.log import DEFAULT_PERSON, ExportReport, Log, LogReport, Options, ProfileChoiceError
 from segue.log.reports import Progress
 from segue.log.store.database import BusyError
+from segue.text import counted
 
 REMEDIES = {
     "ambiguous-dates": "Add --day-first or --month-first.",

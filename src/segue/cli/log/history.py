@@ -10,11 +10,11 @@ import typer
 
 from segue.cli.common import JsonFlag, note, print_json, print_table
 from segue.cli.contexts import Whose, open_log
-from segue.domains.importing.report import counted
 from segue.errors import Remedies, SegueError
 from segue.log import DEFAULT_PERSON, Erasure, ImportSummary, Log
 from segue.log.forgetting import Confirm
 from segue.log.rereading import given_options
+from segue.text import counted
 
 REMEDIES: Remedies = {
     "unknown-import": "`segue log imports` lists them.",

@@ -9,9 +9,9 @@ import segue
 from segue.cli.common import JsonFlag, note, print_json, print_table, printable
 from segue.cli.contexts import Whose, open_log, takes_context
 from segue.cli.log.tastes import as_fields, map_of, print_map
-from segue.domains.importing.report import counted
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
 from segue.log.events import iso_time
+from segue.text import counted
 
 _VALUES_SHOWN = 15
 _EMPTY = "The log is empty. Fill it with `segue log add FILE`."

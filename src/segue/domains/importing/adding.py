@@ -15,13 +15,15 @@ from segue.domains.importing.items import ItemsTable, add_tags, as_listed, read_
 from segue.domains.importing.listing import tags_by, updated
 from segue.domains.importing.matches import count_matches, match_items
 from segue.domains.importing.reading import DomainImporter, SpilledRatings
-from segue.domains.importing.report import DomainReport, counted, sizes
+from segue.domains.importing.report import DomainReport, sizes
 from segue.domains.importing.shards import shard_count
-from segue.domains.layout import StoredDomain, matched_against, vocabulary_in, write_frame
+from segue.domains.layout import StoredDomain, matched_against, write_frame
 from segue.domains.live.store import LiveStore
 from segue.domains.ratings import NO_VERDICT, Scale, Span
 from segue.errors import DamagedError, Note
 from segue.storage import Home
+from segue.text import counted
+from segue.vocabulary.graph import stored_vocabulary
 
 _USUAL_STARS = (1.0, 5.0)
 _SLOW_TO_MATCH = 10_000  # items
@@ -31,7 +33,7 @@ class DomainImport:
     def __init__(self, importer: DomainImporter, home: Home, name: str, wordnet: Path | None) -> None:
         self._importer, self._edit = importer, importer.edit
         self._home, self._name, self._wordnet = home, name, wordnet
-        self._vocabulary = vocabulary_in(self._edit)
+        self._vocabulary = stored_vocabulary(self._edit)
 
     def run(self, dataset: Dataset, about: About, scale: Scale | None) -> DomainReport:
         importer, key, store = self._importer, f"domain/{self._name}", LiveStore(self._home)

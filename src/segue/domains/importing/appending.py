@@ -14,9 +14,8 @@ from segue.domains.importing.reading import DomainImporter, SpilledRatings
 from segue.domains.importing.report import AppendReport
 from segue.domains.importing.shards import StoredShard
 from segue.domains.layout import StoredDomain, write_frame
-from segue.domains.ratings import Ratings, Span, off_scale
+from segue.domains.ratings import Span, off_scale
 from segue.errors import SegueError
-from segue.storage import Ints
 
 
 def append(importer: DomainImporter, domain: StoredDomain, dataset: Dataset) -> AppendReport:
@@ -94,17 +93,12 @@ def _check_scale(rated: SpilledRatings, span: Span, name: str) -> None:
 def _gained(shard: StoredShard) -> tuple[int, int]:
     """The members and ratings of a shard's last layer that no earlier one has."""
     *earlier, last = shard.opened()
-    users, owners = list(last.users), np.arange(len(last.users)).repeat(last.items.lengths())
+    users, owners = list(last.users), last.raters()
     new_members, new_ratings = np.ones(len(users), bool), np.ones(len(owners), bool)
     for layer in (layer for layer in earlier if len(layer.values)):
         row_of = {user: row for row, user in enumerate(layer.users)}
         rows = np.array([row_of.get(user, -1) for user in users], np.int64)
-        had, pairs = _pairs(layer), rows[owners] << 32 | last.items.values
+        had, pairs = layer.raters() << 32 | layer.items.values, rows[owners] << 32 | last.items.values
         new_members &= rows < 0
         new_ratings &= had.take(had.searchsorted(pairs), mode="clip") != pairs
     return int(new_members.sum()), int(new_ratings.sum())
-
-
-def _pairs(ratings: Ratings) -> Ints:
-    members = np.arange(len(ratings.users), dtype=np.int64).repeat(ratings.items.lengths())
-    return members << 32 | ratings.items.values

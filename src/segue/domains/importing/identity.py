@@ -5,16 +5,15 @@ them apart. Where different items were matched by name to one article, at most o
 """
 
 import math
-import re
 from typing import NamedTuple
 
 import polars as pl
 
 from segue.matching import is_same_person, parse_name
+from segue.matching.names.parsing import title_key
 from segue.vocabulary import fold
 
 _CLEAR_LEAD = 3  # times as many ratings: Wikipedia gives a plain title to the best known of its namesakes
-_LEADING_ARTICLE = re.compile(r"(?i)^(?:the|an?) ")
 _ONE_PER_WORK = ("imdb", "musicbrainz", "wikidata")  # whereas each edition of a book has its own ISBN
 
 
@@ -87,7 +86,7 @@ def _merge(listings: list[Listing]) -> list[_Group]:
     for listing in sorted(listings, key=lambda row: (not row.found, -row.ratings, row.item)):
         by_article = listing.found and not listing.group
         if by_article:
-            key = ("article", listing.found, _title_key(listing.title or listing.section or listing.found))
+            key = ("article", listing.found, _main_title(listing.title or listing.section or listing.found))
         else:
             key = ("given", listing.group, "" if listing.group else listing.address)
         items = alike.setdefault(key, [])
@@ -106,7 +105,7 @@ def _award(article: str, items: list[_Group]) -> tuple[_Group | None, dict[str, 
         return next(iter(items), None), {}
 
     def claim(item: _Group) -> tuple[float, bool]:
-        has_its_title = _title_key(item.lead.title or article) == _title_key(article)
+        has_its_title = _main_title(item.lead.title or article) == _main_title(article)
         return max(row.support for row in item), has_its_title
 
     best, second, *others = sorted(items, key=lambda item: (claim(item), item.ratings), reverse=True)
@@ -140,8 +139,8 @@ def _disjoint(some: set[str], others: set[str]) -> bool:
     return bool(some and others) and some.isdisjoint(others)
 
 
-def _title_key(title: str) -> str:
-    return fold(_LEADING_ARTICLE.sub("", parse_name(title).title))
+def _main_title(title: str) -> str:
+    return title_key(parse_name(title).title)
 
 
 def _brackets(title: str) -> set[str]:

@@ -8,12 +8,11 @@ import polars as pl
 
 from segue.domains.importing.columns import EMBEDDING, OWN, as_list, checked_vectors, respelled
 from segue.domains.importing.inputs import ARTICLE, CREATOR, ITEM, TITLE, URL, USER, YEAR, Input, notes_on
-from segue.domains.importing.report import counted
-from segue.domains.listings import SHOWN, column_key
+from segue.domains.listings import SHOWN
 from segue.errors import Note, SegueError
 from segue.matching import identifier
 from segue.storage.tables import ROW, Column, Table
-from segue.storage.tables.columns import shown
+from segue.text import counted, heading_key, shown
 from segue.vocabulary.titles import ARTICLE_URL
 
 _IDS = [
@@ -58,7 +57,7 @@ def role_of(heading: str) -> str | None:
     """The role of a column with this heading, unless that is kept as a column of its own."""
     for role in ROLES:
         headings = [role.name] if role is YEAR else role.headings
-        if role.name in (*SHOWN, "embedding") and column_key(heading) in map(column_key, headings):
+        if role.name in (*SHOWN, "embedding") and heading_key(heading) in map(heading_key, headings):
             return role.name
     return None
 
@@ -96,12 +95,6 @@ class ItemsTable(NamedTuple):
     headings: dict[str, str]  # the table's own, for the columns that have a role
 
 
-def read_items(source: Input) -> tuple[pl.DataFrame, list[str]]:
-    """The items, and notes for the report."""
-    listed = read_listed(source)
-    return as_listed(listed.items), listed.notes
-
-
 def read_listed(source: Input, *, partly: bool = False) -> ItemsTable:
     """The items as given, with every column. `partly` lets ids do without titles, as in a list of prices."""
     source.check_roles([column.name for column in ROLES])
@@ -111,7 +104,7 @@ def read_listed(source: Input, *, partly: bool = False) -> ItemsTable:
     if not named and not ("item" in table and (described or partly)):
         raise table.missing("'title' or 'article'", "", "no-title-column")
     headings = {role: table.found[role] for role in SHOWN if role in table}
-    if column_key(headings.get("year", "year")) != "year":
+    if heading_key(headings.get("year", "year")) != "year":
         del headings["year"]  # a `release date` is a column of its own
     items = _read_roles(table)
     notes: list[str] = [*table.notes]
@@ -152,8 +145,8 @@ def _read_roles(table: Table) -> pl.DataFrame:
 
 
 def _own_headings(table: Table, *, taken: list[str]) -> list[str]:
-    counts = Counter(map(column_key, table.header))
-    return [name for name in table.header if name and name not in taken and counts[column_key(name)] == 1]
+    counts = Counter(map(heading_key, table.header))
+    return [name for name in table.header if name and name not in taken and counts[heading_key(name)] == 1]
 
 
 def name_as_id() -> pl.Expr:

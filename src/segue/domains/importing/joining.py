@@ -1,23 +1,28 @@
 """Joining the items that ratings name to those that the table of items lists."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import THINGS
 from segue.domains.importing.items import as_listed, name_as_id, title_with_year
 from segue.domains.importing.partitions import BY, Columns
-from segue.domains.importing.report import LeftOut, counted
+from segue.domains.importing.report import LeftOut
 from segue.errors import SegueError
-from segue.storage.tables.columns import shown
+from segue.text import counted, shown
 
 
-def join_rated(
-    items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, dataset: Dataset
-) -> tuple[pl.DataFrame, pl.DataFrame, list[LeftOut]]:
+class Joined(NamedTuple):
+    items: pl.DataFrame  # with their numbers of `ratings`
+    keys: pl.DataFrame  # the `item` that each `key` means
+    left_out: list[LeftOut]
+
+
+def join_rated(items: pl.DataFrame, rated: pl.DataFrame, columns: Columns, dataset: Dataset) -> Joined:
     """A title or article that is not listed becomes an item. An id that is not listed is left out.
 
-    `rated` has each `key` of the ratings, its `first` row and its number of `ratings`. This gives the
-    items with their `ratings`, the `item` that each `key` means, and what was left out.
+    `rated` has each `key` of the ratings, its `first` row and its number of `ratings`.
     """
     keys = _keys_of(items, rated["key"], by_id=columns.key == "item")
     unlisted = rated.join(keys, on="key", how="anti").sort("first", "key")
@@ -38,7 +43,7 @@ def join_rated(
         left_out.append(LeftOut(reason, int(unlisted["ratings"].sum()), first))
     counts = keys.join(rated, on="key").group_by("item").agg(pl.sum("ratings"))
     items = items.drop("ratings").join(counts, on="item", how="left", maintain_order="left")
-    return as_listed(items), keys, left_out
+    return Joined(as_listed(items), keys, left_out)
 
 
 def _as_items(keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:

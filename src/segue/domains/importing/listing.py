@@ -8,8 +8,9 @@ import polars as pl
 from segue.domains.fields import SEPARATOR, Cell
 from segue.domains.importing.columns import OWN, as_vectors
 from segue.domains.importing.items import LISTED, as_listed
-from segue.domains.listings import SHOWN, Changes, column_key
+from segue.domains.listings import SHOWN, Changes
 from segue.storage import Floats
+from segue.text import heading_key
 
 
 def tags_by(*, owner: bool, column: str = "tags") -> pl.Expr:
@@ -45,8 +46,8 @@ def embeddings_of(rows: pl.DataFrame, size: int) -> Floats | None:
 
 def updated(items: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """The items, in their order, with the cells that `rows` has, blank or not; and then its new ones."""
-    names = {column_key(name): name for name in items.columns if name.startswith(OWN)}
-    rows = rows.rename(lambda name: names.get(column_key(name), name) if name.startswith(OWN) else name)
+    names = {heading_key(name): name for name in items.columns if name.startswith(OWN)}
+    rows = rows.rename(lambda name: names.get(heading_key(name), name) if name.startswith(OWN) else name)
     new = as_listed(rows.select("item").join(items, on="item", how="anti", maintain_order="left"))
     items = pl.concat([items, new, rows.clear()], how="diagonal_relaxed")
     if "tags" in rows:  # the owner's replace the owner's, and users' stay

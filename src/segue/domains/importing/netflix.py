@@ -8,6 +8,7 @@ import polars as pl
 from segue.domains.importing.inputs import TIME, USER, Input
 from segue.domains.importing.partitions import write_scratch
 from segue.storage.tables import ROW, Column, File, Table, TableError
+from segue.storage.threads import batched
 
 _GROUP = 100  # there is a small file for each of 17,770 films, so they are parsed together
 
@@ -23,10 +24,10 @@ def convert_ratings(files: Sequence[File], scratch: Path) -> list[Input]:
     """Rewrite as Parquet the files in which a line `id:` heads each film's `user,rating,date` lines."""
     size = _GROUP if len(files) > _GROUP else 1
     parts: list[Input] = []
-    for start in range(0, len(files), size):
-        for batch in _read_together(files[start : start + size]):
+    for group in batched(files, size):
+        for batch in _read_together(group):
             write_scratch(batch, path := scratch / f"{len(parts)}.parquet")
-            parts.append(Input(path, name=files[start].name))
+            parts.append(Input(path, name=group[0].name))
     if not parts:
         raise TableError("The Netflix Prize's files hold no ratings. Download them again.")
     return parts

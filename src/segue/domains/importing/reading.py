@@ -12,7 +12,7 @@ from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import Input
 from segue.domains.importing.joining import join_rated
 from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_partition, write_scratch
-from segue.domains.importing.report import LeftOut, counted
+from segue.domains.importing.report import LeftOut
 from segue.domains.importing.shards import Spilled, write_shard
 from segue.domains.opinions import Spread, names_counts
 from segue.domains.ratings import Scale, Span
@@ -20,6 +20,7 @@ from segue.errors import Note, SegueError
 from segue.progress import progress_bar
 from segue.storage import Edit
 from segue.storage.threads import Mapper
+from segue.text import counted
 
 _NOTED_TABLES = 10  # a folder may hold thousands of parts, all alike
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from segue.domains.domain import About
 from segue.storage.tabular import Tabular
+from segue.text import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -123,7 +124,3 @@ def _repeats(count: int, about: About) -> str:
 def sizes(items: int, about: About) -> str:
     held = f"{counted(about.ratings, 'rating')} by {counted(about.members, 'user')}"
     return f"{counted(items, 'item')}, {held if about.ratings else 'no ratings'}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

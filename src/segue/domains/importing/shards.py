@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from segue.domains.importing.partitions import BUCKETS, buckets_of, positions
-from segue.domains.merging import Rows, gather, merge, times_of
-from segue.domains.ratings import Ratings, Scale, Shard, Span, no_verdict
+from segue.domains.merging import gather, merge, times_of
+from segue.domains.ratings import ItemRatings, Ratings, Scale, Shard, Span, no_verdict
 from segue.storage import Ints, Part, PartWriter
 from segue.storage.atomic import atomic_write
 
@@ -49,13 +49,12 @@ def write_shard(spilled: Spilled, shard: tuple[int, Path]) -> tuple[int, int]:
         .collect()
     )
     users = rows["user"].unique().sort()
-    found = Rows(
-        positions(rows["user"], users),
+    found = ItemRatings(
         rows["number"].to_numpy(),
         rows["rating"].to_numpy(),
         rows["timestamp"].fill_null(0).to_numpy() if rows["timestamp"].count() else None,
     )
-    ratings = gather(users.to_list(), found, 0, spilled.scale, spilled.span)
+    ratings = gather(users.to_list(), positions(rows["user"], users), found, 0, spilled.scale, spilled.span)
     return write_ratings((ratings, path))
 
 

@@ -12,12 +12,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from segue.errors import SegueError, require
 from segue.storage import Home
+from segue.storage.threads import batched
 
 FORMAT = 1
 VARIABLE = "SEGUE_STORE"
@@ -57,7 +58,7 @@ class Dialect(NamedTuple):
     connect: Callable[[Any, str, int], Any]
     spelled: Callable[[str], str]  # a statement, given `?` for each value
     whole: str  # the type of a 64-bit key
-    has_tables: str
+    has_tables: str  # gives a row if there are any
     alone: str  # begins a transaction that waits for any other that would create the tables
     wipe: str  # leaves no trace of deleted rows in the files
 
@@ -92,7 +93,7 @@ SQLITE = Dialect(
     connect=_connect_sqlite,
     spelled=str,
     whole="INTEGER",
-    has_tables="SELECT count(*) FROM sqlite_master WHERE name = 'segue_store'",
+    has_tables="SELECT 1 FROM sqlite_master WHERE name = 'segue_store'",
     alone="BEGIN IMMEDIATE",
     wipe="PRAGMA wal_checkpoint(TRUNCATE)",
 )
@@ -101,7 +102,7 @@ POSTGRES = Dialect(
     connect=_connect_postgres,
     spelled=_numbered,
     whole="BIGINT",
-    has_tables="SELECT count(to_regclass('segue_store'))",
+    has_tables="SELECT 1 WHERE to_regclass('segue_store') IS NOT NULL",
     alone="BEGIN; SELECT pg_advisory_xact_lock(hashtext('segue_store'))",
     wipe="VACUUM segue_events",
 )
@@ -164,8 +165,8 @@ class Connection:
 
     def insert(self, table: str, rows: Iterable[Sequence[object]], *, conflict: str = "") -> int:
         """The number of rows that went in. A statement takes many, since each waits for Python's lock."""
-        remaining, inserted = iter(rows), 0
-        while some := list(islice(remaining, _ROWS_AT_ONCE)):
+        inserted = 0
+        for some in batched(rows, _ROWS_AT_ONCE):
             blanks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
             cursor = self.run(f"INSERT INTO {table} VALUES {blanks} {conflict}", *chain.from_iterable(some))
             inserted += cursor.rowcount
@@ -174,7 +175,7 @@ class Connection:
     def wipe(self) -> None:
         with self._turn():
             outcome = self._open_with(self.dialect.wipe, ())
-            if outcome.description and outcome.fetchone()[0]:  # SQLite's word for busy
+            if outcome.description and any(is_busy for is_busy, *_ in outcome.fetchall()):  # as SQLite says
                 problem = "Another program is reading the live store, so traces may be left. Try again."
                 raise StoreError(problem, "store-down")
 
@@ -235,7 +236,7 @@ class Connection:
         driver = importlib.import_module(self.dialect.driver)
         self._failures, self._process = (driver.Error,), os.getpid()
         self._connection = self.dialect.connect(driver, url or str(file_of(self._home)), self._patience)
-        if not self.run(self.dialect.has_tables).fetchone()[0]:
+        if not self.run(self.dialect.has_tables).fetchall():
             self._create()
         if any(written > FORMAT for (written,) in self.run("SELECT format FROM segue_store").fetchall()):
             raise StoreError("The live store was written by a newer Segue. Upgrade Segue.", "store-down")

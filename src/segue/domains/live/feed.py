@@ -4,18 +4,18 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from segue.domains.domain import Domain, Mark
 from segue.domains.live.database import StoreError
 from segue.domains.live.store import LiveStore, StoredEvent, are_among, digest_of, in_shard
-from segue.domains.merging import Rows, gather, merge, one_for_each
-from segue.domains.ratings import Ratings, Scale, Shard, Span, no_verdict, shard_of, weigh
+from segue.domains.merging import gather, merge, one_for_each
+from segue.domains.ratings import ItemRatings, Ratings, Scale, Shard, Span, no_verdict, shard_of, weigh
 from segue.storage import Floats, Ints
 
 RECHECK = 0.25  # seconds between looks at the store
@@ -23,7 +23,7 @@ _GLANCE = 0.03  # and that a reader waits to learn whether a lost store is back
 _ATTEMPT = 10  # and that such an attempt may take before another starts
 _REMEMBERED = 10_000  # histories
 _KNOWN_IDS = 1 << 17  # items that are found again without a search
-_NO_RATINGS = np.zeros(0, np.int32), np.zeros(0, np.float32), None
+_NO_RATINGS = ItemRatings(np.zeros(0, np.int32), np.zeros(0, np.float32), None)
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -42,22 +42,23 @@ def as_ratings(
     events: Sequence[StoredEvent], item_of: Callable[[str], int | None], scale: Scale, span: Span
 ) -> Ratings:
     """Events, less those whose item is not listed."""
-    names, items, values, times = _columns(events, item_of, no_verdict(scale, span))
+    names, given = _columns(events, item_of, no_verdict(scale, span))
     users = {user: number for number, user in enumerate(sorted(set(names)))}
     members = np.array([users[name] for name in names], np.int32)
-    return gather(list(users), Rows(members, items, values, times), 0, scale, span)
+    return gather(list(users), members, given, 0, scale, span)
 
 
 def _columns(
     events: Sequence[StoredEvent], item_of: Callable[[str], int | None], unrated: float
-) -> tuple[Sequence[str], Ints, Floats, Ints]:
+) -> tuple[Sequence[str], ItemRatings]:
     listed = [
         (user, item, unrated if rating is None else rating, seconds)
         for user, key, rating, seconds in events
         if (item := item_of(key)) is not None
     ]
     users, items, values, times = zip(*listed, strict=True) if listed else ((), (), (), ())
-    return users, np.array(items, np.int32), np.array(values, np.float32), np.array(times, np.int64)
+    given = ItemRatings(np.array(items, np.int32), np.array(values, np.float32), np.array(times, np.int64))
+    return users, given
 
 
 class Feed:
@@ -173,10 +174,10 @@ class Feed:
         scale, span = ratings.scale, ratings.span
         items, values, times = _NO_RATINGS if member is None else ratings.of_member(member)
         if events := self._later(lambda store: store.events_of(self.domain.name, user, self._built)):
-            _, more_items, more_values, more_times = _columns(events, self.item_of, no_verdict(scale, span))
-            times = np.concatenate((np.zeros(len(items), np.int64) if times is None else times, more_times))
-            items, values = np.concatenate((items, more_items)), np.concatenate((values, more_values))
-            items, values, times = one_for_each(items, values, times, scale, span)
+            earlier = (items, values, np.zeros(len(items), np.int64) if times is None else times)
+            _, later = _columns(events, self.item_of, no_verdict(scale, span))
+            columns: Iterable[Any] = zip(earlier, later, strict=True)
+            items, values, times = one_for_each(ItemRatings(*map(np.concatenate, columns)), scale, span)
         if not len(items):
             return None
         return History(items, weigh(values, np.array([0, len(items)]), scale, span), values, times)

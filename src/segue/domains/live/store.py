@@ -18,6 +18,7 @@ from segue.domains.ratings import MOST_SHARDS, shard_of
 from segue.errors import DamagedError, SegueError
 from segue.storage import Home, Mask
 from segue.storage.atomic import atomic_write
+from segue.text import before
 
 _PAGE = 100_000  # rows that are read at once
 _READING, _WRITING = 2, 5  # seconds that a request waits for a statement
@@ -49,7 +50,7 @@ def digest_of(user: str) -> str:
 
 def in_shard(digests: Set[str], shard: int, shards: int) -> set[str]:
     """A digest starts with its user's shard, so that the members of the others need not be hashed."""
-    return {digest for digest in digests if int(digest.partition(":")[0]) % shards == shard}
+    return {digest for digest in digests if int(before(digest, ":")) % shards == shard}
 
 
 def are_among(users: Iterable[str], digests: Set[str]) -> Mask:
@@ -103,7 +104,8 @@ class LiveStore:
     def count_events(self, domain: str) -> int:
         if not self._reader.exists():
             return 0
-        return int(self._reader.read("SELECT count(*) FROM segue_events WHERE domain = ?", domain)[0][0])
+        [(count,)] = self._reader.read("SELECT count(*) FROM segue_events WHERE domain = ?", domain)
+        return int(count)
 
     def changes(self, domain: str, after: int, until: int) -> Changes:
         """The latest value of each cell, if it was set in this stretch."""
@@ -148,7 +150,7 @@ class LiveStore:
                 return sizes
             count = "SELECT count(*) FROM segue_events WHERE sequence >= ? AND sequence < ?"
             stretches = pairwise(accumulate(sizes, initial=first))
-            return [self._writer.run(count, *stretch).fetchone()[0] for stretch in stretches]
+            return [new for stretch in stretches for (new,) in self._writer.run(count, *stretch).fetchall()]
 
     def change(self, domain: str, changes: Changes) -> None:
         cells = [(domain, item, *cell) for item, given in changes.items() for cell in given.items()]

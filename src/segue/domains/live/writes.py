@@ -13,16 +13,17 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from segue.domains.fields import SEPARATOR, Cell, amount, value_of
-from segue.domains.listings import Changes, Listings, column_key
+from segue.domains.listings import Changes, Listings
 from segue.domains.live.feed import Feed
 from segue.domains.live.store import NewEvent
 from segue.domains.ratings import LARGEST_RATING, off_scale
 from segue.errors import SegueError, UnknownNameError
+from segue.text import heading_key, shown
 
 BATCH = 10_000  # events or items
 COLUMNS = 200  # of a domain, beyond which live changes add none
 CELL = 100_000  # characters
-_NAME = 100  # characters that name a domain or a column, or quote an id
+_NAME = 100  # characters that name a domain or a column
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold one
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _DESCRIBING = {"title", "article", "text", "tags"}
@@ -101,7 +102,7 @@ def check_events(events: Iterable[Any], feed_of: Callable[[str], Feed]) -> list[
         if feed.item_of(item) is None:
             feed.catch_up()  # another worker may just have added it
             if feed.item_of(item) is None:
-                raise _unknown_item(f"events.{place}: {domain.name} has no item {item[:_NAME]!r}.", item)
+                raise _unknown_item(f"events.{place}: {domain.name} has no item {shown(item)}.", item)
         scale, span = domain.about.scale, domain.basis.span
         if event.rating is not None and (problem := off_scale(event.rating, scale, span)):
             raise SegueError(f"events.{place}: {problem}")
@@ -126,7 +127,7 @@ def check_items(items: Iterable[Any], feed: Feed) -> tuple[Changes, ItemsPut]:
             raise SegueError(f"items.{place}: {error}") from None
         if feed.item_of(key) is None:
             if not any(map(cells.get, _DESCRIBING)):
-                problem = f"{feed.domain.name} has no item {key[:_NAME]!r}. To add it, give its title."
+                problem = f"{feed.domain.name} has no item {shown(key)}. To add it, give its title."
                 raise _unknown_item(f"items.{place}: {problem}", key)
             cells["item"] = key
     added = sum("item" in cells for cells in changes.values())
@@ -150,14 +151,14 @@ class _Columns:
         from segue.domains.importing.items import role_of  # which loads Polars
 
         if not 0 < len(name.strip()) <= _NAME or UNSTORABLE.search(name):
-            raise SegueError(f"{name[:_NAME]!r} cannot name a column.")
+            raise SegueError(f"{shown(name)} cannot name a column.")
         role = role_of(name)
         if role == "embedding":
             return role
         column = role if role and role not in self._listings else name.strip()
-        if len(self._listings.names) + len(self.new) >= COLUMNS and column_key(column) not in self.new:
+        if len(self._listings.names) + len(self.new) >= COLUMNS and heading_key(column) not in self.new:
             raise SegueError(f"{name!r} is a new column, and a domain has at most {COLUMNS}.")
-        return self.new.setdefault(column_key(column), column)
+        return self.new.setdefault(heading_key(column), column)
 
     def _cell(self, column: str, value: Any) -> Cell:
         if column == "embedding" and value is not None:
@@ -169,7 +170,7 @@ class _Columns:
         if len(cell) > CELL:
             raise SegueError(f"The {column} is longer than {CELL:,} characters.")
         if column == "year" and cell and not re.fullmatch(r"-?[0-9]{1,4}", cell):
-            raise SegueError(f"{cell[:_NAME]!r} is not a year.")
+            raise SegueError(f"{shown(cell)} is not a year.")
         kind = self._listings.kind(column) if cell and column in self._listings else None
         if kind is None or kind in ("text", "list"):
             return cell or None

@@ -24,8 +24,10 @@ def rank_histogram(title: str, counted: str, ranks: Mapping[str, Floats], width:
     """The first bars of a histogram of ranks among `size` items. A small catalogue gets narrower bars."""
     width = min(width, -(-size // BARS))
     edges = np.arange(min(BARS, -(-size // width)) + 1) * width + 0.5
-    known = {label: each[np.isfinite(each)] for label, each in ranks.items()}
-    series = {label: (edges, np.histogram(each, edges)[0] / len(each)) for label, each in known.items()}
+    series = {}
+    for label, each in ranks.items():
+        counts, _ = np.histogram(known := each[np.isfinite(each)], edges)
+        series[label] = edges, counts / len(known)
     return Plot(title, f"rank, in bars of {width}", f"share of {counted}", series, "steps")
 
 

@@ -20,7 +20,7 @@ from segue.evaluation.vectors import article_vectors, rating_vectors
 from segue.storage import Floats, Ints, Ragged
 from segue.storage.sparse import Matrix, unit_rows
 from segue.strategies.helpers.settings import Bounds, Whole, checked
-from segue.vocabulary import Vocabulary, split_qualifier
+from segue.vocabulary import Vocabulary, without_qualifier
 
 DENSITIES = (0, 25, 50, 100)  # an item is sampled if it has more ratings than this, as in figure 4.6
 SAMPLE = 1000
@@ -45,7 +45,7 @@ def _by_name(vocabulary: Vocabulary, domain: Domain) -> Projection:
 
     def project(item: int) -> list[int]:
         # An item that was given only as an article has no name but its title, less the qualifier.
-        name = domain.titles[item] or split_qualifier(domain.names[item])[0]
+        name = domain.titles[item] or without_qualifier(domain.names[item])
         match = matcher.match(Query(name, int(domain.years[item]), domain.creators[item]), domain.about.kind)
         return [] if match.node is None else [match.node]
 

@@ -55,7 +55,7 @@ def read_firefox(file: File, reading: Reading) -> Iterator[Event]:
         changed = connection.execute(_BOOKMARKS, [reading.cursors.get(cursor, -1)])
         yield from reading.each(file, changed, _bookmark, unit="bookmark")
         latest = connection.execute("SELECT coalesce(max(lastModified), -1) FROM moz_bookmarks")
-        reading.cursors[cursor] = latest.fetchone()[0]
+        (reading.cursors[cursor],) = latest.fetchone()
 
 
 def _bookmark(row: tuple[Any, ...]) -> Outcome:

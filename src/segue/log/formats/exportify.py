@@ -22,17 +22,16 @@ _ENGLISH = {
     "added": "Added At",
 }
 _NAME, _ARTIST = "(?:nam[en]|nom|naam|adi|adlari)", "(?:artist|artiest|kunstler|interpret|sanatci)"
-_TRANSLATED = {  # the words that each heading has in any of the tool's Latin-script languages, and its place
-    "uri": (f"(?!.*(?:{_ARTIST}|album)).*uri", 0),
-    "title": (f"(?!.*(?:{_ARTIST}|album)).*{_NAME}", 1),
-    "creator": (f"(?!.*album)(?=.*{_ARTIST}).*{_NAME}", 3),
-    "album": (f"(?!.*{_ARTIST})(?=.*album).*{_NAME}", 5),
-    "year": (".*(?:release|sortie|lanzamiento|lancamento|veroffentlich|erschein|uscita|utgivning|cikis)", 8),
-    "added": (
-        "(?:ajout|anadid|hinzugef|aggiunt|toegevoegd|adicionad|tillagd|eklenme)(?!.*(?:par|por|von|da|door|av)$)",
-        18,
-    ),
+_TRANSLATED = {  # the words that each heading has in any of the tool's Latin-script languages
+    "uri": f"(?!.*(?:{_ARTIST}|album)).*uri",
+    "title": f"(?!.*(?:{_ARTIST}|album)).*{_NAME}",
+    "creator": f"(?!.*album)(?=.*{_ARTIST}).*{_NAME}",
+    "album": f"(?!.*{_ARTIST})(?=.*album).*{_NAME}",
+    "year": ".*(?:release|sortie|lanzamiento|lancamento|veroffentlich|erschein|uscita|utgivning|cikis)",
+    "added": "(?:ajout|anadid|hinzugef|aggiunt|toegevoegd|adicionad|tillagd|eklenme)"
+    "(?!.*(?:par|por|von|da|door|av)$)",
 }
+_PLACES = {"uri": 0, "title": 1, "creator": 3, "album": 5, "year": 8, "added": 18}  # in any language
 _TRACK_URI = re.compile(r'(?m)(?:^|[,;\t])"?spotify:track:\w+"?(?:[,;\t]|$)')
 _UNMOVED = re.compile(r'(?m)^"?spotify:track:\w+"?[,;\t].*spotify:artist:.*spotify:album:')
 
@@ -47,13 +46,12 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
 def _translated(file: File, header: Sequence[str]) -> dict[str, Any]:
     keys = {fold(heading.replace("ı", "i")): heading for heading in header}
     found = {
-        field: [keys[key] for key in keys if re.match(words, key)]
-        for field, (words, _) in _TRANSLATED.items()
+        field: [keys[key] for key in keys if re.match(words, key)] for field, words in _TRANSLATED.items()
     }
     if found["title"] and found["creator"]:
         return found
-    if _UNMOVED.search(file.head) and len(header) > _TRANSLATED["added"][1]:
-        return {field: header[place] for field, (_, place) in _TRANSLATED.items()}
+    if _UNMOVED.search(file.head) and len(header) > max(_PLACES.values()):
+        return {field: header[place] for field, place in _PLACES.items()}
     raise SegueError("its columns are not those of Exportify. Export it again, in English.")
 
 

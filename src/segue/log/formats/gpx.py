@@ -10,6 +10,7 @@ from defusedxml.ElementTree import iterparse
 from segue.errors import SegueError
 from segue.log.events import Event
 from segue.log.reading import File, Format, Reading, places, values
+from segue.text import after_last
 
 
 def read(file: File, reading: Reading) -> Iterator[Event]:
@@ -17,7 +18,7 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
     try:
         with file.open() as stream:
             for number, (_, element) in enumerate(iterparse(stream), 1):
-                tag = element.tag.rpartition("}")[2]
+                tag = after_last(element.tag, "}")
                 if tag in ("wpt", "trkpt", "rtept"):
                     unit = f"element {number}, point"
                     points = reading.each(file, [element], partial(_point, tag), unit=unit)

@@ -7,6 +7,7 @@ from segue.log.events import Event
 from segue.log.reading import File, Format, Reading, values
 from segue.log.reading.works import dated, merged
 from segue.storage.tables.dates import worded_seconds
+from segue.text import after_last, before
 from segue.vocabulary import fold
 
 _SEPARATOR = re.compile(r"(?m)^={10}[ \t]*$")
@@ -28,9 +29,9 @@ def _book(clipping: str) -> Event:
         raise ValueError("it does not begin with a title and a place in the book")
     found = _AUTHOR.fullmatch(name := _EDITION.sub("", name))
     title, authors = found.groups() if found else (name, "")
-    author = values.given_name_first(authors.partition(";")[0].strip())
+    author = values.given_name_first(before(authors, ";").strip())
     author = "" if author.lower() == "unknown" else author
-    added = details.rpartition("|")[2]
+    added = after_last(details, "|")
     time = worded_seconds(english[1] if (english := _ENGLISH_DAY.search(added)) else added)
     return Event("kindle", "book", f"{fold(title)}:{fold(author)}", title, author, **dated(None, time))
 

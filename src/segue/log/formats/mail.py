@@ -13,6 +13,7 @@ from segue import matching
 from segue.errors import Note
 from segue.log.events import Event, Person
 from segue.log.reading import File, Format, Outcome, Reading, messages, values
+from segue.text import after_last
 
 _SURVEY = 20_000  # messages of each file from which the person's addresses are worked out
 _MARK = 2000  # bytes by which a sync knows that a mailbox has only grown
@@ -104,8 +105,8 @@ def _time(headers: dict[str, str], message: bytes) -> int | None:
     received = _ZONE_BEFORE_YEAR.sub(r"\2 \1", separator[1].decode(errors="replace")) if separator else ""
     for written in (headers.get("date", ""), received):
         try:
-            if parts := parsedate_tz(written):
-                return values.unix_time(mktime_tz((*parts[:9], parts[9] or 0)))
+            if parts := parsedate_tz(written):  # which takes a missing zone for UTC
+                return values.unix_time(mktime_tz(parts))
         except (ValueError, IndexError, OverflowError):
             continue
     return None
@@ -132,7 +133,7 @@ def _folders(file: File) -> set[str]:
     path = file.path
     folder = path.parent.parent if path.parent.name in ("cur", "new") else path.parent
     names = (path.name, folder.name) if path.name == "mbox" or path.suffix != ".mbox" else (path.name,)
-    return {name.lower().removesuffix(".mbox").rpartition(".")[2] for name in names}
+    return {after_last(name.lower().removesuffix(".mbox"), ".") for name in names}
 
 
 def _recognises(file: File) -> bool:

@@ -14,6 +14,7 @@ from segue.log.reading.headings import guessed_fields
 from segue.log.reading.knowing import Knowledge
 from segue.log.reading.rows import column, read_rows, rows
 from segue.log.reading.works import earlier_days, last_rating
+from segue.text import before
 from segue.vocabulary import fold
 
 _HISTORY = [column("title"), column("date", type="time")]
@@ -160,7 +161,7 @@ def _unmarked_series(viewings: list[Event], knowledge: Knowledge) -> dict[str, s
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for event in viewings:
         if ": " in event.title and not knowledge.has_title(event.title):
-            groups[event.title.partition(": ")[0]][event.title] = event.time or 0
+            groups[before(event.title, ": ")][event.title] = event.time or 0
     series: dict[str, str] = {}
     for times in groups.values():
         if len(times) >= _MANY_EPISODES or any(

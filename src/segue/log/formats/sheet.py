@@ -13,7 +13,7 @@ from segue.log.reading.headings import guessed_fields, identify, implied_kind, k
 from segue.log.reading.sheets import Sheet, without_fulfilled
 from segue.log.reading.works import merged
 from segue.storage.tables import Column, Table
-from segue.storage.tables.columns import heading_key, shown
+from segue.text import heading_key, shown
 
 _NAMED = {  # what a person may name, and its field
     **{name: name for name in ("title", "creator", "year", "date", "kind", "status")},

@@ -9,9 +9,10 @@ from segue.log.reading.formats import UnknownFormatError
 from segue.log.reading.headings import identify, implied_kind
 
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) +")
-_RATED = re.compile(r"(.*?\S)[-–—:,( ]+([\d.,]+ ?/ ?(?:5|10|20|100)|[★⭐][★⭐☆½\ufe0f]*)\)?")
+_RATED = re.compile(
+    r"(?P<title>.*?\S)[-–—:,( ]+(?P<rating>[\d.,]+ ?/ ?(?:5|10|20|100)|[★⭐][★⭐☆½\ufe0f]*)\)?"
+)
 _TITLE = re.compile(r"(?=.*[^\W\d]|\d{4}$).{1,100}(?<![.,:])")
-_STARS = 5
 _MOSTLY = 0.8
 _LARGEST = 1 << 22  # bytes
 
@@ -29,9 +30,11 @@ def read(file: File, reading: Reading) -> Iterator[Event]:
             kind = asked or implied_kind(line.strip("#: "))
             return "heading"
         event = Event(lists.SOURCE, "item", "", values.required(line, "title"), stance=stance)
-        if (found := _RATED.fullmatch(event.title)) and (rating := verdicts.written_rating(found[2])):
+        if (found := _RATED.fullmatch(event.title)) and (rating := verdicts.written_rating(found["rating"])):
             value, top = rating
-            event = lists.rated(event._replace(title=found[1], stance=Stance.DID), value, top or _STARS)
+            event = lists.rated(
+                event._replace(title=found["title"], stance=Stance.DID), value, top or verdicts.STARS
+            )
         return lists.entry(event, kind)
 
     events = list(reading.each(file, lines, convert, unit="line"))

@@ -31,7 +31,7 @@ class Knowledge:
 
     def has_title(self, title: str) -> bool:
         catalogue = self._catalogue
-        return bool(catalogue and (catalogue.names.named(title) or catalogue.vocabulary.named(title)))
+        return bool(catalogue and (catalogue.names.named(title) or catalogue.vocabulary.names.named(title)))
 
     def usual_kind(self, events: Sequence[Event]) -> str:
         """That of two thirds of the known titles, if one kind stands out so. A year makes a title telling."""

@@ -18,6 +18,7 @@ from typing import IO
 
 from segue.log.events import Person
 from segue.log.reading import values
+from segue.text import before
 
 SEPARATOR = re.compile(rb"From (?:\S*) +(\w{3},? [^\r\n]{0,20}\d\d?:\d\d[^\r\n]{0,30})\r?\n")
 LONGEST = 1 << 20  # bytes kept of a message. Its text comes before its attachments.
@@ -33,7 +34,7 @@ _HEADER = re.compile(
     rb"|list-(?:id|unsubscribe|post)|precedence|x-(?:gmail-labels|spam-flag|spam-status)):(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
-_PARAMETER = r'(?i)\b{}\s*=\s*(?:"([^"]*)"|([^\s;]*))'
+_PARAMETER = r'(?i)\b{}\s*=\s*(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\s;]*))'
 _BOUNDARY, _CHARSET = (re.compile(_PARAMETER.format(name)) for name in ("boundary", "charset"))
 
 _HTML_UNWRITTEN = re.compile(
@@ -115,9 +116,10 @@ def own_words(headers: dict[str, str], body: bytes) -> str:
 
 def _first_text(headers: dict[str, str], body: bytes, depth: int) -> str | None:
     described = headers.get("content-type", "text/plain")
-    kind = described.partition(";")[0].strip().lower()
+    kind = before(described, ";").strip().lower()
     if kind.startswith("multipart/") and depth and (boundary := _parameter(_BOUNDARY, described)):
-        parts = (part.partition(b"\n")[2] for part in body.split(b"--" + boundary.encode(), 20)[1:])
+        _preamble, *pieces = body.split(b"--" + boundary.encode(), 20)
+        parts = (part for _, _, part in (piece.partition(b"\n") for piece in pieces))
         return next(filter(None, (_first_text(*parse(part), depth - 1) for part in parts)), None)
     if kind not in ("text/plain", "text/html") or "attachment" in headers.get("content-disposition", ""):
         return None
@@ -139,7 +141,7 @@ def _first_text(headers: dict[str, str], body: bytes, depth: int) -> str | None:
 
 def _parameter(pattern: re.Pattern[str], header: str) -> str:
     found = pattern.search(header)
-    return found[1] or found[2] or "" if found else ""
+    return found["quoted"] or found["bare"] or "" if found else ""
 
 
 def _decode(data: bytes, charset: str = "utf-8") -> str:

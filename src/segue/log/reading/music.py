@@ -23,16 +23,16 @@ def music(
     others: Sequence[str] = (),
 ) -> Event:
     """A track, album or artist. Its key is folded, since one exporter deletes commas and quotes."""
-    creator, key, identifier = _artist(artist, mbid)
-    title = values.text(title)
+    by, title = _artist(artist, mbid), values.text(title)
     details: dict[str, Any] = {"album": values.text(album)} if album else {}
     if others:
-        details["all_artists"] = [creator, *others]
-    key = f"{kind}:{key}:{fold(title)}"
-    return Event(source, kind, key, title, creator, identifier=identifier, details=details)
+        details["all_artists"] = [by.creator, *others]
+    key = f"{kind}:{by.key}:{fold(title)}"
+    return Event(source, kind, key, title, by.creator, identifier=by.identifier, details=details)
 
 
 @lru_cache(1 << 15)
-def _artist(artist: Any, mbid: Any) -> tuple[str, str, str]:
+def _artist(artist: Any, mbid: Any) -> Event:
     name = values.required(artist, "artist")
-    return name, fold(name), matching.identifier("musicbrainz", values.text(mbid))
+    identifier = matching.identifier("musicbrainz", values.text(mbid))
+    return Event("", "artist", fold(name), creator=name, identifier=identifier)

@@ -6,7 +6,6 @@ track, its minute, and how many plays of that track came before it in that minut
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -15,6 +14,7 @@ from segue.log.batches import BATCH, EventTable
 from segue.log.reading import values
 from segue.log.reading.formats import DUPLICATE, Reading
 from segue.log.reading.music import NO_ARTIST, music
+from segue.storage.threads import batched
 
 SKIPPED = "under 30 seconds"
 SHORTEST_PLAY = 30_000  # milliseconds
@@ -55,10 +55,8 @@ def play(
 
 
 def gathered(plays: Iterable[Play]) -> pl.DataFrame:
-    remaining, tables = iter(plays), [COLUMNS.to_frame()]
-    while batch := list(islice(remaining, BATCH)):
-        tables.append(pl.DataFrame(list(zip(*batch, strict=True)), COLUMNS, orient="col"))
-    return pl.concat(tables)
+    by_column = (list(zip(*batch, strict=True)) for batch in batched(plays, BATCH))
+    return pl.concat([COLUMNS.to_frame(), *(pl.DataFrame(some, COLUMNS, orient="col") for some in by_column)])
 
 
 def history(source: str, plays: pl.DataFrame, reading: Reading) -> EventTable:

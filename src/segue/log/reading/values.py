@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from segue.log.events import DAY, EPOCH
+from segue.text import after_last
 
 EARLIEST, LATEST = -(10**10), 10**10  # 1653 to 2286
 YEAR = 365 * DAY
@@ -117,5 +118,5 @@ def web_address(value: Any) -> str:
     if not url[:8].lower().startswith(("http://", "https://")):
         return ""
     if "@" in url and "@" in (host := urlsplit(url).netloc):
-        return url.replace(host, host.rpartition("@")[2], 1)
+        return url.replace(host, after_last(host, "@"), 1)
     return url

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from segue.domains.ratings import USUAL_TOPS
 from segue.errors import SegueError
 from segue.log.events import Stance
 from segue.vocabulary import fold
@@ -34,11 +35,11 @@ _RATING = re.compile(
     rf"(?i)(?P<value>{_NUMBER})? ?(?P<half>½)? ?"
     rf"(?:(?P<percent>%)|(?:/|out of|of|von|sur|de|su) ?(?P<top>{_NUMBER}))? ?(?:[★⭐*]|stars?|sterne?)?"
 )
-_STARS = re.compile(r"(?P<full>[★⭐🌟*]*)(?P<half>½|1/2|\.5)?(?P<empty>[☆✩]*)")
+_DRAWN_STARS = re.compile(r"(?P<full>[★⭐🌟*]*)(?P<half>½|1/2|\.5)?(?P<empty>[☆✩]*)")
 _GRADES = {"S": 1.0, "A": 0.9, "B": 0.7, "C": 0.5, "D": 0.3, "E": 0.2, "F": 0.1}
 _GRADE_SIGNS = {"": 0.0, "+": 0.07, "-": -0.07}
 _STATED_TOP = re.compile(r"(?<![\d.])(?:100|20|10|5)(?!\d)|(?:(?<=[/-])|(?<=of ))\d{1,3}\b")
-_USUAL_TOPS = (5, 10, 20, 100)
+STARS = 5  # the top of a scale, unless something shows another
 _MOST = 0.95  # of the ratings, so that a slip such as 45 does not change the scale
 _REACHED = 0.6  # of a scale: ratings that all lie below this may be on another
 
@@ -71,7 +72,7 @@ def written_rating(cell: str) -> tuple[float, float | None] | None:
     if (found := _RATING.fullmatch(cell)) and (found["value"] or found["half"]):
         top = 100 if found["percent"] else _number(found["top"]) or None
         return _number(found["value"]) + bool(found["half"]) / 2, top
-    if cell and (found := _STARS.fullmatch(cell.replace(" ", ""))):
+    if cell and (found := _DRAWN_STARS.fullmatch(cell.replace(" ", ""))):
         value = len(found["full"]) + bool(found["half"]) / 2
         return value, len(found["full"] + found["empty"]) + bool(found["half"]) if found["empty"] else None
     if cell[:1] in _GRADES and cell[1:] in _GRADE_SIGNS:
@@ -86,19 +87,19 @@ def _number(text: str | None) -> float:
 def scale_of(heading: str, cells: Sequence[str]) -> float:
     """The top rating, for cells that do not show it: as the heading says, or the usual one that fits."""
     if stated := _STATED_TOP.findall(heading):
-        return max(map(float, stated)) or _USUAL_TOPS[0]
+        return max(map(float, stated)) or STARS
     ratings = list(filter(None, map(written_rating, cells)))
     bare = sorted(value for value, top in ratings if value and not top)
     shown = {top for _, top in ratings if top and top > 1}
     if len(shown) == 1 or not bare:
-        return max(shown, default=_USUAL_TOPS[0])
+        return max(shown, default=STARS)
     high = bare[int(_MOST * len(bare))]
-    top = next((top for top in _USUAL_TOPS if high <= top), 0)
-    if top == _USUAL_TOPS[0] and high > 1:
+    top = next((top for top in USUAL_TOPS if high <= top), 0)
+    if top == STARS and high > 1:
         return top
     # A mistyped number must not turn a few stars into as many dislikes.
-    is_slip = top > _USUAL_TOPS[1] and bare[len(bare) // 2] <= _USUAL_TOPS[0]
+    is_slip = top > 2 * STARS and bare[len(bare) // 2] <= STARS
     if high > _REACHED * top > 0 and not is_slip:
         return top
     problem = f"its ratings under {heading!r} go up to {high:g}, which does not show their scale."
-    raise SegueError(problem, "unknown-scale", choices=[str(top) for top in _USUAL_TOPS if top >= high])
+    raise SegueError(problem, "unknown-scale", choices=[str(top) for top in USUAL_TOPS if top >= high])

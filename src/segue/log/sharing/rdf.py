@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from hashlib import sha1
-from typing import IO
+from typing import IO, NamedTuple
 from urllib.parse import quote
 
 from segue.domains import Catalogue
@@ -23,22 +23,29 @@ PREFIXES = {
     "geo": "http://www.w3.org/2003/01/geo/wgs84_pos#",
     "segue": "urn:segue:term:",
 }
-_TYPES = {  # for each kind: what is done, and to what
-    "film": ("Watch", "schema:Movie"),
-    "series": ("Watch", "schema:TVSeries"),
-    "episode": ("Watch", "schema:TVEpisode"),
-    "book": ("Read", "schema:Book"),
-    "track": ("Listen", "schema:MusicRecording"),
-    "album": ("Listen", "schema:MusicAlbum"),
-    "artist": ("Listen", "schema:MusicGroup"),
-    "page": ("View", "schema:WebPage"),
-    "photo": ("Photograph", "schema:Photograph"),
-    "mail": ("Communicate", "schema:EmailMessage"),
-    "event": ("Join", "ical:Vevent"),
-    "place": ("Arrive", "schema:Place"),
-    "game": ("Play", "schema:VideoGame"),
-    "board game": ("Play", "schema:Game"),
-    "item": ("Consume", "schema:Thing"),
+
+
+class _Type(NamedTuple):
+    verb: str
+    thing: str
+
+
+_TYPES = {  # by kind
+    "film": _Type("Watch", "schema:Movie"),
+    "series": _Type("Watch", "schema:TVSeries"),
+    "episode": _Type("Watch", "schema:TVEpisode"),
+    "book": _Type("Read", "schema:Book"),
+    "track": _Type("Listen", "schema:MusicRecording"),
+    "album": _Type("Listen", "schema:MusicAlbum"),
+    "artist": _Type("Listen", "schema:MusicGroup"),
+    "page": _Type("View", "schema:WebPage"),
+    "photo": _Type("Photograph", "schema:Photograph"),
+    "mail": _Type("Communicate", "schema:EmailMessage"),
+    "event": _Type("Join", "ical:Vevent"),
+    "place": _Type("Arrive", "schema:Place"),
+    "game": _Type("Play", "schema:VideoGame"),
+    "board game": _Type("Play", "schema:Game"),
+    "item": _Type("Consume", "schema:Thing"),
 }
 _ACTIONS = {
     Stance.LIKE: "Like",
@@ -84,7 +91,7 @@ class LogGraph:
             yield from self._say(NamedNode(f"{self._base}event:{number}"), self._action(event, me, thing))
 
     def _action(self, event: Event, me: NamedNode, thing: NamedNode) -> Facts:
-        verb = _ACTIONS.get(event.stance) or _TYPES[event.kind][0]
+        verb = _ACTIONS.get(event.stance) or _TYPES[event.kind].verb
         yield "rdf:type", self._term(f"schema:{verb}Action")
         yield "schema:agent", me
         yield "schema:object", thing
@@ -97,7 +104,7 @@ class LogGraph:
         yield "geo:long", event.longitude
 
     def _subject(self, event: Event, articles: list[str]) -> Facts:
-        yield "rdf:type", self._term(_TYPES[event.kind][1])
+        yield "rdf:type", self._term(_TYPES[event.kind].thing)
         yield "schema:name", event.title
         yield "schema:creator", event.creator
         yield "schema:copyrightYear", event.year

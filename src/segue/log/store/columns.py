@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from segue.text import before
+
 Rows = NDArray[Any]
 UNDATED = -(2**62)
 
@@ -63,7 +65,7 @@ def kept_current(connection: Connection) -> Iterator[None]:
             )
     yield
     for table in _LAYOUTS:
-        cached = {row[0] for row in connection.execute("SELECT number FROM blocks WHERE origin = ?", [table])}
+        cached = {n for (n,) in connection.execute("SELECT number FROM blocks WHERE origin = ?", [table])}
         for number in set(range(_last_block(connection, table) + 1)) - cached:
             data = _pack(connection, table, number)
             connection.execute(
@@ -79,7 +81,8 @@ def expect_inserts(connection: Connection) -> None:
 
 
 def last_id(connection: Connection, table: str) -> int:
-    return int(connection.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+    (last,) = connection.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()
+    return int(last)
 
 
 def _last_block(connection: Connection, table: str) -> int:
@@ -93,11 +96,11 @@ def _pack(connection: Connection, table: str, number: int) -> bytes:
     layout = _LAYOUTS[table]
     fields = ", ".join(f"json_group_array({_EXPRESSIONS.get(name, name)})" for name in layout.names or ())
     span = (number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
-    query = f"SELECT {fields} FROM {table} NOT INDEXED WHERE id >= ? AND id < ?"  # so in order of id
-    texts = connection.execute(query, span).fetchone()
-    rows = np.zeros(texts[0].count(",") + (texts[0] != "[]"), layout)
+    query = f"SELECT count(*), {fields} FROM {table} NOT INDEXED WHERE id >= ? AND id < ?"  # so in order
+    size, *texts = connection.execute(query, span).fetchone()
+    rows = np.zeros(size, layout)
     for name, text in zip(layout.names or (), texts, strict=True):
-        first = text[1:-1].partition(",")[0]
+        first = before(text[1:-1], ",")
         is_uniform = text == f"[{','.join([first] * len(rows))}]"  # as most columns of plays are
         rows[name] = np.array(orjson.loads(f"[{first}]" if is_uniform else text), layout[name])
     return rows.tobytes()

@@ -52,10 +52,10 @@ class Phrase(NamedTuple):
 
 
 class NameTable:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, corrections: CorrectionTable) -> None:
         self._connection = connection
         self._execute = connection.execute
-        self._corrections = CorrectionTable(connection)
+        self._corrections = corrections
 
     def size(self) -> int:
         """The length of an array that goes by name."""
@@ -78,12 +78,8 @@ class NameTable:
 
     def phrases(self, names: list[int]) -> dict[int, Phrase]:
         """Those of some names that were found in running text, and that nobody has corrected."""
-        rows = self._execute(
-            """SELECT id, text, article FROM names WHERE id IN (SELECT value FROM json_each(?))
-               AND kind = 'mention' AND identifier = '' AND alias = '' AND status != 'corrected' """,
-            [json.dumps(names)],
-        )
-        return {number: Phrase(text, article) for number, text, article in rows}
+        plain = "kind = 'mention' AND identifier = '' AND alias = '' AND status != 'corrected'"
+        return self._phrases(f"id IN (SELECT value FROM json_each(?)) AND {plain}", json.dumps(names))
 
     def pending(self, catalogue: Catalogue) -> Iterator[list[Pending]]:
         """The names to be matched, in batches. A corrected one is too, for the items that it may be."""
@@ -117,13 +113,6 @@ class NameTable:
                WHERE id = :id""",
             rows,
         )
-
-    def correct(self, names: Iterable[int], meaning: Reference | None) -> None:
-        self._corrections.make(names, meaning)
-
-    def uncorrect(self, names: Iterable[int]) -> None:
-        """Take corrections back, and have the names matched again."""
-        self._corrections.make(names, None, withdrawn=True)
 
     def _date_works(self) -> None:
         self._execute(
@@ -159,9 +148,9 @@ class NameTable:
         )
         return sorted(found, key=lambda match: -match.events)
 
-    def meanings(self) -> list[tuple[int, str, str | None]]:
-        """Each name's id, text and article."""
-        return self._execute("SELECT id, text, article FROM names").fetchall()
+    def meanings(self) -> dict[int, Phrase]:
+        """Of every name, by id."""
+        return self._phrases("true")
 
     def corrections(self) -> dict[int, tuple[Name, Correction]]:
         times = self._corrections.times()
@@ -198,7 +187,8 @@ class NameTable:
         return found, set(self._ids("status = 'doubtful'"))
 
     def text(self, name: int) -> str:
-        return str(self._execute("SELECT text FROM names WHERE id = ?", [name]).fetchone()[0])
+        (text,) = self._execute("SELECT text FROM names WHERE id = ?", [name]).fetchone()
+        return str(text)
 
     def of_places(self, spellings: Iterable[str]) -> list[int]:
         """The phrases and tags that are spelled in one of these ways, or matched to such an article."""
@@ -218,6 +208,10 @@ class NameTable:
         others = "SELECT json_group_array(value) FROM json_each(alternatives) WHERE value != ?1"
         holds = "alternatives != '[]' AND ?1 IN (SELECT value FROM json_each(alternatives))"
         self._execute(f"UPDATE names SET alternatives = ({others}) WHERE {holds}", [title])
+
+    def _phrases(self, condition: str, *parameters: str) -> dict[int, Phrase]:
+        rows = self._execute(f"SELECT id, text, article FROM names WHERE {condition}", parameters)
+        return {number: Phrase(text, article) for number, text, article in rows}
 
     def _ids(self, condition: str, *parameters: str) -> list[int]:
         return [number for (number,) in self._execute(f"SELECT id FROM names WHERE {condition}", parameters)]

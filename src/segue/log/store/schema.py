@@ -120,7 +120,8 @@ MIGRATIONS = (
 
 
 def version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+    (number,) = connection.execute("PRAGMA user_version").fetchone()
+    return int(number)
 
 
 def migrate(connection: sqlite3.Connection, to: int) -> None:
@@ -138,13 +139,13 @@ def fits(connection: sqlite3.Connection) -> bool:
 
 
 @cache
-def _columns_at(version: int) -> set[tuple[str, str, str, int]]:
+def _columns_at(version: int) -> set[object]:
     with closing(sqlite3.connect(":memory:")) as model:
         migrate(model, version)
         return _columns(model)
 
 
-def _columns(connection: sqlite3.Connection) -> set[tuple[str, str, str, int]]:
+def _columns(connection: sqlite3.Connection) -> set[object]:
     return set(
         connection.execute(
             """SELECT tbl_name, info.name, info.type, pk

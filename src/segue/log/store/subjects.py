@@ -3,11 +3,19 @@
 import json
 from collections.abc import Iterable
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from segue.log.events import Person
 from segue.log.store.columns import last_id
 
 Texts = Iterable[tuple[int, str]]
+
+
+class StoredSubject(NamedTuple):
+    title: str
+    creator: str
+    year: int | None
+    identifier: str
 
 
 class SubjectTable:
@@ -26,15 +34,14 @@ class SubjectTable:
         query = "SELECT key FROM subjects JOIN sources ON sources.id = source WHERE name = ? AND kind = ?"
         return {key for (key,) in self._execute(query, (source, kind))}
 
-    def described(self, subjects: list[int]) -> dict[int, tuple[str, str, int | None, str]]:
-        """The title, creator, year and identifier of each."""
+    def described(self, subjects: list[int]) -> dict[int, StoredSubject]:
         rows = self._execute(
             """SELECT id, title, coalesce(json_extract(about, '$.creator'), ''),
                    json_extract(about, '$.year'), coalesce(json_extract(about, '$.identifier'), '')
                FROM subjects WHERE id IN (SELECT value FROM json_each(?))""",
             [json.dumps(subjects)],
         )
-        return {subject: (title, creator, year, key) for subject, title, creator, year, key in rows}
+        return {subject: StoredSubject(*fields) for subject, *fields in rows}
 
     def calendar_titles(self) -> Texts:
         return self._execute("SELECT id, title FROM subjects WHERE kind = 'event'")

@@ -6,9 +6,9 @@ all agree, that is all. Once two disagree, `tellings` holds what each one said, 
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -125,8 +125,9 @@ class TellingTable:
                     changed.add(number)
                     self._keep_times(table, row, kept, len(times) - len(kept))
         after = set(self._execute(f"SELECT import, event FROM tellings WHERE event {AMONG}", given))
-        for number, silenced in groupby(sorted(before - after), itemgetter(0)):
-            self.withdraw(number, [event for _, event in silenced])
+        silenced = sorted(before - after)
+        for number in dict.fromkeys(by for by, _ in silenced):
+            self.withdraw(number, [event for by, event in silenced if by == number])
         self._merge(list(changed))
         return list(changed)
 
@@ -151,13 +152,13 @@ class TellingTable:
         sources = {"ids": json.dumps(list({source for _, source, *_ in rows})), "now": time.time()}
         newest = {(source, number): at for source, number, at in self._execute(_NEWEST, sources)}
         imports = ImportTable(self._connection).all() | {BY_HAND: StoredImport(name="", time=2**63)}
-        merged = []
-        for (event, source, name), group in groupby(rows, itemgetter(0, 1, 2)):
-            told = [
-                _Told(imports[number], newest.get((source, number)), Telling(*values))
-                for _, _, _, number, *values in group
-            ]
-            merged.append((*_merged(_oldest_first(told), is_opinion=name == FEEDBACK), event))
+        told: dict[tuple[int, str], list[_Told]] = defaultdict(list)
+        for event, source, name, number, *values in rows:
+            told[event, name].append(_Told(imports[number], newest.get((source, number)), Telling(*values)))
+        merged = [
+            (*_merged(_oldest_first(versions), is_opinion=name == FEEDBACK), event)
+            for (event, name), versions in told.items()
+        ]
         places = ", ".join("?" * len(Telling._fields))
         self._connection.executemany(f"UPDATE events SET ({COLUMNS}) = ({places}) WHERE id = ?", merged)
 

@@ -72,13 +72,13 @@ class Transaction:
     def __init__(self, connection: Connection, person: str, audience: str = "private") -> None:
         self.person = person
         self.audience = audience
-        self.names = NameTable(connection)
+        self.corrections = CorrectionTable(connection)
+        self.names = NameTable(connection, self.corrections)
         self.subjects = SubjectTable(connection)
         self.showings = ShowingTable(connection)
         self.synced = SyncTable(connection)
         self.imports = ImportTable(connection)
         self.tellings = TellingTable(connection)
-        self._corrections = CorrectionTable(connection)
         self._connection = connection
         self._execute = connection.execute
         self._level = VISIBILITIES.index(audience)
@@ -131,8 +131,8 @@ class Transaction:
         return columns.load(self._connection, table)
 
     def setting(self, name: str) -> str | None:
-        stored = self._execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
-        return stored[0] if stored else None
+        stored = self._execute("SELECT value FROM settings WHERE name = ?", [name])
+        return next((value for (value,) in stored.fetchall()), None)
 
     # Changing
 
@@ -168,7 +168,7 @@ class Transaction:
             self.set_visibility(source, restored.visibilities[source])
         writer.created.clear()
         corrections = {writer.add_name(name): correction for name, correction in restored.corrections.items()}
-        self._corrections.restore(corrections, number)
+        self.corrections.restore(corrections, number)
         self.showings.restore(restored.showings, number)
 
     def add_mentions(self, found: Iterable[tuple[int, Name]]) -> None:
@@ -196,8 +196,8 @@ class Transaction:
 
     def withdraw(self, number: int) -> tuple[dict[str, int], int]:
         """Take back all that an import brought. Counts the events that go, by source, and those that stay."""
-        self._corrections.spread()  # while the names that are about to go can still pass theirs on
-        self._corrections.withdraw(number)
+        self.corrections.spread()  # while the names that are about to go can still pass theirs on
+        self.corrections.withdraw(number)
         self.showings.withdraw(number)
         told = self.tellings.told_by(number)
         orphans = self.tellings.withdraw(number, told)

@@ -131,7 +131,7 @@ class Writer:
             storing.result()
         query = f"SELECT count(*) FROM events WHERE id > ? AND stance <= {Stance.SEEN:d}"
         (new,) = self._connection.execute(query, (before,)).fetchone()
-        return Written(*_distinct(*map(np.asarray, (subjects, slots, stances))), new, set(described))
+        return _written(np.asarray(subjects), np.asarray(slots), np.asarray(stances), new, set(described))
 
     def _subjects_of(self, batch: EventTable, described: dict[str, dict[str, int]], number: int) -> list[int]:
         """The first event of a subject in a file describes it."""
@@ -238,10 +238,10 @@ class Writer:
             rows.flush(self._connection)
 
 
-def _distinct(subjects: Ints, slots: Ints, stances: Ints) -> tuple[Ints, Ints, int]:
-    """The subjects and stances of distinct events, and how many others there were."""
+def _written(subjects: Ints, slots: Ints, stances: Ints, new: int, sources: set[str]) -> Written:
+    """From all of a file's events, of which some may be the same."""
     keys = np.stack([slots, subjects << 3 | np.maximum(stances, Stance.SEEN)])
     order = np.lexsort(keys)
     kept = order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
     duplicates = np.count_nonzero(stances != Stance.FIX) - np.count_nonzero(stances[kept] != Stance.FIX)
-    return subjects[kept], stances[kept], int(duplicates)
+    return Written(subjects[kept], stances[kept], int(duplicates), new, sources)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from segue.matching.lexicon import lexicon_of
 from segue.matching.mentions.phrases import BOILERPLATE, CONNECTORS, STOP_WORDS, find_names
-from segue.vocabulary import Vocabulary, fold, split_qualifier
+from segue.text import before
+from segue.vocabulary import Vocabulary, fold, without_qualifier
 
 _POSSESSIVE = re.compile(r"['’]s$")
 _NOT_A_NAME = re.compile(r"(?i)\(.*\)|<.*>|\"|\b(?:dr|mrs?|ms|prof|jr|phd)\b\.?")
@@ -106,10 +107,10 @@ class Linker:
         if words[start] in CONNECTORS or words[end - 1] in CONNECTORS:
             return False
         is_common = lexicon_of(self._vocabulary).is_common
-        before, after = words[start - 1] if start else "", words[end] if end < len(words) else ""
-        if before and not (_is_small(before) or is_common(before) or before.endswith("ing")):
+        previous, following = words[start - 1] if start else "", words[end] if end < len(words) else ""
+        if previous and not (_is_small(previous) or is_common(previous) or previous.endswith("ing")):
             return end - start > 1 and start == 1  # a sentence's first word has a capital anyway
-        ended = not after or _is_small(after) or _POSSESSIVE.search(words[end - 1])
+        ended = not following or _is_small(following) or _POSSESSIVE.search(words[end - 1])
         return bool(ended) or end - start > 1
 
     def _reading(self, words: list[str]) -> _Reading | None:
@@ -139,7 +140,7 @@ class Linker:
         found = {
             article
             for title, article in vocabulary.named(text)
-            if not vocabulary.generic[article] and _written_alike(text, split_qualifier(title)[0])
+            if not vocabulary.generic[article] and _written_alike(text, without_qualifier(title))
         }
         return sorted((_Meaning(len(vocabulary.links_to[one]), one) for one in found), reverse=True)
 
@@ -169,7 +170,7 @@ def _person_keys(name: str) -> frozenset[str]:
     """The ways a text may name a correspondent given as `Ann Lee`, `Lee, Ann` or `ann.lee@example.org`."""
     name = _NOT_A_NAME.sub("", name)
     if "@" in name:
-        name = re.sub(r"[._\d]+", " ", name.partition("@")[0])
+        name = re.sub(r"[._\d]+", " ", before(name, "@"))
     surname, _, forenames = name.partition(",")
     words = f"{forenames} {surname}".split()
     return frozenset([_mention_key(" ".join(words)), _mention_key(words[0])] if words else [])

@@ -2,6 +2,8 @@
 
 import re
 
+from segue.text import after_last, before
+
 _LONGEST_TEXT = 5_000
 _MOST_WORDS = 12
 STOP_WORDS = frozenset(
@@ -68,10 +70,10 @@ def find_names(text: str) -> list[str]:
 
 
 def _is_acquaintance(text: str, start: int, end: int) -> bool:
-    before = text[max(0, start - 20) : start].lower().rstrip(" ,:")
+    preceding = text[max(0, start - 20) : start].lower().rstrip(" ,:")
     return (
-        before.rpartition(" ")[2].rpartition("\n")[2] in _ADDRESSING
-        or text[start:end].partition(" ")[0].lower() in _ADDRESSING
-        or (before.endswith(("with", "you", "up")) and _MEETING.search(before) is not None)
+        after_last(after_last(preceding, " "), "\n") in _ADDRESSING
+        or before(text[start:end], " ").lower() in _ADDRESSING
+        or (preceding.endswith(("with", "you", "up")) and _MEETING.search(preceding) is not None)
         or _AFTER_ACQUAINTANCE.match(text, end) is not None
     )

@@ -8,12 +8,13 @@ from functools import cache
 from importlib.resources import files
 
 from segue.matching.names.spellings import UNSURE, Spelling, rewritten
-from segue.vocabulary import fold, split_qualifier
+from segue.vocabulary import fold, without_qualifier
 
 _BILLING = re.compile(r"(?i) / |^(?:ms|mrs?|sir|dame)\.? | (?:&|and|with) (?:the|his|her) .+")
 _LEAD_ARTIST = re.compile(
-    r"(?i)(.+?) (?:feat\.?|ft\.?|featuring) .+"
-    r"|(?:the )?(\S+ .+?)(?: (?:[&+]|and|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group|experience))"
+    r"(?i)(?P<host>.+?) (?:feat\.?|ft\.?|featuring) .+"
+    r"|(?:the )?(?P<leader>\S+ .+?)"
+    r"(?: (?:[&+]|and|vs\.?) .+| (?:band|trio|quartet|quintet|orchestra|group|experience))"
 )
 _JOINT = re.compile(r"(?i), |; | ?[•/] ?| x | - (?=Topic$)")
 _DUO = re.compile(r"\S+ (\S+) (?:&|and) \S+ (\S+)")
@@ -22,7 +23,7 @@ _DUO = re.compile(r"\S+ (\S+) (?:&|and) \S+ (\S+)")
 def billed(name: str) -> Iterator[Spelling]:
     """Who is billed in `Miles Davis Quintet`, `Yusuf / Cat Stevens` or `Prince & The Revolution`."""
     if credit := _LEAD_ARTIST.fullmatch(name):
-        yield Spelling(credit[1] or credit[2], 1, "its lead artist")
+        yield Spelling(credit["host"] or credit["leader"], 1, "its lead artist")
     yield from (
         Spelling(part, UNSURE, "a part of its name") for part in _BILLING.split(name) if part and part != name
     )
@@ -41,7 +42,7 @@ def also_known_as(name: str) -> Iterator[str]:
     """Other names under which a catalogue may list the same artist, even beside this one."""
     yield from (spelling.text for spelling in (*rewritten(name, "music"), *billed(name)))
     if duo := _DUO.fullmatch(name):
-        yield f"{duo[1]} & {duo[2]}"
+        yield " & ".join(duo.groups())
     yield from _stage_names().get(fold(name), ())
 
 
@@ -51,7 +52,7 @@ def _stage_names() -> dict[str, list[str]]:
     others = defaultdict(list)
     with (files("segue") / "starter" / "redirects.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            source, target = (split_qualifier(row[end])[0] for end in ("source", "target"))
+            source, target = (without_qualifier(row[end]) for end in ("source", "target"))
             others[fold(source)].append(target)
             others[fold(target)].append(source)
     return others

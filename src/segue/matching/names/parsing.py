@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from segue.matching.kinds import REMADE, YEAR, kind_name, kind_of, usual_qualifiers
 from segue.matching.records import Query
+from segue.text import after_last, before
+from segue.vocabulary import fold
 
 _BRACKET = re.compile(r"(?<=\S)\s?[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]$")
 _YEARS = re.compile(r"(1\d{3}|20\d\d)(?:\s?[-–/]\s?\w{0,4}\s?)?")
@@ -18,6 +20,7 @@ _EMPTY_SUBTITLE = re.compile(
     r"(?i):\s(?:an? (?:novel|memoir|thriller|mystery|novella)|stories|poems|essays"
     r"|(?:season|series) \d+\b.*|limited series\b.*)$"
 )
+_LEADING_ARTICLE = re.compile(r"(?i)^(?:the|an?) ")
 _ALSO_KNOWN = re.compile(r"(?i)^(?:a\.k\.a\.?|aka)\s+")
 _ARTICLES = "The|An?|L[aeo]s?|L'|Il|I|Gli|El|Un[ae]?|Un|Der|Die|Das|De[nt]?|Eine?|En|Het|Os?|As"
 _MOVED_ARTICLE = re.compile(rf"(.+?), ({_ARTICLES}|the|an?)((?::| -| or,?) .*)?")
@@ -53,7 +56,7 @@ def parse_name(text: str) -> ParsedName:
             year = year or int(years[1])
         elif numbered := _SERIES.fullmatch(inside):
             series = numbered[1]
-        elif inside.rpartition(" ")[2].islower() and kind_of(inside):
+        elif after_last(inside, " ").islower() and kind_of(inside):
             qualifier, dated = inside, YEAR.search(inside)
             year = year or (int(dated[0]) if dated else 0)
         elif inside and not _EDITION.fullmatch(inside):
@@ -63,10 +66,15 @@ def parse_name(text: str) -> ParsedName:
     return ParsedName(tuple(map(_restore_article, (text, *others))), year, series, qualifier)
 
 
+def title_key(title: str) -> str:
+    """The title folded, and without a leading `The`, `A` or `An`."""
+    return fold(_LEADING_ARTICLE.sub("", title))
+
+
 def _restore_article(title: str) -> str:
     if ", " in title and (moved := _MOVED_ARTICLE.fullmatch(title)):
-        space = "" if moved[2].endswith("'") else " "
-        return f"{moved[2]}{space}{moved[1]}{moved[3] or ''}"
+        name, article, rest = moved.groups("")
+        return article + ("" if article.endswith("'") else " ") + name + rest
     return title
 
 
@@ -74,7 +82,7 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
     """The titles that Wikipedia's conventions would give an item, the most specific first."""
     query, kind = Query(query) if isinstance(query, str) else query, kind_name(kind)
     name = parse_name(query.name)
-    year, creator = query.year or name.year, query.creator.partition(",")[0].strip()
+    year, creator = query.year or name.year, before(query.creator, ",").strip()
     qualifiers = [name.qualifier] if name.qualifier else list(usual_qualifiers(kind))
     if not name.qualifier:
         if year and kind in REMADE:
@@ -83,6 +91,6 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
             maker = creator.split()[-1] if kind == "book" else creator
             qualifiers.insert(0, f"{maker} {qualifiers[0]}")
     # Books are listed without their subtitles.
-    title = name.title.partition(": ")[0] if kind == "book" else name.title
+    title = before(name.title, ": ") if kind == "book" else name.title
     titles = [*(f"{title} ({qualifier})" for qualifier in qualifiers), name.title, title]
     return list(dict.fromkeys(t[:1].upper() + t[1:] for t in titles)) if title else []

@@ -3,22 +3,25 @@
 import re
 from collections.abc import Sequence
 
-from segue.vocabulary import fold, split_qualifier
+from segue.text import after_last
+from segue.vocabulary import fold, without_qualifier
 
 _SEPARATOR = re.compile(r"\s*(?:[,;/&]|\band\b)\s*")
-_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|PhD|MD)\b\.?")
+NAME_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|PhD|MD)\b\.?")
 _FAMILY = re.compile(
     r"(?i)(?:the )?(?:(?P<before>\S+) (?:brothers|sisters)|brothers (?P<after>\S+))|the (?P<plural>\S+)s"
 )
-_NOBODY = frozenset(["unknown", "anonymous", "various", "various artists"])
+NOBODY = frozenset(["unknown", "anonymous", "various", "various artists"])
 _MOST_PEOPLE = 6
 
 
 def people_in(creators: str) -> list[str]:
     """Each person in a list, in every order and length that they may be known by."""
-    if not creators or creators.lower() in _NOBODY:
+    if not creators or creators.lower() in NOBODY:
         return []
-    parts = list(filter(None, _SEPARATOR.split(_SUFFIX.sub("", split_qualifier(creators)[0]))[:_MOST_PEOPLE]))
+    parts = list(
+        filter(None, _SEPARATOR.split(NAME_SUFFIX.sub("", without_qualifier(creators)))[:_MOST_PEOPLE])
+    )
     surname_first = [" ".join(reversed(parts))] if len(parts) == 2 else []
     no_middle_names = [f"{words[0]} {words[-1]}" for words in map(str.split, parts) if len(words) > 2]
     one_surname = [" ".join(words[:-1]) for words in map(str.split, parts) if len(words) > 3]
@@ -37,7 +40,7 @@ def _are_family(family: str, members: str) -> bool:
     if not (named := _FAMILY.fullmatch(family)):
         return False
     surname = fold(named["before"] or named["after"] or named["plural"])
-    return any(fold(person.rpartition(" ")[2]) == surname for person in people_in(members))
+    return any(fold(after_last(person, " ")) == surname for person in people_in(members))
 
 
 def _initialled(creators: str) -> set[str]:

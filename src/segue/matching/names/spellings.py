@@ -31,8 +31,8 @@ _UNITS = """One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve Thirt
     Seventeen Eighteen Nineteen""".split()  # noqa: SIM905
 _TENS = ["Twenty", "Thirty", "Forty", "Fifty", "Sixty", "Seventy", "Eighty", "Ninety"]
 _IN_WORDS = [*_UNITS, *(f"{tens} {unit}".strip() for tens in _TENS for unit in ["", *_UNITS[:9]])]
-_NUMERALS = [(str(n), words, *_ROMAN[n - 1 : n]) for n, words in enumerate(_IN_WORDS, 1)]
-SAME_NUMBER = {spelling.lower(): row for row in _NUMERALS for spelling in row if spelling != "I"}
+_NUMERALS = {n: (str(n), words, *_ROMAN[n - 1 : n]) for n, words in enumerate(_IN_WORDS, 1)}
+NUMBERS = {spelling.lower(): n for n, row in _NUMERALS.items() for spelling in row if spelling != "I"}
 
 
 class Spelling(NamedTuple):
@@ -139,13 +139,13 @@ def other_article(title: str, kind: str) -> Spelling:
 def _renumbered(title: str) -> Iterator[str]:
     """The title with a number written another way: `Rocky 2` may be `Rocky II`, or `Rocky Part Two`."""
     if YEAR.fullmatch(title) and int(title[2:]) >= 10:
-        yield f"{SAME_NUMBER[title[:2]][1]} {SAME_NUMBER[title[2:]][1]}"
+        yield " ".join(_IN_WORDS[half - 1] for half in divmod(int(title), 100))
     words = title.split()
     if len(words) > 1 and words[-1] in ("I", "1"):  # the first gains its number only with the second
         yield " ".join(words[:-1])
     for place, word in enumerate(words[:20]):
         written = word.rstrip(":").lower()
-        for number in SAME_NUMBER.get(written, ()):
+        for number in _NUMERALS.get(NUMBERS.get(written, 0), ()):
             before, after = words[:place], words[place + 1 :]
             if number.lower() != written:
                 yield " ".join([*before, number, *after])

@@ -79,9 +79,10 @@ class Gazetteer:
         """The town of each fix, or -1 in the wilds, at sea and for impossible coordinates."""
         fixes = np.array([latitudes, longitudes], float)
         towns = np.full(fixes.shape[1], -1, np.int32)
-        sound = (np.abs(fixes[0]) <= 90) & (np.abs(fixes[1]) <= 180)
+        sound = (np.abs(fixes.T) <= (90, 180)).all(axis=1)
         cells, within = np.divmod(np.rint(fixes[:, sound] / _STEP).astype(np.int64), _CELL)
-        keys = (cells[0] * 2_000 + cells[1]) * _CELL**2 + within[0] * _CELL + within[1]
+        (row, column), (north, east) = cells, within
+        keys = (row * 2_000 + column) * _CELL**2 + north * _CELL + east
         keys, places = np.unique(keys, return_inverse=True)
         spots = np.empty((2, len(keys)))
         spots[:, places] = (cells * _CELL + within) * _STEP

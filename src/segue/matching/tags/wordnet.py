@@ -52,15 +52,18 @@ class WordNet:
             return []
         with self._data.open("rb") as data:
             data.seek(int(senses[0]))
-            fields = data.readline().decode("latin-1").lower().split()
-        words = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
+            _offset, _file, _type, count, *rest = data.readline().decode("latin-1").lower().split()
+        words = rest[: 2 * int(count, 16) : 2]  # each is followed by a number
         return [w.replace("_", " ") for w in words if w != key and self._senses(w) == senses[:1]]
 
     def _senses(self, key: str) -> list[str]:
         """Where in the data file each sense of a noun lies, the commonest first."""
-        entry = self._nouns.get(key, "").split()
-        return entry[-int(entry[1]) :] if entry else []
+        if not (entry := self._nouns.get(key)):
+            return []
+        _part_of_speech, count, *rest = entry.split()
+        return rest[-int(count) :]
 
 
 def _read_index(path: Path) -> dict[str, str]:
-    return dict(line.partition(" ")[::2] for line in path.read_text("latin-1").splitlines())
+    entries = (line.partition(" ") for line in path.read_text("latin-1").splitlines())
+    return {word: rest for word, _, rest in entries}

@@ -16,7 +16,7 @@ from segue.recommender.mapping.traits import Traits, TraitSpace
 from segue.recommender.shelves import ItemRef, Shelves
 from segue.storage import Floats, Ints
 from segue.strategies.bridge.model import BridgeModel
-from segue.vocabulary import split_qualifier
+from segue.vocabulary import without_qualifier
 from segue.vocabulary.features import specificity
 
 if TYPE_CHECKING:
@@ -176,9 +176,9 @@ class Mapmaker:
         title = self._catalogue.name(node)
         for domain, item in self._catalogue.listings(node):
             key, year = ItemRef(self._shelves[domain.name], item).id, domain.years.item(item) or None
-            name = split_qualifier(domain.title(item))[0]
+            name = without_qualifier(domain.title(item))
             return MappedWork(title, name, domain.name, key, year, round(weight, 4), *_rounded(place))
-        return MappedWork(title, split_qualifier(title)[0], "", "", None, round(weight, 4), *_rounded(place))
+        return MappedWork(title, without_qualifier(title), "", "", None, round(weight, 4), *_rounded(place))
 
 
 def _members(tastes: Ints, weights: Floats, count: int) -> Floats:

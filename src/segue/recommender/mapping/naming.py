@@ -10,7 +10,7 @@ from segue.describing.topics import Sort, Topics
 from segue.recommender.mapping.traits import Traits
 from segue.recommender.themes import GENRES, genre_named
 from segue.storage import Floats, Mask
-from segue.vocabulary import split_qualifier
+from segue.vocabulary import without_qualifier
 
 THEMES = 5  # of one taste
 NAMING = 2  # of which so many make its name
@@ -88,7 +88,7 @@ class Namer:
     def _name(self, column: int) -> str:
         """Empty if it would mislead."""
         title = self._titles[column]
-        name = genre_named(title) or split_qualifier(title)[0]
+        name = genre_named(title) or without_qualifier(title)
         if name not in GENRES:
             topic = self._numbers[column - len(GENRES)]
             is_common = self._topics.sorts[topic] == Sort.THEME and self._topics.holders[topic] >= _COMMON

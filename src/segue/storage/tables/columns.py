@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 from segue.errors import SegueError
+from segue.text import heading_key
 
 ROW = "#row"
 """The column that numbers rows for messages: by line in a text file, and from 1 in any other table."""
@@ -44,11 +45,6 @@ class Column:
         return list(map(heading_key, self.headings))
 
 
-def heading_key(heading: str) -> str:
-    """`User ID`, `user_id` and `userId` are one name."""
-    return "".join(filter(str.isalnum, heading.casefold())) or heading
-
-
 def locate(columns: Sequence[Column], header: Sequence[str]) -> dict[str, int]:
     """The place in `header` of each column that it has. No place serves two columns."""
     keys = [heading_key(heading) for heading in header]
@@ -59,9 +55,3 @@ def locate(columns: Sequence[Column], header: Sequence[str]) -> dict[str, int]:
                 places[column.name] = keys.index(key)
                 break
     return places
-
-
-def shown(cell: object) -> str:
-    """A cell as a message quotes it."""
-    text = str(cell)
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")

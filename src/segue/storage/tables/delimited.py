@@ -20,6 +20,7 @@ from segue.storage.tables.columns import ROW, Column, locate
 from segue.storage.tables.files import File
 from segue.storage.tables.formulas import unguarded
 from segue.storage.tables.limits import MAX_CELL
+from segue.storage.threads import batched
 
 _SEPARATORS = ("\t", ",", ";", "|", "::")
 _UNIT = "\x1f"  # stands in for `::`, and is the separator of a one-column CSV file
@@ -91,8 +92,7 @@ class Delimited:
     def batches(self, places: Sequence[int]) -> Iterator[pl.DataFrame]:
         """The rows' numbers, and their cells at some places, as text under those places' numbers."""
         with closing(self._pieces(places)) as pieces:
-            while some := list(islice(pieces, _PIECES)):
-                yield pl.concat(some)
+            yield from map(pl.concat, batched(pieces, _PIECES))
 
     def _pieces(self, places: Sequence[int]) -> Generator[pl.DataFrame, None, None]:
         with self._file.text() as text:

@@ -21,7 +21,8 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from segue.errors import Note
 from segue.storage.tables import limits
-from segue.storage.tables.columns import TableError, heading_key, shown
+from segue.storage.tables.columns import TableError
+from segue.text import heading_key, shown
 
 BLOCK = 1 << 24
 """How much text is parsed at a time, and how much decides the encoding."""

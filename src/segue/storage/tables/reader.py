@@ -10,11 +10,12 @@ import polars as pl
 
 from segue.errors import Note
 from segue.storage.tables.archives import is_archive, unpacked
-from segue.storage.tables.columns import ROW, Column, TableError, heading_key, locate, shown
+from segue.storage.tables.columns import ROW, Column, TableError, locate
 from segue.storage.tables.delimited import Delimited
 from segue.storage.tables.files import File, Source
 from segue.storage.tables.structured import Frame, JsonTable
 from segue.storage.tables.values import Converter, as_text, settle, shows_day_first
+from segue.text import heading_key, shown
 
 _TYPES = {"text": pl.String, "id": pl.String, "number": pl.Float64, "time": pl.Int64}
 _JSON = re.compile(r'(?P<preamble>(?:(?:```|//|#).*\n)*)\s*(?:\[\s*)?\{\s*"')

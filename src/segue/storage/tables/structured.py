@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,9 +12,11 @@ import numpy as np
 import polars as pl
 
 from segue.storage.tables import records
-from segue.storage.tables.columns import ROW, TableError, heading_key
+from segue.storage.tables.columns import ROW, TableError
 from segue.storage.tables.files import DAMAGED, File
 from segue.storage.tables.limits import MAX_DEPTH
+from segue.storage.threads import batched
+from segue.text import heading_key
 
 BATCH_ROWS = 1 << 20
 _JSON_ROWS = 1 << 17  # of an array
@@ -113,8 +115,7 @@ class JsonTable:
         first = 1
         with self._file.text() as text:
             if self._file.head.startswith("["):
-                values = records.array(self._file, text, self._reject)
-                while some := list(islice(values, _JSON_ROWS)):
+                for some in batched(records.array(self._file, text, self._reject), _JSON_ROWS):
                     yield some, first
                     first += len(some)
             else:

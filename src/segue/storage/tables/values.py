@@ -10,9 +10,10 @@ from typing import Literal
 
 import polars as pl
 
-from segue.storage.tables.columns import TableError, shown
+from segue.storage.tables.columns import TableError
 from segue.storage.tables.dates import worded_seconds
 from segue.storage.tables.limits import MAX_CELL
+from segue.text import shown
 
 _SPACE = " \t\n\r\x00\xa0\u202f\u3000\ufeff"
 _BLANKS = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "0000-00-00"]  # for a number or a time
@@ -23,7 +24,7 @@ _NOT_A_NUMBER = "is not a number like the others. Correct it, or leave it blank.
 _POINT_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?$"
 _COMMA_NUMBER = r"^[+-]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?$"
 
-_SHORT_DATE = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(\d{4}|\d{2})\b,?"
+_SHORT_DATE = r"^(?P<first>\d{1,2})(?P<mark>[/.-]) ?(?P<second>\d{1,2})[/.-] ?(?P<year>\d{4}|\d{2})\b,?"
 _FORMATS = (
     *("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M"),
     *("%d %b %Y %H:%M", "%d %b %Y, %H:%M"),  # as Last.fm's long exports have them
@@ -145,11 +146,12 @@ class Converter:
             if self._day_first is None:
                 self._day_first = self.day_order()
             if self._day_first is None:
-                first, _, second = _date_parts(batch.to_series(1))
+                parts = _date_parts(batch.to_series(1))
                 problem = "could be day first or month first. Write the dates as 2024-01-31."
-                self._refuse(first != second, batch, problem, "ambiguous-dates")
+                self._refuse(parts["first"] != parts["second"], batch, problem, "ambiguous-dates")
+        month_and_day = "$second-$first" if self._day_first else "$first-$second"
         iso = (
-            text.str.replace(_SHORT_DATE, "$4-$3-$1" if self._day_first else "$4-$1-$3")
+            text.str.replace(_SHORT_DATE, f"$year-{month_and_day}")
             .str.replace(r"^(\d{4})[/.](\d+)[/.](\d+)", "$1-$2-$3")
             .str.replace(r"^([0-6]\d-\d+-)", "20$1")
             .str.replace(r"^([7-9]\d-\d+-)", "19$1")
@@ -213,13 +215,13 @@ def _shows_decimal_comma(cells: pl.Series) -> pl.Series:
     return comma.filter(comma != point)
 
 
-def _date_parts(cells: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
-    first, mark, second, _ = _plain(cells).str.extract_groups(_SHORT_DATE).struct.unnest()
-    return first.cast(pl.Int8, strict=False), mark, second.cast(pl.Int8, strict=False)
+def _date_parts(cells: pl.Series) -> pl.DataFrame:
+    parts = _plain(cells).str.extract_groups(_SHORT_DATE).struct.unnest()
+    return parts.cast({"first": pl.Int8, "second": pl.Int8}, strict=False)
 
 
 def shows_day_first(cells: pl.Series) -> pl.Series:
-    first, mark, second = _date_parts(cells)
+    first, mark, second = _date_parts(cells).select("first", "mark", "second")
     day_first = (first > 12) | ((mark == ".") & (second <= 12))  # nobody puts the month first with dots
     return day_first.filter(day_first | (second > 12))
 

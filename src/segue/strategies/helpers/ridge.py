@@ -30,7 +30,8 @@ def cholesky(gram: Floats, penalty: Floats | float) -> Floats:
 
 def precision(gram: Floats, penalty: Floats | float) -> Floats:
     """The inverse of `gram` with the penalty on its diagonal. It overwrites `gram`."""
-    inverse: Floats = lapack.spotri(cholesky(gram, penalty), lower=True, overwrite_c=True)[0].T
+    lower, _ = lapack.spotri(cholesky(gram, penalty), lower=True, overwrite_c=True)
+    inverse: Floats = lower.T
     for start in range(0, len(inverse), BLOCK):  # LAPACK fills one triangle
         rows = slice(start, start + BLOCK)
         inverse[rows, :start] = inverse[:start, rows].T

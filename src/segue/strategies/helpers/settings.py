@@ -72,17 +72,18 @@ def checked(setting: str, kind: Any, value: Any) -> Any:
 def _convert(kind: Any, value: Any) -> Any:
     """Raises a ValueError that says what the type takes. A value of any other type is left as it is."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
-        return None if value is None else _convert(arguments[0], value)
-    if origin is tuple and arguments[1:] == (...,):
+    inner, *rest = arguments or [None]
+    if origin in (Union, UnionType) and rest == [NoneType]:
+        return None if value is None else _convert(inner, value)
+    if origin is tuple and rest == [...]:
         values = value if isinstance(value, list | tuple) else str(value).split("+")
-        return tuple(_convert(arguments[0], each) for each in values)
+        return tuple(_convert(inner, each) for each in values)
     if origin is Literal:
         choices = {str(choice).lower(): choice for choice in arguments}
         if (text := str(value).strip().lower()) not in choices:
             raise ValueError(" or ".join(choices))
         return choices[text]
-    if origin is Annotated and isinstance(arguments[1], Bounds):
+    if origin is Annotated and isinstance(rest[0], Bounds):
         return _number(str(value), *arguments)
     if kind in (int, float, bool):
         return _number(str(value), kind, Bounds())

@@ -8,7 +8,7 @@ _HEADING = re.compile(r"^==.*==", re.MULTILINE)
 _BRACKETS = re.compile(r"\{\{|\}\}|\[\[|\]\]|^[ :]*\{\||^ *\|\}(?!\})|\|", re.MULTILINE)
 _CLOSING = {"{{": "}}", "[[": "]]", "{|": "|}"}
 _MEDIA = re.compile(r"(?i)\s*(?:file|image|category)\s*:|[^:]+:.*\.(?:jpe?g|png|svg|gif|ogg|webm)\s*$")
-_NAMED = re.compile(r"\s*([\w -]+?)\s*=(.*)", re.DOTALL)
+_NAMED = re.compile(r"\s*(?P<key>[\w -]+?)\s*=(?P<value>.*)", re.DOTALL)
 _LISTS = ("hlist", "ubl", "ubil", "unbulleted list", "flatlist", "flat list", "plainlist", "plain list")
 _FIRST_PART = ("nowrap", "nobr", "nihongo", "nihongo foot", "ill", "abbr", "em", "sic", "circa", "c.")
 _LAST_PART = ("lang", "transl", "transliteration", "tlit")
@@ -70,7 +70,7 @@ class Prose:
 
     def _template(self, name: str, *parts: str) -> str:
         name = name.strip().lower().replace("_", " ")
-        named = {found[1].lower(): found[2].strip() for part in parts if (found := _NAMED.match(part))}
+        named = {one["key"].lower(): one["value"].strip() for one in map(_NAMED.match, parts) if one}
         plain = [part for part in parts if not _NAMED.match(part)] or [named.get("1", "")]
         if name.startswith("infobox"):
             self.infobox = named | {field: value for field, value in self.infobox.items() if value}

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
+from segue.text import after
 from segue.vocabulary.api.wikitext import CATEGORIES, Site
 from segue.vocabulary.http import Client, NetworkError
 
@@ -102,7 +103,7 @@ class Queries:
             pages = [page for page in reply.get("query", {}).get("pages", ()) if not page.get("redirect")]
             return Members(
                 [_work(page) for page in pages if page["ns"] == _ARTICLES],
-                [page["title"].partition(":")[2] for page in pages if page["ns"] == CATEGORIES],
+                [after(page["title"], ":") for page in pages if page["ns"] == CATEGORIES],
                 reply["curtimestamp"],
                 dict(reply.get("continue", {})),
             )

@@ -11,15 +11,15 @@ import polars as pl
 from segue.errors import Note, SegueError
 from segue.progress import Advance, duration, progress_bar
 from segue.storage import Home, HomeLike
+from segue.storage.threads import batched
 from segue.vocabulary.api.cache import Cache
 from segue.vocabulary.api.queries import TITLES_AT_ONCE, Extent, Members, Page, Queries
 from segue.vocabulary.api.wikitext import Site, stored_title
 from segue.vocabulary.api.works import Works
 from segue.vocabulary.assembly import Assembly
-from segue.vocabulary.graph import Vocabulary
+from segue.vocabulary.graph import Vocabulary, stored_vocabulary
 from segue.vocabulary.http import ANONYMOUS_RATE, RATE, Client, identifies
 from segue.vocabulary.titles import clean_category, clean_title
-from segue.vocabulary.writer import stored_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +141,7 @@ class Wikipedia:
         wanted = sorted(title for title in titles if title not in known or known[title].article not in enough)
         if not wanted:
             return known
-        batches = in_batches(wanted, TITLES_AT_ONCE)
+        batches = list(batched(wanted, TITLES_AT_ONCE))
         least = duration(60 * len(batches) / self.client.rate(self.url))
         log.info("%s: asking about %s (at least %s)", label, f"{len(wanted):,}", least)
         with progress_bar(label, len(batches)) as advance:
@@ -178,10 +178,6 @@ class Wikipedia:
             descriptions=(page.description for page in articles),
             texts=(page.text for page in articles),
         )
-
-
-def in_batches(titles: Sequence[str], size: int) -> list[Sequence[str]]:
-    return [titles[start : start + size] for start in range(0, len(titles), size)]
 
 
 def commonest_targets(pages: Iterable[Page]) -> pl.Series:

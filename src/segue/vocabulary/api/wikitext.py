@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from segue.text import before
 from segue.vocabulary.api.prose import Prose
 
 CATEGORIES = 14  # their namespace
@@ -73,7 +74,7 @@ class Site:
         decoded = (
             html.unescape(text) if ";" in text else text for text in map(unquote, _LINK.findall(wikitext))
         )
-        targets = {target.partition("#")[0] for target in decoded}
+        targets = {before(target, "#") for target in decoded}
         return Markup(
             sorted(set(map(self.article, targets)) - {""}),
             sorted(set(map(self.category, targets)) - {""}),

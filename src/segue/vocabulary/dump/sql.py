@@ -17,7 +17,7 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from segue.errors import SegueError
 from segue.progress import progress_bar
-from segue.vocabulary.background import read_ahead
+from segue.storage.threads import read_ahead
 
 BLOCK = 8 << 20
 _LONGEST_HEADER = 1 << 20
