@@ -10,8 +10,8 @@ import pytest
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-PATIENCE = 30_000
-expect.set_options(timeout=PATIENCE)
+TIMEOUT = 30_000
+expect.set_options(timeout=TIMEOUT)
 
 LAPTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}

@@ -13,7 +13,7 @@ from typing import Any
 from segue.errors import SegueError, require
 from segue.storage.threads import Mapper, in_order
 
-PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
+TIMEOUT = 10  # seconds to wait for the scheduler, and for its first worker
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def connect(address: str) -> Iterator[Mapper]:
     from distributed import Client, KilledWorker
 
     try:
-        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise SegueError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
@@ -32,7 +32,7 @@ def connect(address: str) -> Iterator[Mapper]:
     # A model in memory is sent as part of the task graph, on purpose: see `_map`.
     with client, config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
+            client.wait_for_workers(1, timeout=TIMEOUT)
         except TimeoutError as error:
             raise SegueError(
                 f"The scheduler has no workers. Start some with `dask worker {address}`."

@@ -13,7 +13,7 @@ from log_exports import film_ratings, message, scrobbles
 
 from segue.errors import SegueError
 from segue.log import Log, taste
-from segue.log.store import PATIENCE, BusyError, copies
+from segue.log.store import LOCK_TIMEOUT, BusyError, copies
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PAGE = 4096
@@ -154,8 +154,8 @@ def test_a_read_only_log_is_migrated_matched_and_read_in_memory(log, home, catal
 
 
 def test_a_locked_log_is_waited_for_only_so_long(filled, log, catalogue, path):
-    earlier = PATIENCE.set(0.01)
+    earlier = LOCK_TIMEOUT.set(0.01)
     with closing(sqlite3.connect(path)) as other, pytest.raises(BusyError):
         other.execute("BEGIN IMMEDIATE")
         log.feedback("Eminem", "like", catalogue)
-    PATIENCE.reset(earlier)
+    LOCK_TIMEOUT.reset(earlier)

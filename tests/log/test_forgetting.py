@@ -12,7 +12,7 @@ from log_exports import calendar, film_ratings, scrobbles
 from segue.errors import SegueError
 from segue.log import Erasure
 from segue.log.events import iso_time
-from segue.log.store import PATIENCE
+from segue.log.store import LOCK_TIMEOUT
 
 DIARY = "Date,Name,Year,Letterboxd URI,Rating,Watched Date\n" + "".join(
     f"{day},Alien,1979,https://boxd.it/a,4,{day}\n" for day in ("2020-05-01", "2022-05-01", "2024-05-01")
@@ -84,7 +84,7 @@ def test_no_private_copy_is_made_outside_the_home(cli, exports, tmp_path, monkey
 
 
 def test_a_reader_that_keeps_the_text_in_the_file_is_reported(filled, cli, log, home):
-    earlier = PATIENCE.set(0.01)
+    earlier = LOCK_TIMEOUT.set(0.01)
     with closing(sqlite3.connect(home.path / "logs/me.sqlite")) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM events").fetchall()
@@ -93,7 +93,7 @@ def test_a_reader_that_keeps_the_text_in_the_file_is_reported(filled, cli, log, 
         reader.rollback()
         assert cli("doctor", "--repair").code == 0
         assert holding(home, "Zzyzx") == []
-    PATIENCE.reset(earlier)
+    LOCK_TIMEOUT.reset(earlier)
 
 
 def test_a_former_title_is_forgotten_too(add, log, home, catalogue):

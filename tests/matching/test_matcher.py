@@ -165,11 +165,11 @@ def test_a_name_is_not_enough_where_categories_could_have_told(home):
 
 
 def test_signposts_change_no_look_up(matcher, monkeypatch):
-    monkeypatch.setattr("segue.vocabulary.names._SIGNPOSTS", 7)
+    monkeypatch.setattr("segue.vocabulary.names._SKIP_KEYS", 7)
     index = matcher.vocabulary.names
-    signposted = index.signposted()
+    with_skip_keys = index.with_skip_keys()
     for name in ["", "zzz", *index.keys, *(key + "a" for key in index.keys)]:
-        assert signposted.named(name) == index.named(name)
+        assert with_skip_keys.named(name) == index.named(name)
 
 
 def test_links_show_the_kind_of_an_article_with_no_label(home):

@@ -75,7 +75,7 @@ def person(new_person):
 @pytest.fixture
 def open_page(browser, site):
     """Opens a browser of its own. A script error, a breach of the policy or another host fails the test."""
-    from support_page import LAPTOP, PATIENCE
+    from support_page import LAPTOP, TIMEOUT
 
     faults = []
 
@@ -88,7 +88,7 @@ def open_page(browser, site):
             **{"viewport": LAPTOP} | device,
         )
         contexts.enter_context(context)
-        context.set_default_timeout(PATIENCE)
+        context.set_default_timeout(TIMEOUT)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line))
         context.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request))

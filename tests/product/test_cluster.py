@@ -146,7 +146,7 @@ def test_a_bad_row_on_a_worker_is_reported_as_it_is_here(cli, tables, running):
 def test_no_scheduler_is_a_short_message(cli, tables, monkeypatch):
     import socket
 
-    monkeypatch.setattr(cluster, "PATIENCE", 1)
+    monkeypatch.setattr(cluster, "TIMEOUT", 1)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         outcome = cli("build", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")

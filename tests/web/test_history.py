@@ -9,8 +9,8 @@ from support_web import LETTERBOXD, imported
 
 import segue
 from segue.log import Log
-from segue.web.imports import safe_path
 from segue.web.tokens import Tokens
+from segue.web.uploads import safe_path
 
 HISTORY = ("viewing.csv", b"Title,Date\nBlade Runner,01/02/2024\n")
 SHEET = ("mine.csv", b"Pick,Verdict\nAlien,9\nBlade Runner,2\nInception,7\n")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support_web import LETTERBOXD, MARKUP, NETFLIX, imported
 
-from segue.web.imports import SILENCE, STOPPED, Job
+from segue.web.uploads import HEARTBEAT_TIMEOUT, STOPPED, Job
 
 
 def liked(client, **body):
@@ -76,7 +76,7 @@ def test_a_running_import_blocks_another_until_it_falls_silent(client, home):
     folder.mkdir(parents=True)
     Job(id="1", files=["a.csv"]).write(folder)
     assert client.post("/log/imports", files={"files": LETTERBOXD}).status_code == 409
-    os.utime(folder, (0, folder.stat().st_mtime - SILENCE - 1))
+    os.utime(folder, (0, folder.stat().st_mtime - HEARTBEAT_TIMEOUT - 1))
     assert client.get("/log/imports/1").json()["detail"] == STOPPED
 
 

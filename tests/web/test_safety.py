@@ -2,9 +2,9 @@ import pytest
 
 from segue.errors import SegueError
 from segue.web.guard import Access
-from segue.web.imports import Job
 from segue.web.server import choose_access
 from segue.web.tokens import Tokens
+from segue.web.uploads import Job
 
 SHARED = Access(None, frozenset({"segue.example"}))
 OPEN = {"/api/v1/health": 200, "/api/v1/ready": 200}

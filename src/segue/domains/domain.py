@@ -34,13 +34,13 @@ class About:
         return replace(self, members=self.members + members, ratings=self.ratings + ratings)
 
 
-class Mark(NamedTuple):
+class Watermark(NamedTuple):
     """A moment in one live store."""
 
     store: int = 0
     sequence: int = 0
 
-    def within(self, now: Mark) -> int:
+    def within(self, now: Watermark) -> int:
         """How far into that store it is. Nothing of another store has been seen."""
         return self.sequence if self.store == now.store else 0
 
@@ -48,7 +48,7 @@ class Mark(NamedTuple):
 class Basis(NamedTuple):
     """What live data needs to know of the data that it adds to."""
 
-    mark: Mark = Mark()  # live data up to here is already included
+    mark: Watermark = Watermark()  # live data up to here is already included
     span: Span = (0.0, 1.0)
     embedding: int = 0  # the length of the owner's vectors
 
@@ -177,7 +177,10 @@ class Domain:
         columns: dict[str, Any] = {key: arrays[key] for key in _PLAIN}
         columns |= {key: packing.load(key, arrays) for key, packing in _PACKED.items()}
         return cls(
-            name, about=About(**meta["about"]), basis=Basis(Mark(*mark), tuple(span), embedding), **columns
+            name,
+            about=About(**meta["about"]),
+            basis=Basis(Watermark(*mark), tuple(span), embedding),
+            **columns,
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from segue.domains.domain import Basis, Draft
 from segue.domains.erasing import apply_erasures
-from segue.domains.importing.listing import cells_of, embedding_length, embeddings_of
+from segue.domains.importing.cells import cells_of, embedding_length, embeddings_of
 from segue.domains.importing.matches import merge_items
 from segue.domains.importing.shards import Layer, StoredShard, write_ratings
 from segue.domains.layout import StoredDomain

@@ -22,10 +22,10 @@ import numpy as np
 import polars as pl
 
 from segue.domains.corrections import corrected, save_corrections
-from segue.domains.domain import About, Mark
+from segue.domains.domain import About, Watermark
 from segue.domains.fields import Cell
+from segue.domains.importing.cells import with_changes
 from segue.domains.importing.items import as_listed
-from segue.domains.importing.listing import with_changes
 from segue.domains.importing.matches import match_items
 from segue.domains.importing.shards import Layer, StoredShard, shard_count
 from segue.domains.listings import Changes
@@ -91,13 +91,13 @@ class StoredDomain:
         return low, top
 
     @cached_property
-    def now(self) -> Mark:
+    def now(self) -> Watermark:
         """The moment up to which live data is read."""
         return self.store.mark()
 
     def sequence_at(self, moment: str) -> int:
         """How far the store had got when the items were `imported`, or its erasures last `applied`."""
-        return Mark(*self.meta.get(moment, ())).within(self.now)
+        return Watermark(*self.meta.get(moment, ())).within(self.now)
 
     @cached_property
     def imported(self) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from segue.domains.ratings import ItemRatings, Ratings, Scale, Span, no_verdict
 from segue.storage import Ints, Ragged, Strings
 
-_AEON = np.int64(1 << 60)  # more seconds than lie between any two ratings
+_BEYOND_ANY_TIME = np.int64(1 << 60)  # more seconds than lie between any two ratings
 
 
 def gather(
@@ -37,7 +37,7 @@ def one_for_each(given: ItemRatings, scale: Scale, span: Span) -> ItemRatings:
     if scale == "counts":
         latest = None if times is None else np.maximum.reduceat(times, starts)
         return ItemRatings(items[starts], np.add.reduceat(values, starts), latest)
-    rank = (values != no_verdict(scale, span)) * _AEON + (0 if times is None else times)
+    rank = (values != no_verdict(scale, span)) * _BEYOND_ANY_TIME + (0 if times is None else times)
     is_best = rank == np.maximum.reduceat(rank, starts)[firsts.cumsum() - 1]
     return ordered.take(np.maximum.reduceat(np.arange(len(items)) * is_best, starts))
 

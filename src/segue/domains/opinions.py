@@ -128,8 +128,8 @@ def _stated_top(heading: str) -> int:
 
 
 @dataclass(frozen=True)
-class Spread:
-    """What the scale is told from. The spreads of two batches add up to that of both."""
+class RatingStats:
+    """What the scale is told from. Those of two batches add up to those of both."""
 
     count: int = 0
     zeros: int = 0
@@ -139,15 +139,15 @@ class Spread:
     signs: bool = True  # whether every value is -1, 0, `NO_VERDICT` or 1
 
     @classmethod
-    def of(cls, values: pl.Series) -> "Spread":
+    def of(cls, values: pl.Series) -> "RatingStats":
         given = values.drop_nulls().to_numpy()
         rated = given[given != 0]
         signs = bool(((abs(rated) == 1) | (rated == NO_VERDICT)).all())
         low, high = float(rated.min(initial=inf)), float(given.max(initial=-inf))
         return cls(len(given), len(given) - len(rated), float(rated.sum()), low, high, signs)
 
-    def __add__(self, other: "Spread") -> "Spread":
-        return Spread(
+    def __add__(self, other: "RatingStats") -> "RatingStats":
+        return RatingStats(
             self.count + other.count,
             self.zeros + other.zeros,
             self.total + other.total,
@@ -185,9 +185,9 @@ class Spread:
 
 def rating_weights(values: pl.Series, offsets: Ints, heading: str) -> Floats:
     """The weights of some people's ratings, laid end to end. A blank among stars was only seen: 0."""
-    spread = Spread.of(values)
-    scale = spread.scale(heading)
-    weights = weigh(values.fill_null(1).to_numpy(), offsets, scale, spread.span(scale, heading))
-    unrated = (values.replace(0, None) if spread.zero_is_unrated(scale) else values).is_null()
+    stats = RatingStats.of(values)
+    scale = stats.scale(heading)
+    weights = weigh(values.fill_null(1).to_numpy(), offsets, scale, stats.span(scale, heading))
+    unrated = (values.replace(0, None) if stats.zero_is_unrated(scale) else values).is_null()
     weights[unrated.to_numpy() & (scale == "stars")] = 0
     return weights

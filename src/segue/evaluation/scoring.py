@@ -108,15 +108,15 @@ def run(
     full: bool = False,
 ) -> Performance:
     """Score a split, or raise `CannotServeError` if no test user is served. `full` also judges ratings."""
-    judge = _Judge(fitted, split, settings, route, full)
+    scorer = _CaseScorer(fitted, split, settings, route, full)
     chunks = list(batched(split.cases, _CHUNK_USERS))
-    people = list(chain.from_iterable(settings.mapper(judge.all, chunks)))
+    people = list(chain.from_iterable(settings.mapper(scorer.all, chunks)))
     if people[0].refusal and all(person.refusal for person in people):
         raise people[0].refusal
     return Performance(people)
 
 
-class _Judge:
+class _CaseScorer:
     """All that a worker needs to score cases. It holds none of the ratings."""
 
     def __init__(

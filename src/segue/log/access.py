@@ -16,7 +16,7 @@ class _DeclinedError(SegueError):
 
 
 @dataclass(frozen=True)
-class Permissions:
+class LogAccess:
     """What one audience may do. Given a catalogue, the names are first matched to it, unless they are."""
 
     database: Database

@@ -11,7 +11,7 @@ from typing import IO, Literal, get_args
 from segue.domains import Catalogue, Profile
 from segue.errors import SegueError, UnknownNameError
 from segue.log import feedback, forgetting, history, linking, review, summaries, wishes
-from segue.log.access import Permissions
+from segue.log.access import LogAccess
 from segue.log.contexts import WHOLE_LOG, Context
 from segue.log.events import Event
 from segue.log.feedback import Opinion
@@ -55,7 +55,7 @@ class Log:
         self._database = Database(self.home, person)
         self.person = self._database.person
         self.audience = visibility_named(audience)
-        self._access = Permissions(self._database, self.audience)
+        self._access = LogAccess(self._database, self.audience)
 
     def friend(self, person: str) -> "Log":
         """A log as this person may see it: another's only as far as it is shared with friends."""
@@ -259,7 +259,7 @@ class Log:
     def record_shown(self, nodes: Iterable[int], catalogue: Catalogue) -> None:
         """Note that results were shown. It is not worth waiting for, so during an import it does nothing."""
         if self._database.path.exists() and not self._database.read_only:
-            with suppress(BusyError), self._access.owned().write(Change.DERIVED, patience=0.05) as store:
+            with suppress(BusyError), self._access.owned().write(Change.DERIVED, timeout=0.05) as store:
                 store.showings.count({Reference.to(node, catalogue) for node in nodes}, int(time.time()))
 
     # Privacy and open data

@@ -17,7 +17,7 @@ from segue.log.reports import ExportReport
 from segue.log.store import StoredImport
 from segue.storage import Ints
 from segue.storage.tables import limits
-from segue.storage.tables.archives import is_archive, is_litter, unpacked
+from segue.storage.tables.archives import is_archive, is_junk, unpacked
 
 _REFUSALS_SHOWN = 10
 _NESTING = 2  # zips within zips within an archive
@@ -98,7 +98,7 @@ class ExportFinder:
                 self.ignore(path, error)
                 continue
             found = [(member, kind) for member in members if (kind := self._format(member, file))]
-            if not found and not is_litter(path) and str(path) not in self.ignored:
+            if not found and not is_junk(path) and str(path) not in self.ignored:
                 self.ignore(path, UnknownFormatError())
             others = len(members) - len(found)
             for member, kind in found:
@@ -117,7 +117,7 @@ class ExportFinder:
     def _format(self, member: File, file: File) -> Format | None:
         """Of a file, or of one inside it. An archive may well hold empty files and documents."""
         try:
-            if member.is_empty and member.path == file.path and not is_litter(file.path):
+            if member.is_empty and member.path == file.path and not is_junk(file.path):
                 raise SegueError("it is empty. Export it again.")
             return self._formats.recognise(member)
         except (SegueError, OSError) as error:

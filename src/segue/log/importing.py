@@ -11,7 +11,7 @@ import numpy as np
 
 from segue.domains import Catalogue
 from segue.errors import SegueError
-from segue.log import rereading
+from segue.log import fingerprints
 from segue.log.contexts import Context
 from segue.log.events import Event, Stance
 from segue.log.finding import Export, ExportFinder, FileSet
@@ -112,7 +112,7 @@ class Importer:
         self._earlier.pop(number, None)
         if export.stored and len(export.subjects) == len(parts):
             for old, earlier in list(self._earlier.items()):
-                if earlier == given.replaces or rereading.supersedes(record, earlier):
+                if earlier == given.replaces or fingerprints.supersedes(record, earlier):
                     export.replaces[old] = self._earlier.pop(old)
         elif given.replaces and self.report.ignored:
             raise self.finder.refusal()
@@ -123,7 +123,7 @@ class Importer:
         """The import that this one only adds to, or repeats."""
         for old in reversed(self._earlier.values()):
             is_same_path = (old.place, old.format) == (record.place, record.format)
-            if (given.syncing and old.synced and is_same_path) or rereading.repeats(record, old):
+            if (given.syncing and old.synced and is_same_path) or fingerprints.repeats(record, old):
                 return old
         return None
 
@@ -175,8 +175,8 @@ def _record(given: FileSet, export: Export) -> StoredImport:
         place="" if given.uploaded else str(export.place),
         roots=[] if given.uploaded else sorted(map(str, export.roots)),
         files=files[:_FILES_NAMED],
-        fingerprint="" if given.syncing else rereading.fingerprint(export.files),
-        options=rereading.given_options(given.options),
+        fingerprint="" if given.syncing else fingerprints.fingerprint(export.files),
+        options=fingerprints.given_options(given.options),
     )
 
 

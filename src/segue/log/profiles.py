@@ -23,7 +23,7 @@ SOURCE_CAP = 50.0  # no source counts for more than this many likes
 KEPT = 500  # likes a source keeps, and as many dislikes
 SITTING_GAP = 20 * 60  # seconds: longer than nearly any track
 
-_AEON = 1 << 38  # seconds: longer than any log
+_BEYOND_ANY_TIME = 1 << 38  # seconds: longer than any log
 _LONG_WORKS = [b"film", b"series", b"book", b"game", b"board game"]
 
 
@@ -126,7 +126,7 @@ class Weigher:
         services = np.bincount(view.source_of[view.subjects[plays]]).nonzero()[0]
         if len(services) < 2:
             return mask, []
-        apart = artists * _AEON
+        apart = artists * _BEYOND_ANY_TIME
         plays = plays[(apart[plays] + view.starts[plays]).argsort()]
         starts, ends = apart[plays] + view.starts[plays], apart[plays] + view.ends[plays]
         sitting = np.append(0, (starts[1:] - np.maximum.accumulate(ends)[:-1] > SITTING_GAP).cumsum())

@@ -11,10 +11,10 @@ from segue.domains import Catalogue
 from segue.errors import Note, SegueError
 from segue.log.contexts import Context
 from segue.log.finding import FileSet
+from segue.log.fingerprints import given_options
 from segue.log.importing import Importer
 from segue.log.options import Options
 from segue.log.reports import LogReport, Progress
-from segue.log.rereading import given_options
 from segue.log.store import Change, Database, SyncedPath, Transaction
 from segue.storage.tables import files_under
 from segue.storage.tables.files import check_encoding

@@ -58,7 +58,7 @@ class Finder:
         is_unlisted = _most(candidate for candidate in found if candidate.listed) < ENOUGH + 2
         found += editions or (self._reworded_items(name.title, sought) if is_unlisted else ())
         if sought.is_kind_given and _most(found) < ENOUGH:
-            found = list(map(_given_the_benefit, found))
+            found = list(map(_raised_if_half_title, found))
         if sought.is_forgiving and _most(found) < sought.needed:
             found += self._corrected(written, [other_article(name.title, kind), *hinted], sought)
         return found
@@ -143,7 +143,7 @@ class Finder:
         return self._under(map(Spelling, self.near.corrected_articles(written.text)), sought)
 
 
-def _given_the_benefit(candidate: Candidate) -> Candidate:
+def _raised_if_half_title(candidate: Candidate) -> Candidate:
     """Where nothing has the whole title, an undated item with half of it may well be the thing."""
     is_half = candidate.penalty == PART_OF_TITLE and candidate.points > 0
     if is_half and candidate.listed and not candidate.year:

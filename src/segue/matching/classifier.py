@@ -108,18 +108,20 @@ class Classifier:
 
     def _by_guess(self, article: int, name: str, qualifier: str, kind: str) -> Clue:
         """With no label to go by: its links, its words, and how likely its name is to mean something else."""
-        points = _distinctiveness(name, kind) - 2 * bool(qualifier) + 0.7 * self._words.leaning(article, kind)
+        points = (
+            _distinctiveness(name, kind) - 2 * bool(qualifier) + 0.7 * self._words.log_odds(article, kind)
+        )
         if (definition := self.definition(article)) and not (definition.year or definition.is_credited):
             points -= 2  # it is something else, such as a city
         links = self._vocabulary.links_from[article]
-        leaning = self._links.leaning(links, kind)
-        if leaning is None:  # with no links of its own, a much-linked title is seldom a work's
+        log_odds = self._links.log_odds(links, kind)
+        if log_odds is None:  # with no links of its own, a much-linked title is seldom a work's
             points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED.get(kind, _MUCH_LINKED[""])
         else:
-            points += 2 * leaning - 0.5 * (kind != "book" or len(links) >= _FEW_LINKS)
+            points += 2 * log_odds - 0.5 * (kind != "book" or len(links) >= _FEW_LINKS)
         # Films keep company with the people and places that they are named after, so it says nothing of them.
         if kind != "film" and _WORTH_A_LOOK <= points < ENOUGH:
-            points += 3 * self._links.company(article, kind) - 0.15
+            points += 3 * self._links.inlink_share(article, kind) - 0.15
         note = "its links or words fit" if points >= ENOUGH else "nothing shows its kind"
         return Clue(min(max(points, RULED_OUT), ENOUGH + 1), note)
 

@@ -1,7 +1,7 @@
 """What speaks for and against a candidate being the thing that is sought.
 
 Each method of `Scorer` weighs one sort of evidence, and `score` adds them up. How well known a candidate
-is counts only between equals, and is `Known.fame`.
+is counts only between equals, and is `Known.popularity`.
 """
 
 import re

@@ -23,7 +23,7 @@ class Listed(NamedTuple):
     views: int = 0
 
 
-class Fame(NamedTuple):
+class Popularity(NamedTuple):
     views: int
     share: float
     links: int
@@ -66,9 +66,9 @@ class Known:
 
     def expect_many(self) -> None:
         """Spend a few milliseconds now to speed up every look-up."""
-        if not self.article_names.signposts:
-            self.article_names = self.article_names.signposted()
-            self._item_names = self.catalogue.names.signposted() if self.catalogue else None
+        if not self.article_names.skip_keys:
+            self.article_names = self.article_names.with_skip_keys()
+            self._item_names = self.catalogue.names.with_skip_keys() if self.catalogue else None
 
     def name(self, node: int) -> str:
         return self.catalogue.name(node) if self.catalogue else self.vocabulary.title(node)
@@ -100,14 +100,16 @@ class Known:
         article = max(int(domain.own[item]) for domain, item in listings)
         return Entity(node, name, qualifier, None if article < 0 else article, listed)
 
-    def fame(self, entity: Entity) -> Fame:
+    def popularity(self, entity: Entity) -> Popularity:
         article, vocabulary, views, links = entity.article, self.vocabulary, 0, 0
         if article is not None:
             links = len(vocabulary.links_from[article]) + len(vocabulary.links_to[article])
             views = 0 if vocabulary.views is None else int(vocabulary.views[article])
         if not entity.listed:
-            return Fame(views, 0, links)
-        return Fame(max(one.views for one in entity.listed), max(one.share for one in entity.listed), links)
+            return Popularity(views, 0, links)
+        return Popularity(
+            max(one.views for one in entity.listed), max(one.share for one in entity.listed), links
+        )
 
     def items_named(self, name: str) -> list[tuple[Entity, float]]:
         """The items with this name, each with the penalty for its being only a part of their title."""

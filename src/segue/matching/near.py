@@ -64,7 +64,7 @@ class NearNames:
             items += map(known.entity, index.numbers[index.span(key)][:_MOST_STARTING].tolist())
         resembling = process.extract(key, self._keys, scorer=fuzz.ratio, score_cutoff=75)
         alike = [item for other, _, _ in resembling for item, _ in known.items_named(other)]
-        return sorted(items, key=known.fame, reverse=True) + alike
+        return sorted(items, key=known.popularity, reverse=True) + alike
 
     def _articles_starting(self, key: str) -> list[Entity]:
         """The best linked of those whose names share the longest start with a key, if half of it."""
@@ -72,7 +72,7 @@ class NearNames:
         spans = (index.span(key[:length]) for length in range(len(key), len(key) // 2, -1))
         numbers = next((index.numbers[span] for span in spans if span.stop > span.start), ())
         articles = (known.vocabulary.article_of(int(number)) for number in numbers[:_MOST_STARTING])
-        return sorted(map(known.entity, articles), key=known.fame, reverse=True)
+        return sorted(map(known.entity, articles), key=known.popularity, reverse=True)
 
     def misspelt(self, name: str) -> Iterator[Entity]:
         """The items whose title is this long one but for a letter or two, or has lost its accents."""

@@ -57,7 +57,7 @@ class TypicalLinks:
         self._weights = cache(self._learn)
         self._affinity = lru_cache(1 << 16)(self._find_affinity)
 
-    def leaning(self, links: Ints, kind: str) -> float | None:
+    def log_odds(self, links: Ints, kind: str) -> float | None:
         """Positive if a page's links point to the kind, negative if away, and None with nothing to go by."""
         is_whole = len(links) >= WHOLE_PAGE
         if not len(links) or (weights := self._weights(kind, is_whole)) is None:
@@ -66,7 +66,7 @@ class TypicalLinks:
         # A whole page has more to prove, since an author's has many of the links that a novel's has.
         return float(np.add.reduce(weights.take(links))) / math.sqrt(len(links)) - is_whole
 
-    def company(self, article: int, kind: str) -> float:
+    def inlink_share(self, article: int, kind: str) -> float:
         """From 0 to 1, how far the pages that link to an article are of this kind, or link to such."""
         sources = self._links_to[article]
         sample = sources[:: len(sources) // _MOST_SOURCES + 1].tolist()
@@ -74,7 +74,7 @@ class TypicalLinks:
 
     def _find_affinity(self, source: int, kind: str) -> float:
         links = self._links_from[source]
-        is_alike = (self.leaning(links, kind) or 0) > 0.5
+        is_alike = (self.log_odds(links, kind) or 0) > 0.5
         return (2 * math.sqrt(self._examples.share_of(kind, links)) + is_alike) / 3
 
     @property
@@ -115,7 +115,7 @@ class TypicalWords:
         self._vocabulary, self._examples = vocabulary, examples
         self._weights = cache(self._learn)
 
-    def leaning(self, article: int, kind: str) -> float:
+    def log_odds(self, article: int, kind: str) -> float:
         """Positive if its words point to the kind, negative if away, and 0 with nothing to go by."""
         if not (text := self._vocabulary.text(article)) or not (words := _words_in(text)):
             return 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from segue.matching.evidence import Candidate, Sought
 from segue.matching.kinds import REMADE, is_minor_form, usual_qualifiers
-from segue.matching.known import Fame, Known
+from segue.matching.known import Known, Popularity
 from segue.matching.names.people import is_same_person
 from segue.matching.names.spellings import REWORDED
 from segue.matching.records import MOST_CANDIDATES, Match
@@ -19,7 +19,7 @@ MAY_WELL_BE = 2  # the points from which an item is not recommended to someone w
 _OUTDONE = 9  # points: the gap between the right creator and a wrong one
 _TOLD_APART = 3.5  # points: less than brackets give, as in `The Office (U.S.)`
 _CLEAR_LEAD = 0.8  # in points
-_BETTER_KNOWN = 3  # times: the lead in fame that is worth a clear lead in points
+_BETTER_KNOWN = 3  # times: the lead in popularity that is worth a clear lead in points
 _WELL_LINKED = 5  # incoming links that show a title to be in use
 _FEW_LINKS = 100  # an article with fewer, linked with two works, ties them together
 _FRANCHISE = re.compile(r"\bfranchise\b")
@@ -30,7 +30,7 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
     """The best candidate is the match if it has enough points, and no rival comes close."""
     if not found:
         return Match(text, "none", reason="no article has this name")
-    found = [one for one in found if not (one.penalty and _is_disguised(one, found, known))]
+    found = [one for one in found if not (one.penalty and _is_bare_redirect(one, found, known))]
     found.sort(key=_POINTS)
     plausible = list({one.entity.node: one for one in found if one.points >= 0}.values())
     if not plausible:
@@ -47,7 +47,7 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
     titles = tuple([one.entity.name for one in (shown or plausible)[:MOST_CANDIDATES]])
     if not passing:
         return Match(text, "doubtful", reason=first.reason, candidates=titles, same=_nodes(same))
-    best, rival = _contest(passing, ranks, known, sought) if len(passing) > 1 else (first, None)
+    best, rival = _best_and_rival(passing, ranks, known, sought) if len(passing) > 1 else (first, None)
     if rival:
         same += [one for one in (best, rival) if one.listed]
         return Match(text, "doubtful", reason="several articles fit", candidates=titles, same=_nodes(same))
@@ -57,7 +57,7 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
     return Match(text, "matched", name, node, best.reason, titles, _nodes(same), best.points, best.section)
 
 
-def _contest(
+def _best_and_rival(
     passing: list[Candidate], ranks: dict[int, float], known: Known, sought: Sought
 ) -> tuple[Candidate, Candidate | None]:
     """The best of some ranked candidates, and any rival that is too close to it and is another thing."""
@@ -80,26 +80,28 @@ def _contest(
     return best, None
 
 
-def _is_disguised(candidate: Candidate, others: list[Candidate], known: Known) -> bool:
+def _is_bare_redirect(candidate: Candidate, others: list[Candidate], known: Known) -> bool:
     """Whether it is a mere redirect, as a bare `MacBeth` is beside the much linked `Macbeth`."""
     entity = candidate.entity
     if entity.listed or not known.is_bare(entity.node):
         return False
     twins = (one.entity for one in others if not one.penalty and fold(one.entity.name) == fold(entity.name))
-    return any(known.fame(twin).links >= _BETTER_KNOWN * known.fame(entity).links for twin in twins)
+    return any(
+        known.popularity(twin).links >= _BETTER_KNOWN * known.popularity(entity).links for twin in twins
+    )
 
 
 def _ranks(candidates: list[Candidate], known: Known, sought: Sought) -> dict[int, float]:
     """By node: the points, and what else sets a candidate above namesakes that fit as well."""
     items = [candidate.entity for candidate in candidates if candidate.listed]
-    renown = _renown(list(map(known.fame, items)), sought) if items else ()
-    fame = {item.node: own for item, own in zip(items, renown, strict=True)}
+    measures = _shared_measure(list(map(known.popularity, items)), sought) if items else ()
+    popularity = {item.node: own for item, own in zip(items, measures, strict=True)}
     ranks = {}
     for candidate in candidates:
         node = candidate.entity.node
-        if node in fame:
-            # An item stands above an article. Fame is capped, so that it never outweighs a year.
-            relative = max(fame[node] / max(fame.values()), _BETTER_KNOWN**-2)
+        if node in popularity:
+            # An item stands above an article. Popularity is capped, so that it never outweighs a year.
+            relative = max(popularity[node] / max(popularity.values()), _BETTER_KNOWN**-2)
             standing = 5 + 3 * candidate.dated + _CLEAR_LEAD * math.log(relative, _BETTER_KNOWN)
             ranks[node] = candidate.points + standing
         else:
@@ -112,17 +114,17 @@ def _is_text_alone(candidate: Candidate, others: list[Candidate], known: Known) 
     """Whether it has no links, and a namesake has: texts and links may know one article by two titles."""
     articles = (one.entity.article for one in others if one.penalty < 1)
     has_twin = any(article is not None and len(known.vocabulary.links_from[article]) for article in articles)
-    return has_twin and not known.fame(candidate.entity).links
+    return has_twin and not known.popularity(candidate.entity).links
 
 
-def _renown(fames: list[Fame], sought: Sought) -> Sequence[float]:
+def _shared_measure(figures: list[Popularity], sought: Sought) -> Sequence[float]:
     """The best measure that some items share: views, then likes, then links."""
-    views, shares = [fame.views for fame in fames], [fame.share for fame in fames]
+    views, shares = [one.views for one in figures], [one.share for one in figures]
     if all(views) and (sought.is_forgiving or sought.kind not in REMADE):
         return views
     if all(views) and not all(shares):  # a remake is the more read today, whichever an export meant
         return [count**0.01 for count in views]  # enough to order a tie, and never to settle it
-    return shares if any(shares) else [fame.links + 1 for fame in fames]
+    return shares if any(shares) else [one.links + 1 for one in figures]
 
 
 def _standing(candidate: Candidate, known: Known, kind: str) -> float:
@@ -130,7 +132,7 @@ def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     article, qualifier = candidate.entity.article, candidate.entity.qualifier
     if article is None:
         return 0
-    views, _, links = known.fame(candidate.entity)
+    views, _, links = known.popularity(candidate.entity)
     # Wikipedia gives the shortest title to the subject that most readers mean.
     primary = 1.2 if not qualifier else 0.9 if qualifier in usual_qualifiers(kind) else 0
     # In a partial vocabulary, a title with no links of its own is often a redirect in disguise.

@@ -64,7 +64,7 @@ def find_audience(recommender: "Recommender", place: ItemRef, plan: Plan) -> Aud
     if target is not source and source.about.community and source.about.community == target.about.community:
         owners.update(*recommender.live.shards(target.name).map(partial(_owners, place.item)))
     top = plan.request.top
-    found = recommender.live.shards(source.name).map(partial(_keenest, appeal, owned, top + len(owners)))
+    found = recommender.live.shards(source.name).map(partial(_best_members, appeal, owned, top + len(owners)))
     members = (member for member in chain.from_iterable(found) if member.user not in owners)
     item = f"{target.name}:{place.id}"
     return Audience(item, source.name, nlargest(top, members, attrgetter("score")), recommender.build.id)
@@ -80,7 +80,7 @@ def _appeal(place: ItemRef, plan: Plan) -> Floats:
     return centred.astype(np.float32)
 
 
-def _keenest(appeal: Floats, owned: list[int], top: int, shard: Shard) -> list[Member]:
+def _best_members(appeal: Floats, owned: list[int], top: int, shard: Shard) -> list[Member]:
     """A sum would favour those who like everything, and a mean those with one like, so this lies between."""
     ratings = shard.load()
     items, weights = ratings.items.values, ratings.weights()
@@ -94,13 +94,13 @@ def _keenest(appeal: Floats, owned: list[int], top: int, shard: Shard) -> list[M
     scores[rated] = np.add.reduceat(weights, starts) / np.sqrt(np.maximum(sizes, 1))
     for item in owned:
         scores[_holders(ratings.items, item)] = -np.inf
-    _let_go(items)
+    _release(items)
     return [
         Member(ratings.users[member], scores.item(member)) for member in top_indices(scores, top).tolist()
     ]
 
 
-def _let_go(array: Ints) -> None:
+def _release(array: Ints) -> None:
     """A mapped file's pages stay in this process until it is short of memory, so all shards would add up."""
     if sys.platform != "win32" and isinstance(array.base, mmap.mmap):
         array.base.madvise(mmap.MADV_DONTNEED)
@@ -109,7 +109,7 @@ def _let_go(array: Ints) -> None:
 def _owners(item: int, shard: Shard) -> list[str]:
     ratings = shard.load()
     owners = [ratings.users[member] for member in _holders(ratings.items, item).tolist()]
-    _let_go(ratings.items.values)
+    _release(ratings.items.values)
     return owners
 
 

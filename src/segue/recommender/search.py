@@ -83,7 +83,7 @@ class TitleSearch:
                 (self._with_the(self._best_articles(articles.span(the))), _LATER_WORD),
             ]
         nodes = np.concatenate([group for group, _ in groups])
-        scores = np.concatenate([self._fame(group) + bonus for group, bonus in groups])
+        scores = np.concatenate([self._popularity(group) + bonus for group, bonus in groups])
         return list(dict.fromkeys(nodes[top_indices(scores, len(scores))].tolist()))
 
     def _with_the(self, nodes: Ints) -> Ints:
@@ -118,9 +118,9 @@ class TitleSearch:
         return best
 
     def _best(self, nodes: Ints) -> Ints:
-        return nodes[top_indices(self._fame(nodes), 2 * MOST)]
+        return nodes[top_indices(self._popularity(nodes), 2 * MOST)]
 
-    def _fame(self, nodes: Ints) -> Floats:
+    def _popularity(self, nodes: Ints) -> Floats:
         vocabulary, linked = self._vocabulary, nodes < len(self._vocabulary)
         articles = nodes[linked]
         links, likes, views = np.zeros((3, len(nodes)))
@@ -147,7 +147,7 @@ class TitleSearch:
     def _best_known(self, count: int) -> Ints:
         """Items by fame, with the domains taking turns."""
         domains = self._catalogue.domains.values()
-        ranked = [domain.nodes[top_indices(self._fame(domain.nodes), count)] for domain in domains]
+        ranked = [domain.nodes[top_indices(self._popularity(domain.nodes), count)] for domain in domains]
         turns = np.concatenate([np.arange(len(nodes)) for nodes in ranked])
         return np.concatenate(ranked)[turns.argsort(kind="stable")[:count]]
 

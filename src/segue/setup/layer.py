@@ -15,7 +15,7 @@ _LAYER = "setup/layer"  # names the file that setup last wrote
 
 
 @contextmanager
-def laying(edit: Edit, *, afresh: bool) -> Iterator[None]:
+def layer_over(edit: Edit, *, afresh: bool) -> Iterator[None]:
     """The block adds to the vocabulary. With `afresh` it finds there only the user's own, if any."""
     current = stored_vocabulary(edit)
     if current is None or current.complete:  # a whole Wikipedia gains no links, so none can go out of date

@@ -8,9 +8,9 @@ from functools import partial
 from segue.describing.subjects import without_name
 from segue.encoding import Encoder
 from segue.encoding.store import KEY, add_encoder
-from segue.setup.errands import Errands
 from segue.setup.plan import SetupPlan
 from segue.setup.sources import ENCODER
+from segue.setup.tasks import TaskQueue
 from segue.storage import Floats
 from segue.storage.threads import THREADS, batched
 from segue.vocabulary import without_qualifier
@@ -48,7 +48,7 @@ class Lookahead:
 
 
 @contextmanager
-def looking_ahead(plan: SetupPlan, network: Errands) -> Iterator[Lookahead]:
+def looking_ahead(plan: SetupPlan, network: TaskQueue) -> Iterator[Lookahead]:
     """With the home's encoder, or else with the one that the last stage will add."""
     with plan.home.scratch() as scratch, ThreadPoolExecutor(THREADS) as threads:
         part = plan.home.read(lambda snapshot: snapshot.open(KEY) if KEY in snapshot else None)

@@ -21,12 +21,12 @@ from segue.errors import SegueError
 from segue.progress import Advance, Step, progress_bar
 from segue.setup import items
 from segue.setup.articles import fetch_for_domains, look_up_ids
-from segue.setup.errands import Errands, errands
 from segue.setup.lookahead import Lookahead, looking_ahead
 from segue.setup.plan import SetupPlan, plan_setup
+from segue.setup.publishing import Publisher
 from segue.setup.recipes import Recipe
 from segue.setup.sources import CLICKSTREAM, WIKIPEDIA, ratings_for
-from segue.setup.stock import Stock
+from segue.setup.tasks import TaskQueue, task_queue
 from segue.starter import lists
 from segue.storage import Home, HomeLike
 from segue.storage.tables import TableError
@@ -84,7 +84,7 @@ def run_setup(
     with (
         _alone(plan.home),
         Wikipedia(plan.home, client) as wikipedia,
-        errands(tracker.watch) as network,
+        task_queue(tracker.watch) as network,
         progress_bar(_ASKING, requests) as advance,
     ):
         return _Run(plan, wikipedia, network, tracker, advance).run()
@@ -115,21 +115,23 @@ class _Tracker:
 
 class _Run:
     def __init__(
-        self, plan: SetupPlan, wikipedia: Wikipedia, network: Errands, tracker: _Tracker, advance: Advance
+        self, plan: SetupPlan, wikipedia: Wikipedia, network: TaskQueue, tracker: _Tracker, advance: Advance
     ) -> None:
         self._plan, self._home, self._wikipedia = plan, plan.home, wikipedia
         self._network, self._tracker, self._advance = network, tracker, advance
         self._ask = partial(network.start, WIKIPEDIA.name)
-        self._stock = Stock(plan, wikipedia, network, self._language())
+        self._publisher = Publisher(plan, wikipedia, network, self._language())
 
     def run(self) -> SetupReport:
-        plan, stock = self._plan, self._stock
+        plan, publisher = self._plan, self._publisher
         self._gather_first()
         with looking_ahead(plan, self._network) as lookahead:
             self._gather_leads(lookahead)
             self._network.attempt(WIKIPEDIA.name, self._finish_articles)
             self._publish(STAGES, lookahead.close)
-        reports = [stock.reports[recipe.name] for recipe in plan.recipes if recipe.name in stock.reports]
+        reports = [
+            publisher.reports[recipe.name] for recipe in plan.recipes if recipe.name in publisher.reports
+        ]
         return SetupReport(reports, self._network.failures)
 
     def _language(self) -> str:
@@ -142,7 +144,7 @@ class _Run:
 
     def _gather_first(self) -> None:
         """Get the clickstream, the ratings and the lists, and build as soon as there is something to."""
-        stock, recipes, client = self._stock, self._plan.recipes, self._wikipedia.client
+        publisher, recipes, client = self._publisher, self._plan.recipes, self._wikipedia.client
         month = self._network.start(CLICKSTREAM.name, self._download_month)
         downloads = {
             recipe.name: self._network.start(ratings.name, partial(ratings.download, client, self._home))
@@ -153,13 +155,15 @@ class _Run:
             self._ask(partial(self._wikipedia.works.refresh, [name for r in recipes for name in r.infoboxes]))
         listings = [(recipe, self._ask(partial(self._list, recipe))) for recipe in recipes]
         if path := month.result():
-            stock.clickstream = self._network.attempt(CLICKSTREAM.name, partial(self._read_month, path))
-        stock.ratings = {name: path for name, download in downloads.items() if (path := download.result())}
+            publisher.clickstream = self._network.attempt(CLICKSTREAM.name, partial(self._read_month, path))
+        publisher.ratings = {
+            name: path for name, download in downloads.items() if (path := download.result())
+        }
         for count, (recipe, listing) in enumerate(listings, 1):
             if (works := listing.result()) is not None and works.height:
-                stock.take_in(recipe, works)
+                publisher.add_works(recipe, works)
             is_due = count >= min(_FIRST_DOMAINS, len(listings)) and not self._tracker.stages_built
-            if is_due and (stock.works or stock.ratings):
+            if is_due and (publisher.works or publisher.ratings):
                 self._publish_first()
         if not self._tracker.stages_built:
             failure = self._network.failures.get(WIKIPEDIA.name)
@@ -170,7 +174,7 @@ class _Run:
 
     def _publish_first(self) -> None:
         """Unless an earlier run has done as much."""
-        if self._home.read(self._stock.is_listed):
+        if self._home.read(self._publisher.is_listed):
             self._tracker.stages_built = 1
         else:
             self._publish(1)
@@ -181,7 +185,7 @@ class _Run:
             return None
         stored, folder = self._home.read(stored_vocabulary), self._home.claim(_MONTHS)
         held = stored.clickstream if stored else ""
-        return download_clickstream(self._wikipedia.client, folder, self._stock.language, held=held)
+        return download_clickstream(self._wikipedia.client, folder, self._publisher.language, held=held)
 
     def _read_month(self, path: Path) -> Clickstream:
         try:
@@ -200,18 +204,20 @@ class _Run:
         works = pl.concat(tables).unique("title")
         if works.is_empty():
             log.warning("%s lists no articles for %s.", wikipedia.url, recipe.name)
-        elif self._stock.language == "en":
+        elif self._publisher.language == "en":
             named = {*items.starter_titles(recipe), *lists.subjects()["article"]}
             wikipedia.identify(named.difference(works["title"]), "Starter titles")
         return works
 
     def _gather_leads(self, lookahead: Lookahead) -> None:
         """Fetch the leads and then the rated items' ids, and meanwhile encode what has arrived."""
-        stock, wikipedia, leads = self._stock, self._wikipedia, self._outdated_leads()
+        publisher, wikipedia, leads = self._publisher, self._wikipedia, self._outdated_leads()
         early = list(batched(leads[: len(leads) // 4], _LEADS_AT_ONCE))
         slices = [*early, *batched(leads[len(leads) // 4 :], _LEADS_AT_ONCE)]
         fetches = [self._ask(partial(wikipedia.fetch_leads, titles, self._advance)) for titles in slices]
-        look_up = partial(look_up_ids, wikipedia, list(stock.ratings), self._plan.most_rated, stock.language)
+        look_up = partial(
+            look_up_ids, wikipedia, list(publisher.ratings), self._plan.most_rated, publisher.language
+        )
         ids = self._network.start("Wikidata", look_up)
         for count, (titles, fetch) in enumerate(zip(slices, fetches, strict=True), 1):
             fetch.result()
@@ -222,9 +228,9 @@ class _Run:
 
     def _outdated_leads(self) -> list[str]:
         """The listed works whose leads are new or have changed, most read first."""
-        if not self._stock.chosen:
+        if not self._publisher.chosen:
             return []
-        works = pl.concat(self._stock.chosen.values()).sort("views", "length", "title", descending=True)
+        works = pl.concat(self._publisher.chosen.values()).sort("views", "length", "title", descending=True)
         return self._wikipedia.outdated(dict(zip(works["title"], works["revision"], strict=True)))
 
     def _finish_articles(self) -> None:
@@ -232,21 +238,21 @@ class _Run:
 
         A wiki in another language has other infoboxes. There, the rated items' titles are guessed.
         """
-        stock, wikipedia = self._stock, self._wikipedia
+        publisher, wikipedia = self._publisher, self._wikipedia
         if Vocabulary.open(self._home).complete:
             return
-        targets = commonest_targets(stock.chosen_leads())
-        unread = targets.filter(stock.views_of(targets) == 0)
+        targets = commonest_targets(publisher.chosen_leads())
+        unread = targets.filter(publisher.views_of(targets) == 0)
         wikipedia.identify(unread.head(_CHECKED_TARGETS), "Link targets")
-        if unlisted := [name for name in stock.ratings if name not in stock.works]:
+        if unlisted := [name for name in publisher.ratings if name not in publisher.works]:
             fetch_for_domains(wikipedia, domains=unlisted, limit=self._plan.most_rated)
             if len(wikipedia):
                 wikipedia.save()
 
     def _publish(self, stage: int, before_encoding: Callable[[], None] = lambda: None) -> None:
-        has_month = self._stock.clickstream is not None
+        has_month = self._publisher.clickstream is not None
         with progress_bar(f"Building stage {stage} of {STAGES}", None):
-            self._stock.publish(is_last=stage == STAGES, before_encoding=before_encoding)
+            self._publisher.publish(is_last=stage == STAGES, before_encoding=before_encoding)
             self._tracker.stages_built = stage
         if has_month:
             self._home.discard(self._home.claim(_MONTHS))  # the vocabulary holds all of it now

@@ -58,15 +58,15 @@ def _prefix(path: Path) -> str:
 
 def replace(source: Path, target: Path) -> None:
     """Rename over a file, even if a reader has it open."""
-    _patiently(lambda: source.replace(target))
+    _with_retries(lambda: source.replace(target))
 
 
 def read_bytes(path: Path) -> bytes:
     """Read a file, even if a writer is replacing it."""
-    return _patiently(path.read_bytes)
+    return _with_retries(path.read_bytes)
 
 
-def _patiently(action: Callable[[], T]) -> T:
+def _with_retries(action: Callable[[], T]) -> T:
     """Windows refuses a file while another program, such as a virus scanner, is busy with it."""
     for pause in _PAUSES:
         with suppress(PermissionError):

@@ -9,7 +9,7 @@ from pathlib import Path
 MARK = ".segue"  # an empty file, in each folder that Segue made to be its own
 RANDOM = "[0-9a-f]" * 12  # as a glob: the token by which Segue knows the names that it made up
 
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", ".gitignore", ".keep"}
+_JUNK = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep", ".gitignore", ".keep"}
 _SIGNS = (  # of a home that has no mark: that of an older Segue, or one put together from backups
     f"parts/*.{RANDOM}.part",
     f"starter/*/parts/*.{RANDOM}.part",
@@ -29,14 +29,14 @@ def token() -> str:
 
 def is_vacant(folder: Path) -> bool:
     """Whether it is missing, or holds only what systems put into an empty folder."""
-    return not folder.exists() or _holds_only(folder, _LITTER)
+    return not folder.exists() or _holds_only(folder, _JUNK)
 
 
 def is_home(folder: Path) -> bool:
     if (folder / MARK).exists() or any(any(folder.glob(sign)) for sign in _SIGNS):
         return True
     locks = (folder / "lock", folder / "starter" / "lock", folder / "downloads" / "lock")
-    return any(lock.is_file() for lock in locks) and _holds_only(folder, _BARE | _LITTER)
+    return any(lock.is_file() for lock in locks) and _holds_only(folder, _BARE | _JUNK)
 
 
 def _holds_only(folder: Path, names: set[str]) -> bool:

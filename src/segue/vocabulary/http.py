@@ -1,4 +1,4 @@
-"""The one way that Segue reaches the network: identified, paced, and patient with passing faults."""
+"""The one way that Segue reaches the network: identified, paced, and retried after transient faults."""
 
 import hashlib
 import logging
@@ -52,7 +52,7 @@ class NetworkError(SegueError):
     """A server could not be reached, or did not give what was asked."""
 
 
-class _PassingError(Exception):
+class _TransientError(Exception):
     """A fault that may be gone after a pause."""
 
     def __init__(self, problem: str, pause: float | None = None, attempts: int = _ATTEMPTS) -> None:
@@ -164,7 +164,7 @@ class Client:
             resumed = response.status_code == httpx2.codes.PARTIAL_CONTENT
             if held and (response.status_code == 416 or (resumed and not span.startswith(f"bytes {held}-"))):
                 partial.unlink()
-                raise _PassingError("it cannot resume the file", 0)
+                raise _TransientError("it cannot resume the file", 0)
             _checked(response)
             start, length = held if resumed else 0, int(response.headers.get("Content-Length", 0))
             with (
@@ -182,7 +182,7 @@ class Client:
 
     def _retry(self, url: str, attempt: Callable[[], T]) -> T:
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_PassingError),
+            retry=tenacity.retry_if_exception_type(_TransientError),
             wait=lambda state: _BACKOFF(state) if _fault(state).pause is None else _fault(state).pause,
             stop=lambda state: state.attempt_number >= _fault(state).attempts,
             before_sleep=lambda state: log.info(
@@ -207,13 +207,13 @@ class Client:
             return attempt()
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, SOCKSError) as error:
             if was_reached:
-                raise _PassingError("the connection failed") from error
+                raise _TransientError("the connection failed") from error
             self._reached.remove(host)  # no network, or a bad certificate: waiting will not help
             raise NetworkError(f"Cannot reach {url} ({error}).", "offline") from error
         except httpx2.TooManyRedirects as error:
             raise NetworkError(f"{url} redirects without end. Check the address.") from error
         except httpx2.RequestError as error:
-            raise _PassingError("the connection dropped") from error
+            raise _TransientError("the connection dropped") from error
 
     def _hold(self, seconds: float) -> None:
         self._next_turn = max(self._next_turn, time.monotonic() + seconds)
@@ -252,7 +252,7 @@ def _host(url: str) -> str:
 def _checked(response: httpx2.Response) -> httpx2.Response:
     status = f"{response.status_code} {response.reason_phrase}".strip()
     if response.status_code in (408, 429, 500, 502, 503, 504):
-        raise _PassingError(f"it answered {status}", _retry_after(response, None))
+        raise _TransientError(f"it answered {status}", _retry_after(response, None))
     if not response.is_success:
         cause = {403: "forbidden", 404: "not-found"}.get(response.status_code, "")
         raise NetworkError(
@@ -272,9 +272,9 @@ def _parsed(url: str, response: httpx2.Response) -> Any:
         return reply
     code = str(error.get("code"))
     if code in ("maxlag", "ratelimited", "readonly"):
-        raise _PassingError(f"it is busy: {code}", _retry_after(response, 5), _BUSY_ATTEMPTS)
+        raise _TransientError(f"it is busy: {code}", _retry_after(response, 5), _BUSY_ATTEMPTS)
     if code.startswith("internal_api_error"):
-        raise _PassingError(f"it answered {code}", _retry_after(response, None))
+        raise _TransientError(f"it answered {code}", _retry_after(response, None))
     raise NetworkError(f"{url} refused a request: {error.get('info', error)}")
 
 

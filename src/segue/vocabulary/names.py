@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from segue.storage import Arrays, Ints, Strings
 from segue.vocabulary.titles import fold, without_qualifier
 
-_SIGNPOSTS = 1 << 14
+_SKIP_KEYS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class NameIndex:
 
     keys: Strings
     numbers: Ints
-    signposts: Sequence[str] = ()  # evenly spaced keys, already decoded
+    skip_keys: Sequence[str] = ()  # evenly spaced keys, already decoded
 
     @classmethod
     def of(cls, titles: Iterable[str]) -> NameIndex:
@@ -38,20 +38,20 @@ class NameIndex:
     def save(self, name: str) -> Arrays:
         return self.keys.save(f"{name}/keys") | {f"{name}/numbers": self.numbers}
 
-    def signposted(self) -> NameIndex:
+    def with_skip_keys(self) -> NameIndex:
         """The same index, for thousands of look-ups: most steps of each then decode nothing."""
-        return replace(self, signposts=[self.keys[at] for at in range(0, len(self.keys), self._spacing)])
+        return replace(self, skip_keys=[self.keys[at] for at in range(0, len(self.keys), self._spacing)])
 
     @property
     def _spacing(self) -> int:
-        return len(self.numbers) // _SIGNPOSTS + 1
+        return len(self.numbers) // _SKIP_KEYS + 1
 
     def named(self, name: str) -> list[int]:
         key, keys, size = fold(name), self.keys, len(self.numbers)
         low, high = 0, size
-        if self.signposts:
-            post, spacing = bisect_left(self.signposts, key), self._spacing
-            low, high = max(post - 1, 0) * spacing, min(post * spacing, size)
+        if self.skip_keys:
+            skip, spacing = bisect_left(self.skip_keys, key), self._spacing
+            low, high = max(skip - 1, 0) * spacing, min(skip * spacing, size)
         start = end = bisect_left(keys, key, low, high)
         while end < size and keys[end] == key:
             end += 1

@@ -84,7 +84,7 @@ def create_app(
             RequestValidationError: _refuse_shape,
             Refusal: _refuse_caller,
             OSError: _fail,
-            ClientDisconnect: _shrug,
+            ClientDisconnect: _note_disconnect,
         },
     )
     app.state.service = Service(home, build=build, starter=starter)
@@ -146,7 +146,7 @@ async def _refuse_caller(request: Request, refusal: Refusal) -> JSONResponse:
     return response_to(refusal)
 
 
-async def _shrug(request: Request, error: ClientDisconnect) -> JsonResponse:
+async def _note_disconnect(request: Request, error: ClientDisconnect) -> JsonResponse:
     """Nobody reads this, but it spares a traceback."""
     return JsonResponse({"detail": "The body was cut short."}, 400)
 

@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field, Json
 from segue.log import Erasure, ImportSummary, Options
 from segue.log.forgetting import Confirm
 from segue.web.bodies import Body, Few, Text
-from segue.web.imports import Imports, Job, safe_path
 from segue.web.remedies import worded
 from segue.web.service import Caller
+from segue.web.uploads import Imports, Job, safe_path
 
 if TYPE_CHECKING:
     from segue.storage import tables

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-SILENCE = 120  # seconds without a sign of life, after which a process is taken to have died
+HEARTBEAT_TIMEOUT = 120  # seconds without a sign of life, after which a process is taken to have died
 _REPORT_EVERY = 0.25  # seconds
 _NICENESS = 5  # recommendations come first
 _OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows ignores `process_group`

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from segue import recommender as recommending
 from segue.errors import SegueError
 from segue.log import Log
-from segue.log.store import PATIENCE
+from segue.log.store import LOCK_TIMEOUT
 from segue.recommender import Recommender
 from segue.recommender.builds import load_quietly
 from segue.recommender.conditions import Condition
@@ -118,7 +118,7 @@ class Visit(NamedTuple):
 
 
 def visit_of(request: Request) -> Visit:
-    PATIENCE.set(_LOCK_WAIT)
+    LOCK_TIMEOUT.set(_LOCK_WAIT)
     if request.scope["query_string"]:  # FastAPI would pass over a parameter that it does not know
         known = {parameter.alias for parameter in get_flat_params(request.scope["route"].dependant)}
         if unknown := request.query_params.keys() - known:

@@ -74,7 +74,7 @@ class Setups:
 
     def read(self) -> Run:
         try:
-            is_silent = time.time() - self._path.stat().st_mtime > processes.SILENCE
+            is_silent = time.time() - self._path.stat().st_mtime > processes.HEARTBEAT_TIMEOUT
             run = Run.model_validate_json(read_bytes(self._path))
         except (FileNotFoundError, ValidationError):
             return Run()
@@ -92,7 +92,9 @@ class Setups:
             self.write(Run(state="running", commercial=start.commercial))
             environment = os.environ | {"SEGUE_CONTACT": start.contact}  # a command line is public
             try:
-                processes.launch("segue.web.setter", [str(self._home.path)], self._note_crash, environment)
+                processes.launch(
+                    "segue.web.setup_process", [str(self._home.path)], self._note_crash, environment
+                )
             except OSError:
                 self._note_crash()
                 raise
@@ -122,7 +124,7 @@ def _crashed(run: Run) -> Run:
 def setup_state(visit: OwnerCaller) -> SetupState:
     """What setup would download and on what terms, and how its latest run stands. It uses no network."""
     from segue.setup.steps import STAGES
-    from segue.web.setter import planned
+    from segue.web.setup_process import planned
 
     run = Setups(visit.home).read()
     downloads = planned(visit.home, run.commercial).downloads
@@ -133,7 +135,7 @@ def setup_state(visit: OwnerCaller) -> SetupState:
 def start_setup(start: Start, visit: OwnerCaller) -> SetupState:
     """Start setup, or carry on where it stopped. It goes on even if the server does not."""
     from segue.vocabulary.http import Client, identifies
-    from segue.web.setter import planned
+    from segue.web.setup_process import planned
 
     if not (start.contact.isprintable() and identifies(start.contact)):
         raise SegueError("Wikimedia needs your own email or web address as a contact.", "no-contact")

@@ -45,7 +45,7 @@ class Revocation(NamedTuple):
     unshared: list[str]  # the sources that became private
 
 
-class Housemate(NamedTuple):
+class HouseholdMember(NamedTuple):
     person: str
     name: str
     shares: dict[str, str]  # the visibility of each source that is not private
@@ -116,11 +116,13 @@ class Tokens:
             raise SegueError(f"No token has the id or name {name!r}.", "unknown-token")
         return Revocation(len(revoked), unshared)
 
-    def household(self, *others: str) -> list[Housemate]:
+    def household(self, *others: str) -> list[HouseholdMember]:
         """Everyone who holds a token or shares a source, and any others named."""
         shares = {person: self._shares(person) for person in people(self._home)}
         listed = {*self._signed_up(), *others, *filter(shares.get, shares)}
-        return [Housemate(person, self.name_of(person), shares.get(person, {})) for person in sorted(listed)]
+        return [
+            HouseholdMember(person, self.name_of(person), shares.get(person, {})) for person in sorted(listed)
+        ]
 
     def knows(self, person: str) -> bool:
         """Whether someone has a log or a token under this name, or will as the home's first person."""

@@ -12,8 +12,8 @@ from segue.cli.common import JsonFlag, note, print_json, print_table
 from segue.cli.contexts import Whose, open_log
 from segue.errors import Remedies, SegueError
 from segue.log import DEFAULT_PERSON, Erasure, ImportSummary, Log
+from segue.log.fingerprints import given_options
 from segue.log.forgetting import Confirm
-from segue.log.rereading import given_options
 from segue.text import counted
 
 REMEDIES: Remedies = {

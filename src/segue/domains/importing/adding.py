@@ -9,10 +9,10 @@ import polars as pl
 
 from segue.domains.corrections import corrected
 from segue.domains.domain import About
+from segue.domains.importing.cells import tags_by, updated
 from segue.domains.importing.columns import OWN
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.items import ItemsTable, add_tags, as_listed, read_listed, read_users
-from segue.domains.importing.listing import tags_by, updated
 from segue.domains.importing.matches import count_matches, match_items
 from segue.domains.importing.reading import DomainImporter, SpilledRatings
 from segue.domains.importing.report import DomainReport, sizes
@@ -65,7 +65,7 @@ class DomainImport:
         about = replace(about, scale=rated.scale if rated else scale or "likes")
         span = _USUAL_STARS if about.scale == "stars" else (0.0, 1.0)
         if rated:
-            span = rated.tally.spread.span(about.scale, rated.heading)
+            span = rated.tally.stats.span(about.scale, rated.heading)
             shards = shard_count(rated.tally.rows)
             members, ratings = importer.write_ratings(f"{key}/ratings", rated, items, span, shards)
             about = replace(about, members=members, ratings=ratings)
@@ -81,14 +81,14 @@ class DomainImport:
         return self._with_rows(report, rated, span, int(items["ratings"].sum())) if rated else report
 
     def _with_rows(self, report: DomainReport, rated: SpilledRatings, span: Span, kept: int) -> DomainReport:
-        spread, (_, top) = rated.tally.spread, span
-        has_zeros = spread.zeros and not self._importer.drops_zeros(spread, rated.scale)
-        low = min(spread.low, 0) if has_zeros else spread.low
+        stats, (_, top) = rated.tally.stats, span
+        has_zeros = stats.zeros and not self._importer.drops_zeros(stats, rated.scale)
+        low = min(stats.low, 0) if has_zeros else stats.low
         return replace(
             report,
             rows=rated.tally.rows,
             column=rated.heading,
-            span=(low, spread.high) if spread.count and low != NO_VERDICT else None,
+            span=(low, stats.high) if stats.count and low != NO_VERDICT else None,
             top=top if rated.scale == "stars" else None,
             repeated=kept - report.about.ratings,
         )

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from segue.domains.erasing import apply_erasures
+from segue.domains.importing.cells import embedding_length, updated
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.inputs import Input
 from segue.domains.importing.items import add_tags, as_listed, read_listed, read_users
-from segue.domains.importing.listing import embedding_length, updated
 from segue.domains.importing.reading import DomainImporter, SpilledRatings
 from segue.domains.importing.report import AppendReport
 from segue.domains.importing.shards import StoredShard
@@ -51,7 +51,7 @@ def _append_ratings(
     is_settled = bool(before.ratings) or before.scale != "likes"
     items, rated = importer.read_ratings(dataset, items, before.scale if is_settled else None)
     items = items.with_columns(pl.col("ratings") + earlier.extend_constant(0, items.height - len(earlier)))
-    span = domain.span if is_settled else rated.tally.spread.span(rated.scale, rated.heading)
+    span = domain.span if is_settled else rated.tally.stats.span(rated.scale, rated.heading)
     _check_scale(rated, span, domain.name)
     key = f"{domain.key}/appended/{len(domain.appended)}/ratings"
     importer.write_ratings(key, rated, items, span, len(domain.shards(more=rated.tally.rows)))
@@ -80,12 +80,12 @@ def _upserted(items: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
 
 
 def _check_scale(rated: SpilledRatings, span: Span, name: str) -> None:
-    spread = rated.tally.spread
-    if spread.count == spread.zeros:
+    stats = rated.tally.stats
+    if stats.count == stats.zeros:
         return
-    problem = off_scale(spread.high, rated.scale, span) or off_scale(spread.low, rated.scale, span)
-    if rated.scale == "likes" and spread.scale(rated.heading) != "likes":
-        problem = f"it holds likes, and these are {spread.scale(rated.heading)}."
+    problem = off_scale(stats.high, rated.scale, span) or off_scale(stats.low, rated.scale, span)
+    if rated.scale == "likes" and stats.scale(rated.heading) != "likes":
+        problem = f"it holds likes, and these are {stats.scale(rated.heading)}."
     if problem:
         raise SegueError(f"Cannot append to {name}: {problem} Add all its tables again, to replace it.")
 

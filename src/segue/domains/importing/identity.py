@@ -68,7 +68,9 @@ def identify(rows: pl.DataFrame) -> pl.DataFrame:
         claims.setdefault(item.lead.found, []).append(item)
     verdicts = []
     for article, items in claims.items():
-        holder, rivals = _award(article, [item for item in items if article and not item.lead.section])
+        holder, rivals = _assign_article(
+            article, [item for item in items if article and not item.lead.section]
+        )
         for item in items:
             lead, rival = item.lead, rivals.get(item.lead.item)
             akin = rival is not None and not _contradict(lead, rival)
@@ -99,7 +101,7 @@ def _merge(listings: list[Listing]) -> list[_Group]:
     return [item for items in alike.values() for item in items]
 
 
-def _award(article: str, items: list[_Group]) -> tuple[_Group | None, dict[str, Listing]]:
+def _assign_article(article: str, items: list[_Group]) -> tuple[_Group | None, dict[str, Listing]]:
     """The item that is the article, and the rival of each that loses it. A given article is never lost."""
     if len(items) < 2:
         return next(iter(items), None), {}

@@ -26,7 +26,7 @@ from segue.domains.importing.inputs import (
 )
 from segue.domains.importing.items import title_with_year
 from segue.domains.importing.report import LeftOut
-from segue.domains.opinions import Spread, rating_column, rating_values
+from segue.domains.opinions import RatingStats, rating_column, rating_values
 from segue.domains.ratings import LARGEST_RATING, MOST_SHARDS
 from segue.errors import SegueError
 from segue.storage.atomic import atomic_write
@@ -93,14 +93,14 @@ class Tally:
     """What some partitions held. It grows with the number of items, never with that of ratings."""
 
     rows: int = 0
-    spread: Spread = field(default_factory=Spread)
+    stats: RatingStats = field(default_factory=RatingStats)
     keys: pl.DataFrame = field(default_factory=_KEY_COUNTS.to_frame)
     blanks: dict[str, LeftOut] = field(default_factory=dict)  # by column, and ZERO for ratings of 0
     files: list[Path] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.rows += other.rows
-        self.spread += other.spread
+        self.stats += other.stats
         self.files += other.files
         both = pl.concat([self.keys, other.keys], how="vertical_relaxed")
         self.keys = both.group_by("key").agg(pl.sum(*_COUNTS), pl.first("first"))
@@ -133,7 +133,7 @@ def spill_partition(columns: Columns, partition: tuple[Input, Path]) -> tuple[Ta
         keys = batch.group_by("key").agg(
             rows=pl.len(), valued=pl.count("rating"), zeros=pl.col("rating").eq(0).sum(), first=pl.first(ROW)
         )
-        tally.add(Tally(rows, Spread.of(batch["rating"]), keys, blanks, [path]))
+        tally.add(Tally(rows, RatingStats.of(batch["rating"]), keys, blanks, [path]))
     return tally, notes_on(table)
 
 

@@ -14,7 +14,7 @@ from segue.domains.importing.joining import join_rated
 from segue.domains.importing.partitions import ZERO, Columns, Tally, spill_partition, write_scratch
 from segue.domains.importing.report import LeftOut
 from segue.domains.importing.shards import Spilled, write_shard
-from segue.domains.opinions import Spread, names_counts
+from segue.domains.opinions import RatingStats, names_counts
 from segue.domains.ratings import Scale, Span
 from segue.errors import Note, SegueError
 from segue.progress import progress_bar
@@ -54,7 +54,7 @@ class DomainImporter:
         """The items, with any that only the ratings name, and each one's number of these `ratings`."""
         columns = Columns.of(dataset.ratings[0], with_items=dataset.items is not None)
         tally, heading = self._spill(dataset.ratings, columns), columns.headings.get("rating", "")
-        scale = scale or self._detect_scale(tally.spread, heading)
+        scale = scale or self._detect_scale(tally.stats, heading)
         kept, counts = self._counted_rows(tally, scale)
         items, keys, unlisted = join_rated(items, counts, columns, dataset)
         self.left_out += unlisted
@@ -75,8 +75,8 @@ class DomainImporter:
                 advance(1)
         return members, ratings
 
-    def drops_zeros(self, spread: Spread, scale: Scale) -> bool:
-        return spread.zero_is_unrated(scale) and not self.keep_zeros
+    def drops_zeros(self, stats: RatingStats, scale: Scale) -> bool:
+        return stats.zero_is_unrated(scale) and not self.keep_zeros
 
     def _spill(self, ratings: Sequence[Input], columns: Columns) -> Tally:
         partitions = [(table, self.scratch / str(n)) for n, table in enumerate(ratings)]
@@ -94,17 +94,17 @@ class DomainImporter:
             self.notes.append(f"There are such notes on {counted(more, 'more table')}.")
         return tally
 
-    def _detect_scale(self, spread: Spread, heading: str) -> Scale:
-        scale = spread.scale(heading)
+    def _detect_scale(self, stats: RatingStats, heading: str) -> Scale:
+        scale = stats.scale(heading)
         if scale == "counts" and not names_counts(heading):
             self.notes.append(Note(f"The {heading} column looks like counts.", "guessed-counts"))
         return scale
 
     def _counted_rows(self, tally: Tally, scale: Scale) -> tuple[pl.Expr, pl.DataFrame]:
         """Which of the spilled rows count as ratings, and how many each key has."""
-        if not tally.spread.count:
+        if not tally.stats.count:
             kept, ratings, spared = pl.lit(True), pl.col("rows"), {"rating"}
-        elif self.drops_zeros(tally.spread, scale):
+        elif self.drops_zeros(tally.stats, scale):
             kept, ratings, spared = pl.col("rating") != 0, pl.col("valued") - pl.col("zeros"), set()
             self.notes.append(Note("Among stars, 0 was read as not rated.", "unrated-zeros"))
         else:

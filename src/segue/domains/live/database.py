@@ -44,9 +44,9 @@ _PRAGMAS = (
     "secure_delete = ON",
 )
 _ROWS_AT_ONCE = 2000
-_BUSY = 10  # seconds that SQLite waits for another writer
-_SILENCE = 2  # and that a server may take to answer a connection or a packet
-_UNHURRIED = 600  # or a statement, where no request waits for it
+_LOCK_TIMEOUT = 10  # seconds that SQLite waits for another writer
+_NETWORK_TIMEOUT = 2  # and that a server may take to answer a connection or a packet
+_LONG_TIMEOUT = 600  # or a statement, where no request waits for it
 
 
 class StoreError(SegueError):
@@ -63,21 +63,21 @@ class Dialect(NamedTuple):
     wipe: str  # leaves no trace of deleted rows in the files
 
 
-def _connect_sqlite(driver: Any, path: str, _patience: int) -> Any:
-    connection = driver.connect(path, _BUSY, isolation_level=None, check_same_thread=False)
+def _connect_sqlite(driver: Any, path: str, _timeout: int) -> Any:
+    connection = driver.connect(path, _LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
     return connection
 
 
-def _connect_postgres(driver: Any, url: str, patience: int) -> Any:
-    timeouts = {"connect_timeout": _SILENCE, "tcp_user_timeout": 1000 * _SILENCE}
+def _connect_postgres(driver: Any, url: str, timeout: int) -> Any:
+    timeouts = {"connect_timeout": _NETWORK_TIMEOUT, "tcp_user_timeout": 1000 * _NETWORK_TIMEOUT}
     connection = driver.connect(url, autocommit=True, client_encoding="utf8", **timeouts)
     connection.cursor_factory = driver.RawCursor  # the usual one parses each long statement anew
     # A frozen server's kernel still takes packets, so only a deadline on this side notices it.
-    connection.wait = partial(connection.wait, timeout=patience)
+    connection.wait = partial(connection.wait, timeout=timeout)
     # The server in turn must not wait for ever on a frozen client, which may hold the writers' lock.
-    limits = f"SET lock_timeout = '{patience}s'; SET idle_in_transaction_session_timeout = '{patience}s'"
+    limits = f"SET lock_timeout = '{timeout}s'; SET idle_in_transaction_session_timeout = '{timeout}s'"
     connection.execute(f"{limits}; SET synchronous_commit = on")
     return connection
 
@@ -123,18 +123,18 @@ def url_of(home: Home) -> str:
 
 
 def _was_slow(started: float) -> bool:
-    return time.monotonic() - started > _SILENCE / 2
+    return time.monotonic() - started > _NETWORK_TIMEOUT / 2
 
 
 class Connection:
     """One connection, made when first needed and again after any failure. Threads take turns on it.
 
-    `url` overrides the home's own choice, and is empty for its file. A server has `patience` seconds for
+    `url` overrides the home's own choice, and is empty for its file. A server has `timeout` seconds for
     each statement. One that fell silent is left alone for a moment, so that callers do not queue up to wait.
     """
 
-    def __init__(self, home: Home, url: str | None = None, *, patience: int | None = None) -> None:
-        self._home, self._url, self._patience = home, url, patience or _UNHURRIED
+    def __init__(self, home: Home, url: str | None = None, *, timeout: int | None = None) -> None:
+        self._home, self._url, self._timeout = home, url, timeout or _LONG_TIMEOUT
         self._lock = threading.RLock()
         self._connection: Any = None
         self._process = 0
@@ -205,7 +205,7 @@ class Connection:
                 where = file_of(self._home) if self.dialect is SQLITE else "in PostgreSQL"
                 self.problem = f"The live store {where} cannot be used: {' '.join(str(error).split())}"
                 if _was_slow(started):
-                    self._rests_until = time.monotonic() + _SILENCE
+                    self._rests_until = time.monotonic() + _NETWORK_TIMEOUT
                 raise StoreError(self.problem, "store-down", path=self._home.path) from error
 
     def _open_with(self, sql: str, values: Sequence[object]) -> Any:
@@ -235,7 +235,7 @@ class Connection:
         self.dialect = POSTGRES if url else SQLITE
         driver = importlib.import_module(self.dialect.driver)
         self._failures, self._process = (driver.Error,), os.getpid()
-        self._connection = self.dialect.connect(driver, url or str(file_of(self._home)), self._patience)
+        self._connection = self.dialect.connect(driver, url or str(file_of(self._home)), self._timeout)
         if not self.run(self.dialect.has_tables).fetchall():
             self._create()
         if any(written > FORMAT for (written,) in self.run("SELECT format FROM segue_store").fetchall()):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from segue.domains.domain import Domain, Mark
+from segue.domains.domain import Domain, Watermark
 from segue.domains.live.database import StoreError
 from segue.domains.live.store import LiveStore, StoredEvent, are_among, digest_of, in_shard
 from segue.domains.merging import gather, merge, one_for_each
@@ -19,8 +19,8 @@ from segue.domains.ratings import ItemRatings, Ratings, Scale, Shard, Span, no_v
 from segue.storage import Floats, Ints
 
 RECHECK = 0.25  # seconds between looks at the store
-_GLANCE = 0.03  # and that a reader waits to learn whether a lost store is back
-_ATTEMPT = 10  # and that such an attempt may take before another starts
+_RECONNECT_WAIT = 0.03  # and that a reader waits to learn whether a lost store is back
+_RECONNECT_TIMEOUT = 10  # and that such an attempt may take before another starts
 _REMEMBERED = 10_000  # histories
 _KNOWN_IDS = 1 << 17  # items that are found again without a search
 _NO_RATINGS = ItemRatings(np.zeros(0, np.int32), np.zeros(0, np.float32), None)
@@ -68,7 +68,7 @@ class Feed:
         self.domain, self.listings = domain, domain.listings
         self.history = lru_cache(_REMEMBERED)(self._history)
         self._stored, self._store = stored, store
-        self._seen = Mark()
+        self._seen = Watermark()
         self._erased: set[str] = set()
         self._built_listing = lru_cache(_KNOWN_IDS)(domain.listings.find)
         self._due = 0.0 if store else math.inf
@@ -82,10 +82,10 @@ class Feed:
         if self._store.reachable:
             self._try_to_catch_up()
         else:  # it may be frozen, and take seconds to fail again
-            self._due = time.monotonic() + _ATTEMPT
+            self._due = time.monotonic() + _RECONNECT_TIMEOUT
             attempt = threading.Thread(target=self._try_to_catch_up, daemon=True)
             attempt.start()
-            attempt.join(_GLANCE)
+            attempt.join(_RECONNECT_WAIT)
 
     def catch_up(self) -> None:
         """As `refresh`, but now, and it raises if the store is down."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from segue.domains.domain import Mark
+from segue.domains.domain import Watermark
 from segue.domains.fields import Cell
 from segue.domains.listings import Changes
 from segue.domains.live.database import FOLDER, SQLITE, TABLES, Connection, StoreError, file_of, url_file_of
@@ -65,8 +65,8 @@ class LiveStore:
 
     def __init__(self, home: Home, *, serving: bool = False) -> None:
         self._home = home
-        self._reader = Connection(home, patience=_READING if serving else None)
-        self._writer = Connection(home, patience=_WRITING if serving else None)
+        self._reader = Connection(home, timeout=_READING if serving else None)
+        self._writer = Connection(home, timeout=_WRITING if serving else None)
         self._waiting: deque[_Batch] = deque()
         self._committing = threading.Lock()
 
@@ -75,12 +75,12 @@ class LiveStore:
         """Whether it answered when it was last read."""
         return not (self._reader.problem and self._reader.exists())
 
-    def mark(self) -> Mark:
+    def mark(self) -> Watermark:
         """Now. All that is numbered up to it has been committed."""
         if not self._reader.exists():
-            return Mark()
+            return Watermark()
         for store, last in self._reader.read("SELECT id, last FROM segue_store"):
-            return Mark(store, last)
+            return Watermark(store, last)
         self._reader.close()
         raise _moved()
 

@@ -11,7 +11,7 @@ from segue.log.events import DAY, Event, Precision
 from segue.log.options import ProfileChoiceError
 from segue.log.reading import File, Format, Outcome, Reading, values
 from segue.log.reading.headings import guessed_fields
-from segue.log.reading.knowing import Knowledge
+from segue.log.reading.known_titles import KnownTitles
 from segue.log.reading.rows import column, read_rows, rows
 from segue.log.reading.works import earlier_days, last_rating
 from segue.text import before
@@ -112,7 +112,7 @@ def _viewing(title: str | None, time: int | None, **fields: Any) -> Outcome:
 def _fold(viewings: list[Event], reading: Reading, *, guess: bool) -> Iterator[Event]:
     """One event for each profile and film or series, at its latest viewing."""
     viewings.sort(key=lambda event: event.time or 0)
-    knowledge, titles = Knowledge(reading), dict.fromkeys(event.title for event in viewings)
+    knowledge, titles = KnownTitles(reading), dict.fromkeys(event.title for event in viewings)
     found = {title: _marked_series(title) or _parted_series(title, knowledge) for title in titles}
     series = {title: name for title, name in found.items() if name}
     if guess:
@@ -147,7 +147,7 @@ def _marked_series(title: str) -> str:
     return parts[0] if numbered and len(parts) > 1 else ""
 
 
-def _parted_series(title: str, knowledge: Knowledge) -> str:
+def _parted_series(title: str, knowledge: KnownTitles) -> str:
     """`Collateral: Deel 1` is an episode. Films have parts too, and an English one may yet be matched."""
     name, _, part = title.partition(": ")
     if not _SEASON.match(part) or knowledge.has_title(title):
@@ -156,7 +156,7 @@ def _parted_series(title: str, knowledge: Knowledge) -> str:
     return name if is_series else ""
 
 
-def _unmarked_series(viewings: list[Event], knowledge: Knowledge) -> dict[str, str]:
+def _unmarked_series(viewings: list[Event], knowledge: KnownTitles) -> dict[str, str]:
     """Titles with one prefix are episodes if they are many or close in time, and are not known works."""
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for event in viewings:

@@ -9,7 +9,7 @@ from segue.log.options import Options
 from segue.log.reading import values
 from segue.log.reading.formats import Reading
 from segue.log.reading.headings import implied_kind, kind_named
-from segue.log.reading.knowing import Knowledge
+from segue.log.reading.known_titles import KnownTitles
 from segue.storage.tables import File
 from segue.vocabulary import fold
 
@@ -60,7 +60,7 @@ def rated(event: Event, value: float, top: float) -> Event:
 
 def settled(events: Sequence[Event], reading: Reading, *, trusted: bool) -> Iterator[Event]:
     """Refuse what may be a shopping list. Among films, `Alien` is the film, but `Blur` still the band."""
-    knowledge = Knowledge(reading)
+    knowledge = KnownTitles(reading)
     if not (trusted or reading.options.force):
         knowledge.require_works(events)
     usual = knowledge.usual_kind([event for event in events if event.kind == "item"])

@@ -4,7 +4,7 @@ A `Database` gives a `Transaction`, through which everything is read and changed
 its events as arrays.
 """
 
-from segue.log.store.database import DEFAULT_PERSON, PATIENCE, BusyError, Change, Database, Repair, people
+from segue.log.store.database import DEFAULT_PERSON, LOCK_TIMEOUT, BusyError, Change, Database, Repair, people
 from segue.log.store.events import digest
 from segue.log.store.imports import StoredImport
 from segue.log.store.names import NameMatch
@@ -15,7 +15,7 @@ from segue.log.store.writer import Written
 
 __all__ = [
     "DEFAULT_PERSON",
-    "PATIENCE",
+    "LOCK_TIMEOUT",
     "BusyError",
     "Change",
     "Database",

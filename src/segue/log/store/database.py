@@ -19,7 +19,7 @@ from segue.log.store.transaction import Transaction
 from segue.storage import Home, HomeLike, ownership
 
 DEFAULT_PERSON = "me"
-PATIENCE = ContextVar("patience", default=30.0)  # seconds to wait for another command's transaction
+LOCK_TIMEOUT = ContextVar("lock_timeout", default=30.0)  # seconds to wait for another command's transaction
 UPLOADS = "uploads"  # the home's folder of uploaded files and their reports: `uploads/PERSON/JOB`
 
 _FOLDER = "logs"
@@ -85,7 +85,7 @@ class Database:
             yield Transaction(connection, self.person, audience)
 
     @contextmanager
-    def write(self, change: Change = Change.SMALL, *, patience: float | None = None) -> Iterator[Transaction]:
+    def write(self, change: Change = Change.SMALL, *, timeout: float | None = None) -> Iterator[Transaction]:
         """Change the log wholly or not at all."""
         if self.read_only:
             raise SegueError(f"{self.path} is read-only. Nothing was changed.", "read-only", path=self.path)
@@ -93,7 +93,7 @@ class Database:
         if not self.path.exists():  # closing any descriptor of an open database would drop its locks
             self.copies.retire()
             os.close(os.open(self.path, os.O_CREAT, 0o600))  # SQLite gives its side files the same mode
-        with self._connect(patience) as connection:
+        with self._connect(timeout) as connection:
             self._migrate(connection)
             connection.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -65536;")
             store = Transaction(connection, self.person)
@@ -150,9 +150,9 @@ class Database:
         return sorted((self.home.path / UPLOADS / self.person).glob(ownership.RANDOM * 2))
 
     @contextmanager
-    def _connect(self, patience: float | None = None) -> Iterator[sqlite3.Connection]:
+    def _connect(self, timeout: float | None = None) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(self._open(patience)) as connection:
+            with closing(self._open(timeout)) as connection:
                 yield connection
         except (SegueError, OSError):
             raise
@@ -174,10 +174,13 @@ class Database:
         except sqlite3.DatabaseError as error:
             return error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
-    def _open(self, patience: float | None = None) -> sqlite3.Connection:
+    def _open(self, timeout: float | None = None) -> sqlite3.Connection:
         if self.path.exists() and not self.read_only:
             return sqlite3.connect(
-                self.path, timeout=patience or PATIENCE.get(), isolation_level=None, check_same_thread=False
+                self.path,
+                timeout=timeout or LOCK_TIMEOUT.get(),
+                isolation_level=None,
+                check_same_thread=False,
             )
         memory = sqlite3.connect(":memory:", isolation_level=None)
         if self.path.exists():

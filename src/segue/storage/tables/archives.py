@@ -29,7 +29,7 @@ class _Entry(NamedTuple):
     open: Callable[[], Any]
 
 
-def is_litter(path: PurePath) -> bool:
+def is_junk(path: PurePath) -> bool:
     """What macOS and Office add to folders, and the side files that are read with their database."""
     return path.name.startswith(("._", ".DS_Store", "~$")) or path.name.endswith((*SIDE_FILES, "-shm"))
 
@@ -37,7 +37,7 @@ def is_litter(path: PurePath) -> bool:
 def files_under(path: Path) -> list[Path]:
     """A file itself, or all those in a folder."""
     if path.is_dir():
-        return sorted(found for found in path.rglob("*") if found.is_file() and not is_litter(found))
+        return sorted(found for found in path.rglob("*") if found.is_file() and not is_junk(found))
     if not path.is_file():
         raise TableError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
     return [path]
@@ -162,7 +162,7 @@ def _members(archive: File, entries: Iterable[_Entry], scratch: Path | None) -> 
         member.packed_beside = {
             end: side for end in SIDE_FILES if (side := by_path.get(f"{member.path}{end}"))
         }
-    return sorted((member for member in members if not is_litter(member.path)), key=lambda one: one.path)
+    return sorted((member for member in members if not is_junk(member.path)), key=lambda one: one.path)
 
 
 def _sheets(file: File) -> list[File]:

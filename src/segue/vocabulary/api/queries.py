@@ -84,7 +84,7 @@ class Queries:
         self._client, self._url = client, url
 
     def siteinfo(self) -> dict[str, Any]:
-        with self._understanding():
+        with self._reporting_bad_replies():
             facts = "general|namespaces|namespacealiases|interwikimap"
             siteinfo = next(self._replies({"meta": "siteinfo", "siprop": facts}))
             Site.of(siteinfo)  # so that nothing unusable is cached
@@ -92,13 +92,13 @@ class Queries:
 
     def template(self, name: str) -> str:
         """A template's real title, which a list of its uses has to be asked by."""
-        with self._understanding():
+        with self._reporting_bad_replies():
             reply = next(self._replies({"titles": f"Template:{name}", "redirects": "1"}))
             return next((page["title"] for page in reply.get("pages", ())), f"Template:{name}")
 
     def listing(self, generator: Mapping[str, str]) -> Members:
         """One reply's worth of a list."""
-        with self._understanding():
+        with self._reporting_bad_replies():
             reply = self._client.json(self._url, _COMMON | _LISTED | {"curtimestamp": "1", **generator})
             pages = [page for page in reply.get("query", {}).get("pages", ()) if not page.get("redirect")]
             return Members(
@@ -111,7 +111,7 @@ class Queries:
     def backlog(self, since: datetime) -> Backlog:
         """What `changes` would take, to judge by the pace of the latest edits."""
         latest = {"list": "recentchanges", "rcnamespace": "0", "rcprop": "timestamp", "rclimit": "max"}
-        with self._understanding():
+        with self._reporting_bad_replies():
             parameters = _COMMON | latest | {"rcend": since.strftime(_TIME), "curtimestamp": "1"}
             reply = self._client.json(self._url, parameters)
             time, edits = reply["curtimestamp"], reply["query"]["recentchanges"]
@@ -132,7 +132,7 @@ class Queries:
             "tllimit": "max",
         }
         found: dict[str, dict[str, Any]] = {}
-        with self._understanding():
+        with self._reporting_bad_replies():
             for reply in chain.from_iterable(self._replies(parameters | kind) for kind in _CHANGES):
                 for moved in reply.get("redirects", ()):
                     _merge(found, {"title": moved["from"]}, "templates")
@@ -149,7 +149,7 @@ class Queries:
         leads: dict[str, str] = {}
         sections: dict[str, str] = {}
         found: dict[str, dict[str, Any]] = {}
-        with self._understanding():
+        with self._reporting_bad_replies():
             for reply in self._replies(_EXTENTS[extent] | {"titles": "|".join(titles)}):
                 for step in (*reply.get("normalized", ()), *reply.get("redirects", ())):
                     leads[step["from"]] = "" if "tointerwiki" in step else step["to"]
@@ -183,7 +183,7 @@ class Queries:
         return continuation
 
     @contextmanager
-    def _understanding(self) -> Iterator[None]:
+    def _reporting_bad_replies(self) -> Iterator[None]:
         try:
             yield
         except (KeyError, TypeError, AttributeError) as error:

@@ -16,7 +16,7 @@ _SAMPLE = 100  # titles by which a file is judged
 _FEWEST = 3  # bare titles that show anything about a file
 
 
-class Knowledge:
+class KnownTitles:
     """With no catalogue, it knows nothing and doubts nothing."""
 
     def __init__(self, reading: Reading) -> None:

@@ -1,4 +1,4 @@
-"""The process behind a setup that the server started: `python -m segue.web.setter HOME`."""
+"""The process behind a setup that the server started: `python -m segue.web.setup_process HOME`."""
 
 import os
 import sys

@@ -15,11 +15,11 @@ from segue.encoding.store import KEY, add_encoder
 from segue.errors import SegueError
 from segue.recommender import build
 from segue.setup import items, listenbrainz
-from segue.setup.errands import Errands
-from segue.setup.layer import laying
+from segue.setup.layer import layer_over
 from segue.setup.plan import MOST_READ, SetupPlan, about, has_most_read, is_users_own
 from segue.setup.recipes import USUAL, Recipe
 from segue.setup.sources import ENCODER, LISTENBRAINZ, WIKIPEDIA, ratings_for
+from segue.setup.tasks import TaskQueue
 from segue.starter import lists
 from segue.storage import Edit, Ints, Snapshot
 from segue.vocabulary import Vocabulary, without_qualifier
@@ -32,12 +32,12 @@ from segue.vocabulary.graph import stored_vocabulary
 
 
 @dataclass
-class Stock:
+class Publisher:
     """The tables are by domain. One that lacks its works or its ratings is never made poorer for it."""
 
     plan: SetupPlan
     wikipedia: Wikipedia
-    errands: Errands
+    network: TaskQueue
     language: str
     clickstream: Clickstream | None = None  # until the vocabulary has it
     works: dict[str, pl.DataFrame] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Stock:
             [0 if article is None else vocabulary.views[article] for article in articles], np.int64
         )
 
-    def take_in(self, recipe: Recipe, works: pl.DataFrame) -> None:
+    def add_works(self, recipe: Recipe, works: pl.DataFrame) -> None:
         """The month must have been read by now, if there is one."""
         self.works[recipe.name] = works
         self.chosen[recipe.name] = items.most_read(works, recipe, self.views_of(works["title"]))
@@ -78,7 +78,7 @@ class Stock:
         with home.edit() as edit:
             self._store(edit, afresh=is_last and self._has_everything(edit))
             if is_last and self.plan.encoder and KEY not in edit:
-                self.errands.attempt(ENCODER.name, partial(add_encoder, home, self.plan.encoder))
+                self.network.attempt(ENCODER.name, partial(add_encoder, home, self.plan.encoder))
             if KEY in edit:
                 before_encoding()
             self.plan.record(edit)
@@ -101,7 +101,7 @@ class Stock:
     def _has_everything(self, snapshot: Snapshot) -> bool:
         """Whether this run has heard from Wikipedia about every domain that setup has listed."""
         listed = (name for name in snapshot.under("domain") if has_most_read(snapshot, name))
-        return WIKIPEDIA.name not in self.errands.failures and self.works.keys() >= set(listed)
+        return WIKIPEDIA.name not in self.network.failures and self.works.keys() >= set(listed)
 
     def _has_starter(self, recipe: Recipe) -> bool:
         return self.language == "en" and recipe.name in starter.KINDS
@@ -119,7 +119,7 @@ class Stock:
         assembly.add_articles(works["title"], disambiguation=unflagged, wikidata=works["wikidata"].to_numpy())
         starter_titles = lists.links(known)["source"].unique() if known else ()
         self.wikipedia.add_to(assembly, self.chosen_leads(), starter_titles)
-        with laying(edit, afresh=afresh):
+        with layer_over(edit, afresh=afresh):
             if known:
                 _add_starter(assembly, known, stored_vocabulary(edit), month)
             if month:
@@ -171,7 +171,7 @@ class Stock:
                 raise
             home.discard(ratings.folder(home))
             problem = f"The download of {ratings.name} was unusable and is discarded ({error})"
-            self.errands.fail(ratings.name, SegueError(problem, "try-later"))
+            self.network.fail(ratings.name, SegueError(problem, "try-later"))
             del self.ratings[name]
             self._add(snapshot, recipe, vocabulary)
 

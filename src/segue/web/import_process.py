@@ -1,4 +1,4 @@
-"""The process behind one import: `python -m segue.web.importer HOME PERSON JOB_FOLDER`."""
+"""The process behind one import: `python -m segue.web.import_process HOME PERSON JOB_FOLDER`."""
 
 import re
 import shutil
@@ -11,9 +11,9 @@ from segue.errors import SegueError
 from segue.log import Log, LogReport, ProfileChoiceError
 from segue.recommender.builds import load_quietly
 from segue.storage import Home
-from segue.web.imports import Job
 from segue.web.processes import reporting
 from segue.web.remedies import worded
+from segue.web.uploads import Job
 
 
 def run(home: Home, person: str, folder: Path) -> None:

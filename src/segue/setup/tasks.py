@@ -15,7 +15,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Errands:
+class TaskQueue:
     """Once a source has failed, nothing more is asked of it. The others go on."""
 
     def __init__(self, thread: ThreadPool) -> None:
@@ -48,7 +48,7 @@ class Errands:
 
 
 @contextmanager
-def errands(watcher: Callable[[Step], None]) -> Iterator[Errands]:
+def task_queue(watcher: Callable[[Step], None]) -> Iterator[TaskQueue]:
     """Leaving the block waits for no request: the thread is a daemon, and stops at its next sign of life."""
     is_over = False
 
@@ -59,6 +59,6 @@ def errands(watcher: Callable[[Step], None]) -> Iterator[Errands]:
 
     with ThreadPool(1) as thread, watched(watch):
         try:
-            yield Errands(thread)
+            yield TaskQueue(thread)
         finally:
             is_over = True

@@ -22,7 +22,7 @@ from segue.log.store import Database
 from segue.log.store.database import UPLOADS
 from segue.storage import Home
 from segue.storage.atomic import atomic_write, read_bytes
-from segue.web.processes import SILENCE, launch
+from segue.web.processes import HEARTBEAT_TIMEOUT, launch
 
 KEPT = 20  # finished jobs whose reports can be read
 STOPPED = "The import stopped before it finished. Try again. The server's terminal may say why."
@@ -83,7 +83,7 @@ class Imports:
                 _save(folder / "files", name, content)
             job.write(folder)
             arguments = (str(self._home.path), self._person, str(folder))
-            launch("segue.web.importer", arguments, partial(_note_crash, folder))
+            launch("segue.web.import_process", arguments, partial(_note_crash, folder))
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -97,7 +97,7 @@ class Imports:
                 if len(jobs) == KEPT or (age > _ABANDONED and not (folder / "job.json").exists()):
                     self._delete(folder)
                 else:
-                    jobs.append(_finish(folder) if age > SILENCE else Job.read(folder))
+                    jobs.append(_finish(folder) if age > HEARTBEAT_TIMEOUT else Job.read(folder))
         return jobs
 
     def _delete(self, folder: Path) -> None:
