@@ -225,3 +225,14 @@ def test_the_pages_that_link_to_a_bare_title_show_its_kind(home):
     vocabulary = make_vocabulary(home, links, categories=[("Atlas", "Maps")])
     matches = Matcher(vocabulary).match_all(["Copper Sun", "Blue Nile"], "book")
     assert [match.article for match in matches] == ["Copper Sun", ""]
+
+
+def test_a_date_is_no_work_and_a_dated_other_title_beats_an_undated_namesake(tmp_path):
+    links = [(title, "Nineteen Eighty-Four") for title in ("1984", "1984 (Studio One)")]
+    links += [("List of Our Dreams", "1984"), ("Nineteen Eighty-Four (film)", "John Hurt")]
+    categories = [("Nineteen Eighty-Four (film)", "1984 films")]
+    matcher = Matcher(make_vocabulary(tmp_path, links, categories=categories))
+    match = matcher.match(Query("1984 (Nineteen Eighty-Four) (1984)"), "film")
+    assert match.article == "Nineteen Eighty-Four (film)"
+    assert "1984" not in match.candidates
+    assert matcher.match(Query("List of Our Dreams"), "film").status == "none"

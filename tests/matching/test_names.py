@@ -95,3 +95,8 @@ def test_kinds_have_one_spelling():
 )
 def test_a_label_announces_the_kind_of_its_head_noun(label, kind, fits):
     assert announces(label, kind) == fits
+
+
+@pytest.mark.parametrize("title", ["Birdman or (The Virtue)", "Birdman: Or (The Virtue)"])
+def test_a_title_does_not_end_at_or(title):
+    assert parse_name(f"{title} (2014)").titles == (title,)

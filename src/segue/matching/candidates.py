@@ -41,7 +41,9 @@ class Finder:
         found = list(self._spelled(written, sought))
         # A catalogue may list one book twice, as `Alice in Wonderland` and under its whole title.
         editions = list(self._reworded_items(name.title, sought)) if sought.year and query.creator else []
-        if any(self._is_conclusive(candidate, kind) for candidate in found):
+        # Of a name with several titles and a year, the first settles nothing unless that year is found.
+        has_others = sought.year and len(name.titles) > 1
+        if any(self._is_conclusive(one, kind) and (one.year or not has_others) for one in found):
             return found + editions
         sole = len(found) == 1 and _UNOPPOSED <= found[0].points < ENOUGH
         hinted = [] if sought.year or kind == "music" else list(with_hints(name.title, kind))

@@ -57,6 +57,8 @@ class Classifier:
             return _OTHER_QUALIFIER
         if labelled := self._by_labels(article, kind):
             return labelled
+        if is_built_in(kind) and self._vocabulary.generic[article]:
+            return Clue(RULED_OUT, "a date or a list")
         if kind != "music" and after_last(qualifier, " ").islower():  # artists' qualifiers are endless
             return _OTHER_QUALIFIER
         if entity.listed and not qualifier and any(kind.endswith(one.kind) for one in entity.listed):

@@ -49,8 +49,8 @@ def parse_name(text: str) -> ParsedName:
     year, series, qualifier = 0, "", ""
     others: list[str] = []
     while text.endswith((")", "]")) and (bracket := _BRACKET.search(text)):
-        if text.endswith(" or", 0, bracket.start()):  # `Birdman or (The Unexpected Virtue of Ignorance)`
-            break
+        if text.endswith((" or", " Or"), 0, bracket.start()):
+            break  # as in `Birdman or (The Unexpected Virtue of Ignorance)`
         text, inside = text[: bracket.start()].rstrip(), bracket[1].strip()
         if years := _YEARS.fullmatch(inside):
             year = year or int(years[1])
