@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+import warnings
 
 import pytest
 from support import write_scenes
@@ -79,6 +80,8 @@ def test_a_model_older_than_its_data_says_so(built, home, tables):
     assert "segue build" in outcome.json["notes"][0]
     with pytest.warns(segue.StaleBuildWarning):
         segue.load(home)
+    with warnings.catch_warnings(action="error"):  # which a terminal would show with a line of source
+        assert [built("log", command).code for command in ("doubtful", "show")] == [0, 0]
     built("build")
     assert built(*PUNK, "--json").json["notes"] == []
 

@@ -10,7 +10,7 @@ from support import make_vocabulary
 from support_domains import VOCABULARY, draft_of, ratings_of
 
 from segue.domains.importing import netflix
-from segue.domains.store import add_domain, domain_queries
+from segue.domains.store import Input, add_domain, domain_queries
 from segue.errors import SegueError
 
 MOVIELENS = {
@@ -129,7 +129,8 @@ def test_published_layouts(home, tmp_path, pack, files, scale, ratings, tags):
 
 def test_published_ids_and_attributes_are_kept(home, tmp_path):
     add_domain(home, "set", as_zip(tmp_path / "data", MOVIELENS))
-    assert domain_queries(home, "set")[1][0].ids == ("imdb:tt0133093",)
+    _, (first, *_) = domain_queries(home, "set")
+    assert first.ids == ("imdb:tt0133093",)
     add_domain(home, "set", as_zip(tmp_path / "data", MOVIELENS_1M))
     assert draft_of(home).attributes == {"1": {"gender": "F", "age": "1", "occupation": "10"}}
     add_domain(home, "set", as_zip(tmp_path / "data", MOVIELENS_100K))
@@ -178,3 +179,9 @@ def test_an_unknown_folder_is_refused(home, tmp_path):
 def test_the_real_sets_lose_nothing(shared, tmp_path, folder, items, members, ratings):
     report = add_domain(tmp_path / "bare", "set", shared / "data" / folder)
     assert (report.matches.items, report.about.members, report.about.ratings) == (items, members, ratings)
+
+
+@pytest.mark.parametrize("layout", [{"columns": {"rating": "timestamp"}}, {"header": ["user", "item"]}])
+def test_the_columns_of_a_published_set_cannot_be_named(home, tmp_path, layout):
+    with pytest.raises(SegueError, match="whose columns are known"):
+        add_domain(home, "set", Input(as_zip(tmp_path / "data", MOVIELENS), **layout))

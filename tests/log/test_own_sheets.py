@@ -279,3 +279,17 @@ def test_a_written_list_reads_back(layout, name, add, log):
     fields = ("kind", "title", "creator", "year", "identifier", "stance")
     written = film if layout == "letterboxd" else book
     assert facts(log, *fields) == [tuple(getattr(written, field) for field in fields)]
+
+
+def test_a_preview_keeps_to_the_interval(catalogue):
+    sheet = b"Title,Rating,Date\nAlien,5,2020-01-31\nPulp Fiction,4,2024-01-31\n"
+    (shown,) = preview(sheet, catalogue, Options(since="2024"))
+    assert [event.title for event in shown.rows] == ["Pulp Fiction"]
+
+
+def test_options_that_a_format_has_no_use_for_are_named(add):
+    diary = "Date,Name,Year,Letterboxd URI,Rating\n2024-01-01,Alien,1979,https://boxd.it/a,4\n"
+    (export,) = add("ratings.csv", diary, scale=10, kind="book").exports
+    assert export.problems == ["This format takes no kind or scale, so it was read as it stands."]
+    (export,) = add("mine.csv", "Title,Rating\nAlien,4\n", scale=10, kind="film").exports
+    assert [problem.cause for problem in export.problems] == ["own-columns"]

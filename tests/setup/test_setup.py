@@ -13,7 +13,7 @@ from support_setup import FILMS, MONTH, MUSIC, archive, articles_of, leads_asked
 
 import segue
 from segue.domains.store import add_domain, list_domains
-from segue.setup import Recipe, listenbrainz, plan_setup, run_setup, set_up, stock
+from segue.setup import Recipe, listenbrainz, plan_setup, publishing, run_setup, set_up
 from segue.vocabulary import Vocabulary
 from segue.vocabulary.article import describe
 from segue.vocabulary.dump import import_dump
@@ -177,7 +177,7 @@ def test_a_full_disk_changes_nothing(cli, home, services, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(stock, "build", build)
+        patch.setattr(publishing, "build", build)
         outcome = cli("setup", "--only", "films")
     assert outcome.code == 1 and "space" in outcome.err
     assert not home.snapshot().files
@@ -220,7 +220,7 @@ def test_a_sound_download_outlasts_a_fault_elsewhere(cli, home, services, monkey
             raise segue.SegueError("The store is down.")
         return add_domain(where, *arguments, **options)
 
-    monkeypatch.setattr(stock, "add_domain", add_elsewhere)
+    monkeypatch.setattr(publishing, "add_domain", add_elsewhere)
     assert "The store is down." in cli("setup", "--only", "films").err
     assert (home.path / "downloads/ml-latest-small/ml-latest-small.zip").exists()
 

@@ -194,7 +194,7 @@ def test_a_body_cannot_name_a_log_or_contradict_itself(paths, body):
 
 @pytest.mark.parametrize("flag", ["--scheduler", "--encoding"])
 def test_the_flags_of_a_batch_are_refused_without_one(paths, flag):
-    assert "are for --batch" in paths.cli("recommend", "films", "--like", LIKE, flag, "x").err
+    assert "only works with --batch" in paths.cli("recommend", "films", "--like", LIKE, flag, "x").err
 
 
 def test_help_shows_every_option(paths):

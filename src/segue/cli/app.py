@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from segue.cli import remedies
-from segue.cli.common import printable
+from segue.cli.common import option, printable
 from segue.errors import SegueError
 from segue.version import __version__
 
@@ -69,10 +69,7 @@ def _show_version(asked: bool) -> None:
 def segue(
     ctx: typer.Context,
     home: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="Where data lives. Default: SEGUE_HOME, else the platform's folder."
-        ),
+        Path | None, option("DIR", "Where data lives. Default: SEGUE_HOME, else the platform's folder.")
     ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")

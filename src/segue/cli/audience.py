@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import BuildId, JsonFlag, new_app, note, print_json, print_table
-from segue.errors import SegueError
+from segue.cli.common import BuildId, JsonFlag, at_most_one, new_app, note, option, print_json, print_table
 from segue.recommender.builds import load_quietly
 
 app = new_app()
@@ -16,11 +15,11 @@ app = new_app()
 def audience(
     ctx: typer.Context,
     item: Annotated[str, typer.Argument(metavar="DOMAIN:ID")],
-    domain: Annotated[str, typer.Option("--in", metavar="DOMAIN", help="Whose members to rank.")],
-    top: Annotated[int, typer.Option(metavar="N", help="How many members.")] = 100,
-    strategy: Annotated[str, typer.Option(metavar="NAME", help="If not the default one.")] = "",
+    domain: Annotated[str, option("DOMAIN", "Whose members to rank.", "--in")],
+    top: Annotated[int, option("N", "How many members.")] = 100,
+    strategy: Annotated[str, option("NAME", "If not the default one.")] = "",
     as_json: JsonFlag = False,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table to this file.")] = None,
+    output: Annotated[Path | None, option("FILE", "Write a table to this file.")] = None,
     build: BuildId = None,
 ) -> None:
     """Show the members of any domain who would most like an item.
@@ -28,8 +27,7 @@ def audience(
     \b
     segue audience books:42 --in music --top 1000 --output campaign.csv
     """
-    if as_json and output:
-        raise SegueError("Choose one of --json and --output.")
+    at_most_one(ctx, "as_json", "output")
     recommender = load_quietly(ctx.obj, build=build)
     found = recommender.audience(item, domain, top=top, strategy=strategy)
     if output:

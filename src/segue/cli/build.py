@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json
+from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, option, print_json
 
 if TYPE_CHECKING:
     from segue.recommender.builds import BuildReport
@@ -18,12 +18,11 @@ Stage = Annotated[bool, typer.Option("--stage", help="Keep the build, without ma
 def build(
     ctx: typer.Context,
     strategy: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Also build this: a name, name:setting=value or FILE.toml."),
+        list[str] | None, option("NAME", "Also build this: a name, name:setting=value or FILE.toml.")
     ] = None,
-    drop: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Stop building this one.")] = None,
+    drop: Annotated[list[str] | None, option("NAME", "Stop building this one.")] = None,
     default: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Build this, and use it when a request names none.")
+        str | None, option("NAME", "Build this, and use it when a request names none.")
     ] = None,
     stage: Stage = False,
     json: JsonFlag = False,

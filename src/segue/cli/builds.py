@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from segue.cli.build import Stage
-from segue.cli.common import JsonFlag, new_app, note, print_json, print_table
+from segue.cli.common import JsonFlag, defers_to_subcommand, new_app, note, option, print_json, print_table
 from segue.recommender import kept, packs
 
 app = new_app()
@@ -29,7 +29,7 @@ def builds(ctx: typer.Context, json: JsonFlag = False) -> None:
     segue builds --json
     segue builds rollback
     """
-    if ctx.invoked_subcommand:
+    if defers_to_subcommand(ctx):
         return
     records = kept.list_builds(ctx.obj)
     if json:
@@ -67,7 +67,7 @@ def remove(ctx: typer.Context, id: Id) -> None:
 def pack(
     ctx: typer.Context,
     file: Annotated[Path, typer.Argument(help="The file to write.")],
-    build: Annotated[str | None, typer.Option(metavar="ID", help="Default: the live one.")] = None,
+    build: Annotated[str | None, option("ID", "Default: the live one.")] = None,
     histories: Annotated[bool, typer.Option("--histories", help="Include members' ids and ratings.")] = False,
 ) -> None:
     """Write a build to one file, for another machine. It holds no log and no token.

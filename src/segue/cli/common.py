@@ -6,27 +6,29 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from segue.cli.remedies import worded
 from segue.errors import SegueError
+from segue.text import after, before
 
 if TYPE_CHECKING:
     from segue.storage.threads import Mapper
 
+
+def option(metavar: str, description: str, *flags: str, **settings: Any) -> Any:
+    """One that takes a value. Its flag is its parameter's name, unless given."""
+    return typer.Option(*flags, metavar=metavar, help=description, **settings)
+
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The text encoding, such as cp1251, if it is guessed wrongly."),
+    str | None, option("NAME", "The text encoding, such as cp1251, if it is guessed wrongly.")
 ]
-BuildId = Annotated[
-    str | None, typer.Option("--build", metavar="ID", help="Ask this build, not the live one.")
-]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-]
+BuildId = Annotated[str | None, option("ID", "Ask this build, not the live one.", "--build")]
+Scheduler = Annotated[str | None, option("ADDRESS", "Run on this Dask scheduler's workers.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -50,6 +52,45 @@ def mapper_at(scheduler: str | None) -> Iterator["Mapper"]:
 
         with connect(scheduler) as mapper:
             yield mapper
+
+
+def _flags(ctx: typer.Context, names: Iterable[str]) -> dict[str, bool]:
+    """How each of these parameters is typed, and whether it was."""
+    parameters, flags = {one.name: one for one in ctx.command.params}, {}
+    for name in names:
+        parameter, source = parameters[name], ctx.get_parameter_source(name)
+        flag = "/".join([*parameter.opts, *parameter.secondary_opts])
+        flags[flag if flag.startswith("-") else flag.upper()] = bool(source and source.name == "COMMANDLINE")
+    return flags
+
+
+def only_with(ctx: typer.Context, needed: Sequence[str], *dependent: str) -> None:
+    """Refuse options that would change nothing, since none of those `needed` was given."""
+    others = _flags(ctx, needed)
+    for flag, is_given in _flags(ctx, dependent).items():
+        if is_given and not any(others.values()):
+            raise SegueError(f"{flag} only works with {' or '.join(others)}. Add that, or leave it out.")
+
+
+def at_most_one(ctx: typer.Context, *names: str) -> None:
+    if len(given := [flag for flag, is_given in _flags(ctx, names).items() if is_given]) > 1:
+        raise SegueError(f"{' and '.join(given)} do not go together. Choose one of them.")
+
+
+def defers_to_subcommand(ctx: typer.Context) -> bool:
+    """Whether a subcommand follows, which the options before it would never reach."""
+    for flag, is_given in _flags(ctx, ctx.params).items():
+        if is_given and ctx.invoked_subcommand:
+            raise SegueError(f"{flag} means nothing to {ctx.invoked_subcommand}. Leave it out.")
+    return ctx.invoked_subcommand is not None
+
+
+def assignments(texts: Iterable[str] | None, example: str) -> dict[str, str]:
+    """The values of a repeated option such as `--column user=viewer`, by name."""
+    for text in texts or ():
+        if "=" not in text:
+            raise SegueError(f"{text!r} does not say which is which. Write NAME=VALUE, as in {example}.")
+    return {before(text, "=").strip(): after(text, "=").strip() for text in texts or ()}
 
 
 def protect_batch(batch: Path | None, output: Path | None) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-import segue
+from segue.cli.common import option
 from segue.domains import Catalogue
 from segue.errors import Remedies
 from segue.log import Context, Log
@@ -24,15 +24,17 @@ REMEDIES: Remedies = {
     "nothing-matched": "See `segue log doubtful --unmatched`, or run `segue setup` for a fuller catalogue.",
 }
 
-_FLAGS = {option.name: typer.Option(f"--{option.name}", **option.metadata) for option in fields(Context)}
+_FLAGS = {field.name: typer.Option(f"--{field.name}", **field.metadata) for field in fields(Context)}
 
-Whose = Annotated[str, typer.Option("--log", metavar="NAME", help="Whose log to use.")]
+Whose = Annotated[str, option("NAME", "Whose log to use.", "--log")]
 Since = Annotated[str | None, _FLAGS["since"]]
 Until = Annotated[str | None, _FLAGS["until"]]
 
 
 def open_log(ctx: typer.Context, whose: str, audience: str = "private") -> tuple[Log, Catalogue]:
-    return Log(ctx.obj, person=whose, audience=audience), segue.load(ctx.obj).catalogue
+    from segue.recommender.builds import load_quietly
+
+    return Log(ctx.obj, person=whose, audience=audience), load_quietly(ctx.obj).catalogue
 
 
 def takes_context(command: Callable[..., None]) -> Callable[..., None]:
@@ -44,9 +46,9 @@ def takes_context(command: Callable[..., None]) -> Callable[..., None]:
         command(**given, context=context)
 
     parameters = [own for own in signature(command).parameters.values() if own.name != "context"]
-    for option in fields(Context):
-        kind: Any = list[str] if option.default == () else str
-        flag = Annotated[kind | None, _FLAGS[option.name]]
-        parameters.append(Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=flag))
+    for field in fields(Context):
+        kind: Any = list[str] if field.default == () else str
+        flag = Annotated[kind | None, _FLAGS[field.name]]
+        parameters.append(Parameter(field.name, Parameter.KEYWORD_ONLY, default=None, annotation=flag))
     with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     return with_options

@@ -14,9 +14,13 @@ from segue.cli.common import (
     Encoding,
     JsonFlag,
     Scheduler,
+    assignments,
+    at_most_one,
     mapper_at,
     new_app,
     note,
+    only_with,
+    option,
     print_json,
     print_table,
     printable,
@@ -25,7 +29,7 @@ from segue.cli.live import Name
 from segue.cli.remedies import worded
 from segue.domains import Scale
 from segue.domains.importing.report import DomainReport
-from segue.errors import Remedies, SegueError
+from segue.errors import Remedies
 from segue.text import counted
 
 if TYPE_CHECKING:
@@ -52,13 +56,7 @@ REMEDIES: Remedies = {
     "no-category": 'Fetch it from Wikipedia with: segue vocab fetch --category "{name}"',
 }
 
-_FILE = "FILE"
 _BUILD = "Run `segue build` to use it."
-
-
-def _text(description: str, metavar: str = "TEXT") -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(metavar=metavar, help=description)
-    return option
 
 
 @app.command()
@@ -75,28 +73,30 @@ def add(
     ] = None,
     append: Annotated[bool, Option("--append", help="Add to the domain, instead of replacing it.")] = False,
     items: Annotated[
-        Path | None, _text("Item and title; optionally year, creator, article, tags.", _FILE)
+        Path | None, option("FILE", "Item and title; optionally year, creator, article, tags.")
     ] = None,
-    tags: Annotated[Path | None, _text("Item and tag, one a row.", _FILE)] = None,
-    users: Annotated[Path | None, _text("User, and attributes such as age or country.", _FILE)] = None,
-    category: Annotated[str | None, _text("Take the items from this Wikipedia category.", "NAME")] = None,
+    tags: Annotated[Path | None, option("FILE", "Item and tag, one a row.")] = None,
+    users: Annotated[Path | None, option("FILE", "User, and attributes such as age or country.")] = None,
+    category: Annotated[str | None, option("NAME", "Take the items from this Wikipedia category.")] = None,
     depth: Annotated[int, Option(min=0, help="Levels of subcategories to include.")] = 2,
-    kind: Annotated[str, _text("What the items are: film, music, book, tag or another word.", "WORD")] = "",
-    community: Annotated[str, _text("Domains that name one community share user ids.", "NAME")] = "",
+    kind: Annotated[str, option("WORD", "What the items are: film, music, book, tag or another word.")] = "",
+    community: Annotated[str, option("NAME", "Domains that name one community share user ids.")] = "",
     scale: Annotated[Scale | None, Option(help="What the ratings are. Default: told from them.")] = None,
     keep_zeros: Annotated[bool, Option("--keep-zeros", help="0 stars is a rating, not a blank.")] = False,
-    column: Annotated[list[str] | None, _text("A column of the ratings: user=viewer.", "ROLE=NAME")] = None,
-    header: Annotated[str | None, _text("For ratings with no header row: user,item,rating.", "ROLES")] = None,
-    items_column: Annotated[list[str] | None, _text("As --column, for the items.", "ROLE=NAME")] = None,
-    items_header: Annotated[str | None, _text("As --header, for the items.", "ROLES")] = None,
+    column: Annotated[list[str] | None, option("ROLE=NAME", "A column of the ratings: user=viewer.")] = None,
+    header: Annotated[
+        str | None, option("ROLES", "For ratings with no header row: user,item,rating.")
+    ] = None,
+    items_column: Annotated[list[str] | None, option("ROLE=NAME", "As --column, for the items.")] = None,
+    items_header: Annotated[str | None, option("ROLES", "As --header, for the items.")] = None,
     day_first: Annotated[
         bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024 if no date settles it.")
     ] = None,
     encoding: Encoding = None,
-    credit: Annotated[str, _text("Whose data this is.")] = "",
-    terms: Annotated[str, _text("How it may be used.")] = "",
+    credit: Annotated[str, option("TEXT", "Whose data this is.")] = "",
+    terms: Annotated[str, option("TEXT", "How it may be used.")] = "",
     wordnet: Annotated[
-        Path | None, Option(exists=True, file_okay=False, metavar="DIR", help="WordNet, for tags' synonyms.")
+        Path | None, option("DIR", "WordNet, for tags' synonyms.", exists=True, file_okay=False)
     ] = None,
     scheduler: Scheduler = None,
     json: JsonFlag = False,
@@ -113,13 +113,17 @@ def add(
     from segue.domains.importing.categories import category_items
     from segue.domains.store import Input, add_domain, append_to_domain
 
+    at_most_one(ctx, "items", "category")
+    at_most_one(ctx, "append", "wordnet")
+    only_with(ctx, ["category"], "depth")
+    only_with(ctx, ["items"], "items_column", "items_header")
+    only_with(ctx, ["ratings"], "column", "header", "day_first", "keep_zeros")
+
     def table(path: Path | None, **settings: Any) -> Input | None:
         return Input(path, encoding=encoding, **settings) if path else None
 
     listed = table(items, columns=_roles(items_column), header=_names(items_header))
     if category is not None:
-        if items:
-            raise SegueError("--items and --category both list the items. Give only one.")
         listed = Input(category_items(ctx.obj, category, depth=depth), name=category)
         if not append:
             credit, terms = credit or "Wikipedia", terms or "CC BY-SA 4.0"
@@ -143,11 +147,8 @@ def add(
     note(_BUILD)
 
 
-def _roles(pairs: list[str] | None) -> dict[str, str]:
-    for pair in pairs or ():
-        if "=" not in pair:
-            raise SegueError(f"{pair!r} does not say which column is which. Write it like user=viewer.")
-    return {role.strip().lower(): name for role, _, name in (pair.partition("=") for pair in pairs or ())}
+def _roles(texts: list[str] | None) -> dict[str, str]:
+    return {role.lower(): name for role, name in assignments(texts, "user=viewer").items()}
 
 
 def _names(header: str | None) -> list[str] | None:
@@ -183,7 +184,7 @@ def review(
     ctx: typer.Context,
     name: Name,
     output: Annotated[
-        Path | None, _text("Where to write the table. Default: CSV on the screen.", _FILE)
+        Path | None, option("FILE", "Where to write the table. Default: CSV on the screen.")
     ] = None,
     everything: Annotated[bool, Option("--all", help="Include the items that matched.")] = False,
 ) -> None:
@@ -205,7 +206,7 @@ def review(
 
 
 @app.command()
-def correct(ctx: typer.Context, name: Name, table: Annotated[Path, Argument(metavar=_FILE)]) -> None:
+def correct(ctx: typer.Context, name: Name, table: Annotated[Path, Argument(metavar="FILE")]) -> None:
     """Give items the articles in a table of item and article. Write - for an item that has none.
 
     \b

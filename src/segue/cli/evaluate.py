@@ -11,7 +11,17 @@ import typer
 
 import segue
 from segue.cli.build import Stage, note_if_staged
-from segue.cli.common import JsonFlag, Scheduler, mapper_at, new_app, note, print_json, print_table, printable
+from segue.cli.common import (
+    JsonFlag,
+    Scheduler,
+    mapper_at,
+    new_app,
+    note,
+    option,
+    print_json,
+    print_table,
+    printable,
+)
 from segue.errors import CannotServeError, Remedies, SegueError, UnknownNameError
 from segue.strategies import DEFAULT_ADVENTURE, Strategy, parse
 
@@ -50,12 +60,8 @@ _TAKES = {  # the options that mean something to only some protocols, named as t
 _ABOUT_USERS = {"users", "top", "adventure", "liked_from", "fold"}
 
 
-def _option(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
-
-
-_STRATEGY = _option("--strategy", "NAME", "NAME, NAME:SETTING=VALUE, a TOML file or all. Repeatable.")
-_PROTOCOL = _option("--protocol", "NAME", f"One of: {', '.join(_TAKES)}. Default: leave-out.")
+_STRATEGY = option("NAME", "NAME, NAME:SETTING=VALUE, a TOML file or all. Repeatable.", "--strategy")
+_PROTOCOL = option("NAME", f"One of: {', '.join(_TAKES)}. Default: leave-out.", "--protocol")
 
 
 @app.command()
@@ -64,26 +70,26 @@ def evaluate(
     domain: Annotated[str | None, typer.Argument(help="Default: each domain that has ratings.")] = None,
     strategies: Annotated[list[str] | None, _STRATEGY] = None,
     protocol: Annotated[str | None, _PROTOCOL] = None,
-    source: Annotated[str | None, _option("--from", "DOMAIN", "Recommend from likes in this domain.")] = None,
-    via: Annotated[list[str] | None, _option("--via", "DOMAIN", "A domain on the way. Repeatable.")] = None,
+    source: Annotated[str | None, option("DOMAIN", "Recommend from likes in this domain.", "--from")] = None,
+    via: Annotated[list[str] | None, option("DOMAIN", "A domain on the way. Repeatable.")] = None,
     shared_users: Annotated[bool, typer.Option("--shared-users", help="Learn from members of both.")] = False,
-    hold: Annotated[float | None, _option("--hold", "N", "Ratings to withhold, or a share (0.2).")] = None,
+    hold: Annotated[float | None, option("N", "Ratings to withhold, or a share (0.2).")] = None,
     period: Annotated[Literal["week", "month", "year"] | None, typer.Option(help="Default: month.")] = None,
-    log: Annotated[str | None, _option("--log", "NAME", "Whose log to study, such as me.")] = None,
-    ways: Annotated[list[str] | None, _option("--way", "NAME", "article, name or tags. Repeatable.")] = None,
-    sample: Annotated[int | None, _option("--sample", "N", "Items in the similarity study (1000).")] = None,
-    tune: Annotated[list[str] | None, _option("--tune", "GRID", "Such as ease:penalty=30,300.")] = None,
+    log: Annotated[str | None, option("NAME", "Whose log to study, such as me.")] = None,
+    ways: Annotated[list[str] | None, option("NAME", "article, name or tags. Repeatable.", "--way")] = None,
+    sample: Annotated[int | None, option("N", "Items in the similarity study (1000).")] = None,
+    tune: Annotated[list[str] | None, option("GRID", "Such as ease:penalty=30,300.")] = None,
     build: Annotated[bool, typer.Option("--build", help="Then build, with the best settings.")] = False,
     stage: Stage = False,
-    against: Annotated[str | None, _option("--against", "NAME", "The base of differences (popular).")] = None,
+    against: Annotated[str | None, option("NAME", "The base of differences (popular).")] = None,
     sweep: Annotated[bool, typer.Option("--sweep", help="Measure five adventures, as --html does.")] = False,
-    users: Annotated[int, typer.Option(metavar="N", help="The most test users.")] = 1000,
-    top: Annotated[int, typer.Option(metavar="N", help="The length of a list.")] = 10,
-    adventure: Annotated[float, typer.Option(metavar="0..1", help="As in recommend.")] = DEFAULT_ADVENTURE,
-    liked_from: Annotated[float | None, _option("--liked-from", "RATING", "The lowest hit.")] = None,
-    fold: Annotated[int, typer.Option(metavar="0..4", help="Which fifth of the members to test.")] = 0,
-    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other folds.")] = 0,
-    html: Annotated[Path | None, _option("--html", "FILE", "Also write a page with plots.")] = None,
+    users: Annotated[int, option("N", "The most test users.")] = 1000,
+    top: Annotated[int, option("N", "The length of a list.")] = 10,
+    adventure: Annotated[float, option("0..1", "As in recommend.")] = DEFAULT_ADVENTURE,
+    liked_from: Annotated[float | None, option("RATING", "The lowest hit.", "--liked-from")] = None,
+    fold: Annotated[int, option("0..4", "Which fifth of the members to test.")] = 0,
+    seed: Annotated[int, option("N", "Another seed gives other folds.")] = 0,
+    html: Annotated[Path | None, option("FILE", "Also write a page with plots.")] = None,
     json: JsonFlag = False,
     scheduler: Scheduler = None,
 ) -> None:
@@ -144,14 +150,14 @@ def _options_of(name: str, ctx: typer.Context) -> dict[str, Any]:
         raise UnknownNameError.among("protocol", name, _TAKES)
     options = {}
     for parameter in ctx.command.params:
-        option, flag = str(parameter.name), parameter.opts[0]
-        if ctx.params.get(option) in (parameter.default, (), []):
+        own, flag = str(parameter.name), parameter.opts[0]
+        if ctx.params.get(own) in (parameter.default, (), []):
             continue
-        if option in _TAKES[name]:
-            options[option] = ctx.params[option]
-        elif takers := " or ".join(other for other, taken in _TAKES.items() if option in taken):
+        if own in _TAKES[name]:
+            options[own] = ctx.params[own]
+        elif takers := " or ".join(other for other, taken in _TAKES.items() if own in taken):
             raise SegueError(f"{flag} means nothing to {name}. Leave it out, or use --protocol {takers}.")
-        elif name == "similarity" and option in _ABOUT_USERS:
+        elif name == "similarity" and own in _ABOUT_USERS:
             note(f"similarity has no test users, so {flag} changes nothing.")
     return options
 
@@ -211,7 +217,7 @@ def _report(
 
     options = {**given, "source": run.source} if run.source else dict(given)
     if run.protocol in PROTOCOLS:
-        own = {option: options.pop(option) for option in options.keys() - _COMPARING}
+        own = {name: options.pop(name) for name in options.keys() - _COMPARING}
         protocol = PROTOCOLS[run.protocol](run.domain, **own)
         options["tune"] = parse_grids(options.get("tune", ()))
         return evaluation.evaluate(catalogue, protocol, settings=settings, **options)

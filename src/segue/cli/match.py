@@ -13,6 +13,8 @@ from segue.cli.common import (
     JsonFlag,
     new_app,
     note,
+    only_with,
+    option,
     print_json,
     print_table,
     printable,
@@ -34,15 +36,13 @@ def match(
     kind: Annotated[str, Argument(metavar="KIND", help="film, music, book, tv, album, tag, or any other.")],
     names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None,
     batch: Annotated[
-        Path | None, Option(metavar="NAMES", help="A table of name; optionally year, creator and ids.")
+        Path | None, option("NAMES", "A table of name; optionally year, creator and ids.")
     ] = None,
-    output: Annotated[
-        Path | None, Option(metavar="MATCHES", help="Where to write a table of name and article.")
-    ] = None,
+    output: Annotated[Path | None, option("MATCHES", "Where to write a table of name and article.")] = None,
     wikidata: Annotated[
         bool, Option("--wikidata", help="Send the table's imdb, musicbrainz and isbn ids to Wikidata.")
     ] = False,
-    wordnet: Annotated[Path | None, Option(metavar="DIR", help="WordNet's folder, for tags.")] = None,
+    wordnet: Annotated[Path | None, option("DIR", "WordNet's folder, for tags.")] = None,
     encoding: Encoding = None,
     json: JsonFlag = False,
 ) -> None:
@@ -56,6 +56,7 @@ def match(
 
     if bool(names) == bool(batch):
         raise SegueError('Give either names or --batch, as in: segue match film "Heat (1995)"')
+    only_with(ctx, ["batch"], "encoding")
     protect_batch(batch, output)
     queries = _read(batch, encoding) if batch else [Query(name) for name in names or ()]
     matcher = _matcher(ctx.obj, wordnet)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from segue.cli.common import option
+
 if TYPE_CHECKING:
     from segue.vocabulary.http import Client
 
@@ -21,16 +23,13 @@ REMEDIES = {
 
 
 def url_option(what: str, variable: str) -> Any:
-    return typer.Option(metavar="URL", help=f"Another address for {what}. Or set {variable}.")
+    return option("URL", f"Another address for {what}. Or set {variable}.")
 
 
 Contact = Annotated[
-    str | None,
-    typer.Option(metavar="EMAIL", help="Who is asking, as Wikimedia requires. Or set SEGUE_CONTACT."),
+    str | None, option("EMAIL", "Who is asking, as Wikimedia requires. Or set SEGUE_CONTACT.")
 ]
-Rate = Annotated[
-    float | None, typer.Option(metavar="N", help="Requests a minute, if not 200. Or set SEGUE_RATE.")
-]
+Rate = Annotated[float | None, option("N", "Requests a minute, if not 200. Or set SEGUE_RATE.")]
 ApiUrl = Annotated[str | None, url_option("the wiki's api.php", "SEGUE_API_URL")]
 DumpsUrl = Annotated[str | None, url_option("Wikimedia's dumps", "SEGUE_DUMPS_URL")]
 WikidataUrl = Annotated[str | None, url_option("Wikidata's SPARQL service", "SEGUE_WIKIDATA_URL")]

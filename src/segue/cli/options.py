@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from segue.errors import SegueError
+from segue.cli.common import assignments
 from segue.recommender.request import FIELDS, OPTIONS, Ids, Names, Pairs, Titles
 
 Command = Callable[..., None]
@@ -64,9 +64,4 @@ def _flag(name: str) -> inspect.Parameter:
 
 
 def _converted(name: str, value: Any) -> Any:
-    if FIELDS[name].type != Pairs | None:
-        return value
-    for text in value:
-        if "=" not in text:
-            raise SegueError(f"{_FLAGS[name]} takes NAME=VALUE, such as age=30, not {text!r}.")
-    return dict(text.split("=", 1) for text in value)
+    return assignments(value, "age=30") if FIELDS[name].type == Pairs | None else value

@@ -7,7 +7,18 @@ import typer
 
 from segue.cli import contexts
 from segue.cli.answers import CsvFlag, show
-from segue.cli.common import BuildId, Encoding, JsonFlag, Scheduler, mapper_at, new_app, note, protect_batch
+from segue.cli.common import (
+    BuildId,
+    Encoding,
+    JsonFlag,
+    Scheduler,
+    mapper_at,
+    new_app,
+    note,
+    only_with,
+    option,
+    protect_batch,
+)
 from segue.cli.options import takes_options
 from segue.cli.sites import Site
 from segue.errors import Remedies, SegueError, UnknownNameError
@@ -37,15 +48,9 @@ def recommend(
     as_json: JsonFlag = False,
     as_csv: CsvFlag = False,
     site: Site = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="ANSWERS", help="Write a table to this file.")
-    ] = None,
-    batch: Annotated[
-        Path | None, typer.Option(metavar="PROFILES", help="A table of user, and article or item.")
-    ] = None,
-    members: Annotated[
-        str | None, typer.Option(metavar="DOMAIN", help="A batch of all this domain's members.")
-    ] = None,
+    output: Annotated[Path | None, option("ANSWERS", "Write a table to this file.")] = None,
+    batch: Annotated[Path | None, option("PROFILES", "A table of user, and article or item.")] = None,
+    members: Annotated[str | None, option("DOMAIN", "A batch of all this domain's members.")] = None,
     build: BuildId = None,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
@@ -61,6 +66,8 @@ def recommend(
     segue recommend books --user films:12 --where "price<20" --field price
     segue recommend books --batch profiles.csv --output answers.csv
     """
+    only_with(ctx, ["batch"], "encoding")
+    only_with(ctx, ["batch", "members"], "scheduler")
     recommender = load_quietly(ctx.obj, build=build)
     names = _domains(recommender, domains)
     options["context"] = context
@@ -84,8 +91,6 @@ def recommend(
         for text in (report, *report.notes):
             note(text)
         return
-    if scheduler is not None or encoding is not None:
-        raise SegueError("--scheduler and --encoding are for --batch. Add it, or leave them out.")
     lists = recommender.recommend_each(names, mark_wishes="user" not in options, **options)
     show(recommender, lists, as_json=as_json, as_csv=as_csv, output=output, site=site)
     if lists[0].from_log:

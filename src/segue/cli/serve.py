@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import new_app, note, print_table
+from segue.cli.common import defers_to_subcommand, new_app, note, option, print_table
 from segue.cli.contexts import Whose
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON
@@ -36,20 +36,13 @@ REMEDIES = {
 @app.callback(invoke_without_command=True)
 def serve(
     ctx: typer.Context,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = _PORT,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address requires tokens.")
-    ] = "127.0.0.1",
+    port: Annotated[int, option("N", "0 takes any free port.", min=0, max=65535)] = _PORT,
+    host: Annotated[str, option("ADDRESS", "Any but a loopback address requires tokens.")] = "127.0.0.1",
     allow_host: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Another name of this server, such as a proxy's. Requires tokens."),
+        list[str] | None, option("NAME", "Another name of this server, such as a proxy's. Requires tokens.")
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one a core, up to 4.")
-    ] = None,
-    build: Annotated[
-        str | None, typer.Option(metavar="ID", help="Serve this build, in place of the live one.")
-    ] = None,
+    workers: Annotated[int | None, option("N", "Processes. Default: one a core, up to 4.", min=1)] = None,
+    build: Annotated[str | None, option("ID", "Serve this build, in place of the live one.")] = None,
     whose: Whose = DEFAULT_PERSON,
     browser: Annotated[bool, typer.Option(help="Open the page, if run from a terminal.")] = True,
     access_log: Annotated[bool, typer.Option("--access-log", help="Print JSON for each request.")] = False,
@@ -60,7 +53,7 @@ def serve(
     segue serve
     segue serve invite robin && segue serve --host 0.0.0.0
     """
-    if ctx.invoked_subcommand:
+    if defers_to_subcommand(ctx):
         return
     from segue.web import server
 
@@ -92,10 +85,8 @@ def _open_privately(link: str, folder: Path) -> None:
 def invite(
     ctx: typer.Context,
     person: Annotated[str, typer.Argument(help="The name of their log. Your own is `me`.")],
-    name: Annotated[str | None, typer.Option(metavar="TEXT", help="What the others see them as.")] = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="URL", help="The server's address. Default: this machine's name.")
-    ] = None,
+    name: Annotated[str | None, option("TEXT", "What the others see them as.")] = None,
+    at: Annotated[str | None, option("URL", "The server's address. Default: this machine's name.")] = None,
 ) -> None:
     """Print a link that signs a person in, with a new token.
 

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from segue.cli import network
-from segue.cli.common import new_app, note
+from segue.cli.common import new_app, note, only_with, option
 from segue.cli.network import ApiUrl, Contact, DumpsUrl, Rate, WikidataUrl, connect, url_option
 from segue.errors import SegueError
 from segue.text import after_last
@@ -24,26 +24,26 @@ REMEDIES = network.REMEDIES | {
 def setup(
     ctx: typer.Context,
     only: Annotated[
-        list[str] | None, Option(metavar="DOMAIN", help="films, tv, music, books or games; may be repeated.")
+        list[str] | None, option("DOMAIN", "films, tv, music, books or games; may be repeated.")
     ] = None,
     infobox: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Make a domain of the articles with this infobox.")
+        list[str] | None, option("NAME", "Make a domain of the articles with this infobox.")
     ] = None,
-    category: Annotated[str, Option(metavar="NAME", help="Make a domain of this category's articles.")] = "",
-    name: Annotated[str, Option(metavar="DOMAIN", help="What to call that domain.")] = "",
-    depth: Annotated[int, Option(min=0, metavar="N", help="Levels of subcategories.")] = 2,
-    limit: Annotated[int | None, Option(min=1, metavar="N", help="List each domain's N most read.")] = None,
+    category: Annotated[str, option("NAME", "Make a domain of this category's articles.")] = "",
+    name: Annotated[str, option("DOMAIN", "What to call that domain.")] = "",
+    depth: Annotated[int, option("N", "Levels of subcategories.", min=0)] = 2,
+    limit: Annotated[int | None, option("N", "List each domain's N most read.", min=1)] = None,
     refresh: Annotated[bool, Option("--refresh", help="Fetch what has changed since last time.")] = False,
     large: Annotated[
         bool | None, Option("--large/--small", help="Take MovieLens 32M and ListenBrainz (1 GB more).")
     ] = None,
-    movielens: Annotated[str | None, Option(metavar="SIZE", help="small (1 MB) or 32m (239 MB).")] = None,
+    movielens: Annotated[str | None, option("SIZE", "small (1 MB) or 32m (239 MB).")] = None,
     commercial: Annotated[
         bool | None,
         Option("--commercial/--non-commercial", help="Leave out the sets that forbid commercial use."),
     ] = None,
     encoder: Annotated[
-        str | None, Option(metavar="MODEL", envvar="SEGUE_ENCODER", help="A hub name, a folder, or `none`.")
+        str | None, option("MODEL", "A hub name, a folder, or `none`.", envvar="SEGUE_ENCODER")
     ] = None,
     terms: Annotated[
         bool, Option("--terms", help="Only show what it would download, and on what terms.")
@@ -72,13 +72,13 @@ def setup(
     from segue.encoding.store import DEFAULT_MODEL
     from segue.setup import Recipe, plan_setup, run_setup
 
+    only_with(ctx, ["infobox", "category"], "name")
+    only_with(ctx, ["category"], "depth")
     domains: list[str | Recipe] = list(only or ())
     if infobox or category:
         subject = infobox[0] if infobox else category
         name = name or after_last(subject.lower(), ":").replace("_", " ").removeprefix("infobox ")
         domains.append(Recipe(name, infoboxes=infobox or (), category=category, depth=depth))
-    elif name:
-        raise SegueError("--name is for a domain made with --infobox or --category.")
     plan = plan_setup(
         ctx.obj,
         domains=domains,

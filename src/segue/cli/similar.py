@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from segue.cli.answers import CsvFlag, show
-from segue.cli.common import BuildId, JsonFlag, new_app
+from segue.cli.common import BuildId, JsonFlag, new_app, option
 from segue.cli.options import takes_options
 from segue.recommender.builds import load_quietly
 from segue.recommender.request import options_in
@@ -18,7 +18,7 @@ app = new_app()
 def similar(
     ctx: typer.Context,
     title: Annotated[str, typer.Argument(metavar="TITLE", help="Or DOMAIN:ID.")],
-    domain: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the item's own.")] = None,
+    domain: Annotated[str | None, option("NAME", "Default: the item's own.")] = None,
     *,
     options: dict[str, Any],
     as_json: JsonFlag = False,

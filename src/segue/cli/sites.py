@@ -5,9 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
-import typer
-
-from segue.cli.common import note, printable
+from segue.cli.common import note, option, printable
 from segue.errors import SegueError
 from segue.log import lists
 from segue.storage.atomic import atomic_write
@@ -15,10 +13,7 @@ from segue.storage.atomic import atomic_write
 if TYPE_CHECKING:
     from segue.recommender import Recommender, Result
 
-Site = Annotated[
-    str | None,
-    typer.Option("--for", metavar="SITE", help="Write a CSV for letterboxd or goodreads."),
-]
+Site = Annotated[str | None, option("SITE", "Write a CSV for letterboxd or goodreads.", "--for")]
 
 
 def write_for(site: str, write: Callable[[IO[bytes]], int], output: Path | None) -> None:

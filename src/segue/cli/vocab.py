@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from segue.cli import network
-from segue.cli.common import Encoding, JsonFlag, new_app, note, print_json, printable
+from segue.cli.common import Encoding, JsonFlag, new_app, note, only_with, option, print_json, printable
 from segue.cli.network import ApiUrl, Contact, DumpsUrl, Rate, WikidataUrl, connect
 from segue.errors import SegueError
 from segue.storage import Home
@@ -30,17 +30,14 @@ def import_tables(
     ctx: typer.Context,
     links: Annotated[Path | None, typer.Argument(help="A table with the columns source and target.")] = None,
     categories: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table with the columns article and category.")
+        Path | None, option("FILE", "A table with the columns article and category.")
     ] = None,
-    redirects: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table with the columns source and target.")
-    ] = None,
+    redirects: Annotated[Path | None, option("FILE", "A table with the columns source and target.")] = None,
     texts: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A table with the columns article, text and perhaps description."),
+        Path | None, option("FILE", "A table with the columns article, text and perhaps description.")
     ] = None,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Which Wikipedia the titles are from, if not `en`.")
+        str | None, option("CODE", "Which Wikipedia the titles are from, if not `en`.")
     ] = None,
     encoding: Encoding = None,
 ) -> None:
@@ -78,7 +75,7 @@ def import_clickstream(
     file: Annotated[Path, typer.Argument(help="One month, such as clickstream-enwiki-2026-09.tsv.gz.")],
     replace: Annotated[bool, typer.Option("--replace", help="Keep nothing of the vocabulary.")] = False,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Which Wikipedia, if the file's name does not say.")
+        str | None, option("CODE", "Which Wikipedia, if the file's name does not say.")
     ] = None,
 ) -> None:
     """Add the articles that people read, the links that they follow, and how often.
@@ -97,7 +94,7 @@ def import_clickstream(
 def download_dump(
     wiki: Annotated[str, typer.Argument(help="Such as enwiki (13 GB), simplewiki (200 MB) or de.")],
     folder: Annotated[Path | None, typer.Argument(help="Where to put it. Default: the wiki's name.")] = None,
-    date: Annotated[str, typer.Option(metavar="YYYYMMDD", help="Which run.")] = "latest",
+    date: Annotated[str, option("YYYYMMDD", "Which run.")] = "latest",
     contact: Contact = None,
     dumps_url: DumpsUrl = None,
 ) -> None:
@@ -117,13 +114,9 @@ def download_dump(
 def fetch(
     ctx: typer.Context,
     titles: Annotated[list[str] | None, typer.Argument(help="Titles or URLs of articles.")] = None,
-    category: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Fetch its articles; may be repeated.")
-    ] = None,
-    depth: Annotated[int, typer.Option(min=0, metavar="N", help="Levels of subcategories.")] = 2,
-    limit: Annotated[
-        int, typer.Option(min=1, metavar="N", help="About the most articles for one category or domain.")
-    ] = 20_000,
+    category: Annotated[list[str] | None, option("NAME", "Fetch its articles; may be repeated.")] = None,
+    depth: Annotated[int, option("N", "Levels of subcategories.", min=0)] = 2,
+    limit: Annotated[int, option("N", "About the most articles for one category or domain.", min=1)] = 20_000,
     contact: Contact = None,
     rate: Rate = None,
     api_url: ApiUrl = None,
@@ -138,6 +131,7 @@ def fetch(
     from segue.setup import fetch_for_domains
     from segue.vocabulary.api import Wikipedia
 
+    only_with(ctx, ["category"], "depth")
     client = connect(contact, rate, api=api_url, wikidata=wikidata_url)
     with client, Wikipedia(ctx.obj, client) as wikipedia:
         if not titles and not category:
@@ -172,9 +166,7 @@ def info(ctx: typer.Context, json: JsonFlag = False) -> None:
 def show(
     ctx: typer.Context,
     title: Annotated[str, typer.Argument(help="A title, a redirect or a URL.")],
-    top: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Titles to print of each list; 0 for all.")
-    ] = 25,
+    top: Annotated[int, option("N", "Titles to print of each list; 0 for all.", min=0)] = 25,
     json: JsonFlag = False,
 ) -> None:
     """Show an article's links in both directions, its categories and its redirects.

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from segue.domains import Catalogue
-from segue.errors import SegueError
+from segue.errors import Note, SegueError
 from segue.log import fingerprints
 from segue.log.contexts import Context
 from segue.log.events import Event, Stance
@@ -18,7 +18,7 @@ from segue.log.finding import Export, ExportFinder, FileSet
 from segue.log.formats import built_in
 from segue.log.linking import match_names
 from segue.log.names import Role
-from segue.log.options import ProfileChoiceError
+from segue.log.options import FOR_SOME_FORMATS, Options, ProfileChoiceError
 from segue.log.reading import File, Reading
 from segue.log.reading.formats import DAMAGED, DUPLICATE, PROBLEMS_KEPT, Read
 from segue.log.reports import ExportReport, LogReport, Progress
@@ -51,6 +51,14 @@ class Importer:
         with self._database.home.scratch() as scratch, ExitStack() as archives:
             for export in self.finder.exports(given, archives, scratch):
                 self._import(given, export)
+
+    def note_idle(self, options: Options) -> None:
+        """Say which options none of the exports has a use for."""
+        taken = {name for export, _ in self._exports for name in export.format.takes}
+        given = fingerprints.given_options(options).keys() - taken
+        if idle := " or ".join(name for name in FOR_SOME_FORMATS if name in given):
+            for export in self.report.exports:
+                export.problems.append(Note(f"This format takes no {idle}, so it was read as it stands."))
 
     def synced_before(self) -> set[Path]:
         """The paths given whose exports take the place of remembered ones."""
@@ -135,7 +143,7 @@ class Importer:
         tell(0)
         try:
             with self._store.savepoint():
-                written = self._store.add(_admit(read(reading), given, reading), number, tell)
+                written = self._store.add(admitted(read(reading), given, reading), number, tell)
                 if set(reading.skipped) == {DAMAGED} and not len(written.subjects):
                     raise SegueError(f"nothing in it could be read. {reading.problems[-1]}")
                 if reading.restored.shared_by and (given.uploaded or not self._takes_shared):
@@ -205,7 +213,8 @@ def _count(export: ExportReport, written: Written, reading: Reading) -> None:
     export.source = ", ".join(sorted(written.sources)) or export.source
 
 
-def _admit(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterable[Event]:
+def admitted(events: Iterable[Event], given: FileSet, reading: Reading) -> Iterable[Event]:
+    """Less those outside the options' interval, and those that were forgotten."""
     if given.options.since or given.options.until or given.forgotten:
         return _sift(events, given, reading)
     return events

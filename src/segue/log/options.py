@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from segue.errors import SegueError
 
+FOR_SOME_FORMATS = ("profiles", "addresses", "kind", "columns", "scale")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:

@@ -11,8 +11,9 @@ from typing import Any
 from segue.domains import Catalogue
 from segue.errors import Note, SegueError
 from segue.log.events import Event, Stance, iso_time
-from segue.log.finding import members_of
+from segue.log.finding import FileSet, members_of
 from segue.log.formats import Formats
+from segue.log.importing import admitted
 from segue.log.options import Options
 from segue.log.reading import File, Format, Reading
 from segue.log.reading.formats import Read, UnknownFormatError
@@ -115,7 +116,7 @@ def _preview(shown: Preview, read: Read, catalogue: Catalogue, options: Options)
     reading = Reading(options, catalogue)
     try:
         events = (event for event in read(reading) if event.stance != Stance.FIX)
-        shown.rows = list(islice(events, ROWS_SHOWN))
+        shown.rows = list(islice(admitted(events, FileSet({}, options), reading), ROWS_SHOWN))
     except SegueError as error:
         shown.tell(error)
         if OPTION_FOR.get(error.cause) == "force":  # the rows are what the person must judge

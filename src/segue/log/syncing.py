@@ -45,6 +45,7 @@ def add(
             raise SegueError(f"The file of import {number} has changed since.", "name-the-file", id=number)
         if not importer.report.exports:
             raise importer.finder.refusal()
+        importer.note_idle(given.options)
         lasting = () if given.uploaded else importer.synced_before()
         for root in roots if remember else lasting:
             if root in importer.sources or root.is_dir():

@@ -15,6 +15,7 @@ from segue.errors import Note, SegueError
 from segue.matching import Matcher, Strictness
 from segue.recommender.themes import GENRES, Themes, genre_named
 from segue.storage import Ints, Mask, top_indices
+from segue.vocabulary.numbering import none
 
 _CATEGORY_DEPTH = 2  # further down, Wikipedia's subcategories drift off the subject
 _SHARE_OF_LINKED = 0.5  # items that must have a doubtful name in words, for it to be a theme
@@ -51,8 +52,8 @@ class ConceptReader:
     def _read(self, concept: str) -> Coverage:
         concept = concept.encode(errors="replace").decode().strip()
         category = self._vocabulary.category(concept)
-        filed = [] if category is None else self._vocabulary.filed_under(category, _CATEGORY_DEPTH)
-        listed = self._items_with(np.asarray(filed, np.intp))
+        filed = none() if category is None else self._vocabulary.filed_under(category, _CATEGORY_DEPTH)
+        listed = self._items_with(filed)
         if concept.lower().startswith("category:") and category is not None:
             return Coverage(listed, "")
         coverage = self._by_name(concept, is_category=category is not None)

@@ -40,6 +40,7 @@ from segue.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
 _VIEWS = ("/", "/taste", "/saved", "/log", "/catalogues", "/people")
+_ROUTES = (recommending, columns, tastes, setups, history, live, logs, builds, household, operations)
 _STATUSES = {  # by cause
     "unknown-import": 404,
     "person-exists": 409,
@@ -90,16 +91,8 @@ def create_app(
     app.state.service = Service(home, build=build, starter=starter)
     app.state.access = access
     app.state.monitor = Monitor(access_log=access_log)
-    app.include_router(recommending.router, prefix=API)
-    app.include_router(columns.router, prefix=API)
-    app.include_router(tastes.router, prefix=API)
-    app.include_router(setups.router, prefix=API)
-    app.include_router(history.router, prefix=API)
-    app.include_router(live.router, prefix=API)
-    app.include_router(logs.router, prefix=API)
-    app.include_router(builds.router, prefix=API)
-    app.include_router(household.router, prefix=API)
-    app.include_router(operations.router, prefix=API)
+    for routes in _ROUTES:
+        app.include_router(routes.router, prefix=API)
     app.add_api_route(METRICS, operations.metrics, include_in_schema=False)
     for path in _VIEWS:
         app.add_api_route(path, _page, methods=["GET", "HEAD"], include_in_schema=False)

@@ -10,7 +10,17 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import Encoding, JsonFlag, note, print_json, printable
+from segue.cli.common import (
+    Encoding,
+    JsonFlag,
+    assignments,
+    at_most_one,
+    note,
+    only_with,
+    option,
+    print_json,
+    printable,
+)
 from segue.cli.contexts import Since, Until, Whose, open_log
 from segue.cli.remedies import worded
 from segue.domains import Catalogue
@@ -34,7 +44,6 @@ REMEDIES = {
     "unknown-export": "A list or sheet of your own must be named by itself, not by its folder.",
 }
 _IGNORED_SHOWN = 10
-_EVERY = 10  # seconds
 
 
 def add(
@@ -42,20 +51,14 @@ def add(
     files: Annotated[
         list[Path] | None, typer.Argument(metavar="FILE...", help="Exports: files, folders or archives.")
     ] = None,
-    profile: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Your profile in a shared account, or all.")
-    ] = None,
-    me: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Your own mail address.")] = None,
-    kind: Annotated[
-        str, typer.Option("--kind", metavar="KIND", help="What a list holds: film, tv, book, music or game.")
-    ] = "",
+    profile: Annotated[list[str] | None, option("NAME", "Your profile in a shared account, or all.")] = None,
+    me: Annotated[list[str] | None, option("ADDRESS", "Your own mail address.")] = None,
+    kind: Annotated[str, option("KIND", "What a list holds: film, tv, book, music or game.", "--kind")] = "",
     column: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="FIELD=HEADING", help="A sheet's title, creator, year, rating, date, kind or status."
-        ),
+        option("FIELD=HEADING", "A sheet's title, creator, year, rating, date, kind or status."),
     ] = None,
-    scale: Annotated[float | None, typer.Option(metavar="TOP", help="The top rating in a sheet.")] = None,
+    scale: Annotated[float | None, option("TOP", "The top rating in a sheet.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Add a list or sheet of unknown titles.")] = False,
     preview: Annotated[
         bool, typer.Option("--preview", help="Show how they would be read, and stop.")
@@ -67,7 +70,7 @@ def add(
     since: Since = None,
     until: Until = None,
     again: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Read import N again, or these files in its place.")
+        int | None, option("N", "Read import N again, or these files in its place.", min=1)
     ] = None,
     remember: Annotated[bool, typer.Option("--remember", help="Read these again at each sync.")] = False,
     whose: Whose = DEFAULT_PERSON,
@@ -80,15 +83,17 @@ def add(
     segue log add films.xlsx --column rating="Sam's score" --scale 10
     segue log add --remember ~/.mozilla/firefox/*/places.sqlite
     """
+    at_most_one(ctx, "preview", "remember")
+    at_most_one(ctx, "preview", "again")
     paths = files or []
-    if not paths and (preview or not again):
+    if not paths and not again:
         raise SegueError("Name a file to add.")
     log, catalogue = open_log(ctx, whose)
     options = Options(
         profiles=profile or (),
         addresses=me or (),
         kind=kind,
-        columns=dict(map(_named_column, column or ())),
+        columns={field.lower(): heading for field, heading in assignments(column, "title=Film").items()},
         scale=scale,
         force=force,
         day_first=day_first,
@@ -120,13 +125,6 @@ def add(
         )
 
 
-def _named_column(text: str) -> tuple[str, str]:
-    field, equals, heading = text.partition("=")
-    if not equals:
-        raise SegueError(f"--column takes FIELD=HEADING, such as title={text}.")
-    return field.strip().lower(), heading.strip()
-
-
 def _asking(
     add_files: Callable[[Sequence[Path], Options], LogReport], paths: Sequence[Path], options: Options
 ) -> LogReport:
@@ -154,11 +152,8 @@ def _asking(
 def sync(
     ctx: typer.Context,
     watch: Annotated[bool, typer.Option("--watch", help="Keep doing so, until Ctrl-C.")] = False,
-    every: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", min=0.1, help="How often --watch looks.", show_default=str(_EVERY)),
-    ] = None,
-    stop: Annotated[Path | None, typer.Option(metavar="PATH", help="Stop syncing this path.")] = None,
+    every: Annotated[float, option("SECONDS", "How often --watch looks.", min=0.1)] = 10,
+    stop: Annotated[Path | None, option("PATH", "Stop syncing this path.")] = None,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
@@ -167,10 +162,9 @@ def sync(
     \b
     segue log sync --watch
     """
-    if every and not watch:
-        raise SegueError("--every only works with --watch. Add that, or leave it out.")
-    if stop and (watch or as_json):
-        raise SegueError("--stop reads nothing, so it takes neither --watch nor --json.")
+    only_with(ctx, ["watch"], "every")
+    at_most_one(ctx, "stop", "watch")
+    at_most_one(ctx, "stop", "as_json")
     if stop:
         Log(ctx.obj, person=whose).stop_syncing(stop)
         note(f"{stop} is no longer synced. Its events stay in the log.")
@@ -181,7 +175,7 @@ def sync(
     _print_report(report, as_json)
     with suppress(KeyboardInterrupt):
         while watch:
-            time.sleep(every or _EVERY)
+            time.sleep(every)
             log, catalogue = open_log(ctx, whose)  # there may be a new build by now
             with suppress(BusyError):
                 before, report = report, log.sync(catalogue)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, note, print_json, print_table
+from segue.cli.common import JsonFlag, note, option, print_json, print_table
 from segue.cli.contexts import Whose, open_log
 from segue.errors import Remedies, SegueError
 from segue.log import DEFAULT_PERSON, Erasure, ImportSummary, Log
@@ -59,18 +59,14 @@ def undo_import(
 
 def forget(
     ctx: typer.Context,
-    source: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="The events of this source.")
-    ] = None,
-    since: Annotated[list[str] | None, typer.Option(metavar="DATE", help="From this date on.")] = None,
-    until: Annotated[list[str] | None, typer.Option(metavar="DATE", help="To the end of this one.")] = None,
-    article: Annotated[
-        list[str] | None, typer.Option(metavar="TITLE", help="The events that name this.")
-    ] = None,
+    source: Annotated[list[str] | None, option("NAME", "The events of this source.")] = None,
+    since: Annotated[list[str] | None, option("DATE", "From this date on.")] = None,
+    until: Annotated[list[str] | None, option("DATE", "To the end of this one.")] = None,
+    article: Annotated[list[str] | None, option("TITLE", "The events that name this.")] = None,
     everything: Annotated[bool, typer.Option("--everything", help="The whole log.")] = False,
     yes: Yes = False,
     dry_run: DryRun = False,
-    whose: Annotated[list[str] | None, typer.Option("--log", metavar="NAME", help="Whose log.")] = None,
+    whose: Annotated[list[str] | None, option("NAME", "Whose log.", "--log")] = None,
 ) -> None:
     """Erase events for good. With several options, only those that fit them all.
 

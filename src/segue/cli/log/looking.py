@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-import segue
-from segue.cli.common import JsonFlag, note, print_json, print_table, printable
+from segue.cli.common import JsonFlag, note, option, print_json, print_table, printable
 from segue.cli.contexts import Whose, open_log, takes_context
 from segue.cli.log.tastes import as_fields, map_of, print_map
 from segue.log import DEFAULT_PERSON, Context, Log, Precision, people
@@ -21,7 +20,7 @@ _EMPTY = "The log is empty. Fill it with `segue log add FILE`."
 def show(
     ctx: typer.Context,
     context: Context,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="For each source and taste.")] = 10,
+    top: Annotated[int, option("N", "For each source and taste.", min=1)] = 10,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
@@ -30,7 +29,9 @@ def show(
     \b
     segue log show --since 2024 --weekday weekend
     """
-    log, recommender = Log(ctx.obj, person=whose), segue.load(ctx.obj)
+    from segue.recommender.builds import load_quietly
+
+    log, recommender = Log(ctx.obj, person=whose), load_quietly(ctx.obj)
     interests = log.interests(recommender.catalogue, context=context, top=top)
     mapped = map_of(log, recommender, context, top) if interests else None
     summaries = [summary for summary in log.sources() if summary.name in interests or not context]

@@ -9,7 +9,7 @@ from typing import IO, Annotated
 
 import typer
 
-from segue.cli.common import note
+from segue.cli.common import note, option
 from segue.cli.contexts import Whose, open_log
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, Log
@@ -38,12 +38,8 @@ def export(
     file: Annotated[
         Path | None, typer.Argument(help="Ends in .jsonl, .ttl or .nt. Default: print it.")
     ] = None,
-    audience: Annotated[
-        str, typer.Option("--for", metavar="WHOM", help="private (everything), friends or public.")
-    ] = "private",
-    syntax: Annotated[
-        str | None, typer.Option("--format", metavar="NAME", help="jsonl, turtle or ntriples.")
-    ] = None,
+    audience: Annotated[str, option("WHOM", "private (everything), friends or public.", "--for")] = "private",
+    syntax: Annotated[str | None, option("NAME", "jsonl, turtle or ntriples.", "--format")] = None,
     whose: Whose = DEFAULT_PERSON,
 ) -> None:
     """Write the log as JSON Lines, which `segue log add` reads back, or as RDF.

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, note, print_json, print_table
+from segue.cli.common import JsonFlag, note, option, print_json, print_table
 from segue.cli.contexts import Whose, open_log
 from segue.errors import SegueError
 from segue.log import DEFAULT_PERSON, NameMatch
@@ -13,7 +13,7 @@ from segue.log.feedback import Opinion
 from segue.log.references import read_title
 
 Titles = Annotated[list[str], typer.Argument(metavar="TITLE...")]
-Top = Annotated[int, typer.Option(metavar="N", min=1, help="How many to list.")]
+Top = Annotated[int, option("N", "How many to list.", min=1)]
 
 
 def doubtful(

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.common import JsonFlag, note, print_json, print_table
+from segue.cli.common import JsonFlag, at_most_one, note, only_with, option, print_json, print_table
 from segue.cli.contexts import Whose, open_log
 from segue.cli.log.tuning import Titles
 from segue.cli.sites import Site, write_for
-from segue.errors import Remedies, SegueError
+from segue.errors import Remedies
 from segue.log import DEFAULT_PERSON
 from segue.log.references import read_title
 
@@ -44,9 +44,7 @@ def wish(
 def wishes(
     ctx: typer.Context,
     layout: Site = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where, if not to standard output.")
-    ] = None,
+    output: Annotated[Path | None, option("FILE", "Where, if not to standard output.")] = None,
     whose: Whose = DEFAULT_PERSON,
     as_json: JsonFlag = False,
 ) -> None:
@@ -56,8 +54,8 @@ def wishes(
     segue log wishes
     segue log wishes --for letterboxd --output watchlist.csv
     """
-    if (output and not layout) or (layout and as_json):
-        raise SegueError("Give --for letterboxd or --for goodreads with --output, and without --json.")
+    only_with(ctx, ["layout"], "output")
+    at_most_one(ctx, "layout", "as_json")
     log, catalogue = open_log(ctx, whose)
     if layout:
         write_for(layout, lambda file: log.export_wishes(file, catalogue, layout=layout), output)

@@ -94,6 +94,8 @@ def open_dataset(sources: Sequence[Input], scratch: Path) -> Dataset:
         read = next((read for marks, read in _LAYOUTS.items() if all(map(files.matching, marks))), None)
         if read and len(sources) > 1:
             raise SegueError(f"{path} is a whole data set. Add it as a domain of its own.")
+        if read and (given.columns or given.header):
+            raise SegueError(f"{path} is a whole data set, whose columns are known. Name none of them.")
         if read:
             return read(files)
         ratings += [replace(given, source=_with_folder_columns(p, path), name=p.name) for p in _parts(files)]

@@ -140,4 +140,4 @@ def _recognises(file: File) -> bool:
     return bool(messages.SEPARATOR.match(file.start) or _LOOSE_MESSAGE.match(file.start))
 
 
-FORMATS = [Format("mail (mbox, Maildir)", _recognises, read_together=read)]
+FORMATS = [Format("mail (mbox, Maildir)", _recognises, read_together=read, takes=("addresses",))]

@@ -189,5 +189,5 @@ def _is_account(file: File) -> bool:
 
 FORMATS = [
     Format("Netflix", _is_history, read_history, last_resort=True),
-    Format("Netflix", _is_account, read_together=read_account),
+    Format("Netflix", _is_account, read_together=read_account, takes=("profiles",)),
 ]

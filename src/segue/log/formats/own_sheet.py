@@ -213,4 +213,4 @@ def _recognises(file: File) -> bool:
     return len(fields) > 1 or lists.is_table(file)
 
 
-FORMATS = [Format("your own sheet", _recognises, read, last_resort=True)]
+FORMATS = [Format("your own sheet", _recognises, read, last_resort=True, takes=("kind", "columns", "scale"))]

@@ -60,4 +60,4 @@ def _recognises(file: File) -> bool:
     return file.chosen and file.size <= _LARGEST and lists.is_plain_text(file)
 
 
-FORMATS = [Format("a plain list of titles", _recognises, read, last_resort=True)]
+FORMATS = [Format("a plain list of titles", _recognises, read, last_resort=True, takes=("kind", "columns"))]

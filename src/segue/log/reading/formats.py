@@ -105,6 +105,7 @@ class Format:
     _: KW_ONLY
     read_together: Callable[[Sequence[File], Reading], Iterable[Event]] | None = None  # a folder's or a zip's
     last_resort: bool = False  # tried after all the others
+    takes: tuple[str, ...] = ()  # which of `FOR_SOME_FORMATS` it reads among the options
 
     def __post_init__(self) -> None:
         if (self.read is None) == (self.read_together is None):

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, Any, Protocol, TypeAlias
 from zipfile import BadZipFile
@@ -93,18 +93,11 @@ class File:
         if isinstance(source, File):
             return replace(source, name=name or source.name, given_encoding=encoding or source.given_encoding)
         content: Any = source
+        made = partial(cls, given_encoding=encoding, chosen=True, scratch=scratch)
         if isinstance(source, str | os.PathLike):
             name, path = name or os.fspath(source), Path(source).expanduser().absolute()
             if path.is_file():
-                return cls(
-                    path,
-                    name,
-                    path,
-                    path.stat().st_size,
-                    given_encoding=encoding,
-                    chosen=True,
-                    scratch=scratch,
-                )
+                return made(path, name, path, path.stat().st_size)
             if path.is_dir():
                 raise TableError(f"{name} is a folder. Name a table inside it.")
             if not path.exists():
@@ -117,9 +110,7 @@ class File:
         if not isinstance(content, bytes):
             raise TableError(f"A {type(source).__name__} is not a table. Give a path or a data frame.")
         name = str(name or "the table")
-        return cls(
-            content, name, PurePath(name), len(content), given_encoding=encoding, chosen=True, scratch=scratch
-        )
+        return made(content, name, PurePath(name), len(content), given_encoding=encoding)
 
     def error(self, problem: str, cause: str = "") -> TableError:
         """The error for a problem that is worded to follow the file's name."""
