@@ -21,6 +21,11 @@ def after_last(text: str, mark: str) -> str:
     return end
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def heading_key(heading: str) -> str:
     """`User ID`, `user_id` and `userId` are one name."""
     return "".join(filter(str.isalnum, heading.casefold())) or heading

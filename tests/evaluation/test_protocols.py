@@ -50,7 +50,7 @@ def test_training_is_the_same_whatever_the_test_users_rated(catalogue, protocol)
     for domain in catalogue.domains.values():
         if domain.ratings is not None:
             ratings = domain.ratings.whole()
-            theirs = np.isin(list(ratings.users), list(users_of(split)))[ratings.raters()]
+            theirs = np.isin(list(ratings.users), list(users_of(split)))[ratings.items.owners()]
             values = np.where(theirs & (ratings.values > 3), 9 - ratings.values, ratings.values)
             domain = with_ratings(domain, replace(ratings, values=values))
         changed.append(domain)
@@ -74,7 +74,7 @@ def test_folds_part_the_members_and_seeds_shuffle_them(catalogue):
 def test_a_case_depends_neither_on_sharding_nor_on_who_else_is_tested(catalogue):
     films = catalogue.domain("films")
     whole = films.ratings.whole()
-    places = np.array([crc32(user.encode()) % 4 for user in whole.users])[whole.raters()]
+    places = np.array([crc32(user.encode()) % 4 for user in whole.users])[whole.items.owners()]
     sharded = replace(films, ratings=Shards([members.select(whole, places == n) for n in range(4)]))
     few = LeaveOut("films").split(catalogue.with_domains([sharded]), Settings(users=7))
     many = LeaveOut("films").split(catalogue)

@@ -155,20 +155,15 @@ class Ratings:
         own = slice(*self.items.offsets[member : member + 2].tolist())
         return ItemRatings(self.items.values, self.values, self.times).take(own)
 
-    def raters(self) -> Ints:
-        """The member behind each rating."""
-        return np.arange(len(self.items), dtype=np.int64).repeat(self.items.lengths())
-
     def select(self, members: Mask) -> Ratings:
         """The ratings of some of the members."""
         if members.all():
             return self
         offsets, kept = _selected(self.items.offsets, members)
-        name_offsets, text = self.users.save("users").values()
-        name_offsets, letters = _selected(name_offsets, members)
+        name_offsets, letters = _selected(self.users.offsets, members)
         return replace(
             self,
-            users=Strings(name_offsets, text[letters]),
+            users=Strings(name_offsets, self.users.text[letters]),
             items=Ragged(offsets, self.items.values[kept]),
             values=self.values[kept],
             times=None if self.times is None else self.times[kept],

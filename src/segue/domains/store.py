@@ -20,7 +20,7 @@ from segue.domains.importing.datasets import Dataset, open_dataset
 from segue.domains.importing.inputs import Input as Input  # callers import it from here
 from segue.domains.importing.items import NO_ARTICLE
 from segue.domains.importing.matches import count_matches, queries_of
-from segue.domains.importing.reading import DomainImporter
+from segue.domains.importing.reading import TableLoader
 from segue.domains.importing.report import AppendReport, DomainReport, MatchCounts
 from segue.domains.layout import StoredDomain, known_name
 from segue.domains.live import StoreError
@@ -89,10 +89,10 @@ def add_domain(
             credit=credit or found.credit,
             terms=terms or found.terms,
         )
-        importer = DomainImporter(edit, scratch, mapper, keep_zeros)
+        loader = TableLoader(edit, scratch, mapper, keep_zeros)
         synonyms = Path(wordnet).absolute() if wordnet else None
         scale = scale or (found.scale if found.kind else None)
-        return DomainImport(importer, home, name, synonyms).run(dataset, about, scale)
+        return DomainImport(loader, home, name, synonyms).run(dataset, about, scale)
 
 
 def checked_name(name: str) -> str:
@@ -126,7 +126,7 @@ def append_to_domain(
             if value and held != (kind_name(value) if fact == "kind" else value.strip()):
                 raise SegueError(f"The {fact} of {domain.name} is {held!r}, and appending cannot change it.")
         dataset = _dataset(scratch, ratings, items=items, tags=tags, users=users)
-        return append(DomainImporter(edit, scratch, mapper, keep_zeros), domain, dataset)
+        return append(TableLoader(edit, scratch, mapper, keep_zeros), domain, dataset)
 
 
 def _tables(given: Given | Sequence[Given] | None) -> list[Input]:

@@ -43,7 +43,7 @@ def choose(users: Iterable[str], settings: Settings) -> list[str]:
 
 
 def count_by_member(ratings: Ratings, counted: Mask) -> Ints:
-    return np.bincount(ratings.raters()[counted], minlength=len(ratings.items))
+    return np.bincount(ratings.items.owners()[counted], minlength=len(ratings.items))
 
 
 def like_at_least(count: int, ratings: Ratings) -> Mask:

@@ -1,6 +1,5 @@
 """Finding the exports among the files that a person names, and saying why the others are left out."""
 
-import shutil
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -76,9 +75,7 @@ def members_of(file: File, archives: ExitStack, ignore: Callable[[object, Except
 def _copied(member: File, archives: ExitStack) -> File:
     """A zip is read from its end, which inside another would mean unpacking it again for every file."""
     copy = Path(archives.enter_context(TemporaryDirectory(prefix="segue-", dir=member.scratch)), "copy")
-    with member.open() as stream, copy.open("wb") as written:
-        shutil.copyfileobj(stream, written)
-    return replace(member, content=copy)
+    return replace(member, content=member.copy_to(copy))
 
 
 class ExportFinder:

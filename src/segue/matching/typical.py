@@ -125,7 +125,7 @@ class TypicalWords:
     @cached_property
     def _sample(self) -> Ints:
         assert self._vocabulary.texts is not None
-        articles, offsets = self._examples.articles, self._vocabulary.texts.save("")["/offsets"]
+        articles, offsets = self._examples.articles, self._vocabulary.texts.offsets
         return _thinned(articles[offsets[articles + 1] > offsets[articles]], _MOST_TEXTS)
 
     @cached_property

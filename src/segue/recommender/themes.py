@@ -15,6 +15,7 @@ import numpy as np
 
 from segue.domains import Domain
 from segue.storage import Ints, Mask
+from segue.text import capitalised
 from segue.vocabulary import Vocabulary, fold, without_qualifier
 
 OPENING = 1000  # characters of a text that count
@@ -124,7 +125,7 @@ class Themes:
         counts = Counter({genre: int(self.having(genre).rows.sum()) for genre in GENRES})
         for tag, count in zip(self._tags.names, np.bincount(self._tags.places).tolist(), strict=True):
             if count > 1 and not genre_named(tag) and not why_filtered(tag):
-                counts[tag[:1].upper() + tag[1:]] += count
+                counts[capitalised(tag)] += count
         return +counts
 
     @cached_property

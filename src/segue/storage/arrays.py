@@ -137,6 +137,15 @@ class Ragged:
         owners, positions = self.positions(rows)
         return owners, self.values[positions]
 
+    def gather(self, rows: Ints) -> Ints:
+        """The values of the given rows, end to end."""
+        _, positions = self.positions(rows)
+        return self.values[positions]
+
+    def owners(self) -> Ints:
+        """The row of each value."""
+        return np.arange(len(self), dtype=np.int64).repeat(self.lengths())
+
     def matrix(self, columns: int, weights: Floats | None = None) -> csr_array[Any]:
         """The rows as a sparse matrix. This loads SciPy, which is too slow for a query's path."""
         from scipy.sparse import csr_array
@@ -150,7 +159,7 @@ class Strings:
     """A read-only list of strings, decoded one at a time. When sorted, `bisect` can search it."""
 
     def __init__(self, offsets: Ints, text: NDArray[np.uint8]) -> None:
-        self._arrays = (offsets, text)
+        self.offsets, self.text = offsets, text
         # Indexing a memoryview takes a third of the time of indexing an array.
         self._offsets, self._text = offsets.data, text.data
 
@@ -165,7 +174,7 @@ class Strings:
         return cls(arrays[f"{name}/offsets"], arrays[f"{name}/text"])
 
     def save(self, name: str) -> Arrays:
-        return dict(zip((f"{name}/offsets", f"{name}/text"), self._arrays, strict=True))
+        return {f"{name}/offsets": self.offsets, f"{name}/text": self.text}
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -178,4 +187,4 @@ class Strings:
         return (text[start:end].decode() for start, end in pairwise(self._offsets))
 
     def __reduce__(self) -> tuple[type[Strings], tuple[Ints, NDArray[np.uint8]]]:
-        return type(self), self._arrays
+        return type(self), (self.offsets, self.text)

@@ -1,6 +1,7 @@
 """Putting a vocabulary together from pieces that name pages by title: tables, and the API's replies."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -11,8 +12,7 @@ from numpy.typing import NDArray
 from segue.errors import SegueError
 from segue.storage import Home, HomeLike, Ints
 from segue.vocabulary.annotations import Annotations
-from segue.vocabulary.annotator import Annotator
-from segue.vocabulary.columns import column
+from segue.vocabulary.columns import column, unpacked
 from segue.vocabulary.graph import Vocabulary, stored_vocabulary
 from segue.vocabulary.numbering import Clicks, Pairs, follow, joined, none, passes, renumber, resolved
 from segue.vocabulary.register import TitleRegister
@@ -45,7 +45,7 @@ class Assembly:
         self._redirects: list[Pairs] = []
         self._to_section: list[NDArray[np.bool_]] = [np.empty(0, bool)]  # a flag for each of `_redirects`
         self._memberships: list[Pairs] = []
-        self._annotator = Annotator()
+        self._annotator = _Annotator()
 
     def add_articles(
         self, titles: Iterable[str], *, disambiguation: NDArray[np.bool_], wikidata: Ints
@@ -210,6 +210,56 @@ class Assembly:
         pages.category_names = titles.filter(used[:-1]).str.strip_prefix(_CATEGORY)
         pages.categories = resolved(article[members], place[parents])
         pages.subcategories = resolved(place[parents], place[category[members]])
+
+
+class _Annotator:
+    """Texts and counts under numbered titles. What is added first counts, so an older vocabulary is last."""
+
+    def __init__(self) -> None:
+        self._strings: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._views: Pairs | None = None
+        self._clicks: Clicks | None = None
+        self._clickstream = ""
+
+    def add_strings(self, name: str, titles: Ints, strings: Iterable[str]) -> None:
+        rows = pl.DataFrame({"title": titles.astype(np.int32), "text": column(strings)})
+        self._strings[name].append(rows.filter(pl.col("text") != ""))
+
+    def add_counts(self, views: Pairs, clicks: Clicks | None, clickstream: str) -> None:
+        if self._views is None:  # two months are never mixed
+            self._views, self._clicks, self._clickstream = views, clicks, clickstream
+
+    def add_older(self, stored: Vocabulary, titles: Ints) -> None:
+        """`titles` are the numbers here of its articles."""
+        for name, strings in stored.strings.items():
+            articles, texts = unpacked(strings)
+            self.add_strings(name, titles[articles], texts)
+        if stored.views is not None and self._views is None:
+            clicks = None if stored.link_clicks is None else stored.followed_links().renumbered(titles)
+            self.add_counts((titles, stored.views), clicks, stored.clickstream)
+
+    def finish(
+        self, size: int, article: Ints, is_redirect: NDArray[np.bool_], to_section: NDArray[np.bool_]
+    ) -> Annotations:
+        """For `size` articles, given the one that each title leads to, and how.
+
+        A redirect's text serves an article that has none, unless the redirect names only a part of it.
+        """
+        annotations = Annotations(clickstream=self._clickstream)
+        for name, batches in self._strings.items():
+            rows = pl.concat(batches)
+            titles = rows["title"].to_numpy()
+            rows = rows.with_columns(article=article[titles], second=is_redirect[titles])
+            rows = rows.filter(pl.col("article") >= 0, ~to_section[titles])
+            rows = rows.sort("second", maintain_order=True).unique("article", keep="first")
+            if rows.height:
+                annotations.strings[name] = rows["article"].to_numpy(), rows["text"]
+        if self._views is not None:
+            titles, views = self._views
+            annotations.views = np.bincount(*resolved(article[titles], views), size).astype(np.int64)
+        if self._clicks is not None:
+            annotations.clicks = self._clicks.renumbered(article)
+        return annotations
 
 
 def _links_of(stored: Vocabulary, numbers: Ints) -> Iterator[Pairs]:

@@ -39,7 +39,7 @@ def packed(strings: pl.Series) -> Strings:
 
 def unpacked(strings: Strings) -> tuple[Ints, pl.Series]:
     """The places of the strings that are not empty, and those strings."""
-    places = np.diff(strings.save("")["/offsets"]).nonzero()[0]
+    places = np.diff(strings.offsets).nonzero()[0]
     return places, column(map(strings.__getitem__, places.tolist()))
 
 

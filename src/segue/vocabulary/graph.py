@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from segue.errors import SegueError
 from segue.storage import Floats, Home, HomeLike, Ints, Part, Ragged, Snapshot, Strings
+from segue.text import capitalised
 from segue.vocabulary.annotations import LONGEST
 from segue.vocabulary.names import NameIndex
 from segue.vocabulary.numbering import Clicks, Pairs, none
@@ -159,7 +160,7 @@ class Vocabulary:
             return article
         title = clean_title(text)
         article = self.exact(title)
-        return self.exact(title[:1].upper() + title[1:]) if article is None else article
+        return self.exact(capitalised(title)) if article is None else article
 
     def leads_to_section(self, text: str) -> bool:
         """Whether `find` reaches an article through a redirect to one of its sections.
@@ -167,7 +168,7 @@ class Vocabulary:
         Such a name, as of a sequel or a band's member, is described there but is not the article's subject.
         """
         title = clean_title(text)
-        for spelling in (text, title, title[:1].upper() + title[1:]):
+        for spelling in (text, title, capitalised(title)):
             if spelling in self._titles:
                 return False
             if (redirect := self._redirects.get(spelling)) is not None:
@@ -198,12 +199,10 @@ class Vocabulary:
         """The articles in a category and in `depth` levels of its subcategories, with repeats."""
         categories = level = np.array([category])
         for _ in range(depth):
-            _, below = self.subcategories.pairs(level)
-            if not len(level := np.setdiff1d(below, categories)):
+            if not len(level := np.setdiff1d(self.subcategories.gather(level), categories)):
                 break
             categories = np.concatenate([categories, level])
-        _, articles = self.members.pairs(categories)
-        return articles
+        return self.members.gather(categories)
 
     @cached_property
     def _folded_categories(self) -> dict[str, int]:

@@ -151,4 +151,4 @@ class _LinkSorter:
             keys = np.frombuffer(pieces, np.int64)
             rows = Ragged.from_pairs((keys >> 32) - first, keys & 0xFFFFFFFF, last - first)
             self._lengths[first + 1 : last + 1] = rows.lengths()
-            yield np.arange(first, last).repeat(rows.lengths()), rows.values
+            yield first + rows.owners(), rows.values

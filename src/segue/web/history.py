@@ -15,7 +15,7 @@ from segue.log.forgetting import Confirm
 from segue.web.bodies import Body, Few, Text
 from segue.web.remedies import worded
 from segue.web.service import Caller
-from segue.web.uploads import Imports, Job, safe_path
+from segue.web.uploads import Job, Uploads, safe_path
 
 if TYPE_CHECKING:
     from segue.storage import tables
@@ -83,7 +83,7 @@ class ImportHistory(BaseModel):
 def start_import(upload: Annotated[NewImport, File()], visit: Caller) -> Job:
     """Start reading exports into the log, in another process. Follow it at `/log/imports/{job}`."""
     files = [(file.filename or "", file.file) for file in upload.files]
-    return Imports(visit.home, visit.person).start(files, upload.options(), upload.replaces)
+    return Uploads(visit.home, visit.person).start(files, upload.options(), upload.replaces)
 
 
 @router.post("/imports/preview")
@@ -125,7 +125,7 @@ def _with_folders_zipped(uploads: list[UploadFile], scratch: pathlib.Path) -> It
 @router.get("/imports")
 def recent_imports(visit: Caller) -> list[Job]:
     """The caller's latest uploads, newest first."""
-    return Imports(visit.home, visit.person).recent()
+    return Uploads(visit.home, visit.person).recent()
 
 
 @router.get("/imports/{job}")

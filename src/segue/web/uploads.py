@@ -60,8 +60,8 @@ class Job(BaseModel):
             draft.write_bytes(self.model_dump_json().encode())
 
 
-class Imports:
-    """One person's imports."""
+class Uploads:
+    """One person's uploads, each with its import."""
 
     def __init__(self, home: Home, person: str) -> None:
         self._home = home

@@ -14,7 +14,7 @@ from segue.domains.importing.columns import OWN
 from segue.domains.importing.datasets import Dataset
 from segue.domains.importing.items import ItemsTable, add_tags, as_listed, read_listed, read_users
 from segue.domains.importing.matches import count_matches, match_items
-from segue.domains.importing.reading import DomainImporter, SpilledRatings
+from segue.domains.importing.reading import SpilledRatings, TableLoader
 from segue.domains.importing.report import DomainReport, sizes
 from segue.domains.importing.shards import shard_count
 from segue.domains.layout import StoredDomain, matched_against, write_frame
@@ -30,35 +30,35 @@ _SLOW_TO_MATCH = 10_000  # items
 
 
 class DomainImport:
-    def __init__(self, importer: DomainImporter, home: Home, name: str, wordnet: Path | None) -> None:
-        self._importer, self._edit = importer, importer.edit
+    def __init__(self, loader: TableLoader, home: Home, name: str, wordnet: Path | None) -> None:
+        self._loader, self._edit = loader, loader.edit
         self._home, self._name, self._wordnet = home, name, wordnet
         self._vocabulary = stored_vocabulary(self._edit)
 
     def run(self, dataset: Dataset, about: About, scale: Scale | None) -> DomainReport:
-        importer, key, store = self._importer, f"domain/{self._name}", LiveStore(self._home)
+        loader, key, store = self._loader, f"domain/{self._name}", LiveStore(self._home)
         now, replaced = store.mark(), key in self._edit
         if replaced:
             self._note_replaced()
         if events := store.count_events(self._name):
-            importer.notes.append(f"Kept {counted(events, 'live event')}.")
+            loader.notes.append(f"Kept {counted(events, 'live event')}.")
 
         listed = read_listed(dataset.items) if dataset.items else ItemsTable(pl.DataFrame(), [], {})
-        items, rated = importer.noted(as_listed(listed.items), listed.notes), None
-        users = importer.noted(*read_users(dataset.users)) if dataset.users else None
+        items, rated = loader.noted(as_listed(listed.items), listed.notes), None
+        users = loader.noted(*read_users(dataset.users)) if dataset.users else None
         if dataset.ratings:
-            items, rated = importer.read_ratings(dataset, items, scale)
+            items, rated = loader.read_ratings(dataset, items, scale)
         if dataset.tags:
-            items = importer.noted(*add_tags(items, dataset.tags))
+            items = loader.noted(*add_tags(items, dataset.tags))
         items = corrected(items, self._home, self._name)
         if dataset.beside:
             works = read_listed(dataset.beside).items
             items = corrected(_beside(*self._match(items, about.kind), works), self._home, self._name)
         if kept := items["correction"].count():
-            importer.notes.append(f"Kept {counted(kept, 'earlier correction')}.")
+            loader.notes.append(f"Kept {counted(kept, 'earlier correction')}.")
         if self._vocabulary is None:
             note = "There is no vocabulary yet. The next build with one will match the items."
-            importer.notes.append(Note(note, "no-vocabulary"))
+            loader.notes.append(Note(note, "no-vocabulary"))
         items, matches = self._match(items, about.kind)
 
         self._edit.drop(key)
@@ -67,7 +67,7 @@ class DomainImport:
         if rated:
             span = rated.tally.stats.span(about.scale, rated.heading)
             shards = shard_count(rated.tally.rows)
-            members, ratings = importer.write_ratings(f"{key}/ratings", rated, items, span, shards)
+            members, ratings = loader.write_ratings(f"{key}/ratings", rated, items, span, shards)
             about = replace(about, members=members, ratings=ratings)
         if users is not None:
             write_frame(self._edit, f"{key}/users", users)
@@ -76,13 +76,13 @@ class DomainImport:
         facts = {"about": vars(about), "span": span, "imported": now, "applied": now}
         wordnet = str(self._wordnet or "")
         write_frame(self._edit, key, items, headings=listed.headings, wordnet=wordnet, **facts)
-        counts, left_out, notes = count_matches(matches), importer.left_out, importer.notes
+        counts, left_out, notes = count_matches(matches), loader.left_out, loader.notes
         report = DomainReport(self._name, about, counts, replaced, left_out=left_out, notes=notes)
         return self._with_rows(report, rated, span, int(items["ratings"].sum())) if rated else report
 
     def _with_rows(self, report: DomainReport, rated: SpilledRatings, span: Span, kept: int) -> DomainReport:
         stats, (_, top) = rated.tally.stats, span
-        has_zeros = stats.zeros and not self._importer.drops_zeros(stats, rated.scale)
+        has_zeros = stats.zeros and not self._loader.drops_zeros(stats, rated.scale)
         low = min(stats.low, 0) if has_zeros else stats.low
         return replace(
             report,
@@ -97,7 +97,7 @@ class DomainImport:
         with suppress(DamagedError):  # adding it again is the remedy
             earlier = StoredDomain(self._edit, self._name)
             note = f"This replaces {sizes(earlier.imported.height, earlier.about)}."
-            self._importer.notes.append(Note(note, "replaced"))
+            self._loader.notes.append(Note(note, "replaced"))
 
     def _match(self, items: pl.DataFrame, kind: str) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The items and their matches in a draft's order, so that loading a shard need not sort it."""

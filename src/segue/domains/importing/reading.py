@@ -36,7 +36,7 @@ class SpilledRatings(NamedTuple):
 
 
 @dataclass
-class DomainImporter:
+class TableLoader:
     edit: Edit
     scratch: Path
     mapper: Mapper

@@ -124,6 +124,6 @@ def _period_numbers(ratings: Ratings, period: Period) -> tuple[Ints, Mask]:
 def _active_twice(period: Period, ratings: Ratings) -> Mask:
     numbers, dated = _period_numbers(ratings, period)
     liked = dated & (ratings.weights() > 0)
-    keys = ratings.raters()[liked] << 32 | (numbers - numbers.min(initial=0))[liked]
+    keys = ratings.items.owners()[liked] << 32 | (numbers - numbers.min(initial=0))[liked]
     active, likes = np.unique(keys, return_counts=True)
     return np.bincount(active[likes >= FEWEST_LIKES] >> 32, minlength=len(ratings.users)) >= 2

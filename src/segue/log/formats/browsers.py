@@ -1,7 +1,6 @@
 """The databases of Firefox (places.sqlite) and of Chrome and the others built on Chromium (History)."""
 
 import re
-import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -83,8 +82,7 @@ def _database(file: File) -> Iterator[sqlite3.Connection]:
     """
     with tempfile.TemporaryDirectory(prefix="segue-", dir=file.scratch) as folder:
         for suffix, original in {"": file, **file.side_files()}.items():
-            with original.open() as stream, Path(folder, f"copy{suffix}").open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
+            original.copy_to(Path(folder, f"copy{suffix}"))
         try:
             with closing(sqlite3.connect(Path(folder, "copy"))) as connection:
                 connection.text_factory = lambda data: data.decode(errors="replace")

@@ -8,6 +8,7 @@ from segue.errors import SegueError
 from segue.log.events import Event
 from segue.log.reading.formats import Reading
 from segue.matching import Match, Matcher, Query
+from segue.text import capitalised
 
 _GUESSES = ("film", "series", "book", "artist")
 _MUSIC = ("track", "album", "artist")
@@ -65,7 +66,7 @@ class KnownTitles:
         if is_described or not (works and self._catalogue):
             return bool(works)
         vocabulary = self._catalogue.vocabulary
-        plain = self._catalogue.exact(event.title[0].upper() + event.title[1:])
+        plain = self._catalogue.exact(capitalised(event.title))
         is_other_article = plain is not None and plain not in works and plain < len(vocabulary)
         return not is_other_article or bool(vocabulary.disambiguation[plain])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from segue.matching.kinds import REMADE, YEAR, kind_name, kind_of, usual_qualifiers
 from segue.matching.records import Query
-from segue.text import after_last, before
+from segue.text import after_last, before, capitalised
 from segue.vocabulary import fold
 
 _BRACKET = re.compile(r"(?<=\S)\s?[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]$")
@@ -93,4 +93,4 @@ def likely_titles(query: Query | str, kind: str) -> list[str]:
     # Books are listed without their subtitles.
     title = before(name.title, ": ") if kind == "book" else name.title
     titles = [*(f"{title} ({qualifier})" for qualifier in qualifiers), name.title, title]
-    return list(dict.fromkeys(t[:1].upper() + t[1:] for t in titles)) if title else []
+    return list(dict.fromkeys(map(capitalised, titles))) if title else []

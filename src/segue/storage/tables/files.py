@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -148,6 +149,11 @@ class File:
                     limit = f"{limits.MAX_WHOLE >> 30} GB"
                     raise self.error(f"is larger than {limit}, the limit for its format. Split it.")
         return data.getvalue()
+
+    def copy_to(self, path: Path) -> Path:
+        with self.open() as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        return path
 
     @cached_property
     def encoding(self) -> str:

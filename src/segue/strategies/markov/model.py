@@ -120,8 +120,7 @@ class _Space(Model):
         postings = self._postings
         lengths = postings.lengths(articles)
         if lengths.mean() < _LONG:
-            _, items = postings.pairs(articles)
-            return items, lengths
+            return postings.gather(articles), lengths
         spans = zip(postings.offsets[articles].tolist(), lengths.tolist(), strict=True)
         return np.concatenate([postings.values[at : at + n] for at, n in spans], dtype=np.intp), lengths
 
