@@ -84,7 +84,7 @@ def scenes(tmp_path_factory):
     films = [Item(f"Horror {n}", matched=False, tags=["horror"], text=graves) for n in range(10)]
     farces = ["Vows", "Vows Again", *(f"Farce {n}" for n in range(9))]
     films += [Item(name, matched=False, tags=["farce", "weddings"]) for name in farces]
-    music = [Item(f"Goths {n}", matched=False, tags=["gothic rock"], text=graves) for n in range(10)]
+    music = [Item(f"Goths {n}", matched=False, tags=["gothic rock"], text=graves) for n in range(20)]
     music += [Item("The Band"), Item("Their Friends"), *(Item(f"Other {n}") for n in range(6))]
     members = {
         f"u{n}": ["The Band", "Their Friends"] if n % 2 else [f"Other {n % 6}", "Goths 1"] for n in range(60)
@@ -107,7 +107,7 @@ def scenes(tmp_path_factory):
     [
         ("Roadshow", "music", "Their Friends", "Roadshow leads to The Band, whose fans like this too"),
         ("Their Friends", "films", "Roadshow", "Tied to The Band, whose fans also like Their Friends"),
-        ("Horror 1", "music", "Goths 0", "Gothic rock, close to the horror side of Horror 1"),
+        ("Horror 1", "music", "Goths 0", "Gothic rock, in keeping with Horror 1"),
         ("Vows", "films", "Vows Again", "Has Vows in its title"),
     ],
 )
@@ -117,3 +117,46 @@ def test_where_little_is_shared(scenes, like, domain, result, text):
 
 def test_a_theme_of_free_text_is_said_to_be_asked_for(scenes):
     assert scenes.recommend("films", about="some horror, please")[0].why == "Horror, as you asked"
+
+
+@pytest.fixture(scope="module")
+def words(tmp_path_factory):
+    def items(name, tags, text):
+        return [Item(f"{name} {n}", matched=False, tags=tags, text=text) for n in range(8)]
+
+    films = [
+        *items("Voyage", ["Sci-Fi"], "Starships cross the void."),
+        *items("Crypt", ["gothic"], "Graves."),
+    ]
+    films += items("Fangs", ["vampire"], "Blood at night.")
+    others = items("Orbit", ["science fiction"], "Starships cross the void.")
+    others += [*items("Goths", ["gothic rock"], "Graves."), *items("Brass", ["swing"], "Trumpets.")]
+    others += [Item("Vampire Weekend", matched=False, tags=["vampire weekend"], text="Blood at night.")]
+    drafts = make_draft("films", {}, items=films), make_draft("others", {}, items=others)
+    catalogue = catalogue_of(tmp_path_factory.mktemp("home"), *drafts, links=LINKS)
+    return Recommender.fit(catalogue, {"bridge": Bridge()})
+
+
+@pytest.mark.parametrize(
+    ("like", "result", "theme"),
+    [("Voyage 1", "Orbit 1", "Science fiction"), ("Crypt 1", "Goths 1", "Gothic")],
+)
+def test_a_genre_is_shared_in_any_spelling_and_through_its_subgenres(words, like, result, theme):
+    (reason,) = words.explain("others", result, [like]).reasons
+    assert (reason.kind, reason.topic) == ("theme", theme)
+
+
+def test_an_item_that_is_tagged_with_its_own_name_is_not_about_those_words(words):
+    (reason,) = words.explain("others", "Vampire Weekend", ["Fangs 1"]).reasons
+    assert reason.kind != "theme"
+
+
+def test_a_hit_is_not_explained_by_the_fans_of_something_unlike_it(home):
+    members = {f"u{n}": ["The Hit", f"Other {n % 6}"] for n in range(60)}
+    members |= {f"fan{n}": ["The Band", "The Hit", "Their Friends"] for n in range(30)}
+    members |= {f"loner{n}": [f"Other {n % 6}", f"Other {(n + 1) % 6}"] for n in range(200)}
+    links = [("Roadshow", "The Band"), ("Their Friends", "Article 0"), ("The Hit", "Article 9"), *LINKS]
+    drafts = make_draft("films", {}, items=["Roadshow"]), make_draft("music", members)
+    recommender = Recommender.fit(catalogue_of(home, *drafts, links=links), {"bridge": Bridge()})
+    results = (recommender.explain("music", title, ["Roadshow"]) for title in ("Their Friends", "The Hit"))
+    assert [[reason.kind for reason in result.reasons] for result in results] == [["fans"], ["loose"]]

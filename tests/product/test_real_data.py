@@ -43,17 +43,18 @@ def test_it_beats_popularity_with_no_shared_user(holdout):
 
 
 @pytest.mark.parametrize(
-    ("domain", "like", "expected"),
+    ("domain", "like", "expected", "is_linked"),
     [
-        ("music", ["3 Idiots", "Lagaan"], "A. R. Rahman"),
-        ("music", ["8 Mile"], "Eminem"),
-        ("books", ["Iron Maiden", "Blind Guardian"], "The Silmarillion"),
+        ("music", ["3 Idiots", "Lagaan"], "A. R. Rahman", True),
+        ("music", ["8 Mile"], "Eminem", True),
+        ("music", ["Fight Club", "The Matrix", "Inception"], "Rob Dougan", True),
+        ("books", ["Iron Maiden", "Blind Guardian"], "The Silmarillion", False),
     ],
 )
-def test_small_tastes_survive_and_paths_are_real(holdout, domain, like, expected):
+def test_small_tastes_survive_and_paths_are_real(holdout, domain, like, expected, is_linked):
     vocabulary = holdout[0].catalogue.vocabulary
     results = {result.article: result for result in holdout[0].recommend(domain, like)}
-    assert results[expected].reasons
+    assert bool(results[expected].reasons[0].path) == is_linked
     steps = [
         step for result in results.values() for reason in result.reasons for step in pairwise(reason.path)
     ]

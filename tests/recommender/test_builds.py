@@ -121,10 +121,17 @@ def test_a_stale_build_says_so_as_data(built):
     assert [note.cause for note in recommender.notes] == ["stale-build"]
 
 
-def test_an_older_build_keeps_the_settings_that_were_chosen_but_not_its_defaults(built):
-    stored = {"strategy": "bridge", "flatten": 2.8, "words": 0.85, "focus": 30}
-    rewrite(built, "build/model/bridge", spec=stored)
+@pytest.mark.parametrize(
+    ("layout", "defaults"),
+    [
+        (1, {"factors": 56, "smoothing": 1.5, "taste": 1.0}),
+        (2, {"flatten": 2.8, "words": 0.85, "few": 3.0, "reach": 30_000}),
+        (3, {"direct": 0.6, "links": 1.6, "alike": 0.35, "names": 0.5, "length": 64}),
+    ],
+)
+def test_an_older_build_keeps_the_settings_that_were_chosen_but_not_its_defaults(built, layout, defaults):
+    rewrite(built, "build/model/bridge", spec={"strategy": "bridge", "focus": 30} | defaults)
     for key in ("build/catalogue", "build/record"):
-        rewrite(built, key, layout=2)
+        rewrite(built, key, layout=layout)
     assert load(built).recommend("films", "Heat")
     assert from_spec(spec(built, "bridge")) == Bridge(focus=30)

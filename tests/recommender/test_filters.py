@@ -7,8 +7,9 @@ from support import make_draft, make_vocabulary
 
 import segue
 from segue import Recommender, SegueError
+from segue.describing.genres import GENRES, genre_named
 from segue.domains import Catalogue, Item
-from segue.recommender.themes import GENRES, Texts, genre_named
+from segue.recommender.themes import Texts
 from segue.strategies.popular import Popular
 
 ITEMS = [

@@ -9,7 +9,7 @@ from segue.describing.subjects import Subject
 from segue.domains import Item, Ratings, Shards
 from segue.errors import CannotServeError
 from segue.storage import Ragged, Strings
-from segue.strategies.bridge import Bridge
+from segue.strategies.bridge import Bridge, tables
 from segue.strategies.bridge.community import learn_community, regress
 
 
@@ -58,7 +58,7 @@ def test_a_dislike_pushes_its_scene_away(catalogue, model, disliked):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_what_the_likes_add_is_all_of_a_score_but_its_popularity(catalogue, seed):
-    model, random = fitted(Bridge(flatten=0, minority=1), catalogue), np.random.default_rng(seed)
+    model, random = fitted(Bridge(flatten=0, tastes=1), catalogue), np.random.default_rng(seed)
 
     def without_likes():
         likes = {catalogue.name(int(n)): random.uniform(-1, 2) for n in random.choice(catalogue.size, 6)}
@@ -124,7 +124,7 @@ def test_an_item_that_stands_on_its_tags_is_reached_through_them_but_has_no_path
 def test_the_regression_is_ridge_regression_on_the_other_items():
     likes = (np.random.default_rng(0).random((200, 8)) < 0.3).astype(np.float32)
     gram = likes.T @ likes
-    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + gram.diagonal()[1:] / 2), gram[1:, 0])
+    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + gram.diagonal()[1:]), gram[1:, 0])
     np.testing.assert_allclose(regress(gram, Bridge(penalty=10, rarity=0))[:, 0], [0, *literal], atol=1e-5)
 
 
@@ -153,8 +153,9 @@ def test_shards_give_the_scores_of_the_whole(catalogue, model):
     np.testing.assert_allclose(fitted(Bridge(), split).score(query), model.score(query), atol=0.02)
 
 
-def test_items_beyond_the_reach_of_taste_are_reached_by_links(catalogue):
-    model = fitted(Bridge(reach=5), catalogue)
+def test_items_beyond_the_reach_of_taste_are_reached_by_links(catalogue, monkeypatch):
+    monkeypatch.setattr(tables, "REACH", 5)
+    model = fitted(Bridge(), catalogue)
     for scene in SCENES:
         assert ranked(model, ask(catalogue, "music", [f"{scene} films 1"]))[0].startswith(scene)
 
@@ -286,7 +287,7 @@ def test_each_of_three_unlike_likes_brings_what_it_is_closest_to(catalogue, mode
 def test_a_long_profile_is_served_by_its_main_tastes_not_by_its_mean(catalogue):
     """No scene is a large enough share to count as one of a few tastes, so only the length tells."""
     likes = [f"{scene} {domain} {n}" for scene in SCENES for domain in ("films", "books") for n in range(8)]
-    model = fitted(Bridge(minority=0.5), catalogue)
+    model = fitted(Bridge(tastes=3), catalogue)
     scenes = scenes_of(ranked(model, ask(catalogue, "music", likes))[:9])
     assert sorted(scenes) == sorted([*SCENES] * 3)
 

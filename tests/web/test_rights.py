@@ -139,7 +139,8 @@ def test_without_a_persons_token_no_log_is_even_opened(ask_everything, connect, 
 
 
 def test_only_a_service_token_reaches_customers_or_changes_a_shop(connect, home, service):
-    segue.add_domain(home, "music", "user,article\ncust-1,Amélie\ncust-1,Air\ncust-2,Air\n".encode())
+    likes = "user,article\ncust-1,Amélie\ncust-1,Air\ncust-2,Air\ncust-3,Amélie\ncust-3,Air\n"
+    segue.add_domain(home, "music", likes.encode())
     segue.build(home)
     everything = list(requests(service.get("/openapi.json").json(), job="none"))
 

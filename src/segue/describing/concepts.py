@@ -4,6 +4,7 @@ Concepts are numbered articles first, then categories, then the items that have 
 are the codes of words and phrases.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -19,6 +20,8 @@ from segue.storage import Floats, Ints, Ragged
 from segue.vocabulary.features import Vectors, count_concepts, information, link_vectors
 
 BRIEF = 40  # links. A page with no more is an infobox or an opening, and is about all that it links to
+
+_JOINT = re.compile(r" and |['’]s\b ?")  # between two names, as in Jane Austen's Emma
 
 
 class Concepts:
@@ -53,7 +56,7 @@ class Concepts:
         if vocabulary.link_clicks is None:
             return Vectors.even(self._owners[:0], self._articles[:0])
         places, targets = links.pairs(self._articles)
-        clicks = Ragged(links.offsets, vocabulary.link_clicks).pairs(self._articles)[1] + np.float32(1)
+        clicks = Ragged(links.offsets, vocabulary.link_clicks).gather(self._articles) + np.float32(1)
         usual = np.bincount(places, clicks)[places] / links.lengths(self._articles)[places]
         more = clicks > usual
         return Vectors(
@@ -73,11 +76,6 @@ class Concepts:
         mutual = self.links.weights > 1
         central: np.typing.NDArray[np.bool_] = mutual | np.isin(self.links.keys(), stated.keys())
         return central
-
-    def central(self) -> Vectors:
-        """What each subject links with or names, of that which it is really about."""
-        links = Vectors.even(self.links.owners[self.is_central], self.links.concepts[self.is_central])
-        return Vectors.even(*Vectors.join([links, self.mentions]).counted()[:2])
 
     def linked(self) -> Vectors:
         """Links, categories, mentions and the articles of tags, each weighed by how rare it is."""
@@ -106,7 +104,7 @@ class Concepts:
         text = subject.text or subject.name * (subject.node < 0)  # a new sequel may have only its title
         for name in chain(find_names(text), filter(None, map(maker_in, subject.categories))):
             node = self.catalogue.exact(name)
-            nodes += map(self.catalogue.exact, name.split(" and ")) if node is None else [node]
+            nodes += map(self.catalogue.exact, _JOINT.split(name)) if node is None else [node]
         generic = self.vocabulary.generic
         return [node for node in nodes if node is not None and not (node < len(generic) and generic[node])]
 
@@ -121,4 +119,5 @@ def limit_within(budget: int, degrees: Ints) -> int:
 
 
 def _pairs(rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
-    return Ragged.of(rows).pairs(np.arange(len(rows)))
+    ragged = Ragged.of(rows)
+    return ragged.owners(), ragged.values

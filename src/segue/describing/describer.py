@@ -12,9 +12,6 @@ from segue.storage import Arrays, Floats, Ints
 from segue.storage.sparse import locate, sum_by
 from segue.vocabulary.features import Vectors
 
-_PASSING = 0.5
-_LINKED = 0.25  # an item that a thing links with, beside the thing itself: to share one is no direct link
-
 
 class Describer:
     """What `describe` learnt about a catalogue's concepts and meanings."""
@@ -39,13 +36,12 @@ class Describer:
         worded = self._known(worded)
         worded = worded._replace(weights=np.sqrt(worded.weights) * arrays["rarity"][worded.concepts])
         parts = self._known(_pivoted(linked, usual_links)), _pivoted(worded, usual_words)
-        # A direct link between two items counts most, though less if it is made only in passing.
-        passing = Vectors.even(concepts.links.owners, concepts.links.concepts).times(_PASSING)
-        direct = Vectors.join([concepts.central(), passing])
+        # A direct link between two items counts most.
+        direct = Vectors.join([concepts.links, concepts.mentions])
         found, _ = locate(arrays["items"], direct.concepts)
         items = Vectors(direct.owners[found], direct.concepts[found], direct.weights[found])
-        items = self._known(Vectors.join([concepts.own, _pivoted(items, 1).times(_LINKED)]))
-        joined = Vectors.join([Vectors.join(parts).times(2**-0.5), items.times(arrays["direct"].item())])
+        items = self._known(Vectors.join([concepts.own, _pivoted(items, 1).times(arrays["direct"].item())]))
+        joined = Vectors.join([Vectors.join(parts).times(2**-0.5), items])
         return joined._replace(weights=joined.weights.astype(np.float32))
 
     def meanings(self, concepts: Concepts) -> Floats | None:

@@ -15,7 +15,7 @@ from segue.describing.describer import Describer, lengths_of
 from segue.describing.latent import eigenvectors, principal_axes
 from segue.describing.meaning import centred, passages, unit, usual_length
 from segue.describing.subjects import articles_of, items_as_subjects, spans_of
-from segue.describing.themes import find_genres, find_themes
+from segue.describing.themes import find_themes
 from segue.describing.topics import find_topics
 from segue.domains import Catalogue
 from segue.errors import SegueError
@@ -23,15 +23,16 @@ from segue.storage import Arrays, Floats, prefixed
 from segue.storage.sparse import Matrix, reciprocal
 from segue.vocabulary.features import Vectors
 
+LINKS = 30_000_000  # that are read in all. It bounds the time and the memory
+
 
 class Parameters(NamedTuple):
     """The settings of `Bridge` that have these names."""
 
     dimensions: int
-    names: float
+    guess: float
     direct: float
     few: float
-    budget: int
 
 
 class Descriptions(NamedTuple):
@@ -44,7 +45,8 @@ class Descriptions(NamedTuple):
 def describe(catalogue: Catalogue, settings: Parameters) -> Descriptions:
     vocabulary, spans = catalogue.vocabulary, list(spans_of(catalogue).values())
     subjects = [s for domain in catalogue.domains.values() for s in items_as_subjects(vocabulary, domain)]
-    limit = limit_within(settings.budget, vocabulary.degree(articles_of(subjects)[1]))
+    _, articles = articles_of(subjects)
+    limit = limit_within(LINKS, vocabulary.degree(articles))
     concepts = Concepts(catalogue, subjects, limit=limit)
     themes = find_themes(concepts)
 
@@ -63,7 +65,7 @@ def describe(catalogue: Catalogue, settings: Parameters) -> Descriptions:
     meanings = (
         unit(meanings @ axes) * np.minimum(evidence / usual_length(evidence), 1, dtype=np.float32)[:, None]
     )
-    topics = find_topics(concepts, themes, find_genres(themes.values(), vocabulary), meanings)
+    topics = find_topics(concepts, themes, meanings)
     arrays = prefixed("describer", arrays) | prefixed("topics", topics)
     latent = centre is None and all(domain.embeddings is None for domain in catalogue.domains.values())
     return Descriptions(matrix, meanings, latent, arrays)
@@ -106,7 +108,9 @@ def _meanings(
     if encoder is None:
         shared = matrix[:, np.bincount(matrix.indices, minlength=matrix.shape[1]) > 1]
         latent = centred_by_domain(np.hstack([shared @ _latent(shared[span], settings) for span in spans]))
-        return (latent if own is None else unit(np.hstack([centred_by_domain(own), latent / 2]))), None
+        if own is None:
+            return latent, None
+        return unit(np.hstack([centred_by_domain(own), latent * settings.guess])), None
 
     encoded = [True] * len(concepts) if own is None else np.all(own == 0, axis=1).tolist()
     texts = [*passages(concepts), [subject.name for subject in concepts.subjects]]
@@ -118,11 +122,11 @@ def _meanings(
         )
         total, count = total + vectors.sum(axis=0), count + int(np.count_nonzero(vectors.any(axis=1)))
         meanings += (
-            centred_by_domain(vectors) * _rarity(kind) * (settings.names if number == len(texts) else 1)
+            centred_by_domain(vectors) * _rarity(kind) * (settings.guess if number == len(texts) else 1)
         )
-    return unit(meanings if own is None else meanings + centred_by_domain(own)), (total / count).astype(
-        np.float32
-    )
+    if own is not None:
+        meanings += centred_by_domain(own)
+    return unit(meanings), (total / count).astype(np.float32)
 
 
 def _latent(rows: Matrix, settings: Parameters) -> Floats:

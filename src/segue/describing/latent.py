@@ -18,15 +18,14 @@ def eigenvectors(gram: Callable[[Floats], Any], size: int, count: int) -> tuple[
         basis = _orthonormal(block)
         product = gram(basis)
         variances, turn = np.linalg.eigh(basis.T @ product)
-        block = (
-            product - variances[0] / 2 * basis
-        )  # centres the unwanted spectrum on zero, so it fades faster
+        # Centred on zero, the unwanted part of the spectrum fades faster.
+        block = product - variances[0] / 2 * basis
     return basis @ turn[:, ::-1][:, :count], variances[::-1][:count].clip(min=0)
 
 
 def principal_axes(vectors: Floats, count: int) -> Floats:
     """The directions in which the rows vary most, as columns, the widest first."""
-    axes: Floats = np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1][:, :count]
+    axes: Floats = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, ::-1][:, :count]
     return axes
 
 

@@ -22,6 +22,7 @@ _MARKS = frozenset(",.;:|")
 _TOKEN = re.compile(r"[^\W_]+|[,.;:|]")
 _DECADE = re.compile(r"(?:19|20)?(\d)0s|(?:19(?=[3-9])|20(?=[0-2]))(\d)\d")  # 80s, 1980s and 1983 are one
 _MIXER = 1_000_003
+_LAST_BITS = 0xFFFF
 
 Code = TypeVar("Code", int, Ints)
 
@@ -46,10 +47,14 @@ class Phrases:
         by_length = {1: self.words}
         for length in range(2, LONGEST + 1):
             by_length[length] = _joined(by_length[length - 1][:-1], self.words[length - 1 :])
+        ends = np.zeros(_LAST_BITS + 1, bool)  # a glance at these spares nearly all the searching
+        ends[wanted & _LAST_BITS] = True
         owners, found, taken = [], [], np.zeros(len(self.words), bool)
         for length in range(LONGEST, shortest - 1, -1):
             codes = by_length[length]
-            places = locate(wanted, codes)[0]
+            likely = ends.take(codes & _LAST_BITS).nonzero()[0]
+            found_at, _ = locate(wanted, codes[likely])
+            places = likely[found_at]
             last = places + length - 1
             places = places[(self.owners[places] == self.owners[last]) & ~(taken[places] & taken[last])]
             taken[places[:, None] + np.arange(length)] = True

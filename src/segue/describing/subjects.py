@@ -1,6 +1,8 @@
 """All that is known about a thing: an item, an article that is no item, or some free text."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -9,9 +11,10 @@ import numpy as np
 from segue.describing.titles import theme_of
 from segue.domains import Catalogue, Domain
 from segue.storage import Ints
-from segue.vocabulary import Vocabulary, split_qualifier
+from segue.vocabulary import Vocabulary, without_qualifier
 
 _SHORT_NAME = 3  # letters. Taking `It` out of a text would take pieces out of other words
+_BAND = re.compile(r"[Mm]usical (?=groups|duos|trios|quartets|quintets)")
 
 
 class Subject(NamedTuple):
@@ -35,10 +38,11 @@ def items_as_subjects(vocabulary: Vocabulary, domain: Domain) -> list[Subject]:
     tag_names = list(domain.tag_names)
 
     def subject(item: int, article: int, node: int, text: str, creator: str) -> Subject:
-        name = split_qualifier(domain.title(item))[0]
+        name = without_qualifier(domain.title(item))
+        tags, own = map(tag_names.__getitem__, domain.tags[item].tolist()), name.lower()
         return Subject(
             without_name(name, f"{text} {vocabulary.summary(article)}" if article >= 0 else text),
-            [tag_names[tag] for tag in domain.tags[item].tolist()],
+            [tag for tag in tags if tag.lower() != own or " " not in own],  # Vampire Weekend has no vampires
             creator,
             "" if "://" in name else name,
             node,
@@ -53,7 +57,7 @@ def items_as_subjects(vocabulary: Vocabulary, domain: Domain) -> list[Subject]:
 
 def article_as_subject(vocabulary: Vocabulary, article: int) -> Subject:
     """An article that is no item may be a genre or a place, and then its name says what it is about."""
-    name = split_qualifier(vocabulary.title(article))[0]
+    name = without_qualifier(vocabulary.title(article))
     text, categories = without_name(name, vocabulary.summary(article)), _categories(vocabulary, article)
     tags = [theme] if (theme := theme_of(vocabulary.title(article))) else []
     return Subject(text, tags, name=name, node=article, article=article, categories=categories)
@@ -67,7 +71,13 @@ def articles_of(subjects: Sequence[Subject]) -> tuple[Ints, Ints]:
 
 def _categories(vocabulary: Vocabulary, article: int) -> list[str]:
     names = (vocabulary.category_names[number] for number in vocabulary.categories[article].tolist())
-    return [name for name in names if " shot " not in name]  # a film is not about where it was made
+    return list(filter(None, map(_as_description, names)))
+
+
+@lru_cache(1 << 16)
+def _as_description(category: str) -> str:
+    """A film is not about where it was made, and a musical group is no musical."""
+    return "" if " shot " in category else _BAND.sub("", category)
 
 
 def without_name(name: str, text: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from segue.describing.concepts import Concepts
+from segue.describing.genres import genre_named
 from segue.describing.phrases import LONGEST, code_of, words_of
 from segue.describing.titles import MEDIA, is_incidental, theme_in, theme_of
 from segue.matching.tags.tagger import why_filtered
@@ -16,12 +17,6 @@ FEWEST_USES = 3  # a phrase that fewer subjects offer is nobody's theme
 ON_TRUST = 200  # the commonest need no article. Past those, people's tags are mostly their own affair
 
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)\b")
-_GENRE = re.compile(
-    r"(?:.*\b)?(?:rock|pop|metal|punk|wave|jazz|blues|folk|country|soul|funk|rap|hop|techno|trance"
-    r"|disco|reggae|comedy|drama|horror|thriller|romance|fantasy|fiction|sci-fi|noir|western|mystery|action"
-    r"|adventure|anime)",
-    re.IGNORECASE,
-)
 _DECADE = re.compile(r"(?:19|20)?\d0s")
 _EMPTY = re.compile(
     r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|imax|grammy|oscar|vocalists?|title"
@@ -34,7 +29,7 @@ _EMPTY = re.compile(
 
 
 def find_themes(concepts: Concepts) -> dict[int, str]:
-    """Each theme's name, by its code. Of several spellings, the commonest names it."""
+    """Each theme's name, by its code. A common genre has its usual name, and any other its commonest."""
     uses = Counter(_offered(concepts))
     # People tag an artist with the names of others. A name of one word, such as Jazz, may be a theme too.
     names = {s.name.lower() for s in concepts.subjects if " " in s.name and s.name.istitle()}
@@ -44,19 +39,8 @@ def find_themes(concepts: Concepts) -> dict[int, str]:
         if count < FEWEST_USES or phrase.lower() in names or not _may_be_theme(phrase):
             continue
         if len(themes) < ON_TRUST or _is_established(name, concepts.vocabulary):
-            themes.setdefault(code_of(phrase), name)
+            themes.setdefault(code_of(phrase), genre_named(name) or name)
     return themes
-
-
-def find_genres(themes: Iterable[str], vocabulary: Vocabulary) -> set[str]:
-    """Those themes that are kinds of work, as Western is and Mississippi is not."""
-
-    def has_article(name: str) -> bool:
-        titles = (f"{name} {ending}" for ending in (*MEDIA, "(genre)"))
-        return any(vocabulary.exact(title) is not None for title in titles)
-
-    named = (name for name in themes if not _NATIONALITY.fullmatch(name))
-    return {name for name in named if _GENRE.fullmatch(name) or has_article(name)}
 
 
 def _offered(concepts: Concepts) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from segue.describing.concepts import Concepts
+from segue.describing.genres import is_genre
 from segue.describing.meaning import unit
 from segue.describing.phrases import words_of
 from segue.describing.topics import CLOSE, Sort, Topics
@@ -25,7 +26,6 @@ TieKind = Literal[
     "category",
     "community",
     "fans",
-    "kindred",
     "meaning",
     "neighbour",
     "alike",
@@ -39,16 +39,14 @@ _KINDS: Sequence[TieKind] = ("creator", "stop", "theme", "category")  # by `Sort
 _WORTH = np.array([1000, 1, 0.6, 0.4])  # of each `Sort` of topic as a reason
 _UNTRACED = 0.8  # what is left of that with no article for a path to go through
 _KNOWN = 16  # holders from which a topic is taken to be known
-_KINDRED = 0.48  # the least cosine between two genres that go together
-_GOES = 2.5 * CLOSE  # between a thing and a genre that goes with it
-_ALIKE = 3 * CLOSE  # and between two things that are much alike
+GOES = 0.3  # the cosine from which a thing goes with a genre, or with another of its domain
+_ALIKE = 0.39  # and from which two things are much alike
 
 
 class Tie(NamedTuple):
     path: Sequence[int] = ()  # linked articles from the one to the other
     kind: TieKind = "link"
     topic: str = ""
-    other: str = ""  # the like's own topic, where that is not the result's
 
 
 class Thing(NamedTuple):
@@ -89,7 +87,9 @@ class Ties:
             return direct
         strength, best, appeal, ours, theirs = 0.0, 0, self._appeal, like.about, result.about
         for topic in ours.keys() & theirs.keys():
-            strength, best = max((strength, best), (ours[topic] * theirs[topic] * appeal[topic], topic))
+            # What one end is very much about, the other need only touch on.
+            if (closeness := ours[topic] * theirs[topic]) > CLOSE**2:
+                strength, best = max((strength, best), (closeness * appeal[topic], topic))
         if not strength or (direct and RANKS[direct.kind] < RANKS[_KINDS[self.topics.sorts.item(best)]]):
             return direct
         return self._through(best, like, result)
@@ -104,53 +104,23 @@ class Ties:
             return Tie((), "names")
         return Tie((), "named") if result.concept in like.mentions else None
 
-    def passing(self, like: Thing, result: Thing) -> Tie | None:
-        """An article that the result is about, and that the like links with and is close to, if less so."""
-        topics, sorts = self.topics, self.topics.sorts
-        stops = [
-            topic
-            for topic in result.about
-            if sorts.item(topic) == Sort.ARTICLE and self._linked(like.concept, topics.articles.item(topic))
-        ]
-        fits = zip(topics.closeness(like.meaning, stops).tolist(), stops, strict=True) if stops else ()
-        merits = [(fit * result.about[t] * self._appeal[t], t) for fit, t in fits if fit > CLOSE]
-        return self._through(max(merits)[1], like, result) if merits else None
-
     def affinity(self, like: Thing, result: Thing) -> Tie:
-        """How two things that have no tie are close: by a genre of each, or one of the result."""
-        cosine, theirs = like.meaning.dot(result.meaning), self._genres_of(result)
+        """How two things that have no tie are close: at best, by a genre of the result."""
+        cosine = like.meaning.dot(result.meaning)
+        genres = [topic for topic, fit in result.about.items() if fit > CLOSE and topic in self._genres]
+        if cosine > CLOSE and genres:
+            closeness = unit(self.topics.sums.take(genres, 0)).dot(like.meaning)
+            best = closeness.argmax()
+            if closeness[best] > GOES:
+                return Tie((), "meaning", self.topics.names[genres[best]])
         # A few free words are never as close to a work as another work can be.
-        vague = Tie((), "alike" if cosine > (_ALIKE if like.name else CLOSE) else "loose")
-        if cosine < CLOSE or not theirs:
-            return vague
-        ours, names = self._genres_of(like), self.topics.names
-        directions = unit(self.topics.sums.take(ours + theirs, 0))
-        fits = self._fits(result, theirs)
-        if ours:
-            kinship = directions[: len(ours)] @ directions[len(ours) :].T
-            merits = kinship * (kinship > _KINDRED) * np.outer(self._fits(like, ours), fits)
-            our, their = divmod(int(merits.argmax()), len(theirs))
-            if kinship[our, their] > _KINDRED:
-                return _kindred(names[ours[our]], names[theirs[their]])
-        closeness = directions[len(ours) :].dot(like.meaning)
-        their = int((closeness * fits).argmax())
-        return Tie((), "meaning", names[theirs[their]]) if closeness[their] > _GOES else vague
+        return Tie((), "alike" if cosine > (_ALIKE if like.name else CLOSE) else "loose")
 
     def _through(self, topic: int, like: Thing, result: Thing) -> Tie:
         stop = self.topics.articles.item(topic)
         is_path = self._linked(like.concept, stop) and self._linked(result.concept, stop)
         path = (like.concept, stop, result.concept) if is_path else ()
         return Tie(path, _KINDS[self.topics.sorts.item(topic)], self.topics.names[topic])
-
-    def _genres_of(self, thing: Thing) -> list[int]:
-        return [topic for topic in thing.about if topic in self._genres]
-
-    def _fits(self, thing: Thing, genres: list[int]) -> Floats:
-        """How well each describes it. One that is widely known is the better."""
-        fits: Floats = (
-            self.topics.holders.take(genres) ** 0.5 * [thing.about[genre] for genre in genres]
-        ) ** 0.25
-        return fits
 
     def _linked(self, article: int, other: int) -> bool:
         both_articles = 0 <= article < self._articles and 0 <= other < self._articles
@@ -169,13 +139,8 @@ class Ties:
 
     @cached_property
     def _genres(self) -> Set[int]:
-        return set(self.topics.is_genre.nonzero()[0].tolist())
-
-
-def _kindred(ours: str, theirs: str) -> Tie:
-    """Country pop is country too."""
-    general, special = sorted((ours, theirs), key=len)
-    return Tie((), "theme", general) if _holds(special, general) else Tie((), "kindred", theirs, other=ours)
+        known = (self.topics.sorts == Sort.THEME) & (self.topics.holders >= _KNOWN)
+        return {theme for theme in known.nonzero()[0].tolist() if is_genre(self.topics.names[theme])}
 
 
 def _holds(text: str, phrase: str) -> bool:
@@ -185,4 +150,4 @@ def _holds(text: str, phrase: str) -> bool:
 
 def _is_named_after(result: Thing, like: Thing) -> bool:
     """The meanings must agree too: Hannah Montana is not named after Hannah."""
-    return _holds(result.name, like.name) and bool(like.meaning.dot(result.meaning) > 1.5 * CLOSE)
+    return _holds(result.name, like.name) and bool(like.meaning.dot(result.meaning) > GOES / 2)

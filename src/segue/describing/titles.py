@@ -1,6 +1,7 @@
 """What the title of an article or a category shows about its use in a reason. The patterns are English."""
 
 import re
+from functools import lru_cache
 
 from segue.vocabulary import split_qualifier
 
@@ -46,6 +47,7 @@ def maker_in(category: str) -> str:
     return found[1] if (found := _MAKER.search(category)) else ""
 
 
+@lru_cache(1 << 16)
 def theme_in(category: str) -> str:
     """`crime drama` from `1990s crime drama films`, and `drugs` from `Films about drugs`."""
     found = _GENRE.fullmatch(category)

@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from segue.describing.concepts import Concepts
+from segue.describing.genres import GENRES
 from segue.describing.phrases import code_of
 from segue.describing.titles import is_incidental, is_incidental_category, theme_of
 from segue.domains.series import first_creator
@@ -17,17 +18,15 @@ from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
 from segue.storage.sparse import Sparse, locate
 from segue.vocabulary.features import Vectors, count_concepts, specificity
 
-CLOSE = (
-    0.13  # the least mean cosine with a topic's other holders. A named hub, such as France, needs twice this
-)
+CLOSE = 0.12  # the mean cosine with a topic's other holders from which a thing is about it
 NAMED = 0.3  # what that is taken to be for a person or a work, until there are holders to measure it on
-BROAD = 0.08  # a topic that this share of all items holds tells nobody anything
-KEPT = 32  # topics of one thing
+KEPT = 24  # of a thing's themes, and as many of its other topics
 
+_CLOSE_TO_GENRE = 0.08  # the same for a common genre, whose holders are many and various
+_BROAD = 4  # times the root of all items: a topic with more holders tells little
 _DOUBT = 2  # holders that it takes to trust the measured closeness halfway
-_FEW_HOLDERS = 50  # no topic this small is broad, however small the catalogue
-_COMMON = 8  # holders of a genre that a reader can be expected to know
 _BLOCK = 1 << 16  # pairs of a thing and a topic at a time
+_GENRE_CODES = np.unique([code_of(spelling) for spellings in GENRES.values() for spelling in spellings])
 
 
 class Sort(IntEnum):
@@ -45,8 +44,7 @@ class Topics:
         self.sorts: Ints = arrays["sorts"]
         self.articles: Ints = arrays["articles"]  # or -1
         self.holders: Ints = arrays["holders"]  # how many
-        self.is_genre: Mask = arrays["is_genre"]
-        self._is_hub: Mask = arrays["is_hub"]
+        self._least: Floats = arrays["least"]  # closeness, for a holder to be about one
         self.sums: Floats = arrays["sums"]  # of their meanings
         self._keys: Ints = arrays["keys"]  # the concepts and codes that stand for a topic, in order
         self._topic_of_key: Ints = arrays["topic_of_key"]
@@ -63,9 +61,13 @@ class Topics:
             total = np.vecdot(own, self.sums[topics]) - counted * np.vecdot(own, own)
             assumed = NAMED * (self.sorts[topics] <= Sort.ARTICLE)
             closeness[span] = (total + _DOUBT * assumed) / (self.holders[topics] - counted + _DOUBT)
-        closeness[self.sorts[held.concepts] == Sort.CREATOR] = 1
-        closeness[closeness < CLOSE * (1 + self._is_hub[held.concepts])] = 0
-        return Sparse.strongest(held.owners, held.concepts, closeness, size=len(meanings), length=KEPT)
+        sorts = self.sorts[held.concepts]
+        closeness[sorts == Sort.CREATOR] = 1
+        closeness[closeness < self._least[held.concepts]] = 0
+        # A thing is closer to its rare topics than to its genres, which they would crowd out.
+        halves = 2 * held.owners + (sorts == Sort.THEME)
+        kept = Sparse.strongest(halves, held.concepts, closeness, size=2 * len(meanings), length=KEPT)
+        return Sparse(Ragged(kept.rows.offsets[::2].copy(), kept.rows.values), kept.values)
 
     def closeness(self, meaning: Floats, topics: list[int]) -> Floats:
         """The mean cosine between something and the holders of each of some topics."""
@@ -73,7 +75,7 @@ class Topics:
         return cosines
 
 
-def find_topics(concepts: Concepts, themes: dict[int, str], genres: set[str], meanings: Floats) -> Arrays:
+def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) -> Arrays:
     """The arrays of `Topics`, and each subject's: name, `own` concept, `about` and `mentions`."""
     keyed = _keys_of(concepts, np.array(sorted(themes), np.int64))
     creators = {_creator_code(s.creator): first_creator(s.creator) for s in concepts.subjects if s.creator}
@@ -91,13 +93,13 @@ def find_topics(concepts: Concepts, themes: dict[int, str], genres: set[str], me
     held = _as_topics(keyed, keys, topics)
     holders = np.bincount(held.concepts, minlength=len(numbers))
     sums = Ragged.from_pairs(held.concepts, held.owners, len(numbers)).matrix(len(concepts)) @ meanings
-    sums[holders > max(BROAD * len(concepts), _FEW_HOLDERS)] = 0
-    is_hub = np.zeros(len(numbers), bool)
+    names, is_hub = [name for _, name in numbers], np.zeros(len(numbers), bool)
     is_hub[list(articles)] = specificity(concepts.vocabulary, np.array([*articles.values()], np.intp)) < 1
+    # To be about France, or about being British, a thing must be twice as close.
+    is_broad = is_hub & _are_proper(names, concepts) | (holders > _BROAD * np.sqrt(len(concepts)))
+    is_genre = [sort == Sort.THEME and name in GENRES for sort, name in numbers]
     arrays: Arrays = {
-        "is_hub": is_hub & _are_proper([name for _, name in numbers], concepts),
-        "is_genre": np.array([sort == Sort.THEME and name in genres for sort, name in numbers], bool)
-        & (holders >= _COMMON),
+        "least": np.where(is_genre, _CLOSE_TO_GENRE, CLOSE * (1 + is_broad)),
         "sorts": np.array([sort for sort, _ in numbers], np.int8),
         "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
         "holders": holders,
@@ -105,7 +107,7 @@ def find_topics(concepts: Concepts, themes: dict[int, str], genres: set[str], me
         "keys": keys,
         "topic_of_key": topics,
     }
-    arrays |= Strings.of(name for _, name in numbers).save("names")
+    arrays |= Strings.of(names).save("names")
     found, mentions = Topics(arrays), concepts.mentions
     arrays |= found.about(held, meanings, counted=True).save("about")
     arrays |= Strings.of(subject.name for subject in concepts.subjects).save("subjects")
@@ -132,6 +134,7 @@ def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:
         Vectors.even(links.owners[kept], links.concepts[kept]),
         concepts.mentions,
         Vectors.even(*concepts.phrases.find(themes)),
+        Vectors.even(*concepts.phrases.find(_GENRE_CODES)),  # gothic rock is gothic too
         Vectors.even(
             np.array([place for place, _ in makers], np.intp),
             np.array([_creator_code(maker) for _, maker in makers], np.int64),

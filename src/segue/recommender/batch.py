@@ -17,7 +17,7 @@ from segue.recommender.plan import Plan
 from segue.recommender.profiles import Profiles, of_members, read_profiles
 from segue.recommender.reasons import as_text
 from segue.recommender.request import Request
-from segue.recommender.results import Result, field_heading, flat_column
+from segue.recommender.results import field_heading, flat_column
 from segue.recommender.shelves import ItemRef
 from segue.recommender.taste import Interpretation
 from segue.storage.tables import Source, write_table
@@ -27,7 +27,6 @@ from segue.storage.threads import Mapper, on_threads
 CHUNK = 5000  # profiles in one task, fewer when the lists are long
 _SHOWN = 5  # names in a line of the report
 _TYPES: dict[str | None, type[pl.DataType]] = {"number": pl.Float64, "boolean": pl.Boolean}
-_UNPLACED: tuple[Any, ...] = (None, 0)  # a rank and a score
 _SHARED = ("about", "tags", "attributes", "fallback")  # the options of taste that all profiles can share
 
 
@@ -138,14 +137,14 @@ def _answer(recommender: Recommender, request: Request, chunk: Profiles) -> tupl
     users, places = (items >= 0).nonzero()
     distinct, which = np.unique(items[users, places], return_inverse=True)
     listings = plan.listings(distinct.tolist())
-    results = [Result(*plan.shelf.details(listing), *_UNPLACED) for listing in listings]
+    details = list(map(plan.shelf.details, listings))
     rows = pl.DataFrame(
         {
             "user": chunk.users.gather(users),
             "rank": places + request.offset + 1,
-            "article": pl.Series([result.article for result in results], dtype=pl.String).gather(which),
+            "article": pl.Series([each.article for each in details], dtype=pl.String).gather(which),
             "score": scores[users, places],
-            "item": pl.Series([result.item for result in results], dtype=pl.String).gather(which),
+            "item": pl.Series([each.item for each in details], dtype=pl.String).gather(which),
         }
     )
     if request.fallback:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.describing.genres import GENRES, genre_named
 from segue.describing.titles import theme_of
 from segue.domains import Domain
 from segue.errors import Note, SegueError
 from segue.matching import Matcher, Strictness
-from segue.recommender.themes import GENRES, Themes, genre_named
+from segue.recommender.themes import Themes
 from segue.storage import Ints, Mask, top_indices
 from segue.vocabulary.numbering import none
 

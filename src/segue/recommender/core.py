@@ -307,9 +307,8 @@ class Recommender:
     ) -> list[Result]:
         listings, shelf = plan.listings(items), plan.shelf
         placed = zip(count(plan.request.offset + 1), scores)
-        results = list(
-            starmap(Result, map(concat, map(shelf.details, listings), placed))
-        )  # quicker than a loop
+        fields = map(concat, map(shelf.details, listings), placed)  # quicker than a loop
+        results = list(starmap(Result, fields))
         if plan.request.explain:
             for result, said in zip(results, plan.reasons(query, items, self.reasons), strict=True):
                 result.reasons, result.why = said

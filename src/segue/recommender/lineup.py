@@ -12,21 +12,18 @@ from segue.strategies import DEFAULT, Strategy, from_spec, parse, settings_of, s
 
 ALWAYS_BUILT = (DEFAULT, "popular")
 # By layout, the defaults that have since changed. A build stores all settings, but nobody chose these.
-_PAST_DEFAULTS = {
-    1: {"bridge": {"factors": 56, "smoothing": 1.5, "taste": 1.0, "nearness": 1.0}},
+_IN_2_AND_3 = {"names": 0.5, "smoothing": 1, "few": 3, "minority": 0.25, "length": 64}
+_IN_2_AND_3 |= {"reach": 30_000, "budget": 30_000_000}
+_PAST_DEFAULTS: dict[int, dict[str, dict[str, float]]] = {
+    1: {"bridge": {"factors": 56, "taste": 1, "nearness": 1}},
     2: {
-        "bridge": {
-            "words": 0.85,
-            "passes": 6,
-            "direct": 0.3,
-            "links": 3.2,
-            "factors": 32,
-            "inside": 0.03,
-            "focus": 44,
-            "flatten": 2.8,
-            "alike": 0.29,
-            "same": 0.78,
-        }
+        "bridge": _IN_2_AND_3
+        | {"words": 0.85, "passes": 6, "direct": 0.3, "links": 3.2, "factors": 32, "inside": 0.03}
+        | {"focus": 44, "flatten": 2.8, "alike": 0.29, "same": 0.78}
+    },
+    3: {
+        "bridge": _IN_2_AND_3
+        | {"direct": 0.6, "links": 1.6, "inside": 0.3, "native": 0.78, "alike": 0.35, "same": 0.59}
     },
 }
 LEFT_OUT = "%s is no longer built: %s Its settings were %s"

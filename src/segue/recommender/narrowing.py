@@ -11,12 +11,13 @@ from itertools import chain, islice
 
 import numpy as np
 
+from segue.describing.genres import genre_named, spellings_of
 from segue.describing.titles import is_incidental, is_incidental_category
 from segue.domains import Catalogue, Domain
 from segue.errors import SegueError
 from segue.recommender.rules import having
 from segue.recommender.shelves import Shelf
-from segue.recommender.themes import Themes, genre_named, spellings_of
+from segue.recommender.themes import Themes
 from segue.storage import Floats, Ints, Mask, Ragged, top_indices
 from segue.vocabulary import fold
 from segue.vocabulary.features import link_vectors

@@ -1,7 +1,7 @@
 """Many profiles as numbers, from a table or from a domain's members."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -40,19 +40,19 @@ class Profiles(NamedTuple):
     def chunks(self, size: int) -> Iterator["Profiles"]:
         for first in range(0, len(self.users), size):
             offsets = self.offsets[first : first + size + 1]
-            nodes, weights, stars, times = self._between(offsets[0], offsets[-1])
+            users, part = self.users.slice(first, size), self._between(offsets[0], offsets[-1])
             yield Profiles(
-                self.users.slice(first, size), offsets - offsets[0], nodes, weights, self.new, stars, times
+                users, offsets - offsets[0], part.nodes, part.weights, self.new, part.stars, part.times
             )
 
     def each(self) -> list[Profile]:
         whole = self._replace(nodes=self.nodes.astype(np.intp))
-        return [Profile(*whole._between(start, end)) for start, end in pairwise(self.offsets.tolist())]
+        return list(starmap(whole._between, pairwise(self.offsets.tolist())))
 
-    def _between(self, start: int, end: int) -> tuple[Ints, Floats, Floats | None, Ints | None]:
+    def _between(self, start: int, end: int) -> Profile:
         stars = None if self.stars is None else self.stars[start:end]
         times = None if self.times is None else self.times[start:end]
-        return self.nodes[start:end], self.weights[start:end], stars, times
+        return Profile(self.nodes[start:end], self.weights[start:end], stars, times)
 
 
 def of_members(ratings: Ratings, shelf: Shelf) -> Profiles:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from segue.describing.genres import spellings_of
 from segue.domains.listings import Listings
 from segue.errors import Note, SegueError, UnknownNameError
 from segue.recommender.conditions import Condition, split_amount
-from segue.recommender.themes import Texts, spellings_of
+from segue.recommender.themes import Texts
 from segue.storage import Floats, Ints, Mask
 
 if TYPE_CHECKING:

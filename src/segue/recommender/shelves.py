@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
@@ -21,6 +21,20 @@ from segue.storage import Ints
 _DECODED = 20_000  # listings whose details are kept as Python's own strings
 _SELECTIONS = 16  # sets of filters whose outcome is kept, at up to 12 bytes an item
 _LINE = 160  # characters in the description of an added item
+
+
+class Details(NamedTuple):
+    """The fields of a `Result` that are the same in any list: those before its `rank`."""
+
+    domain: str
+    item: str
+    article: str
+    name: str
+    title: str
+    year: int | None
+    creator: str
+    url: str | None
+    description: str
 
 
 class Shelf:
@@ -60,31 +74,20 @@ class Shelf:
                 raise UnknownNameError.among("column", name, self.listings.names)
         return list(self.listings.names if "*" in names else names)
 
-    def _details(self, listing: int) -> tuple[Any, ...]:
-        """The fields of a result that are the same in any list: those before `rank`."""
+    def _details(self, listing: int) -> Details:
         domain, item, key = self.domain, self.listings.items.item(listing), self.listings.id(listing)
         if item >= len(domain):
             new = self.listings.added[item - len(domain)]
-            line = new.text.partition("\n")[0][:_LINE]
-            title = new.title or new.name
-            return domain.name, key, new.article, new.name, title, new.year or None, new.creator, None, line
+            line, _, _ = new.text[:_LINE].partition("\n")
+            title, year = new.title or new.name, new.year or None
+            return Details(domain.name, key, new.article, new.name, title, year, new.creator, None, line)
         article = domain.article(item)
         url = article if article.startswith(("https://", "http://")) else None
         if domain.own[item] >= 0:
             url = self._wikipedia + quote(article.replace(" ", "_"))
         name, year = domain.names[item], domain.years.item(item) or None
-        title = self._own_title(listing, item) or domain.title(item)
-        return (
-            domain.name,
-            key,
-            article,
-            name,
-            title,
-            year,
-            domain.creators[item],
-            url,
-            domain.description(item),
-        )
+        title, creator = self._own_title(listing, item) or domain.title(item), domain.creators[item]
+        return Details(domain.name, key, article, name, title, year, creator, url, domain.description(item))
 
     def _own_title(self, listing: int, item: int) -> str | None:
         """That of a variant, or one that has changed since the build."""

@@ -8,48 +8,26 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
+from segue.describing.genres import GENRES, genre_named, spellings_of
 from segue.domains import Domain
 from segue.storage import Ints, Mask
 from segue.text import capitalised
-from segue.vocabulary import Vocabulary, fold, without_qualifier
+from segue.vocabulary import Vocabulary, without_qualifier
 
 OPENING = 1000  # characters of a text that count
 TAG_SHARE = 0.2  # of the uses of an item's commonest tag. One listener in a hundred may call anything jazz
 INFOBOX = 30  # links. A page with no more than this links only to what it is
 
-GENRES = {
-    spellings[0]: spellings
-    for line in files(__package__).joinpath("genres.txt").read_text("utf-8").splitlines()
-    if (spellings := tuple(line.split(" | ")))
-}
-"""The spellings of each common genre. Any other theme is found only as it is typed."""
-
-# A spelling of several genres means the last, which is the narrowest.
-_GENRE_SPELT = {fold(spelling): name for name, spellings in GENRES.items() for spelling in spellings}
 _GAP, _CAPITAL = b" ^"  # before a word. The second marks one that has a capital in mid-sentence
 _PLAIN = bytes(ord(c.lower()) if c.isalnum() and c.isascii() else _GAP for c in map(chr, range(128)))
 _PLAIN += bytes(range(128, 256))
 _BREAK = "\n\n"  # no phrase runs across it
 _ENSEMBLES = b"(?<=musical )(?:group|duo|trio|quartet|quintet|artist|instrument)"  # which are no musicals
 _TYPOGRAPHY = re.compile(rb"\xe2\x80.")  # dashes and curly quotes, in UTF-8
-
-
-def singular(text: str) -> str:
-    return f"{text.removesuffix('ies')}y" if text.endswith("ies") else text.removesuffix("s")
-
-
-def genre_named(text: str) -> str | None:
-    return _GENRE_SPELT.get(fold(text)) or _GENRE_SPELT.get(fold(singular(text)))
-
-
-def spellings_of(theme: str) -> tuple[str, ...]:
-    genre = genre_named(theme)
-    return GENRES[genre] if genre else (theme, singular(theme), theme.removesuffix("s"))
 
 
 class Found(NamedTuple):

@@ -48,7 +48,6 @@ class Evidence(NamedTuple):
     path: Sequence[int] = ()  # linked articles from the liked node to the item; none for taste alone
     kind: TieKind = "taste"
     topic: str = ""  # the creator, theme or category that ties them
-    other: str = ""  # the like's own theme, where that only goes with the item's
 
 
 class Model(ABC):

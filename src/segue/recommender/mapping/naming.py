@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
+from segue.describing.genres import GENRES, genre_named
 from segue.describing.topics import Sort, Topics
 from segue.recommender.mapping.traits import Traits
-from segue.recommender.themes import GENRES, genre_named
 from segue.storage import Floats, Mask
 from segue.vocabulary import without_qualifier
 

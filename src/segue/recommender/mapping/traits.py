@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.describing.genres import GENRES, genre_named
 from segue.describing.meaning import unit
 from segue.describing.ties import Thing
 from segue.domains import Catalogue
-from segue.recommender.themes import GENRES, Themes, genre_named
+from segue.recommender.themes import Themes
 from segue.storage import Floats, Ints, Mask
 from segue.strategies.bridge.model import BridgeModel
 

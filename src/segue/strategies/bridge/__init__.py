@@ -22,16 +22,15 @@ class Bridge(Strategy):
 
     # Describing items
     dimensions: Annotated[int, Bounds(4)] = 128  # of a meaning
-    names: NonNegative = 0.5  # what its name weighs in its meaning, beside each of its texts
-    direct: NonNegative = 0.6  # what it weighs as a concept of its own, so that a direct link counts most
-    links: NonNegative = 1.6  # what shared concepts weigh in nearness, beside meaning
+    guess: Share = 0.5  # what weak evidence weighs: a name beside a text, or content beside an audience
+    links: NonNegative = 1.8  # what shared concepts weigh in nearness, beside meaning
+    direct: NonNegative = 0.1  # what a direct link between two items adds to those
     backing: NonNegative = 8.0  # how much more they weigh as far as the meanings agree too
-    inside: Share = 0.3  # what meaning weighs between two items of one domain, where all meanings are close
 
     # Learning from communities
     factors: Annotated[int, Bounds(4)] = 64  # dimensions of a taste space
-    smoothing: NonNegative = 1.0  # how far concepts move an item with few likes in that space
-    few: Positive = 3.0  # likes: what is learnt from this many about an item is trusted halfway
+    smoothing: NonNegative = 1.5  # how far concepts move an item with few likes in that space
+    few: Positive = 4.0  # likes: what is learnt from this many about an item is trusted halfway
     many: Positive = 3000.0  # the same about a whole community, or a profile's fans
     penalty: Positive = 100.0  # of the regression between items of one domain
     rarity: NonNegative = 0.12  # how much more a like of a rare item says there
@@ -39,19 +38,22 @@ class Bridge(Strategy):
     # Scoring
     taste: NonNegative = 1.1  # scales the term that crosses taste spaces
     nearness: NonNegative = 1.1  # scales the term for what items are about
-    focus: NonNegative = 20.0  # what the default adventure adds to that, for likes that agree
-    flatten: NonNegative = 0.13  # how far fame and obscurity count against such nearness
     community: NonNegative = 20.0  # scales the regression's answer
-    alike: Annotated[float, Bounds(0, 0.5)] = 0.35  # the mean cosine at which a like starts to agree
-    same: Annotated[float, Bounds(0.51, 1)] = 0.59  # and at which it agrees wholly
-    native: Positive = 0.78  # how far a meaning must face the target to count whole, beside a usual item's
-    minority: Annotated[float, Bounds(0.01, 1)] = 0.25  # the least share of a profile that is a taste
+    focus: NonNegative = 20.0  # what the default adventure adds to nearness, for likes that agree
+    flatten: NonNegative = 0.13  # how far fame and obscurity count against that
+
+    # Reading a profile
+    doubt: Positive = 0.5  # likes of nothing that it is taken to have, so that one like says less than three
+    alike: Annotated[float, Bounds(0, 0.5)] = 0.34  # the mean cosine at which a like starts to agree with it
+    same: Annotated[float, Bounds(0.51, 1)] = 0.56  # and at which it agrees wholly
+    native: Positive = 0.85  # how far a meaning must face the target to count whole, beside a usual item's
+    grip: NonNegative = 0.3  # the focus that a like keeps though it agrees with none, times its share
+    tastes: Count = 4  # the most that it is split into
 
     # Trading accuracy for time and memory
-    length: Count = 64  # items that one like lifts by nearness
+    axes: Count = 22  # of a taste, and of a meaning, that a query reads: those that vary most
+    length: Count = 96  # items that one like lifts by nearness, and by its community
     head: Count = 2500  # the most liked items of a domain, which get the full regression
-    reach: Count = 30_000  # the best-known ones, which are compared with every like
-    budget: Count = 30_000_000  # links, or pairs of ratings, that are read at a time
 
     def fit(self, catalogue: Catalogue) -> Arrays:
         from segue.strategies.bridge.fitting import fit

@@ -6,7 +6,6 @@ import numpy as np
 
 from segue.storage import Floats, Ints
 from segue.storage.sparse import Sparse
-from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import Newcomer
 from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts, weighted
 
@@ -14,21 +13,16 @@ from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts,
 class Additions:
     """Some new items of one domain. Their prior is zero: that of an unrated item of usual standing."""
 
-    def __init__(
-        self, newcomers: Sequence[Newcomer], target: Target, meanings: Floats, settings: Bridge
-    ) -> None:
-        """`meanings` has those of the build's items."""
-        self.newcomers, self._target, self._settings = newcomers, target, settings
-        self._nearest = np.array([self._nearest_rated(newcomer, meanings) for newcomer in newcomers])
+    def __init__(self, newcomers: Sequence[Newcomer], target: Target, rows_built: int) -> None:
+        self.newcomers, self._target = newcomers, target
+        self._nearest = np.array(list(map(self._nearest_rated, newcomers)))
         self._meanings = np.stack([newcomer.thing.meaning for newcomer in newcomers])
         self._places = np.stack([newcomer.place(target) for newcomer in newcomers], axis=1)
         # Nearness is symmetric, so the items that are nearest to a new one are the likes that lift it.
         rows = np.concatenate([newcomer.rows for newcomer in newcomers])
         nearness = np.concatenate([newcomer.nearness for newcomer in newcomers])
         items = np.arange(len(newcomers)).repeat([len(newcomer.rows) for newcomer in newcomers])
-        self._near = Sparse.strongest(
-            rows + 1, items, nearness, size=len(meanings) + 1, length=len(newcomers)
-        )
+        self._near = Sparse.strongest(rows + 1, items, nearness, size=rows_built + 1, length=len(newcomers))
 
     def contributions(self, likes: Likes, weights: Weights, meanings: Floats, items: Ints) -> Floats:
         """As `Target.contributions`, given each like's meaning in full."""
@@ -36,18 +30,11 @@ class Additions:
         near = np.maximum(self._near.block(likes.slots, items), cosines)
         own = (likes.fans > 0).nonzero()[0]
         lenders = self._target.lenders.take(likes.slots[own] - 1 - self._target.span.start)
-        near[own], answers = lenders.lend(self._inside(near[own], cosines[own]), self._nearest[items])
+        near[own], answers = lenders.lend(near[own], self._nearest[items])
         added = weights.pulls[:, None] * near + weighted(likes, weights) @ self._places[:, items]
         added[own] += logged_parts(weights.answers[own, None] * answers)
         return added
 
-    def _inside(self, nearness: Floats, cosines: Floats) -> Floats:
-        """As it is between two items of one domain."""
-        inside: Floats = (nearness - (1 - self._settings.inside) * cosines).clip(min=0)
-        return inside
-
-    def _nearest_rated(self, newcomer: Newcomer, meanings: Floats) -> float:
+    def _nearest_rated(self, newcomer: Newcomer) -> float:
         items, nearness = newcomer.near[self._target.domain.name]
-        meaning = newcomer.thing.meaning * self._target.nearness.weight
-        cosines = meanings[self._target.span][items] @ meaning
-        return float((self._inside(nearness, cosines) * (self._target.domain.likes[items] > 0)).max())
+        return float((nearness * (self._target.domain.likes[items] > 0)).max())

@@ -17,13 +17,13 @@ from segue.storage.sparse import Matrix, Sparse, rows_of
 from segue.strategies.bridge import Bridge
 from segue.strategies.helpers.ridge import gram_of, precision
 
-_LARGEST_HEAD = 6000  # the head grows with the ratings, as far as this
+_PAIRS = 30_000_000  # of items, or of ratings, that are held at a time. It bounds the memory
 
 
 def learn_community(domain: Domain, settings: Bridge) -> Lists:
     """For each item, what a like of it adds to others. Only two or more members can make that positive."""
     likes = domain.likes
-    size = max(settings.head, min(isqrt(likes.sum()) // 2, _LARGEST_HEAD))
+    size = max(settings.head, isqrt(min(likes.sum(), _PAIRS)))  # it grows with the ratings
     head = top_indices(likes, min(size, int(np.count_nonzero(likes))))
     if domain.ratings is None or not len(head):
         return Lists.empty(len(domain), 0)
@@ -33,7 +33,7 @@ def learn_community(domain: Domain, settings: Bridge) -> Lists:
     anecdotes = gram <= 1
     weights = regress(gram, settings)
     weights[anecdotes & (weights > 0)] = 0
-    columns = Lists.of_rows(np.abs(weights), length=settings.length * 2).items
+    columns = Lists.of_rows(np.abs(weights), length=settings.length).items
     lists = Lists.of(Sparse.pruned(tail, length=columns.shape[1]), length=columns.shape[1])
     lists.items[head], lists.values[head] = head[columns], np.take_along_axis(weights, columns, axis=1)
     return lists
@@ -42,7 +42,7 @@ def learn_community(domain: Domain, settings: Bridge) -> Lists:
 def regress(gram: Floats, settings: Bridge) -> Floats:
     """What a like of the row's item adds to the column's. It overwrites `gram`."""
     counts = gram.diagonal().copy()
-    inverse = precision(gram, settings.penalty + counts / 2)
+    inverse = precision(gram, settings.penalty + counts)
     diagonal = inverse.diagonal().copy()
     np.fill_diagonal(inverse, 0)
     inverse *= (((counts + settings.few) / (counts.mean() + settings.few)) ** -settings.rarity)[:, None]
@@ -61,7 +61,7 @@ def _count_pairs(head: Ints, settings: Bridge, shard: Shard) -> tuple[Floats, Ma
     lengths = np.diff(likes.indptr).astype(np.int64)
     pairs = lengths * (lengths - np.diff(in_head.indptr))
     lightest = np.argsort(lengths, stable=True)
-    light = likes[lightest[pairs[lightest].cumsum() <= settings.budget]]
+    light = likes[lightest[pairs[lightest].cumsum() <= _PAIRS]]
     rare = light.copy()
     rare.data[np.isin(rare.indices, head)] = 0
     rare.eliminate_zeros()

@@ -31,19 +31,17 @@ def fit(catalogue: Catalogue, settings: Bridge) -> Arrays:
 
     def side_of(domain: Domain) -> Side:
         span, (vectors, community, raters) = spans[domain.name], learning[domain.name].result()
-        concepts, meanings = described.concepts[span], described.meanings[span]
-        items = Described(concepts, meanings, shared)
+        items = Described(described.concepts[span], described.meanings[span], shared)
         space = learn_space(domain.likes.astype(np.float32), vectors, items, settings)
-        prior = log_prior(catalogue, domain, concepts, raters, settings)
+        prior = log_prior(catalogue, domain, items.concepts, raters, settings)
         unrated = (raters == 0).nonzero()[0]
-        return Side(domain, span, concepts, meanings, space, prior, community, unrated, described.latent)
+        return Side(domain, span, items, space, prior, community, unrated, described.latent)
 
     sides = list(on_threads(side_of, domains))
     lender = max((side.space for side in sides), key=attrgetter("trust"))
     for place, side in enumerate(sides):
         if lender.trust and not side.space.trust:
-            items = Described(side.concepts, side.meanings, shared)
-            sides[place] = replace(side, space=borrow_space(lender, np.exp(side.prior), items, settings))
+            sides[place] = replace(side, space=borrow_space(lender, np.exp(side.prior), side.items, settings))
     arrays = described.arrays | {"meanings": described.meanings, "latent": np.array([described.latent])}
     for side in sides:
         arrays |= prefixed(f"to/{side.domain.name}", tables_for(side, sides, settings))

@@ -8,8 +8,6 @@ from segue.describing.meaning import usual_length
 from segue.storage import Floats, Ints
 from segue.storage.lists import Lists
 
-_CLOSE = 3  # an item's close partners, and its close neighbours, are the first this many
-
 
 class Lenders(NamedTuple):
     """What each item of a domain can lend."""
@@ -18,11 +16,11 @@ class Lenders(NamedTuple):
     close: Floats  # the nearness of its close neighbours
 
     @classmethod
-    def of(cls, community: Lists, near: Lists) -> "Lenders":
-        """What is as near as any item gets a close partner's answer. Each is the first in its own `near`."""
-        nearest = _largest(near.values, 2)
-        credit = _largest(community.values, _CLOSE) / nearest.clip(min=usual_length(nearest)) ** 2
-        return cls(credit, _largest(near.values, _CLOSE + 1) * (credit > 0))
+    def of(cls, community: Lists, near: Lists, few: int) -> "Lenders":
+        """What is as near as any item gets a close partner's answer."""
+        nearest = near.values.max(axis=1)
+        credit = _largest(community.values, few) / nearest.clip(min=usual_length(nearest)) ** 2
+        return cls(credit, _largest(near.values, few) * (credit > 0))
 
     def take(self, items: Ints) -> "Lenders":
         return Lenders(self.credit[items], self.close[items])

@@ -56,8 +56,7 @@ class BridgeModel(Model):
             if plain.any():
                 nodes = np.array([query.profile.nodes for query in asked])
                 weights = np.array([query.profile.weights for query in asked], np.float32)
-                likes, weighed, holds = self._reader.read_rows(target, nodes, weights, adventure)
-                scores[group] = target.scores(likes, weighed)
+                scores[group], holds = self._reader.score_rows(target, nodes, weights, adventure)
                 plain &= holds
             for place in group[~plain].tolist():
                 scores[place] = self.score(queries[place])
@@ -89,7 +88,7 @@ class BridgeModel(Model):
         """Each like counts as one of ten such that agree halfway, since no profile is read whole."""
         target, settings = self._targets[domain.name], self._settings
         likes, ones = target.likes(self._reader.slots(target, source.nodes)), np.ones(len(source), np.float32)
-        kept = self._reader.scales(DEFAULT_ADVENTURE).kept(likes, likes.fans * PAGE)
+        kept = self._reader.scales(target.has_tastes, DEFAULT_ADVENTURE).kept(likes, likes.fans * PAGE)
         weights = Weights(kept, kept * (settings.nearness + settings.focus / 2), ones, ones[:1])
         added, _ = target.contributions(likes, weights, np.array([item]), summed=False)
         return added[:, 0]
@@ -115,6 +114,6 @@ class BridgeModel(Model):
             if new := [key for key in keys if key not in known]:
                 known = known | dict(zip(new, self._reception.introduce(new, encode=True), strict=True))
             newcomers = [known[key] for key in keys]
-            additions = Additions(newcomers, target, self._reception.meanings, self._settings)
+            additions = Additions(newcomers, target, len(self._reception.meanings))
             self._additions[target.domain.name] = subjects, additions, dict(zip(keys, newcomers, strict=True))
         return additions

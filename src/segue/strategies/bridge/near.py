@@ -12,8 +12,7 @@ from segue.strategies.bridge import Bridge
 from segue.vocabulary.features import Vectors
 
 _CELLS = 1 << 20  # pairs that are compared at a time: about one processor cache
-_LATENT = 0.4
-_ROUNDING = np.finfo(np.float16).resolution  # what unrelated things can come to
+ROUNDING = np.finfo(np.float16).resolution  # what unrelated things can come to
 
 
 class Nearness:
@@ -25,23 +24,18 @@ class Nearness:
         self._reach: Ints = arrays["reach"]  # the items that are compared by meaning too
         self._meanings, self._settings = meanings, settings
         self._length = min(settings.length, len(self._reach))
-        self.weight = np.float32(_LATENT if latent else 1)  # of meanings
+        self.weight = np.float32(settings.guess if latent else 1)  # of meanings
 
-    def lists(
-        self, concepts: Vectors, meanings: Floats, *, inside: bool = False, mapper: Mapper = map
-    ) -> Lists:
-        """For each of some things, its nearest items. `concepts` is in order of owner.
-
-        `inside` says that they are of the same domain.
-        """
+    def lists(self, concepts: Vectors, meanings: Floats, *, mapper: Mapper = map) -> Lists:
+        """For each of some things, its nearest items. `concepts` is in order of owner."""
         size = max(_CELLS // len(self._reach), self._length)
 
         def block(start: int) -> Lists:
-            return self._block(concepts.between(start, start + size), meanings[start : start + size], inside)
+            return self._block(concepts.between(start, start + size), meanings[start : start + size])
 
         return Lists.join(mapper(block, range(0, len(meanings), size)))
 
-    def _block(self, concepts: Vectors, meanings: Floats, inside: bool) -> Lists:
+    def _block(self, concepts: Vectors, meanings: Floats) -> Lists:
         entries, items, values = self._postings.entries(concepts.concepts)
         if not len(items) and not meanings.any():
             return Lists.empty(len(meanings), self._length)
@@ -57,12 +51,9 @@ class Nearness:
         cells = concepts.owners.take(entries) * len(candidates) + items
         # Pages also share what says nothing of them, such as a list of prize winners.
         backing = 1 + self._settings.backing * nearness.take(cells).clip(min=0)
-        backing += 1 - self.weight  # what latent meanings lose, concepts gain
-        if inside:
-            nearness *= np.float32(self._settings.inside)
         np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries) * backing)
         places, values = Lists.of_rows(nearness, length=self._length)
-        return Lists(candidates.take(places), values * (values > _ROUNDING))
+        return Lists(candidates.take(places), values * (values > ROUNDING))
 
     @cached_property
     def _in_reach(self) -> Floats:
@@ -77,9 +68,3 @@ def facing(meanings: Floats, axes: Floats) -> Floats:
     along = meanings @ axes
     scaled: Floats = along / np.maximum(np.sqrt(np.vecdot(along, along)), 1)[..., None]
     return scaled
-
-
-def grips(near: Lists) -> Floats:
-    """How firmly each thing holds its nearest item: from 0 to a half, which a direct link about reaches."""
-    firmness: Floats = np.minimum(near.values.max(axis=-1) / 4, 0.5)
-    return firmness

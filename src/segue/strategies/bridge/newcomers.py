@@ -16,7 +16,7 @@ from segue.describing.subjects import Subject, article_as_subject
 from segue.describing.ties import Thing, Ties
 from segue.storage import Floats, Ints
 from segue.storage.lists import Lists
-from segue.strategies.bridge.near import facing, grips
+from segue.strategies.bridge.near import facing
 from segue.strategies.bridge.target import Likes, Target
 from segue.vocabulary import Vocabulary
 
@@ -37,7 +37,6 @@ class Newcomer(NamedTuple):
         likes.meanings[place] = facing(self.thing.meaning, target.axes / target.native) * weight
         if likes.likeness is not likes.meanings:
             likes.likeness[place] = self.thing.meaning * target.caution * near.values.any()
-        likes.grips[place] = grips(near)
         likes.near.items[place], likes.near.values[place] = near
 
     def place(self, target: Target) -> Floats:

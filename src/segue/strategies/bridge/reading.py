@@ -14,7 +14,7 @@ from segue.strategies.base import ABOUT, PAGE, Query
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import Reception
 from segue.strategies.bridge.target import Likes, Target, Weights
-from segue.strategies.bridge.tastes import DOUBT, Scales, levels, may_be_several, tastes_in
+from segue.strategies.bridge.tastes import Scales, Split, may_be_several, tastes_in
 from segue.vocabulary.features import specificity
 
 Key = int | Subject
@@ -71,26 +71,27 @@ class QueryReader:
             last = self._last = self._read(query)
         return last
 
-    def read_rows(
+    def score_rows(
         self, target: Target, nodes: Ints, weights: Floats, adventure: float
-    ) -> tuple[Likes, Weights, Mask]:
-        """Profiles of one length, and for which that holds: those of one taste, and of items alone."""
+    ) -> tuple[Floats, Mask]:
+        """The scores of profiles of one length, and for which they hold: those of items alone."""
         likes = target.likes(self.slots(target, nodes))
-        weighed, agreeing = self.scales(adventure).weigh(likes, weights)
+        weighed, agreeing = self.scales(target.has_tastes, adventure).weigh(likes, weights)
+        scores = target.scores(likes, weighed)
         holds = np.asarray((likes.slots * weights).all(axis=1) & likes.meanings.any(axis=(1, 2)))
-        if adventure:
-            for row in (
-                may_be_several(likes.likeness, weights, agreeing, self._settings).nonzero()[0].tolist()
-            ):
-                profile = (
-                    likes.likeness[row],
-                    likes.grips[row],
-                    weights[row],
-                    weighed.tastes[row],
-                    agreeing[row],
-                )
-                holds[row] &= not tastes_in(*profile, self._settings)
-        return likes, weighed, holds
+        if not adventure:
+            return scores, holds
+        profiles = likes.likeness, likes.near.values, weights, weighed.tastes, agreeing
+        rows = (holds & may_be_several(likes.likeness, weights, agreeing, self._settings)).nonzero()[0]
+        found = map(partial(tastes_in, self._settings), *(each[rows] for each in profiles))
+        if tastes := {row: each for row, each in zip(rows.tolist(), found, strict=True) if each}:
+            split = Split.of(tastes, weights)
+            likes, kept = target.likes(likes.slots[split.profiles]), weighed.tastes[split.profiles]
+            _, apart, _ = self._apart(target, likes, kept, split, nodes[split.profiles], adventure)
+            scores[split.profiles] = -np.inf
+            for row, taste in zip(split.profiles.tolist(), apart, strict=True):
+                np.maximum(scores[row], taste, out=scores[row])
+        return scores, holds
 
     def slots(self, target: Target, nodes: Ints) -> Ints:
         return self._own_slots[target.domain.name].take(self.slot_by_node.take(nodes))
@@ -126,26 +127,31 @@ class QueryReader:
         if not any(map(np.count_nonzero, (likes.fans, likes.meanings, likes.tastes, likes.near.values))):
             problem = f"Nothing links these likes to {target.domain.name}."
             raise CannotServeError(f"{problem} Name more that you like.", "nothing-linked")
-        weighed, agreeing = self.scales(query.adventure).weigh(likes, weights)
-        reading = Summands(query, target, nodes, likes, weighed)
+        weighed, agreeing = self.scales(target.has_tastes, query.adventure).weigh(likes, weights)
         if query.about:  # what is asked for in so many words counts as a lone like would, at any adventure
-            weighed.pulls[-1] = self._settings.focus / (1 + DOUBT)
+            weighed.pulls[-1] = self._settings.focus / (1 + self._settings.doubt)
             weighed.focus[:] = weighed.pulls.sum()
         elif query.adventure:
-            tastes = tastes_in(likes.likeness, likes.grips, weights, weighed.tastes, agreeing, self._settings)
-            return self._apart(reading, np.array(tastes), weights) if tastes else reading
-        return reading
+            near, kept = likes.near.values, weighed.tastes
+            if tastes := tastes_in(self._settings, likes.likeness, near, weights, kept, agreeing):
+                split, seen = Split.of({0: tastes}, weights[None]), query.profile.nodes[None]
+                apart = self._apart(target, likes, kept, split, seen, query.adventure)
+                return Summands(query, target, nodes, likes, *apart)
+        return Summands(query, target, nodes, likes, weighed)
 
-    def _apart(self, reading: Summands, tastes: Floats, weights: Floats) -> Summands:
-        """Each taste is scored alone. It bears its share of the dislikes, and the likes of none sway all."""
-        query, target, likes = reading.query, reading.target, reading.likes
-        shares = tastes.sum(axis=1) / tastes.sum()
-        rows = tastes + shares[:, None] * np.minimum(weights, 0)
-        weighed, _ = self.scales(query.adventure / 2).weigh(likes, rows)
-        weighed = weighed._replace(tastes=weighed.tastes + reading.weights.tastes * ~rows.any(axis=0))
-        scores, seen = target.scores(likes, weighed), target.domain.items_at(query.profile.nodes)
-        taken = levels(scores, shares, seen[seen >= 0])
-        return reading._replace(weights=weighed, tastes=scores - taken, levels=taken)
+    def _apart(
+        self, target: Target, likes: Likes, kept: Floats, split: Split, seen: Ints, adventure: float
+    ) -> tuple[Weights, Floats, Floats]:
+        """Each taste's weights, its scores less its level, and that level. `seen` holds nodes.
+
+        A taste's likes agree because they were picked so, and that earns them half the usual focus.
+        """
+        weighed, _ = self.scales(target.has_tastes, adventure / 2).weigh(likes, split.weights)
+        weighed = weighed._replace(tastes=weighed.tastes + kept * split.strays)
+        scores = target.scores(likes, weighed)
+        levels = split.levels(scores, target.domain.items_at(seen))
+        scores -= levels
+        return weighed, scores, levels
 
     def _with_newcomers(self, target: Target, query: Query) -> tuple[Ints, Likes, Floats]:
         """The nodes that count, with all that has no row described."""

@@ -1,13 +1,13 @@
 """From what each like adds to each result, to the few reasons that are worth giving."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from segue.describing.subjects import Subject
-from segue.describing.ties import RANKS, Thing, Tie, Ties
+from segue.describing.ties import GOES, RANKS, Thing, Tie, Ties
 from segue.storage import Floats, Ints, top_indices
 from segue.storage.lists import Lists
 from segue.strategies.base import PAGE, Evidence
@@ -16,7 +16,7 @@ from segue.strategies.bridge.reading import Key, Summands
 from segue.strategies.bridge.target import Target
 from segue.strategies.helpers.reasons import REASONS
 
-_COMMUNITY = Tie(kind="community")
+_COMMUNITY, _LOOSE = Tie(kind="community"), Tie(kind="loose")
 _CONSIDERED = REASONS + 1  # of the likes that add most. One that adds under a part in this many is no reason
 _ANCHORS = 16  # of a like's nearest items, among which those directly tied to it are sought
 _PARTNERS = 24  # items that are said to be liked by an anchor's fans
@@ -31,14 +31,11 @@ class Explainer:
         self._tie = lru_cache(REMEMBERED * PAGE)(self._find_tie)
         self._affinity = lru_cache(REMEMBERED * PAGE)(self._find_affinity)
         self._anchors = lru_cache(REMEMBERED)(self._find_anchors)
-        self._partners = lru_cache(REMEMBERED)(_find_partners)
+        self._partners = lru_cache(REMEMBERED)(self._find_partners)
 
     def of_items(self, reading: Summands, items: Ints) -> list[list[Evidence]]:
-        target = reading.target
-        slots = (items + (target.span.start + 1)).tolist()
-        return _best(
-            reading, *reading.contributions(items), slots, self._tie, partial(self._affinity, target)
-        )
+        slots = (items + (reading.target.span.start + 1)).tolist()
+        return _best(reading, *reading.contributions(items), slots, self._tie, self._affinity)
 
     def of_things(self, reading: Summands, added: Floats, results: Sequence[Thing]) -> list[list[Evidence]]:
         def tie(like: Key, result: Thing) -> Tie | None:
@@ -57,19 +54,17 @@ class Explainer:
     def _find_tie(self, like: Key, slot: int) -> Tie | None:
         return self._ties.between(self.thing(like), self.thing(slot))
 
-    def _find_affinity(self, target: Target, like: Key, slot: int) -> Tie:
-        if stop := self._ties.passing(self.thing(like), self.thing(slot)):
-            return stop
-        if anchor := self._anchors(target, like).get(slot):
+    def _find_affinity(self, like: Key, slot: int) -> Tie:
+        if anchor := self._anchors(self._target_of(slot), like).get(slot):
             return Tie(kind="fans", topic=anchor)
         tie = self._ties.affinity(self.thing(like), self.thing(slot))
-        if RANKS[tie.kind] > RANKS["neighbour"] and isinstance(like, int):
-            for source in self._targets:
-                if source.span.start < like <= source.span.stop and (
-                    anchor := self._anchors(source, slot).get(like)
-                ):
-                    return Tie(kind="neighbour", topic=anchor)
-        return tie
+        if RANKS[tie.kind] < RANKS["neighbour"] or isinstance(like, Subject) or like < 0:
+            return tie
+        anchor = self._anchors(self._target_of(like), slot).get(like)
+        return Tie(kind="neighbour", topic=anchor) if anchor else tie
+
+    def _target_of(self, slot: int) -> Target:
+        return next(target for target in self._targets if target.span.start < slot <= target.span.stop)
 
     def _find_anchors(self, target: Target, key: Key) -> dict[int, str]:
         """For what its fans like, the title of each *anchor*: an item with a direct tie to the thing."""
@@ -87,10 +82,12 @@ class Explainer:
             return self._reception.known_by(like).near[target.domain.name]
         return target.likes(np.array(like)).near
 
-
-def _find_partners(target: Target, anchor: int) -> dict[int, str]:
-    slots = target.partners(anchor, _PARTNERS) + (target.span.start + 1)
-    return dict.fromkeys(slots.tolist(), target.domain.title(anchor))
+    def _find_partners(self, target: Target, anchor: int) -> dict[int, str]:
+        """Fans of anything like the hits too, so what is better liked counts only if it is of one kind."""
+        items, likes = target.partners(anchor, _PARTNERS), target.domain.likes
+        meanings = self._reception.meanings[target.span]
+        items = items[(likes.take(items) <= likes[anchor]) | (meanings[items].dot(meanings[anchor]) > GOES)]
+        return dict.fromkeys((items + (target.span.start + 1)).tolist(), target.domain.title(anchor))
 
 
 def _best(
@@ -103,7 +100,7 @@ def _best(
 ) -> list[list[Evidence]]:
     """For each column of `added`, the likes that add most, those with the most convincing tie first.
 
-    `answers` is the community's part. Where no like has a tie, the one that adds most gives its affinity.
+    `answers` is the community's part. Where no like has a tie, the best of their affinities stands in.
     """
     added[reading.disliked()] = 0  # being unlike a dislike is no reason
     order = (-added.T).argsort(kind="stable")[:, :_CONSIDERED]
@@ -111,16 +108,22 @@ def _best(
     strongest = order.tolist(), added.take(cells).tolist(), answers.take(cells).tolist()
     nodes, keys, explained = reading.nodes.tolist(), reading.like_keys(), []
     for result, rows, shares, answered in zip(results, *strongest, strict=True):
-        least, reasons = shares[0] / _CONSIDERED, []
+        least, reasons, untied = shares[0] / _CONSIDERED, [], []
         for row, share, answer in zip(rows, shares, answered, strict=True):
             if share <= least:
                 break
             if tie := tie_between(keys[row], result) or (answer > 0 and _COMMUNITY):
                 reasons.append(Evidence(nodes[row], share, *tie))
+            else:
+                untied.append(keys[row])
         if len(reasons) > 1:
             reasons.sort(key=_rank)
-        elif not reasons and least > 0:
-            reasons.append(Evidence(nodes[rows[0]], shares[0], *affinity(keys[rows[0]], result)))
+        elif untied and not reasons:
+            best, place = _LOOSE, 0
+            for each, like in enumerate(untied):
+                if RANKS[(tie := affinity(like, result)).kind] < RANKS[best.kind]:
+                    best, place = tie, each
+            reasons.append(Evidence(nodes[rows[place]], shares[place], *best))
         explained.append(reasons[:REASONS])
     return explained
 

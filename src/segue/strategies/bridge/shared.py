@@ -23,7 +23,8 @@ def correct(
     pairs = [
         (source.shards[n % len(source.shards)], target.shards[n % len(target.shards)]) for n in range(count)
     ]
-    target_places = target_places / 2  # scores are logarithms, so the full first-order taste would overshoot
+    # Scores are logarithms, so the full first-order taste would overshoot.
+    target_places = target_places * settings.guess
 
     spread, errors, members = add_up(
         source.mapper(partial(_linear_sums, tastes, target_places, places), pairs)

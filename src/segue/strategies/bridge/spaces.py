@@ -31,7 +31,7 @@ class Space(NamedTuple):
 
 
 class Described(NamedTuple):
-    """A domain's items."""
+    """What a domain's items are about."""
 
     concepts: Matrix
     meanings: Floats
@@ -45,14 +45,14 @@ def learn_space(likes: Floats, found: Floats, items: Described, settings: Bridge
     rated /= rated.sum().clip(min=1)  # the weights of a mean over the liked items
     # A concept that many of a domain's items hold tells them apart less.
     holders = np.bincount(concepts.indices, minlength=concepts.shape[1]).astype(np.float32)
-    concepts = (concepts @ diags_array((holders + 2) ** -0.75)).tocsr()
+    concepts = (concepts @ diags_array(1 / (holders + settings.few))).tocsr()
 
     found = (found - (rated * found).sum(axis=0)) * (rated > 0)
     found *= reciprocal(np.sqrt((rated * found**2).sum(keepdims=True)))
     # Where the *other* items around an item's concepts lie is evidence too, the best there is of a rare one.
     weighted = rated * found
     others = concepts @ (concepts.T @ weighted) - weighted * concepts.power(2).sum(axis=1)[:, None]
-    doubts = settings.smoothing * (1 - known(likes, 2 * settings.few))
+    doubts = settings.smoothing * (1 - known(likes, settings.few))
     coordinates = found + doubts[:, None] * _directions(others)
 
     shares = (likes + 1) / (likes + 1).sum()
@@ -66,14 +66,14 @@ def learn_space(likes: Floats, found: Floats, items: Described, settings: Bridge
 
 
 def borrow_space(lender: Space, expected: Floats, items: Described, settings: Bridge) -> Space:
-    """For a domain with no ratings: each item lies where the lender's like it do. That is half as sure."""
+    """For a domain with no ratings: each item lies where the lender's like it do."""
     by_concepts, by_meaning = lender.views
     found = _directions(items.concepts[:, items.shared] @ by_concepts.loadings)
-    found += _directions(items.meanings @ by_meaning.loadings) / 2
-    return learn_space(expected, found, items, settings)._replace(trust=lender.trust / 2)
+    found += _directions(items.meanings @ by_meaning.loadings) * settings.guess
+    return learn_space(expected, found, items, settings)._replace(trust=lender.trust * settings.guess)
 
 
-def tastes_for(source: Space, target: Space) -> Floats:
+def tastes_for(source: Space, target: Space, guess: float) -> Floats:
     """What a like of each source item adds to a taste in the target's space."""
 
     def typical(tastes: Floats) -> Floats:
@@ -82,17 +82,17 @@ def tastes_for(source: Space, target: Space) -> Floats:
         return scaled
 
     def through(ours: Features, theirs: Features) -> Floats:
-        """By what the item's audience likes, and by half as much by what the item itself is."""
+        """By what the item's audience likes, and by what the item itself is."""
         left, strengths, right = np.linalg.svd(ours.loadings.T @ theirs.loadings, full_matrices=False)
         # The root of the cross-covariance keeps the weaker correspondences, which are the small tastes.
         audience = source.coordinates @ (left * np.sqrt(strengths) @ right) @ target.whitening
         itself = _directions(ours.features @ theirs.loadings) @ target.whitening
-        return source.trust * typical(audience) + typical(itself) / 2
+        return source.trust * typical(audience) + guess * typical(itself)
 
     if source is target:
         return typical(source.coordinates @ source.whitening) * np.float32(target.trust)
     by_concepts, by_meaning = map(through, source.views, target.views)
-    return (typical(by_concepts + by_meaning / 2) * target.trust).astype(np.float32)
+    return (typical(by_concepts + guess * by_meaning) * target.trust).astype(np.float32)
 
 
 def known(count: Floats, halfway: float) -> Floats:

@@ -21,13 +21,11 @@ from segue.storage.threads import on_threads
 from segue.strategies.base import PAGE
 from segue.strategies.bridge import Bridge, shared
 from segue.strategies.bridge.loans import Lenders
-from segue.strategies.bridge.near import Nearness, facing, grips
-from segue.strategies.bridge.spaces import Space, known, tastes_for
+from segue.strategies.bridge.near import Nearness, facing
+from segue.strategies.bridge.spaces import Described, Space, tastes_for
 from segue.vocabulary.features import Vectors
 
-_KEPT = 5  # a query reads one in this many of the dimensions of a taste and a meaning: those that vary most
-_ALONE = 12  # how much firmer a like's grip is where there is no taste space, and nearness is all there is
-_STANDING = 0.25  # the power of its expected likes by which an unrated item borrows more
+REACH = 30_000  # the best-known items of a domain, which are compared with every like. It bounds the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,7 @@ class Side:
 
     domain: Domain
     span: slice  # its rows
-    concepts: Matrix
-    meanings: Floats
+    items: Described
     space: Space
     prior: Floats
     community: Lists
@@ -60,11 +57,11 @@ class _Rows(NamedTuple):
 
 
 def tables_for(target: Side, sides: Sequence[Side], settings: Bridge) -> Arrays:
-    index = _index(target.concepts, target.prior, settings)
-    axes = principal_axes(target.meanings, settings.dimensions // _KEPT)
-    spread = target.meanings @ axes
+    index = _index(target.items.concepts, target.prior, settings)
+    axes = principal_axes(target.items.meanings, settings.axes)
+    spread = target.items.meanings @ axes
     native = settings.native * usual_length(np.linalg.norm(spread, axis=1))
-    nearness = Nearness(index, target.meanings, settings, latent=target.latent)
+    nearness = Nearness(index, target.items.meanings, settings, latent=target.latent)
     rows_from = partial(_rows, target, nearness, axes / native, settings)
     rows = list(map(rows_from, sides))
     own = rows[sides.index(target)]
@@ -88,7 +85,7 @@ def tables_for(target: Side, sides: Sequence[Side], settings: Bridge) -> Arrays:
         "places": np.ascontiguousarray(columns[index["reach"]].T, np.float32),
         "tastes": _by_slot([each.tastes @ turn for each in rows]),
         "meanings": _by_slot([each.meanings for each in rows]),
-        "grips": _by_slot(list(map(grips, all_near))) * (1 if target.space.trust else _ALONE),
+        "has_tastes": np.array([target.space.trust > 0]),
         "fans": _by_slot(fans),
         "new_discount": discount[-1:],
         **prefixed("lenders", lenders._asdict()),
@@ -99,15 +96,17 @@ def tables_for(target: Side, sides: Sequence[Side], settings: Bridge) -> Arrays:
 
 def _rows(target: Side, nearness: Nearness, axes: Floats, settings: Bridge, source: Side) -> _Rows:
     """Between unrelated domains, a taste would be only noise."""
-    near = _near(nearness, source, inside=source is target)
+    near = _near(nearness, source)
     is_related = near.values.any(axis=1, keepdims=True)
-    tastes = tastes_for(source.space, target.space) * (source is target or is_related.any())
+    if source is target:  # a like is not its own neighbour
+        near = near._replace(values=near.values * (near.items != np.arange(len(near.items))[:, None]))
+    tastes = tastes_for(source.space, target.space, settings.guess) * (source is target or is_related.any())
     ours, theirs = source.domain, target.domain
     shares_users = source is not target and "" != ours.about.community == theirs.about.community
     if shares_users and ours.ratings and theirs.ratings:
         places = source.space.places, target.space.places
         tastes = shared.correct(ours.ratings, theirs.ratings, tastes, *places, settings)
-    meanings = facing(source.meanings, axes)
+    meanings = facing(source.items.meanings, axes)
     # With the usual like left in, some items would be near to everyone's. One item alone is not usual.
     meanings -= source.space.shares @ meanings * len(meanings) / (len(meanings) + settings.few)
     return _Rows(source, tastes * np.float32(settings.taste), meanings * is_related * nearness.weight, near)
@@ -120,9 +119,9 @@ def _taste_axes(places: Floats, own: _Rows, others: list[_Rows], settings: Bridg
     is about half the variance of x, and a usual profile has a few likes.
     """
     covariance = sum((each.covariance() / len(others) for each in others), np.zeros((settings.factors,) * 2))
-    _, axes = np.linalg.eigh(covariance + own.covariance() / _KEPT**2)
-    hubness = np.vecdot(places @ covariance, places) / (2 * (settings.few + 1))
-    return axes[:, -settings.factors // _KEPT :], hubness
+    _, axes = np.linalg.eigh(covariance + own.covariance() / settings.factors)
+    hubness = np.vecdot(places @ covariance, places) / (2 * settings.few)
+    return axes[:, -settings.axes :], hubness
 
 
 def _index(concepts: Matrix, prior: Floats, settings: Bridge) -> Arrays:
@@ -130,19 +129,20 @@ def _index(concepts: Matrix, prior: Floats, settings: Bridge) -> Arrays:
     favour = np.exp(prior / 2)
     kept = Sparse.pruned((diags_array(favour) @ concepts).T.tocsr(), length=settings.length)
     postings = Sparse(kept.rows, kept.values * np.float32(settings.links) / favour[kept.rows.values])
-    return postings.save("postings") | {"reach": np.sort(top_indices(prior, settings.reach)).astype(np.int32)}
+    return postings.save("postings") | {"reach": np.sort(top_indices(prior, REACH)).astype(np.int32)}
 
 
-def _near(nearness: Nearness, source: Side, *, inside: bool) -> Lists:
-    concepts = Vectors(rows_of(source.concepts), source.concepts.indices, source.concepts.data)
-    return nearness.lists(concepts, source.meanings, inside=inside, mapper=on_threads)
+def _near(nearness: Nearness, source: Side) -> Lists:
+    matrix = source.items.concepts
+    concepts = Vectors(rows_of(matrix), matrix.indices, matrix.data)
+    return nearness.lists(concepts, source.items.meanings, mapper=on_threads)
 
 
 def _unusualness(prior: Floats, settings: Bridge) -> Floats:
     """Fame beyond that of a usual liked item, and obscurity. A personal list has little of either."""
     likes = np.exp(prior)
     fame = np.logaddexp(prior - np.average(prior, weights=likes), 0)
-    unusual: Floats = fame + 2 * (1 - known(likes, settings.few))
+    unusual: Floats = fame + np.log1p(settings.few / likes)
     return unusual
 
 
@@ -150,16 +150,16 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
     """Each item's nearest in its own domain, and what a like of it adds to others' odds over popularity's."""
     expected, unrated = np.exp(side.prior), side.unrated
     community = side.community._replace(values=side.community.values * (settings.community * expected.sum()))
-    lenders = Lenders.of(community, near)
+    lenders = Lenders.of(community, near, round(settings.few))
     if len(unrated) and lenders.credit.any():
-        index = _index(side.concepts[unrated], side.prior[unrated], settings)
-        among_unrated = Nearness(index, side.meanings[unrated], settings, latent=side.latent)
-        places, nearness = _near(among_unrated, side, inside=True)
+        index = _index(side.items.concepts[unrated], side.prior[unrated], settings)
+        among_unrated = Nearness(index, side.items.meanings[unrated], settings, latent=side.latent)
+        places, nearness = _near(among_unrated, side)
         borrowers = unrated.astype(np.int32)[places]
         rated = near._replace(values=near.values * ~np.isin(near.items, unrated))
         nearness, answers = lenders.lend(nearness, rated.values.max(axis=1)[borrowers])
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
-        community = community.beside(Lists(borrowers, answers * expected[borrowers] ** _STANDING))
+        community = community.beside(Lists(borrowers, answers * np.sqrt(expected[borrowers])))
     odds = (community.values / expected[community.items]).astype(np.float32)
     return near, Lists(community.items, odds), lenders
 

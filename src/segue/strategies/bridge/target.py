@@ -15,10 +15,9 @@ from segue.storage.lists import Lists
 from segue.storage.sparse import locate, reciprocal
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.loans import Lenders
-from segue.strategies.bridge.near import Nearness
+from segue.strategies.bridge.near import ROUNDING, Nearness
 
-_CAUTION = 0.88  # latent meanings agree too readily, which costs where a community has better to offer
-_LEAST_ODDS = np.array(0.01, np.float32)  # the most that a community's answer can cut an item's odds to
+_LEAST_ODDS = np.array(ROUNDING, np.float32)  # to which dislikes can cut an item's odds
 
 
 class Likes(NamedTuple):
@@ -28,7 +27,6 @@ class Likes(NamedTuple):
     tastes: Floats
     meanings: Floats  # along the axes in which the target's items differ most
     likeness: Floats  # what tells how far two likes agree: the same, unless meanings are latent
-    grips: Floats  # what is left of its focus where no other like agrees with it
     fans: Floats  # how many of the target's own members like it
     near: Lists
 
@@ -56,26 +54,21 @@ class Target:
         self.new_discount: float = arrays["new_discount"].item()  # that of an item added since the build
         self.lenders = Lenders(**scoped("lenders", arrays))
         self.axes: Floats = arrays["axes"]  # along which its items' meanings differ most
-        self.native: float = arrays[
-            "native"
-        ].item()  # the length along them of a meaning that is at home here
+        self.native: float = arrays["native"].item()  # the length along them of a meaning at home here
         self.nearness = Nearness(arrays, meanings[self.span], settings, latent=latent)
-        self._places: Floats = arrays[
-            "places"
-        ]  # a column for each item in reach: taste, meaning, then discount
+        self._places: Floats = arrays["places"]  # for each item in reach: taste, meaning, then discount
         self._reach: Ints = arrays["reach"]
-        self._tastes, self._meanings = arrays["tastes"], arrays["meanings"]
-        self._grips, self._fans = arrays["grips"], arrays["fans"]
+        self._tastes, self._meanings, self._fans = arrays["tastes"], arrays["meanings"], arrays["fans"]
         self._likeness = meanings if latent else None
-        self.caution = np.array(_CAUTION if domain.about.ratings else 1, np.float32)
-        self._near = Lists.load("near", arrays)  # by slot, as those four are
+        self.caution = np.array(settings.native if domain.about.ratings else 1, np.float32)
+        self.has_tastes: bool = arrays["has_tastes"].item()  # its own, or a borrowed space
+        self._near = Lists.load("near", arrays)  # by slot, as those three are
         self._community = Lists.load("community", arrays)  # by item, between two blank rows
 
     def likes(self, slots: Ints) -> Likes:
         tastes, meanings = self._tastes.take(slots, 0), self._meanings.take(slots, 0)
         likeness = meanings if self._likeness is None else self._likeness.take(slots - 1, 0) * self.caution
-        grips, fans = self._grips.take(slots), self._fans.take(slots)
-        return Likes(slots, tastes, meanings, likeness, grips, fans, self._near.take(slots))
+        return Likes(slots, tastes, meanings, likeness, self._fans.take(slots), self._near.take(slots))
 
     def scores(self, likes: Likes, weights: Weights) -> Floats:
         tastes, pulls, answers, focus = weights
@@ -102,9 +95,8 @@ class Target:
         """
         added = np.zeros((len(likes.slots), len(items)), np.float32)
         if np.count_nonzero(weights.tastes) or np.count_nonzero(weights.pulls):
-            added += weights.pulls[:, None] * likes.near.block(items) + weighted(likes, weights) @ self.at(
-                items
-            )
+            added += weights.pulls[:, None] * likes.near.block(items)
+            added += weighted(likes, weights) @ self.at(items)
         if not np.count_nonzero(likes.fans):
             return added, np.zeros_like(added)
         answers: Floats = weights.answers[:, None] * self.community(likes.slots).block(items)

@@ -4,21 +4,19 @@ Three films on one theme say what someone wants. A mixed bag of hits says little
 what is widely liked, beside the few things that each is closely tied to.
 """
 
+from collections.abc import Mapping
 from functools import partial
-from math import sqrt
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from segue.storage import Floats, Ints, Mask
+from segue.storage import Floats, Ints, Mask, top_of_rows
 from segue.strategies.base import DEFAULT_ADVENTURE, PAGE
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.target import Likes, Weights
 
-DOUBT = 0.5  # likes of nothing that every profile is taken to have, so that one like says less than three
-_LONG = 4 * PAGE  # likes from which a profile is known by its main tastes, whatever else it holds
-_MAIN = 5  # the most of those
-_SAMPLE = 256  # likes that are enough to show where they are
-_YIELDING = 1 / 8  # a low power, since even a few fans say much
+_SAMPLE = 256  # likes that are enough to show where a profile's main tastes are. It bounds the time
 
 _number = partial(np.array, dtype=np.float32)
 _ZERO, _ONE = _number(0), _number(1)
@@ -27,11 +25,12 @@ _ZERO, _ONE = _number(0), _number(1)
 class Scales:
     """Weighs profiles at one adventure. Its numbers are arrays, with which NumPy is twice as quick."""
 
-    def __init__(self, settings: Bridge, adventure: float) -> None:
+    def __init__(self, settings: Bridge, has_tastes: bool, adventure: float) -> None:
         self._most = _number(settings.focus * adventure / DEFAULT_ADVENTURE)
         self._slope = _number(1 / (settings.same - settings.alike))
         self._alike, self._nearness = _number(settings.alike), _number(settings.nearness)
-        self._many = _number(settings.many)
+        self._many = _number(np.log1p(settings.many))
+        self._doubt, self._grip, self._has_tastes = settings.doubt, _number(settings.grip), has_tastes
 
     def weigh(self, likes: Likes, weights: Floats) -> tuple[Weights, Floats]:
         """Each like's weights, and its agreement: its mean cosine with the profile, itself included.
@@ -39,7 +38,7 @@ class Scales:
         Arrays may have a first axis of profiles.
         """
         sizes = np.abs(weights)
-        mass = np.add.reduce(sizes, -1, keepdims=True, initial=DOUBT)
+        mass = np.add.reduce(sizes, -1, keepdims=True, initial=self._doubt)
         shares = weights / mass
         kept = shares
         if np.count_nonzero(likes.fans):
@@ -48,19 +47,20 @@ class Scales:
                 return Weights(kept, kept, shares, kept[..., :1].copy()), kept
         sizes = np.abs(shares)
         agreeing = np.matvec(likes.likeness, np.vecmat(sizes, likes.likeness))
-        focus = np.maximum((agreeing - self._alike) * self._slope, sizes * likes.grips)
+        least = sizes * self._grip if self._has_tastes else _ONE  # then nearness is all there is
+        focus = np.maximum((agreeing - self._alike) * self._slope, least)
         focus = np.minimum(focus, _ONE) * self._most
         whole = np.vecdot(kept, focus)[..., None]
         return Weights(kept, kept * (focus + self._nearness), shares, whole), agreeing
 
     def kept(self, likes: Likes, fans: Floats) -> Floats:
         """What is left of each like's taste and nearness, in a profile with so many fans in the target."""
-        kept: Floats = _ONE - np.sign(likes.fans) * np.minimum(fans / self._many, _ONE) ** _YIELDING
+        kept: Floats = _ONE - np.sign(likes.fans) * np.sqrt(np.minimum(np.log1p(fans) / self._many, _ONE))
         return kept
 
 
 def tastes_in(
-    meanings: Floats, grips: Floats, weights: Floats, kept: Floats, agreeing: Floats, settings: Bridge
+    settings: Bridge, meanings: Floats, near: Floats, weights: Floats, kept: Floats, agreeing: Floats
 ) -> list[Floats]:
     """The weights of each taste of a profile that is best served apart, or else none.
 
@@ -69,22 +69,30 @@ def tastes_in(
     if len(weights) < 2 or not np.count_nonzero(kept):
         return []
     tastes = _distinct_tastes(meanings, weights, agreeing, settings)
-    if tastes or len(weights) < _LONG or np.abs(kept).sum() < 1 / 2:
+    if tastes or len(weights) < settings.tastes * PAGE or np.abs(kept).sum() < 1 / 2:
         return tastes
-    return _main_tastes(meanings, weights, grips, settings)
+    return _main_tastes(meanings, weights, near.max(axis=1), settings)
 
 
 def may_be_several(meanings: Floats, weights: Floats, agreeing: Floats, settings: Bridge) -> Mask:
     """For many profiles at once, false where `tastes_in` would find none: a quick look at the first taste."""
-    if weights.shape[1] >= _LONG:
+    if weights.shape[1] >= settings.tastes * PAGE:
         return np.ones(len(weights), bool)
     liked = weights.clip(min=0)
     leaders = meanings[np.arange(len(liked)), (agreeing * liked).argmax(axis=1)]
     first = liked * (np.matvec(meanings, leaders) > settings.alike)
     mass, rest = first.sum(axis=1), (liked - first).sum(axis=1)
-    is_stray = (np.count_nonzero(first, axis=1) == 1) & (mass < rest) & (weights.shape[1] > 2)
-    several: Mask = (np.minimum(mass, rest) >= settings.minority * (mass + rest)) & ~is_stray
+    several: Mask = np.minimum(mass, rest) >= (mass + rest) / settings.tastes
+    several &= _are_apart(np.vecmat(first, meanings), np.vecmat(liked - first, meanings), settings)
+    several &= (np.count_nonzero(first, axis=1) > 1) | (mass >= rest) | (weights.shape[1] == 2)
     return several
+
+
+def _are_apart(ours: Floats, theirs: Floats, settings: Bridge) -> Mask:
+    """Whether two sums of meanings have less than half the cosine of those that agree."""
+    lengths = (np.vecdot(ours, ours) * np.vecdot(theirs, theirs)) ** 0.5
+    apart: Mask = np.vecdot(ours, theirs) < settings.alike / 2 * lengths
+    return apart
 
 
 def _distinct_tastes(meanings: Floats, weights: Floats, agreeing: Floats, settings: Bridge) -> list[Floats]:
@@ -94,7 +102,7 @@ def _distinct_tastes(meanings: Floats, weights: Floats, agreeing: Floats, settin
     """
     left = np.maximum(weights, _ZERO)
     rest = total = sum(left.tolist())
-    least, tastes = settings.minority * total, list[Floats]()
+    least, tastes = total / settings.tastes, list[Floats]()
     while rest > least:
         taste = left * (meanings.dot(meanings[(agreeing * left).argmax()]) > settings.alike)
         mass = sum(taste.tolist())
@@ -103,17 +111,17 @@ def _distinct_tastes(meanings: Floats, weights: Floats, agreeing: Floats, settin
         tastes.append(taste)
         left, rest = left - taste, rest - mass
         if rest > least:
-            ours, theirs = taste.dot(meanings), left.dot(meanings)
-            # Among three likes or more, one that stands alone may be a stray, so it must stand farther off.
+            # Among three likes or more, one that stands alone may be a stray.
             is_lone = len(weights) > 2 and min(np.count_nonzero(taste), np.count_nonzero(left)) == 1
-            apart = settings.alike / (8 if is_lone else 2) * sqrt(ours.dot(ours) * theirs.dot(theirs))
-            if ours.dot(theirs) >= apart or (is_lone and (len(tastes) > 1 or mass < rest)):
+            if is_lone and (len(tastes) > 1 or mass < rest):
+                return []
+            if not _are_apart(taste.dot(meanings), theirs := left.dot(meanings), settings):
                 return []
             agreeing = meanings.dot(theirs)
     return tastes if len(tastes) > 1 else []
 
 
-def _main_tastes(meanings: Floats, weights: Floats, grips: Floats, settings: Bridge) -> list[Floats]:
+def _main_tastes(meanings: Floats, weights: Floats, closest: Floats, settings: Bridge) -> list[Floats]:
     """A long profile's densest groups of likes, if it has two or more.
 
     Its mean is much like everyone's, and would give the charts.
@@ -121,8 +129,8 @@ def _main_tastes(meanings: Floats, weights: Floats, grips: Floats, settings: Bri
     step, left, tastes = len(weights) // _SAMPLE + 1, np.maximum(weights, _ZERO), list[Floats]()
     leaders = meanings[::step]
     is_close = (leaders @ meanings.T > (settings.alike + settings.same) / 2).astype(np.float32)
-    while len(tastes) < _MAIN:
-        densities = is_close @ (left * grips) * (left[::step] > 0)
+    while len(tastes) < settings.tastes:
+        densities = is_close @ (left * closest) * (left[::step] > 0)
         taste = left * (meanings @ leaders[densities.argmax()] > settings.alike)
         if np.count_nonzero(taste) <= settings.few:
             break
@@ -131,11 +139,35 @@ def _main_tastes(meanings: Floats, weights: Floats, grips: Floats, settings: Bri
     return tastes if len(tastes) > 1 else []
 
 
-def levels(scores: Floats, shares: Floats, seen: Ints) -> Floats:
-    """What to take from each taste's scores, so that it fills its share of a page of their best."""
-    unseen = scores.copy()
-    unseen[:, seen] = scores.min()
-    places = [min(max(round(share * PAGE), 1), scores.shape[1]) for share in shares.tolist()]
-    last = np.array([np.partition(row, -place)[-place] for row, place in zip(unseen, places, strict=True)])
-    taken: Floats = (last - last.mean())[:, None]
-    return taken
+class Split(NamedTuple):
+    """A row for each taste of some profiles of one length."""
+
+    profiles: Ints  # whose it is, in order
+    shares: Floats  # of its profile
+    weights: Floats  # with that share of the dislikes
+    strays: Mask  # the likes of no taste, which sway all
+
+    @classmethod
+    def of(cls, tastes: Mapping[int, list[Floats]], weights: Floats) -> "Split":
+        """`tastes` has those of some rows of `weights`."""
+        profiles = np.repeat(list(tastes), list(map(len, tastes.values())))
+        rows = np.array(list(chain.from_iterable(tastes.values())))
+        sizes, assigned = rows.sum(axis=1), np.zeros_like(weights)
+        np.add.at(assigned, profiles, rows)
+        shares = sizes / assigned.sum(axis=1)[profiles]
+        rows += shares[:, None] * np.minimum(weights[profiles], 0)
+        return cls(profiles, shares, rows, ((assigned == 0) & (weights > 0))[profiles])
+
+    def levels(self, scores: Floats, seen: Ints) -> Floats:
+        """What to take from each taste's scores, so that it fills its share of a page of their best.
+
+        `seen` has a row of items for each or for all, filled out with -1.
+        """
+        unseen = np.pad(scores, [(0, 0), (0, 1)])
+        lowest = scores.min(axis=1, keepdims=True)
+        unseen[:, -1:] = unseen[np.arange(len(scores))[:, None], seen] = lowest
+        best = top_of_rows(unseen, PAGE).scores
+        last = best[np.arange(len(best)), np.round(self.shares * PAGE).astype(int).clip(1, best.shape[1]) - 1]
+        means = np.bincount(self.profiles, last)[self.profiles] / np.bincount(self.profiles)[self.profiles]
+        levels: Floats = (last - means).astype(np.float32)[:, None]
+        return levels
