@@ -12,6 +12,7 @@ from support import make_draft, make_vocabulary
 from segue import Model, Recommender, Request, recommend_batch
 from segue.domains import Catalogue, Item
 from segue.recommender.taste import Interpretation
+from segue.strategies import Evidence
 
 SAGA = [f"Part {n} (Saga, #{n})" for n in range(1, 7)]
 BY_KING = [f"King {n}" for n in range(5)]
@@ -43,6 +44,17 @@ def test_a_series_starts_at_its_first_volume_and_takes_its_best_score(books):
     results = books.recommend("books", OTHERS[-1], top=6)
     assert [result.name for result in results] == [*SAGA[:2], *BY_KING[:2], *OTHERS[:2]]
     assert [result.score for result in results] == [100, 99, 97, 96, 92, 91]
+
+
+def test_a_first_volume_with_no_reason_of_its_own_names_the_one_that_has(books):
+    class Reasoned(Fixed):
+        def explain(self, query, items):
+            reason = Evidence(query.profile.nodes.item(0), 1, kind="theme", topic="Dragons")
+            return [[reason] * (query.domain.names[item] == SAGA[3]) for item in items]
+
+    first, *_ = Recommender(books.catalogue, {"bridge": Reasoned()}).recommend("books", OTHERS[-1])
+    assert (first.name, first.reasons) == (SAGA[0], [])
+    assert first.why == "Start here for Part 4. Dragons: a theme that it shares with Other 29"
 
 
 def test_it_goes_on_from_the_first_volume_that_is_unread_and_allowed(books):

@@ -47,6 +47,13 @@ def test_each_of_several_tastes_gets_its_share_of_the_list(catalogue, model, tar
     assert "Folk" not in scenes
 
 
+@pytest.mark.parametrize("foreign", [3, 6])
+def test_one_like_that_the_community_knows_neither_takes_the_list_nor_is_lost(catalogue, model, foreign):
+    likes = [*(f"Punk films {n}" for n in range(foreign)), "Jazz music 1"]
+    scenes = scenes_of(ranked(model, ask(catalogue, "music", likes))[:10])
+    assert scenes.count("Punk") >= 7 and scenes.count("Jazz") >= 1
+
+
 @pytest.mark.parametrize("disliked", ["Jazz films 2", "Jazz music 2"])
 def test_a_dislike_pushes_its_scene_away(catalogue, model, disliked):
     def jazz_lead(likes):
@@ -295,7 +302,7 @@ def test_a_long_profile_is_served_by_its_main_tastes_not_by_its_mean(catalogue):
 @pytest.mark.parametrize("length", [2, 3, 5, 45])
 def test_a_batch_splits_the_same_profiles_as_are_split_alone(catalogue, model, length):
     random = np.random.default_rng(length)
-    names = [*catalogue.domain("films").names, *catalogue.domain("books").names]
+    names = [name for domain in ("films", "books", "music") for name in catalogue.domain(domain).names]
     profiles = [
         dict(zip(random.choice(names, length, False), random.uniform(-0.5, 2, length), strict=True))
         for _ in range(60)

@@ -8,7 +8,7 @@ import numpy as np
 from segue.describing.subjects import Subject
 from segue.domains import Profile
 from segue.errors import CannotServeError, Note
-from segue.recommender.reasons import Reason, Reasons
+from segue.recommender.reasons import Reason, Reasons, is_weak
 from segue.recommender.request import Ids, Request
 from segue.recommender.rules import Selection, as_note, read_boosts, select, unknown_items
 from segue.recommender.shelves import ItemRef, Shelf, Shelves
@@ -107,7 +107,14 @@ class Plan:
             added = [item for item in items if item >= size]
             found = self.model.explain_new(query, self.shelf.added, np.array(added) - size)
             evidence.update(zip(added, found, strict=True))
-        return [words.of(query, item, evidence[item]) for item in items]
+        said = [words.of(query, item, evidence[item]) for item in items]
+        if self._limit:  # an early volume may be listed for the sake of a later one
+            for place, item in enumerate(items):
+                if is_weak(evidence[item]) and (later := self.shelf.variety.later_volumes(item)):
+                    found = self.model.explain(query, np.array(later))
+                    if why := words.for_the_sake_of(query, later, found):
+                        said[place] = [], why
+        return said
 
     def best_for_each(
         self, queries: Sequence[Query], readings: Mapping[int, Interpretation] | None = None

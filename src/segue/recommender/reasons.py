@@ -69,7 +69,7 @@ class Reasons:
 
     def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
-        if (not evidence or evidence[0].kind == "loose") and item in self._charts(query.domain.name):
+        if is_weak(evidence) and item in self._charts(query.domain.name):
             return [], "Widely liked" if query.domain.about.ratings else "Widely known"
         reasons = []
         for liked, share, path, kind, topic in evidence:
@@ -78,6 +78,15 @@ class Reasons:
             category = topic if kind == "category" else None
             reasons.append(Reason(name, [*stops], kind, topic, category, text, share))
         return reasons, reasons[0].text if reasons else ""
+
+    def for_the_sake_of(self, query: Query, volumes: list[int], evidence: list[list[Evidence]]) -> str:
+        """Why to start a series, if one of its later volumes has a reason."""
+        reasoned = {volume: each for volume, each in zip(volumes, evidence, strict=True) if not is_weak(each)}
+        if not reasoned:
+            return ""
+        best = max(reasoned, key=lambda volume: reasoned[volume][0].share)
+        _, why = self.of(query, best, reasoned[best])
+        return f"Start here for {without_qualifier(query.domain.title(best))}. {why}"
 
     def _find_words(
         self, like: int | Subject, path: Sequence[int], kind: TieKind, topic: str, is_asked: bool
@@ -106,6 +115,10 @@ class Reasons:
         counts = domain.likes if domain.about.ratings else domain.views
         best = top_indices(counts, min(CHARTS, len(domain) // 10))
         return frozenset(best[counts[best] > 1].tolist())
+
+
+def is_weak(evidence: Sequence[Evidence]) -> bool:
+    return not evidence or evidence[0].kind == "loose"
 
 
 def as_text(reasons: Sequence[Reason]) -> str:

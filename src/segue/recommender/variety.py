@@ -69,6 +69,12 @@ class Variety:
             ranked.items[row, : len(items)], ranked.scores[row, : len(items)] = items, values
         return ranked
 
+    def later_volumes(self, item: int) -> list[int]:
+        _, series, volumes = self._columns
+        if series[item] < 0 or not volumes[item]:
+            return []
+        return [later for later in self._volumes_of(series[item]) if volumes[later] > volumes[item]]
+
     def _walk(
         self,
         candidates: list[int],

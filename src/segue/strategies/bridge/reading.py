@@ -81,9 +81,9 @@ class QueryReader:
         holds = np.asarray((likes.slots * weights).all(axis=1) & likes.meanings.any(axis=(1, 2)))
         if not adventure:
             return scores, holds
-        profiles = likes.likeness, likes.near.values, weights, weighed.tastes, agreeing
-        rows = (holds & may_be_several(likes.likeness, weights, agreeing, self._settings)).nonzero()[0]
-        found = map(partial(tastes_in, self._settings), *(each[rows] for each in profiles))
+        rows = (holds & may_be_several(self._settings, likes, weights, agreeing)).nonzero()[0]
+        profiles = map(target.likes, likes.slots[rows]), weights[rows], weighed.tastes[rows], agreeing[rows]
+        found = map(partial(tastes_in, self._settings), *profiles)
         if tastes := {row: each for row, each in zip(rows.tolist(), found, strict=True) if each}:
             split = Split.of(tastes, weights)
             likes, kept = target.likes(likes.slots[split.profiles]), weighed.tastes[split.profiles]
@@ -128,15 +128,14 @@ class QueryReader:
             problem = f"Nothing links these likes to {target.domain.name}."
             raise CannotServeError(f"{problem} Name more that you like.", "nothing-linked")
         weighed, agreeing = self.scales(target.has_tastes, query.adventure).weigh(likes, weights)
+        kept = weighed.tastes
         if query.about:  # what is asked for in so many words counts as a lone like would, at any adventure
             weighed.pulls[-1] = self._settings.focus / (1 + self._settings.doubt)
             weighed.focus[:] = weighed.pulls.sum()
-        elif query.adventure:
-            near, kept = likes.near.values, weighed.tastes
-            if tastes := tastes_in(self._settings, likes.likeness, near, weights, kept, agreeing):
-                split, seen = Split.of({0: tastes}, weights[None]), query.profile.nodes[None]
-                apart = self._apart(target, likes, kept, split, seen, query.adventure)
-                return Summands(query, target, nodes, likes, *apart)
+        elif query.adventure and (tastes := tastes_in(self._settings, likes, weights, kept, agreeing)):
+            split, seen = Split.of({0: tastes}, weights[None]), query.profile.nodes[None]
+            apart = self._apart(target, likes, kept, split, seen, query.adventure)
+            return Summands(query, target, nodes, likes, *apart)
         return Summands(query, target, nodes, likes, weighed)
 
     def _apart(

@@ -60,7 +60,7 @@ class Scales:
 
 
 def tastes_in(
-    settings: Bridge, meanings: Floats, near: Floats, weights: Floats, kept: Floats, agreeing: Floats
+    settings: Bridge, likes: Likes, weights: Floats, kept: Floats, agreeing: Floats
 ) -> list[Floats]:
     """The weights of each taste of a profile that is best served apart, or else none.
 
@@ -68,23 +68,26 @@ def tastes_in(
     """
     if len(weights) < 2 or not np.count_nonzero(kept):
         return []
-    tastes = _distinct_tastes(meanings, weights, agreeing, settings)
+    tastes = _distinct_tastes(likes.likeness, weights, agreeing, settings)
+    if not tastes and 0 < np.count_nonzero(likes.fans) < len(weights):
+        tastes = _foreign_and_known(likes, weights, settings)
     if tastes or len(weights) < settings.tastes * PAGE or np.abs(kept).sum() < 1 / 2:
         return tastes
-    return _main_tastes(meanings, weights, near.max(axis=1), settings)
+    return _main_tastes(likes, weights, settings)
 
 
-def may_be_several(meanings: Floats, weights: Floats, agreeing: Floats, settings: Bridge) -> Mask:
+def may_be_several(settings: Bridge, likes: Likes, weights: Floats, agreeing: Floats) -> Mask:
     """For many profiles at once, false where `tastes_in` would find none: a quick look at the first taste."""
     if weights.shape[1] >= settings.tastes * PAGE:
         return np.ones(len(weights), bool)
-    liked = weights.clip(min=0)
+    meanings, liked = likes.likeness, weights.clip(min=0)
     leaders = meanings[np.arange(len(liked)), (agreeing * liked).argmax(axis=1)]
     first = liked * (np.matvec(meanings, leaders) > settings.alike)
     mass, rest = first.sum(axis=1), (liked - first).sum(axis=1)
     several: Mask = np.minimum(mass, rest) >= (mass + rest) / settings.tastes
     several &= _are_apart(np.vecmat(first, meanings), np.vecmat(liked - first, meanings), settings)
     several &= (np.count_nonzero(first, axis=1) > 1) | (mass >= rest) | (weights.shape[1] == 2)
+    several |= likes.fans.any(axis=1) & ~likes.fans.all(axis=1)
     return several
 
 
@@ -121,12 +124,29 @@ def _distinct_tastes(meanings: Floats, weights: Floats, agreeing: Floats, settin
     return tastes if len(tastes) > 1 else []
 
 
-def _main_tastes(meanings: Floats, weights: Floats, closest: Floats, settings: Bridge) -> list[Floats]:
+def _foreign_and_known(likes: Likes, weights: Floats, settings: Bridge) -> list[Floats]:
+    """A clear taste from other domains, and the likes that the target's community knows.
+
+    Its answer to one of those would otherwise take the whole list.
+    """
+    liked, meanings = np.maximum(weights, _ZERO), likes.likeness
+    foreign = liked * (likes.fans == 0)
+    leader = meanings[(meanings.dot(foreign.dot(meanings)) * foreign).argmax()]
+    taste, known = foreign * (meanings.dot(leader) > settings.alike), liked - foreign
+    is_clear = np.count_nonzero(taste) > 1 and taste.sum() > foreign.sum() / 2
+    is_large = taste.sum() > liked.sum() / settings.tastes
+    if is_clear and is_large and _are_apart(taste.dot(meanings), known.dot(meanings), settings):
+        return [taste, known]
+    return []
+
+
+def _main_tastes(likes: Likes, weights: Floats, settings: Bridge) -> list[Floats]:
     """A long profile's densest groups of likes, if it has two or more.
 
     Its mean is much like everyone's, and would give the charts.
     """
     step, left, tastes = len(weights) // _SAMPLE + 1, np.maximum(weights, _ZERO), list[Floats]()
+    meanings, closest = likes.likeness, likes.near.values.max(axis=1)
     leaders = meanings[::step]
     is_close = (leaders @ meanings.T > (settings.alike + settings.same) / 2).astype(np.float32)
     while len(tastes) < settings.tastes:
