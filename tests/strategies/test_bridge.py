@@ -231,6 +231,18 @@ def test_an_unrated_item_that_plainly_fits_stands_among_the_rated_but_claims_no_
     assert reasons and "community" not in {reason.kind for reason in reasons}
 
 
+def test_a_sequel_that_has_only_its_title_is_near_to_what_that_names(home):
+    members = {
+        f"u{n}": [f"Film {(n + k) % 30}" for k in range(3)] + ["Night Train"][: n % 2] for n in range(90)
+    }
+    films = ["Night Train", *(f"Film {n}" for n in range(30))]
+    unrated = [Item(name, matched=False) for name in ("Night Train 2", "Day Boat 2")]
+    links = [(film, f"Studio {n % 5}") for n, film in enumerate(films)]
+    catalogue = catalogue_of(home, make_draft("films", members, items=[*films, *unrated]), links=links)
+    names = ranked(fitted(Bridge(), catalogue), ask(catalogue, "films", ["Night Train"]))
+    assert names.index("Night Train 2") < 10 < names.index("Day Boat 2")
+
+
 def test_views_stand_in_for_likes(home):
     catalogue = with_unrated(home)
     likes = dict(zip(catalogue.domain("films").names, catalogue.domain("films").likes, strict=True))

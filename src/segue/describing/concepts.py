@@ -5,7 +5,7 @@ are the codes of words and phrases.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -46,8 +46,15 @@ class Concepts:
     @cached_property
     def mentions(self) -> Vectors:
         """The articles and items that each text names in full, and the makers that categories name."""
-        owners, nodes = _pairs([self._named(subject) for subject in self.subjects])
-        return Vectors.even(owners, self._of_nodes(nodes))
+        names = (chain(find_names(s.text), filter(None, map(maker_in, s.categories))) for s in self.subjects)
+        return self._named(names)
+
+    @cached_property
+    def labels(self) -> Vectors:
+        """With no article of its own: those of its tags and, with no text either, what its title names."""
+        titles = (find_names(s.name) if s.article < 0 and not s.text else () for s in self.subjects)
+        tagged = Vectors.even(*_pairs([subject.tag_articles for subject in self.subjects]))
+        return Vectors.join([tagged, self._named(titles)])
 
     @cached_property
     def followed(self) -> Vectors:
@@ -78,9 +85,8 @@ class Concepts:
         return central
 
     def linked(self) -> Vectors:
-        """Links, categories, mentions and the articles of tags, each weighed by how rare it is."""
-        tagged = Vectors.even(*_pairs([subject.tag_articles for subject in self.subjects]))
-        found = Vectors.join([self.links, self.followed, self.mentions, tagged])
+        """Links, categories, mentions and labels, each weighed by how rare it is."""
+        found = Vectors.join([self.links, self.followed, self.mentions, self.labels])
         return found.times(self._information(found.concepts))
 
     def worded(self, phrases: Ints) -> Vectors:
@@ -99,10 +105,14 @@ class Concepts:
         amounts[known] = information(self.vocabulary, concepts[known])
         return amounts
 
-    def _named(self, subject: Subject) -> list[int]:
+    def _named(self, names: Iterable[Iterable[str]]) -> Vectors:
+        """What each subject's names stand for."""
+        owners, nodes = _pairs([self._nodes_named(row) for row in names])
+        return Vectors.even(owners, self._of_nodes(nodes))
+
+    def _nodes_named(self, names: Iterable[str]) -> list[int]:
         nodes: list[int | None] = []
-        text = subject.text or subject.name * (subject.node < 0)  # a new sequel may have only its title
-        for name in chain(find_names(text), filter(None, map(maker_in, subject.categories))):
+        for name in names:
             node = self.catalogue.exact(name)
             nodes += map(self.catalogue.exact, _JOINT.split(name)) if node is None else [node]
         generic = self.vocabulary.generic

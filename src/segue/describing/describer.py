@@ -37,7 +37,7 @@ class Describer:
         worded = worded._replace(weights=np.sqrt(worded.weights) * arrays["rarity"][worded.concepts])
         parts = self._known(_pivoted(linked, usual_links)), _pivoted(worded, usual_words)
         # A direct link between two items counts most.
-        direct = Vectors.join([concepts.links, concepts.mentions])
+        direct = Vectors.join([concepts.links, concepts.mentions, concepts.labels])
         found, _ = locate(arrays["items"], direct.concepts)
         items = Vectors(direct.owners[found], direct.concepts[found], direct.weights[found])
         items = self._known(Vectors.join([concepts.own, _pivoted(items, 1).times(arrays["direct"].item())]))

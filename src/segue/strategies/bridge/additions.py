@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from segue.storage import Floats, Ints
+from segue.storage.lists import Lists
 from segue.storage.sparse import Sparse
 from segue.strategies.bridge.newcomers import Newcomer
 from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts, weighted
@@ -15,7 +16,8 @@ class Additions:
 
     def __init__(self, newcomers: Sequence[Newcomer], target: Target, rows_built: int) -> None:
         self.newcomers, self._target = newcomers, target
-        self._nearest = np.array(list(map(self._nearest_rated, newcomers)))
+        near = Lists(*map(np.stack, zip(*(each.near[target.domain.name] for each in newcomers), strict=True)))
+        self._anchors = near._replace(values=near.values * (target.domain.likes[near.items] > 0)).largest(1)
         self._meanings = np.stack([newcomer.thing.meaning for newcomer in newcomers])
         self._places = np.stack([newcomer.place(target) for newcomer in newcomers], axis=1)
         # Nearness is symmetric, so the items that are nearest to a new one are the likes that lift it.
@@ -30,11 +32,10 @@ class Additions:
         near = np.maximum(self._near.block(likes.slots, items), cosines)
         own = (likes.fans > 0).nonzero()[0]
         lenders = self._target.lenders.take(likes.slots[own] - 1 - self._target.span.start)
-        near[own], answers = lenders.lend(near[own], self._nearest[items])
+        anchors, nearest = (each[items, 0] for each in self._anchors)
+        distinct, places = np.unique(anchors, return_inverse=True)
+        to_anchors = likes.near.take(own).block(distinct)[:, places]
+        near[own], answers = lenders.lend(near[own], nearest, to_anchors)
         added = weights.pulls[:, None] * near + weighted(likes, weights) @ self._places[:, items]
         added[own] += logged_parts(weights.answers[own, None] * answers)
         return added
-
-    def _nearest_rated(self, newcomer: Newcomer) -> float:
-        items, nearness = newcomer.near[self._target.domain.name]
-        return float((nearness * (self._target.domain.likes[items] > 0)).max())

@@ -7,6 +7,7 @@ import numpy as np
 from segue.describing.meaning import usual_length
 from segue.storage import Floats, Ints
 from segue.storage.lists import Lists
+from segue.storage.sparse import reciprocal
 
 
 class Lenders(NamedTuple):
@@ -25,13 +26,16 @@ class Lenders(NamedTuple):
     def take(self, items: Ints) -> "Lenders":
         return Lenders(self.credit[items], self.close[items])
 
-    def lend(self, nearness: Floats, nearest: Floats) -> tuple[Floats, Floats]:
+    def lend(self, nearness: Floats, nearest: Floats, to_anchors: Floats) -> tuple[Floats, Floats]:
         """Lenders × borrowers: their nearness, and the community's answer.
 
-        `nearest` is each borrower's nearness to its nearest rated item, whose close neighbour it becomes.
+        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and goes halfway to
+        being one of that's close neighbours. `nearest` is its nearness to the anchor.
         """
-        fits = np.minimum(nearness / nearest.clip(min=1), 1) ** 2
-        nearness = np.maximum(nearness, self.close[:, None] * fits)
+        close = self.close[:, None]
+        through = np.minimum(to_anchors * reciprocal(close), 1) * nearest
+        fits = np.maximum(nearness, (nearness + through) / 2) / nearest.clip(min=1)
+        nearness = np.maximum(nearness, close * np.minimum(fits, 1))
         return nearness, self.credit[:, None] * nearness**2
 
 

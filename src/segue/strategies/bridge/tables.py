@@ -157,7 +157,9 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
         places, nearness = _near(among_unrated, side)
         borrowers = unrated.astype(np.int32)[places]
         rated = near._replace(values=near.values * ~np.isin(near.items, unrated))
-        nearness, answers = lenders.lend(nearness, rated.values.max(axis=1)[borrowers])
+        anchors, nearest = (each[borrowers, 0] for each in rated.largest(1))
+        to_anchors = rated.matrix(len(expected))[np.arange(len(expected))[:, None], anchors].toarray()
+        nearness, answers = lenders.lend(nearness, nearest, to_anchors)
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
         community = community.beside(Lists(borrowers, answers * np.sqrt(expected[borrowers])))
     odds = (community.values / expected[community.items]).astype(np.float32)
