@@ -77,7 +77,7 @@ def themes(home: segue.Home, *, tuning: bool) -> list[str]:
     without_domains(home)
     segue.add_domain(home, "films", DATA / "movielens-small")
     segue.add_domain(home, "music", DATA / "lastfm-2k")
-    segue.build(home)
+    segue.build(home, ["bridge"])  # named, so that a reused home gets the default settings
     probes = Path(__file__).with_name("probes.tsv") if tuning else DATA / "themes.tsv"
     return list(map(str, json.loads(tool("themes.py", home.path, "--probes", probes)[-1]).values()))
 

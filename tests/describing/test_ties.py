@@ -106,8 +106,7 @@ def scenes(tmp_path_factory):
     ("like", "domain", "result", "text"),
     [
         ("Roadshow", "music", "Their Friends", "Roadshow leads to The Band, whose fans like this too"),
-        ("Their Friends", "films", "Roadshow", "Tied to The Band, whose fans also like Their Friends"),
-        ("Horror 1", "music", "Goths 0", "Gothic rock, in keeping with Horror 1"),
+        ("Horror 1", "music", "Goths 0", "Gothic rock, which may suit a fan of Horror 1"),
         ("Vows", "films", "Vows Again", "Has Vows in its title"),
     ],
 )
@@ -132,6 +131,8 @@ def words(tmp_path_factory):
     others = items("Orbit", ["science fiction"], "Starships cross the void.")
     others += [*items("Goths", ["gothic rock"], "Graves."), *items("Brass", ["swing"], "Trumpets.")]
     others += [Item("Vampire Weekend", matched=False, tags=["vampire weekend"], text="Blood at night.")]
+    films += [Item("Far Stars (film)", matched=False, tags=["Sci-Fi"], text="Starships cross the void.")]
+    others += [Item("Far Stars (novel)", matched=False, tags=["Sci-Fi"], text="Starships cross the void.")]
     drafts = make_draft("films", {}, items=films), make_draft("others", {}, items=others)
     catalogue = catalogue_of(tmp_path_factory.mktemp("home"), *drafts, links=LINKS)
     return Recommender.fit(catalogue, {"bridge": Bridge()})
@@ -144,6 +145,11 @@ def words(tmp_path_factory):
 def test_a_genre_is_shared_in_any_spelling_and_through_its_subgenres(words, like, result, theme):
     (reason,) = words.explain("others", result, [like]).reasons
     assert (reason.kind, reason.topic) == ("theme", theme)
+
+
+def test_the_like_that_a_result_is_a_version_of_comes_first(words):
+    result = words.explain("others", "Far Stars (novel)", {"Voyage 1": 2, "Far Stars (film)": 1})
+    assert result.why == "Shares its title and its subject with Far Stars"
 
 
 def test_an_item_that_is_tagged_with_its_own_name_is_not_about_those_words(words):

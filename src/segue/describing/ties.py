@@ -17,6 +17,7 @@ from segue.vocabulary import Vocabulary
 
 TieKind = Literal[
     "link",
+    "namesake",
     "creator",
     "names",
     "named",
@@ -27,7 +28,6 @@ TieKind = Literal[
     "community",
     "fans",
     "meaning",
-    "neighbour",
     "alike",
     "loose",
     "taste",
@@ -90,9 +90,12 @@ class Ties:
             # What one end is very much about, the other need only touch on.
             if (closeness := ours[topic] * theirs[topic]) > CLOSE**2:
                 strength, best = max((strength, best), (closeness * appeal[topic], topic))
-        if not strength or (direct and RANKS[direct.kind] < RANKS[_KINDS[self.topics.sorts.item(best)]]):
-            return direct
-        return self._through(best, like, result)
+        tie = direct
+        if strength and (not direct or RANKS[direct.kind] > RANKS[_KINDS[self.topics.sorts.item(best)]]):
+            tie = self._through(best, like, result)
+        if tie and like.name == result.name and like.meaning.dot(result.meaning) > GOES:
+            return tie._replace(kind="namesake")  # as a rule, the film of a book
+        return tie
 
     def direct(self, like: Thing, result: Thing) -> Tie | None:
         """How one links to the other or names it, if it does."""

@@ -16,7 +16,7 @@ _INCIDENTAL = re.compile(
     r"|Miramax|DreamWorks|Lionsgate|Metro-Goldwyn-Mayer|United Artists|Century Fox|HarperCollins|Doubleday"
     r"|Hardcover|Paperback|E-book|Audiobook|Blu-ray|Compact disc|Extended play|Album|Novel|Fiction|Singing"
     r"|Songwriter|Musician|Actor|Record producer|Guitar|Bass guitar|Piano|Drum kit|Keyboard instrument)\b"
-    r"|\w\.(?:com|org|net)\b|^[A-Z]{2,4}\d?$|^Film$| language$|^[^,]+, [A-Z][a-z]+(?: [A-Z][a-z]+)?$"
+    r"|\w\.(?:com|org|net)\b|^[A-Z]{2,4}\d?$|^Film$|^Earth$| language$|^[^,]+, [A-Z][a-z]+(?: [A-Z][a-z]+)?$"
     r"|\((?:.* )?(?:magazine|newspaper|website|company|publisher|label|channel|network|studio|music|state)\)$"
 )
 _INCIDENTAL_CATEGORY = re.compile(

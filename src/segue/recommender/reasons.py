@@ -15,10 +15,12 @@ CHARTS = 50  # a domain's most liked or viewed items: these need no other reason
 _REMEMBERED = 100_000  # names and sentences that are kept
 
 _ASKED = ("stop", "theme")  # ties with free text that only repeat its words
+_EXCUSES = ("loose", "fans")  # for a hit, which the fans of anything like
 _SENTENCES = {
     "asked": "{topic}, as you asked",
     "listed": "Listed under {liked}",
     "link": "Directly linked with {liked}",
+    "namesake": "Shares its title and its subject with {liked}",
     "creator": "By {topic}, like {liked}",
     "names": "Its description names {liked}",
     "named": "Named in the description of {liked}",
@@ -28,8 +30,7 @@ _SENTENCES = {
     "category": "Like {liked}, one of Wikipedia's “{topic}”",
     "community": "Liked by people who like {liked}",
     "fans": "{liked} leads to {topic}, whose fans like this too",
-    "meaning": "{topic}, in keeping with {liked}",
-    "neighbour": "Tied to {topic}, whose fans also like {liked}",
+    "meaning": "{topic}, which may suit a fan of {liked}",
     "alike": "Close in subject to {liked}",
     "loose": "A loose fit with {liked}",
     "taste": "Close in taste to {liked}",
@@ -69,7 +70,7 @@ class Reasons:
 
     def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
-        if is_weak(evidence) and item in self._charts(query.domain.name):
+        if (not evidence or evidence[0].kind in _EXCUSES) and item in self._charts(query.domain.name):
             return [], "Widely liked" if query.domain.about.ratings else "Widely known"
         reasons = []
         for liked, share, path, kind, topic in evidence:

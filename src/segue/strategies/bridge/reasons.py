@@ -55,16 +55,10 @@ class Explainer:
         return self._ties.between(self.thing(like), self.thing(slot))
 
     def _find_affinity(self, like: Key, slot: int) -> Tie:
-        if anchor := self._anchors(self._target_of(slot), like).get(slot):
+        target = next(each for each in self._targets if each.span.start < slot <= each.span.stop)
+        if anchor := self._anchors(target, like).get(slot):
             return Tie(kind="fans", topic=anchor)
-        tie = self._ties.affinity(self.thing(like), self.thing(slot))
-        if RANKS[tie.kind] < RANKS["neighbour"] or isinstance(like, Subject) or like < 0:
-            return tie
-        anchor = self._anchors(self._target_of(like), slot).get(like)
-        return Tie(kind="neighbour", topic=anchor) if anchor else tie
-
-    def _target_of(self, slot: int) -> Target:
-        return next(target for target in self._targets if target.span.start < slot <= target.span.stop)
+        return self._ties.affinity(self.thing(like), self.thing(slot))
 
     def _find_anchors(self, target: Target, key: Key) -> dict[int, str]:
         """For what its fans like, the title of each *anchor*: an item with a direct tie to the thing."""
