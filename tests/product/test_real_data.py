@@ -1,11 +1,13 @@
 """The default strategy on the real likes, through the commands that users run."""
 
 import json
+import shutil
 import subprocess
 import sys
 from itertools import pairwise, permutations
 
 import numpy as np
+import polars as pl
 import pytest
 
 import segue
@@ -74,3 +76,19 @@ def test_five_thousand_articles_do_not_give_the_popular_list(holdout):
         {r.article for r in recommender.recommend("music", like, strategy=s)} for s in ("bridge", "popular")
     )
     assert len(personal & popular) <= 5
+
+
+def test_well_known_films_with_no_ratings_get_some_places_but_do_not_take_over(holdout, shared, tmp_path):
+    _, folder, _ = holdout
+    home = segue.Home(shutil.copytree(folder / "home", tmp_path / "home"))
+    source = shared / "data" / "movielens-small"
+    ratings = pl.read_csv(source / "ratings.csv").select("rating", user="userId", item="movieId")
+    films = pl.read_csv(source / "movies.csv").rename({"movieId": "item"})
+    films = films.join(ratings["item"].value_counts(name="views"), on="item")
+    new = films.filter(pl.col("title").str.contains(r"\(201[1-9]\)"))["item"].to_list()
+    with home.edit() as edit:
+        edit.drop("domain")
+    segue.add_domain(home, "films", ratings.filter(~pl.col("item").is_in(new)), items=films, kind="film")
+    segue.build(home)
+    listed = segue.recommend_batch(segue.load(home), "films", members="films").to_frame()["item"]
+    assert 0.01 < listed.cast(int).is_in(new).mean() < 0.2

@@ -52,7 +52,8 @@ def learn_space(likes: Floats, found: Floats, items: Described, settings: Bridge
     # Where the *other* items around an item's concepts lie is evidence too, the best there is of a rare one.
     weighted = rated * found
     others = concepts @ (concepts.T @ weighted) - weighted * concepts.power(2).sum(axis=1)[:, None]
-    doubts = settings.smoothing * (1 - known(likes, settings.few))
+    # An item with no likes may lie no farther out than a usual one, or many tastes would raise it.
+    doubts = np.minimum(settings.smoothing * (1 - known(likes, settings.few)), 1)
     coordinates = found + doubts[:, None] * _directions(others)
 
     shares = (likes + 1) / (likes + 1).sum()

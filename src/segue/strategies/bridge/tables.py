@@ -142,7 +142,7 @@ def _unusualness(prior: Floats, settings: Bridge) -> Floats:
     """Fame beyond that of a usual liked item, and obscurity. A personal list has little of either."""
     likes = np.exp(prior)
     fame = np.logaddexp(prior - np.average(prior, weights=likes), 0)
-    unusual: Floats = fame + np.log1p(settings.few / likes)
+    unusual: Floats = fame + 2 * np.log1p(settings.few / likes)
     return unusual
 
 
@@ -161,7 +161,8 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
         to_anchors = rated.matrix(len(expected))[np.arange(len(expected))[:, None], anchors].toarray()
         nearness, answers = lenders.lend(nearness, nearest, to_anchors)
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
-        community = community.beside(Lists(borrowers, answers * np.sqrt(expected[borrowers])))
+        # The well known borrow no more than others, or a few new releases would be in every list.
+        community = community.beside(Lists(borrowers, answers))
     odds = (community.values / expected[community.items]).astype(np.float32)
     return near, Lists(community.items, odds), lenders
 
