@@ -7,6 +7,7 @@ from segue.describing.concepts import limit_within
 from segue.describing.latent import eigenvectors
 from segue.describing.phrases import Phrases, code_of
 from segue.describing.titles import is_incidental, maker_in, theme_in, theme_of
+from segue.vocabulary import split_qualifier
 
 
 def found_in(texts, *phrases):
@@ -70,3 +71,8 @@ def test_subspace_iteration_finds_the_leading_eigenvalues():
     gram = (rows.T @ rows).astype(np.float32)
     _, values = eigenvectors(gram.__matmul__, 30, 6)
     np.testing.assert_allclose(values, np.linalg.eigvalsh(gram)[::-1][:6], rtol=1e-2)
+
+
+@pytest.mark.parametrize("title", ["Emma (1996 film)", "Emma  (1996 film)"])
+def test_a_qualifier_comes_off_with_all_the_spaces_before_it(title):
+    assert split_qualifier(title) == ("Emma", "1996 film")

@@ -12,7 +12,7 @@ from segue.vocabulary import (
     Vocabulary,
     clean_title,
     fold,
-    split_qualifier,
+    without_qualifier,
     write_vocabulary,
 )
 
@@ -44,7 +44,7 @@ def test_fold(text, key):
 @given(st.lists(st.text() | st.text("ab& ()!\n", max_size=8), max_size=12))
 def test_the_name_index_is_sorted_by_folded_name(titles):
     index = NameIndex.of(titles)
-    expected = sorted((fold(split_qualifier(title)[0]), number) for number, title in enumerate(titles))
+    expected = sorted((fold(without_qualifier(title)), number) for number, title in enumerate(titles))
     assert list(zip(index.keys, index.numbers.tolist(), strict=True)) == expected
 
 

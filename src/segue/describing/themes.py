@@ -16,7 +16,7 @@ from segue.vocabulary import Vocabulary
 FEWEST_USES = 3  # a phrase that fewer subjects offer is nobody's theme
 ON_TRUST = 200  # the commonest need no article. Past those, people's tags are mostly their own affair
 
-_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)\b")
+_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)(?:[ -]American)?\b")
 _DECADE = re.compile(r"(?:19|20)?\d0s")
 _EMPTY = re.compile(
     r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|imax|grammy|oscar|vocalists?|title"

@@ -14,11 +14,8 @@ from segue.vocabulary import without_qualifier
 CHARTS = 50  # a domain's most liked or viewed items: these need no other reason to be in a list
 _REMEMBERED = 100_000  # names and sentences that are kept
 
-_ASKED = ("stop", "theme")  # ties with free text that only repeat its words
 _EXCUSES = ("loose", "fans")  # for a hit, which the fans of anything like
 _SENTENCES = {
-    "asked": "{topic}, as you asked",
-    "listed": "Listed under {liked}",
     "link": "Directly linked with {liked}",
     "namesake": "Shares its title and its subject with {liked}",
     "creator": "By {topic}, like {liked}",
@@ -31,9 +28,14 @@ _SENTENCES = {
     "community": "Liked by people who like {liked}",
     "fans": "{liked} leads to {topic}, whose fans like this too",
     "meaning": "{topic}, which may suit a fan of {liked}",
-    "alike": "Close in subject to {liked}",
+    "alike": "Described much as {liked} is",
     "loose": "A loose fit with {liked}",
     "taste": "Close in taste to {liked}",
+}
+_ABOUT_SENTENCES = _SENTENCES | {  # for free text
+    "stop": "{topic}, as you asked",
+    "theme": "{topic}, as you asked",
+    "alike": "Close in subject to {liked}",
 }
 
 
@@ -94,12 +96,9 @@ class Reasons:
     ) -> tuple[str, Sequence[str], str]:
         """The like's name, the articles of the path, and the sentence."""
         (name, shown), stops = self._names(like), list(map(self._catalogue.name, path))
-        if is_asked and kind in _ASKED:
-            sentence = _SENTENCES["asked"]
-        elif kind in ("theme", "category") and topic.casefold() == shown.casefold():
-            sentence = _SENTENCES["listed"]
-        else:
-            sentence = _SENTENCES[kind]
+        sentence = (_ABOUT_SENTENCES if is_asked else _SENTENCES)[kind]
+        if kind in ("theme", "category") and topic.casefold() == shown.casefold():
+            sentence = "Listed under {liked}"
         topic = topic if kind == "category" else without_qualifier(topic)
         return stops[0] if stops else name, stops, sentence.format(liked=shown, topic=topic)
 

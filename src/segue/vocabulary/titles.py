@@ -43,12 +43,12 @@ def clean_category(text: str) -> str:
 def without_qualifier(title: str) -> str:
     """`Dune`, for `Dune (1984 film)`."""
     bracket = title.rfind(" (") if title.endswith(")") else -1
-    return title[:bracket] if bracket > 0 else title
+    return title[:bracket].rstrip() if bracket > 0 else title
 
 
 def qualifier_of(title: str) -> str:
     """`1984 film`, for `Dune (1984 film)`."""
-    return title[len(without_qualifier(title)) + 2 : -1]
+    return title[len(without_qualifier(title)) :].lstrip()[1:-1]
 
 
 def split_qualifier(title: str) -> tuple[str, str]:
