@@ -152,6 +152,17 @@ def test_the_like_that_a_result_is_a_version_of_comes_first(words):
     assert result.why == "Shares its title and its subject with Far Stars"
 
 
+def test_free_text_is_no_namesake_of_a_page_that_has_no_title(home):
+    pages = [
+        Item(f"https://example.org/{tag}{n}", matched=False, tags=[tag])
+        for tag in ("jazz", "punk")
+        for n in range(8)
+    ]
+    catalogue = catalogue_of(home, make_draft("pages", {}, items=pages), links=LINKS)
+    (result,) = Recommender.fit(catalogue, {"bridge": Bridge()}).recommend("pages", about="jazz", top=1)
+    assert result.why == "Jazz, as you asked"
+
+
 def test_an_item_that_is_tagged_with_its_own_name_is_not_about_those_words(words):
     (reason,) = words.explain("others", "Vampire Weekend", ["Fangs 1"]).reasons
     assert reason.kind != "theme"

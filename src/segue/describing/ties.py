@@ -93,7 +93,7 @@ class Ties:
         tie = direct
         if strength and (not direct or RANKS[direct.kind] > RANKS[_KINDS[self.topics.sorts.item(best)]]):
             tie = self._through(best, like, result)
-        if tie and like.name == result.name and like.meaning.dot(result.meaning) > GOES:
+        if tie and "" != like.name == result.name and like.meaning.dot(result.meaning) > GOES:
             return tie._replace(kind="namesake")  # as a rule, the film of a book
         return tie
 

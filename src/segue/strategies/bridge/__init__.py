@@ -3,8 +3,8 @@
 `spaces` learns each domain's taste space and aligns them, `community` what goes with what inside one, and
 `shared` from people who rated in two. `near` finds the items that are about the same things, and `loans`
 lifts those with no ratings. `fitting` joins all that into each `target`'s `tables`. `reading` turns a query
-into rows of them, which `tastes` weighs and groups; `newcomers` and `additions` place what has no row.
-`model` scores, and `reasons` explains.
+into rows of them, which `weighing` weighs and `tastes` groups; `newcomers` and `additions` place what has no
+row. `model` scores, and `reasons` explains.
 """
 
 from dataclasses import dataclass

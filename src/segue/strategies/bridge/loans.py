@@ -29,8 +29,8 @@ class Lenders(NamedTuple):
     def lend(self, nearness: Floats, nearest: Floats, to_anchors: Floats) -> tuple[Floats, Floats]:
         """Lenders × borrowers: their nearness, and the community's answer.
 
-        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and goes halfway to
-        being one of that's close neighbours. `nearest` is its nearness to the anchor.
+        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and halfway so of the
+        lenders that are close to the anchor. `nearest` is its own nearness to that.
         """
         close = self.close[:, None]
         through = np.minimum(to_anchors * reciprocal(close), 1) * nearest

@@ -14,7 +14,8 @@ from segue.strategies.base import ABOUT, PAGE, Query
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import Reception
 from segue.strategies.bridge.target import Likes, Target, Weights
-from segue.strategies.bridge.tastes import Scales, Split, may_be_several, tastes_in
+from segue.strategies.bridge.tastes import Split, may_be_several, tastes_in
+from segue.strategies.bridge.weighing import Scales
 from segue.vocabulary.features import specificity
 
 Key = int | Subject
