@@ -153,11 +153,8 @@ def test_the_like_that_a_result_is_a_version_of_comes_first(words):
 
 
 def test_free_text_is_no_namesake_of_a_page_that_has_no_title(home):
-    pages = [
-        Item(f"https://example.org/{tag}{n}", matched=False, tags=[tag])
-        for tag in ("jazz", "punk")
-        for n in range(8)
-    ]
+    tags = ["jazz", "punk"] * 8
+    pages = [Item(f"https://example.org/{n}", matched=False, tags=[tag]) for n, tag in enumerate(tags)]
     catalogue = catalogue_of(home, make_draft("pages", {}, items=pages), links=LINKS)
     (result,) = Recommender.fit(catalogue, {"bridge": Bridge()}).recommend("pages", about="jazz", top=1)
     assert result.why == "Jazz, as you asked"

@@ -151,6 +151,8 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
     expected, unrated = np.exp(side.prior), side.unrated
     community = side.community._replace(values=side.community.values * (settings.community * expected.sum()))
     lenders = Lenders.of(community, near, round(settings.few))
+    if side.latent:  # then many items seem equally near, and each would borrow as a close partner
+        lenders = lenders._replace(credit=lenders.credit * settings.guess)
     if len(unrated) and lenders.credit.any():
         index = _index(side.items.concepts[unrated], side.prior[unrated], settings)
         among_unrated = Nearness(index, side.items.meanings[unrated], settings, latent=side.latent)
@@ -161,8 +163,8 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
         to_anchors = rated.matrix(len(expected))[np.arange(len(expected))[:, None], anchors].toarray()
         nearness, answers = lenders.lend(nearness, nearest, to_anchors)
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
-        # The well known borrow no more than others, or a few new releases would be in every list.
-        community = community.beside(Lists(borrowers, answers))
+        # The well known borrow a little more. By the square root, new releases would fill a third of lists.
+        community = community.beside(Lists(borrowers, answers * expected[borrowers] ** 0.25))
     odds = (community.values / expected[community.items]).astype(np.float32)
     return near, Lists(community.items, odds), lenders
 
