@@ -110,7 +110,8 @@ class Plan:
         said = [words.of(query, item, evidence[item]) for item in items]
         if self._limit:  # an early volume may be listed for the sake of a later one
             for place, item in enumerate(items):
-                if is_weak(evidence[item]) and (later := self.shelf.variety.later_volumes(item)):
+                later = is_weak(evidence[item]) and self.shelf.variety.later_volumes(item)
+                if later and not words.is_hit(query, item):
                     found = self.model.explain(query, np.array(later))
                     if why := words.for_the_sake_of(query, later, found):
                         said[place] = [], why

@@ -72,7 +72,7 @@ class Reasons:
 
     def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
-        if (not evidence or evidence[0].kind in _EXCUSES) and item in self._charts(query.domain.name):
+        if (not evidence or evidence[0].kind in _EXCUSES) and self.is_hit(query, item):
             return [], "Widely liked" if query.domain.about.ratings else "Widely known"
         reasons = []
         for liked, share, path, kind, topic in evidence:
@@ -81,6 +81,9 @@ class Reasons:
             category = topic if kind == "category" else None
             reasons.append(Reason(name, [*stops], kind, topic, category, text, share))
         return reasons, reasons[0].text if reasons else ""
+
+    def is_hit(self, query: Query, item: int | None) -> bool:
+        return item in self._charts(query.domain.name)
 
     def for_the_sake_of(self, query: Query, volumes: list[int], evidence: list[list[Evidence]]) -> str:
         """Why to start a series, if one of its later volumes has a reason."""
