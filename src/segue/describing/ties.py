@@ -40,13 +40,16 @@ _WORTH = np.array([1000, 1, 0.6, 0.4])  # of each `Sort` of topic as a reason
 _UNTRACED = 0.8  # what is left of that with no article for a path to go through
 _KNOWN = 16  # holders from which a topic is taken to be known
 GOES = 0.3  # the cosine from which a thing goes with a genre, or with another of its domain
-_ALIKE = 0.39  # and from which two things are much alike
+_MUCH = 0.39  # and from which two things are much alike
 
 
 class Tie(NamedTuple):
     path: Sequence[int] = ()  # linked articles from the one to the other
     kind: TieKind = "link"
     topic: str = ""
+
+
+ALIKE, LOOSE = Tie(kind="alike"), Tie(kind="loose")  # the commonest, of which a server remembers very many
 
 
 class Thing(NamedTuple):
@@ -117,7 +120,7 @@ class Ties:
             if closeness[best] > GOES:
                 return Tie((), "meaning", self.topics.names[genres[best]])
         # A few free words are never as close to a work as another work can be.
-        return Tie((), "alike" if cosine > (_ALIKE if like.name else CLOSE) else "loose")
+        return ALIKE if cosine > (_MUCH if like.name else CLOSE) else LOOSE
 
     def _through(self, topic: int, like: Thing, result: Thing) -> Tie:
         stop = self.topics.articles.item(topic)

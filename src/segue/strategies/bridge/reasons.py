@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from segue.describing.subjects import Subject
-from segue.describing.ties import GOES, RANKS, Thing, Tie, Ties
+from segue.describing.ties import GOES, LOOSE, RANKS, Thing, Tie, Ties
 from segue.storage import Floats, Ints, top_indices
 from segue.storage.lists import Lists
 from segue.strategies.base import PAGE, Evidence
@@ -16,7 +16,7 @@ from segue.strategies.bridge.reading import Key, Summands
 from segue.strategies.bridge.target import Target
 from segue.strategies.helpers.reasons import REASONS
 
-_COMMUNITY, _LOOSE = Tie(kind="community"), Tie(kind="loose")
+_COMMUNITY = Tie(kind="community")
 _CONSIDERED = REASONS + 1  # of the likes that add most. One that adds under a part in this many is no reason
 _ANCHORS = 16  # of a like's nearest items, among which those directly tied to it are sought
 _PARTNERS = 24  # items that are said to be liked by an anchor's fans
@@ -113,7 +113,7 @@ def _best(
         if len(reasons) > 1:
             reasons.sort(key=_rank)
         elif untied and not reasons:
-            best, place = _LOOSE, 0
+            best, place = LOOSE, 0
             for each, like in enumerate(untied):
                 if RANKS[(tie := affinity(like, result)).kind] < RANKS[best.kind]:
                     best, place = tie, each
