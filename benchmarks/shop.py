@@ -84,7 +84,7 @@ def generated(folder: Path, ratings: int, items: int) -> Path:
             run(home, "vocab", "import", tables / "links.parquet")
             run(home, "domain", "add", "works", tables / "ratings", "--items", tables / "shop.parquet")
     if not segue.list_builds(home):
-        run(home, "build")
+        print("Build:", run(home, "build"))
     return home
 
 
