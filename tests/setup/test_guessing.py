@@ -96,9 +96,10 @@ def test_the_real_rating_sets(cli, home, services, shared):
     assert articles_of(home, "music") & PAGES.keys() == {"Radiohead", "Muse (band)"}
     assert articles_of(home, "books") & PAGES.keys() == {"Brave New World", "The Da Vinci Code (Brown novel)"}
     assert {"Crime", "Surf rock"} < set(describe(Vocabulary.open(home), "Pulp Fiction").links_to)
-    results = cli("recommend", "music", "--like", "Radiohead", "--top", 30, "--json").json["results"]
-    paths = [reason["path"] for result in results for reason in result["reasons"]]
-    assert ["Radiohead", "Art rock", "Muse (band)"] in paths
+    for band in ("Radiohead", "Muse (band)"):
+        assert "Art rock" in describe(Vocabulary.open(home), band).links_to
+    first, *_ = cli("recommend", "music", "--like", "Radiohead", "--json").json["results"]
+    assert (first["article"], first["reasons"][0]["kind"]) == ("Muse (band)", "theme")
 
 
 def test_names_stand_in_when_wikidata_fails(cli, home, services):

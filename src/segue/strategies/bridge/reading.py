@@ -14,7 +14,7 @@ from segue.strategies.base import ABOUT, PAGE, Query
 from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import Reception
 from segue.strategies.bridge.target import Likes, Target, Weights
-from segue.strategies.bridge.tastes import Split, may_be_several, tastes_in
+from segue.strategies.bridge.tastes import TasteRows, may_be_several, tastes_in
 from segue.strategies.bridge.weighing import Scales
 from segue.vocabulary.features import specificity
 
@@ -86,7 +86,7 @@ class QueryReader:
         profiles = map(target.likes, likes.slots[rows]), weights[rows], weighed.tastes[rows], agreeing[rows]
         found = map(partial(tastes_in, self._settings), *profiles)
         if tastes := {row: each for row, each in zip(rows.tolist(), found, strict=True) if each}:
-            split = Split.of(tastes, weights)
+            split = TasteRows.of(tastes, weights)
             likes, kept = target.likes(likes.slots[split.profiles]), weighed.tastes[split.profiles]
             _, apart, _ = self._apart(target, likes, kept, split, nodes[split.profiles], adventure)
             scores[split.profiles] = -np.inf
@@ -134,13 +134,13 @@ class QueryReader:
             weighed.pulls[-1] = self._settings.focus / (1 + self._settings.doubt)
             weighed.focus[:] = weighed.pulls.sum()
         elif query.adventure and (tastes := tastes_in(self._settings, likes, weights, kept, agreeing)):
-            split, seen = Split.of({0: tastes}, weights[None]), query.profile.nodes[None]
+            split, seen = TasteRows.of({0: tastes}, weights[None]), query.profile.nodes[None]
             apart = self._apart(target, likes, kept, split, seen, query.adventure)
             return Summands(query, target, nodes, likes, *apart)
         return Summands(query, target, nodes, likes, weighed)
 
     def _apart(
-        self, target: Target, likes: Likes, kept: Floats, split: Split, seen: Ints, adventure: float
+        self, target: Target, likes: Likes, kept: Floats, split: TasteRows, seen: Ints, adventure: float
     ) -> tuple[Weights, Floats, Floats]:
         """Each taste's weights, its scores less its level, and that level. `seen` holds nodes.
 

@@ -69,7 +69,7 @@ def tables_for(target: Side, sides: Sequence[Side], settings: Bridge) -> Arrays:
 
     turn, hubness = _taste_axes(target.space.places, own, others, settings)
     priors = np.pad(target.prior, (0, 1))  # the last is that of an item added since the build
-    discount = settings.flatten * _unusualness(priors, settings)
+    discount = settings.flatten * _unusualness(priors, settings, is_rated=bool(target.domain.likes.any()))
     columns = np.column_stack([target.space.places @ turn, spread, -discount[:-1]])
     # It takes a page of likes, however well liked, for a community to know a profile.
     fans = [side.domain.likes.clip(max=settings.many / PAGE) * (side is target) for side in sides]
@@ -138,11 +138,14 @@ def _near(nearness: Nearness, source: Side) -> Lists:
     return nearness.lists(concepts, source.items.meanings, mapper=on_threads)
 
 
-def _unusualness(prior: Floats, settings: Bridge) -> Floats:
-    """Fame beyond that of a usual liked item, and obscurity. A personal list has little of either."""
+def _unusualness(prior: Floats, settings: Bridge, *, is_rated: bool) -> Floats:
+    """Fame beyond that of a usual liked item, and obscurity. A personal list has little of either.
+
+    With no ratings, obscurity is only guessed at, and counts half.
+    """
     likes = np.exp(prior)
     fame = np.logaddexp(prior - np.average(prior, weights=likes), 0)
-    unusual: Floats = fame + 2 * np.log1p(settings.few / likes)
+    unusual: Floats = fame + (2 if is_rated else 1) * np.log1p(settings.few / likes)
     return unusual
 
 

@@ -115,7 +115,7 @@ def _main_tastes(likes: Likes, weights: Floats, settings: Bridge) -> list[Floats
     return tastes if len(tastes) > 1 else []
 
 
-class Split(NamedTuple):
+class TasteRows(NamedTuple):
     """A row for each taste of some profiles of one length."""
 
     profiles: Ints  # whose it is, in order
@@ -124,7 +124,7 @@ class Split(NamedTuple):
     strays: Mask  # the likes of no taste, which sway all
 
     @classmethod
-    def of(cls, tastes: Mapping[int, list[Floats]], weights: Floats) -> "Split":
+    def of(cls, tastes: Mapping[int, list[Floats]], weights: Floats) -> "TasteRows":
         """`tastes` has those of some rows of `weights`."""
         profiles = np.repeat(list(tastes), list(map(len, tastes.values())))
         rows = np.array(list(chain.from_iterable(tastes.values())))
