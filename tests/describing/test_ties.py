@@ -17,6 +17,10 @@ LINKS = [
     ("Clueless", "Emma"),
     *((f"Article {n}", f"Article {n + 1}") for n in range(400)),
 ]
+FRIENDS = [
+    Item(name, text="Washboards, jugs and tea chests played in cellars.")
+    for name in ("The Band", "Their Friends")
+]
 VAMPIRES = ["Dracula", "Carmilla", "Nosferatu", "Vampyr"]
 
 
@@ -60,7 +64,7 @@ def test_the_first_reason(recommender, like, domain, result, text, path):
 
 def test_a_shared_theme_is_named(recommender):
     (reason,) = recommender.explain("films", "Nosferatu", ["Dracula"]).reasons
-    assert reason.kind == "theme" and reason.topic in ("Vampires", "Gothic")
+    assert (reason.kind, reason.text) == ("theme", "In common with Dracula: Gothic, Vampires")
 
 
 @pytest.mark.parametrize("like", [*NOVELS, *FILMS])
@@ -85,10 +89,11 @@ def scenes(tmp_path_factory):
     farces = ["Vows", "Vows Again", *(f"Farce {n}" for n in range(9))]
     films += [Item(name, matched=False, tags=["farce", "weddings"]) for name in farces]
     music = [Item(f"Goths {n}", matched=False, tags=["gothic rock"], text=graves) for n in range(20)]
-    music += [Item("The Band"), Item("Their Friends"), *(Item(f"Other {n}") for n in range(6))]
+    music += [*FRIENDS, *(Item(f"Other {n}") for n in range(6))]
     members = {
         f"u{n}": ["The Band", "Their Friends"] if n % 2 else [f"Other {n % 6}", "Goths 1"] for n in range(60)
     }
+    members = {user: [*likes, "The Hit"] for user, likes in members.items()}
     drafts = (
         make_draft("films", {}, items=[*films, Item("Roadshow")]),
         make_draft("music", members, items=music),
@@ -96,6 +101,7 @@ def scenes(tmp_path_factory):
     links = [
         ("Roadshow", "The Band"),
         ("Their Friends", "Article 0"),
+        ("The Hit", "Article 9"),
         *((f"Other {n}", "Article 1") for n in range(6)),
     ]
     catalogue = catalogue_of(tmp_path_factory.mktemp("home"), *drafts, links=[*links, *LINKS])
@@ -106,12 +112,17 @@ def scenes(tmp_path_factory):
     ("like", "domain", "result", "text"),
     [
         ("Roadshow", "music", "Their Friends", "Roadshow leads to The Band, whose fans like this too"),
-        ("Horror 1", "music", "Goths 0", "Gothic rock, which may suit a fan of Horror 1"),
+        ("Horror 1", "music", "Goths 0", "Close in subject to Horror 1"),
         ("Vows", "films", "Vows Again", "Has Vows in its title"),
     ],
 )
 def test_where_little_is_shared(scenes, like, domain, result, text):
     assert [reason.text for reason in scenes.explain(domain, result, [like]).reasons] == [text]
+
+
+def test_a_hit_is_not_explained_by_the_fans_of_something_unlike_it(scenes):
+    result = scenes.explain("music", "The Hit", ["Roadshow"])
+    assert (result.reasons, result.why) == ([], "Widely liked: number 1 of 29")
 
 
 def test_a_theme_of_free_text_is_said_to_be_asked_for(scenes):
@@ -165,12 +176,54 @@ def test_an_item_that_is_tagged_with_its_own_name_is_not_about_those_words(words
     assert reason.kind != "theme"
 
 
-def test_a_hit_is_not_explained_by_the_fans_of_something_unlike_it(home):
-    members = {f"u{n}": ["The Hit", f"Other {n % 6}"] for n in range(60)}
-    members |= {f"fan{n}": ["The Band", "The Hit", "Their Friends"] for n in range(30)}
-    members |= {f"loner{n}": [f"Other {n % 6}", f"Other {(n + 1) % 6}"] for n in range(200)}
-    links = [("Roadshow", "The Band"), ("Their Friends", "Article 0"), ("The Hit", "Article 9"), *LINKS]
-    drafts = make_draft("films", {}, items=["Roadshow"]), make_draft("music", members)
-    recommender = Recommender.fit(catalogue_of(home, *drafts, links=links), {"bridge": Bridge()})
-    results = (recommender.explain("music", title, ["Roadshow"]) for title in ("Their Friends", "The Hit"))
-    assert [[reason.kind for reason in result.reasons] for result in results] == [["fans"], ["loose"]]
+def reason_between(home, like, result, *others):
+    """In a catalogue where everything about war is close in meaning to both, whatever ties them."""
+    text = "Soldiers march through mud and smoke."
+    films = [Item(f"Front {n}", matched=False, tags=["war", "punk", "techno"], text=text) for n in range(8)]
+    films += [Item(f"Farce {n}", matched=False, tags=["farce"], text="Doors slam.") for n in range(20)]
+    songs = [Item(f"March {n}", matched=False, tags=["war"], text=text) for n in range(8)]
+    songs += [Item(f"Waltz {n}", matched=False, tags=["waltz"], text="Couples turn.") for n in range(20)]
+    ends = [
+        Item(name, matched=False, **{"text": text} | end)
+        for name, end in (("Ours", like), ("Theirs", result))
+    ]
+    drafts = (
+        make_draft("films", {}, items=[*films, ends[0]]),
+        make_draft("music", {}, items=[*songs, ends[1], *others]),
+    )
+    recommender = Recommender.fit(catalogue_of(home, *drafts, links=LINKS), {"bridge": Bridge()})
+    (reason,) = recommender.explain("music", "Theirs", ["Ours"]).reasons
+    return reason
+
+
+@pytest.mark.parametrize(
+    ("theme", "words", "is_shared"),
+    [
+        ("war", {"tags": ["war"]}, True),
+        ("war", {"tags": ["brass"] * 9 + ["war"]}, False),
+        ("war", {"text": "Soldiers march through mud and smoke in a war."}, True),
+        ("war", {"text": "Soldiers march through mud and smoke for War Child."}, False),
+        ("war", {"text": "soldiers, war, march, through, mud, smoke, brass"}, True),
+        ("war", {"text": "soldiers, march, through, mud, smoke, brass, war"}, False),
+        ("punk", {"tags": ["ska punk"]}, True),
+        ("punk", {"tags": ["post-punk"]}, False),
+        ("techno", {"tags": ["techno-thriller"]}, False),
+        ("romance", {"tags": ["romantic comedy"]}, True),
+    ],
+)
+def test_a_theme_is_shared_only_by_what_states_it(home, theme, words, is_shared):
+    others = [Item(f"Also {n}", matched=False, tags=[theme], text="Soldiers march.") for n in range(3)]
+    reason = reason_between(home, {"tags": [theme]}, words, *others)
+    assert (reason.topic.lower() == theme) == is_shared
+
+
+def test_a_subgenre_takes_the_place_of_its_genre(home):
+    tagged = {"tags": ["ska punk", "war"]}
+    others = [Item(f"Also {n}", matched=False, text="Soldiers march.", **tagged) for n in range(8)]
+    assert sorted(reason_between(home, tagged, tagged, *others).topic.split(", ")) == ["Ska punk", "War"]
+
+
+def test_the_name_of_an_artist_is_no_theme(home):
+    tagged = {"tags": ["zorblax"]}
+    others = [Item(name, matched=False, text="Soldiers march.", **tagged) for name in ("Zorblax", "Also")]
+    assert reason_between(home, tagged, tagged, *others).kind != "theme"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from segue.describing.concepts import limit_within
 from segue.describing.latent import eigenvectors
 from segue.describing.phrases import Phrases, code_of
-from segue.describing.titles import is_incidental, maker_in, theme_in, theme_of
+from segue.describing.titles import is_aside, is_incidental, maker_in, theme_in, theme_of
 from segue.vocabulary import split_qualifier
 
 
@@ -19,6 +19,10 @@ def found_in(texts, *phrases):
 def test_a_phrase_is_found_in_any_spelling_but_never_across_a_mark_or_two_texts():
     texts = ["Hip-Hop of 1983", "my hip. Hop on", "hip", "hop", "MÚSICA"]
     assert found_in(texts, "hip hop", "80s", "musica") == [(0, "80s"), (0, "hip hop"), (4, "musica")]
+
+
+def test_marks_before_a_phrase_change_nothing():
+    assert found_in(["So. | death metal"], "death", "death metal") == [(0, "death metal")]
 
 
 def test_a_phrase_inside_a_longer_one_does_not_count():
@@ -35,15 +39,29 @@ def test_a_phrase_inside_a_longer_one_does_not_count():
         "Capitol Records",
         "English language",
         "Variety (magazine)",
+        "The Washington Post",
+        "Country",
     ],
 )
 def test_shops_sources_and_formats_are_incidental(title):
     assert is_incidental(title)
 
 
-@pytest.mark.parametrize("title", ["Philip K. Dick", "Cyberpunk", "Studio Ghibli", "Blade Runner", "Bebop"])
+@pytest.mark.parametrize(
+    "title", ["Philip K. Dick", "Cyberpunk", "Studio Ghibli", "Post-punk", "Country music"]
+)
 def test_people_works_and_genres_are_not(title):
     assert not is_incidental(title)
+
+
+def test_a_category_of_birth_or_service_is_an_aside():
+    asides = [
+        "Singers from Mississippi",
+        "American military personnel of World War II",
+        "Harrow School alumni",
+    ]
+    assert all(map(is_aside, asides))
+    assert not any(map(is_aside, ["American gospel singers", "Films set in Ireland", "World War II films"]))
 
 
 def test_titles_and_categories_give_themes_and_makers():

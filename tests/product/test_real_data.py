@@ -45,17 +45,17 @@ def test_it_beats_popularity_with_no_shared_user(holdout):
 
 
 @pytest.mark.parametrize(
-    ("domain", "like", "expected", "is_linked"),
+    ("domain", "like", "expected", "within", "is_linked"),
     [
-        ("music", ["3 Idiots", "Lagaan"], "A. R. Rahman", True),
-        ("music", ["8 Mile"], "Eminem", True),
-        ("music", ["Fight Club", "The Matrix", "Inception"], "Rob Dougan", True),
-        ("books", ["Iron Maiden", "Blind Guardian"], "The Silmarillion", False),
+        ("music", ["3 Idiots", "Lagaan"], "A. R. Rahman", 10, True),
+        ("music", ["8 Mile"], "Eminem", 10, True),
+        ("music", ["Fight Club", "The Matrix", "Inception"], "Rob Dougan", 10, True),
+        ("books", ["Iron Maiden", "Blind Guardian"], "The Silmarillion", 15, False),
     ],
 )
-def test_small_tastes_survive_and_paths_are_real(holdout, domain, like, expected, is_linked):
+def test_small_tastes_survive_and_paths_are_real(holdout, domain, like, expected, within, is_linked):
     vocabulary = holdout[0].catalogue.vocabulary
-    results = {result.article: result for result in holdout[0].recommend(domain, like)}
+    results = {result.article: result for result in holdout[0].recommend(domain, like, top=within)}
     assert bool(results[expected].reasons[0].path) == is_linked
     steps = [
         step for result in results.values() for reason in result.reasons for step in pairwise(reason.path)

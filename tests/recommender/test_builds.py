@@ -127,6 +127,7 @@ def test_a_stale_build_says_so_as_data(built):
         (1, {"factors": 56, "smoothing": 1.5, "taste": 1.0}),
         (2, {"flatten": 2.8, "words": 0.85, "few": 3.0, "reach": 30_000}),
         (3, {"direct": 0.6, "links": 1.6, "alike": 0.35, "names": 0.5, "length": 64}),
+        (4, {"direct": 0.1, "links": 1.8, "backing": 8.0, "same": 0.56}),
     ],
 )
 def test_an_older_build_keeps_the_settings_that_were_chosen_but_not_its_defaults(built, layout, defaults):

@@ -54,7 +54,7 @@ def test_a_first_volume_with_no_reason_of_its_own_names_the_one_that_has(books):
 
     first, *_ = Recommender(books.catalogue, {"bridge": Reasoned()}).recommend("books", OTHERS[-1])
     assert (first.name, first.reasons) == (SAGA[0], [])
-    assert first.why == "Start here for Part 4. Dragons: a theme that it shares with Other 29"
+    assert first.why == "Start here for Part 4. In common with Other 29: Dragons"
 
 
 def test_it_goes_on_from_the_first_volume_that_is_unread_and_allowed(books):

@@ -65,7 +65,7 @@ def test_a_dislike_pushes_its_scene_away(catalogue, model, disliked):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_what_the_likes_add_is_all_of_a_score_but_its_popularity(catalogue, seed):
-    model, random = fitted(Bridge(flatten=0, tastes=1), catalogue), np.random.default_rng(seed)
+    model, random = fitted(Bridge(flatten=0, obscurity=0, tastes=1), catalogue), np.random.default_rng(seed)
 
     def without_likes():
         likes = {catalogue.name(int(n)): random.uniform(-1, 2) for n in random.choice(catalogue.size, 6)}
@@ -131,7 +131,7 @@ def test_an_item_that_stands_on_its_tags_is_reached_through_them_but_has_no_path
 def test_the_regression_is_ridge_regression_on_the_other_items():
     likes = (np.random.default_rng(0).random((200, 8)) < 0.3).astype(np.float32)
     gram = likes.T @ likes
-    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + gram.diagonal()[1:] / 2), gram[1:, 0])
+    literal = np.linalg.solve(gram[1:, 1:] + np.diag(10 + gram.diagonal()[1:]), gram[1:, 0])
     np.testing.assert_allclose(regress(gram, Bridge(penalty=10, rarity=0))[:, 0], [0, *literal], atol=1e-5)
 
 

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from segue.describing.phrases import MARK, Phrases
+from segue.describing.statements import Footing, by_footing
 from segue.describing.subjects import Subject, articles_of
 from segue.describing.titles import maker_in
 from segue.domains import Catalogue
@@ -32,7 +33,7 @@ class Concepts:
         self._owners, self._articles = articles_of(subjects)
         limits = np.full(len(self._articles), limit)
         self.links = link_vectors(self.vocabulary, self._owners, self._articles, limits=limits).counted()
-        self.phrases = Phrases([" | ".join((s.text, s.creator, *s.tags, *s.categories)) for s in subjects])
+        self._phrases = Phrases(list(chain.from_iterable(map(by_footing, subjects))))
 
     def __len__(self) -> int:
         return len(self.subjects)
@@ -89,11 +90,17 @@ class Concepts:
         found = Vectors.join([self.links, self.followed, self.mentions, self.labels])
         return found.times(self._information(found.concepts))
 
-    def worded(self, phrases: Ints) -> Vectors:
-        """How often each subject uses each word, and each of some longer phrases."""
-        is_word = self.phrases.words != MARK
-        words = Vectors.even(self.phrases.owners[is_word], self.phrases.words[is_word])
-        return Vectors.join([words, Vectors.even(*self.phrases.find(phrases, shortest=2))]).counted()
+    def worded(self, themes: Ints) -> Vectors:
+        """How often each subject uses each word and each theme. A word that is a theme counts as both."""
+        is_word = self._phrases.words != MARK
+        words = Vectors.even(self._phrases.owners[is_word] // len(Footing), self._phrases.words[is_word])
+        return Vectors.join([words, self.using(themes)]).counted()
+
+    def using(self, phrases: Ints) -> Vectors:
+        """Each use of some phrases, with its `Footing` for a weight."""
+        texts, codes = self._phrases.find(phrases)
+        owners, footings = np.divmod(texts, len(Footing))
+        return Vectors(owners, codes, footings.astype(np.float32))
 
     def _of_nodes(self, nodes: Ints) -> Ints:
         return nodes + len(self.vocabulary.category_names) * (nodes >= len(self.vocabulary))

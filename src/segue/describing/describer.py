@@ -24,7 +24,7 @@ class Describer:
         return Concepts(self._catalogue, subjects, limit=self._arrays["limit"].item())
 
     def vectors(self, concepts: Concepts) -> Vectors:
-        return self.weigh(concepts.linked(), concepts.worded(self.concepts), concepts)
+        return self.weigh(concepts.linked(), concepts.worded(self._arrays["themes"]), concepts)
 
     def weigh(self, linked: Vectors, worded: Vectors, concepts: Concepts) -> Vectors:
         """Rows of about length one, whose concepts are places in `concepts`.
@@ -41,7 +41,7 @@ class Describer:
         found, _ = locate(arrays["items"], direct.concepts)
         items = Vectors(direct.owners[found], direct.concepts[found], direct.weights[found])
         items = self._known(Vectors.join([concepts.own, _pivoted(items, 1).times(arrays["direct"].item())]))
-        joined = Vectors.join([Vectors.join(parts).times(2**-0.5), items])
+        joined = Vectors.join([*parts, items])
         return joined._replace(weights=joined.weights.astype(np.float32))
 
     def meanings(self, concepts: Concepts) -> Floats | None:
@@ -62,8 +62,8 @@ def lengths_of(vectors: Vectors) -> Floats:
 
 
 def _pivoted(vectors: Vectors, usual: float) -> Vectors:
-    """Rows scaled to about length one, but less where there was less than usual to go on.
+    """Rows scaled to length one at most, and the shorter the less there was to go on.
 
     At full length, an item that is known by one broad tag would be near to everything that has the tag.
     """
-    return vectors.times(np.sqrt(2 / (lengths_of(vectors) ** 2 + usual**2))[vectors.owners])
+    return vectors.times(1 / np.hypot(lengths_of(vectors), usual)[vectors.owners])

@@ -14,6 +14,7 @@ from segue.describing.concepts import BRIEF, Concepts, limit_within
 from segue.describing.describer import Describer, lengths_of
 from segue.describing.latent import eigenvectors, principal_axes
 from segue.describing.meaning import centred, passages, unit, usual_length
+from segue.describing.parameters import Parameters
 from segue.describing.subjects import articles_of, items_as_subjects, spans_of
 from segue.describing.themes import find_themes
 from segue.describing.topics import find_topics
@@ -24,15 +25,6 @@ from segue.storage.sparse import Matrix, reciprocal
 from segue.vocabulary.features import Vectors
 
 LINKS = 30_000_000  # that are read in all. It bounds the time and the memory
-
-
-class Parameters(NamedTuple):
-    """The settings of `Bridge` that have these names."""
-
-    dimensions: int
-    guess: float
-    direct: float
-    few: float
 
 
 class Descriptions(NamedTuple):
@@ -50,8 +42,10 @@ def describe(catalogue: Catalogue, settings: Parameters) -> Descriptions:
     concepts = Concepts(catalogue, subjects, limit=limit)
     themes = find_themes(concepts)
 
-    linked, worded = concepts.linked(), concepts.worded(np.array(sorted(themes), np.int64))
-    arrays = _statistics(linked, worded, concepts.own, spans, settings) | {"limit": np.array([limit])}
+    codes = np.array(sorted(themes), np.int64)
+    linked, worded = concepts.linked(), concepts.worded(codes)
+    arrays = _statistics(linked, worded, concepts.own, spans, settings)
+    arrays |= {"limit": np.array([limit]), "themes": codes}
     entries = Describer(catalogue, arrays).weigh(linked, worded, concepts)
     places = entries.owners.astype(np.int32), entries.concepts.astype(np.int32)
     matrix = csr_array((entries.weights, places), shape=(len(subjects), len(arrays["concepts"])))
@@ -65,7 +59,7 @@ def describe(catalogue: Catalogue, settings: Parameters) -> Descriptions:
     meanings = (
         unit(meanings @ axes) * np.minimum(evidence / usual_length(evidence), 1, dtype=np.float32)[:, None]
     )
-    topics = find_topics(concepts, themes, meanings)
+    topics = find_topics(concepts, themes, meanings, settings)
     arrays = prefixed("describer", arrays) | prefixed("topics", topics)
     latent = centre is None and all(domain.embeddings is None for domain in catalogue.domains.values())
     return Descriptions(matrix, meanings, latent, arrays)
@@ -107,7 +101,8 @@ def _meanings(
     encoder, own = concepts.catalogue.encoder, _own_embeddings(concepts.catalogue, spans)
     if encoder is None:
         shared = matrix[:, np.bincount(matrix.indices, minlength=matrix.shape[1]) > 1]
-        latent = centred_by_domain(np.hstack([shared @ _latent(shared[span], settings) for span in spans]))
+        by_domain = [shared @ _latent(shared[span], settings.latent) for span in spans]
+        latent = centred_by_domain(np.hstack(by_domain))
         if own is None:
             return latent, None
         return unit(np.hstack([centred_by_domain(own), latent * settings.guess])), None
@@ -129,15 +124,13 @@ def _meanings(
     return unit(meanings), (total / count).astype(np.float32)
 
 
-def _latent(rows: Matrix, settings: Parameters) -> Floats:
+def _latent(rows: Matrix, count: int) -> Floats:
     """Latent semantic analysis of one domain, as concepts × dimensions: those held together mean the same.
 
     In an analysis of all domains at once, the best linked would take nearly every dimension.
     """
     by_concept = rows.T.tocsr()
-    vectors, variances = eigenvectors(
-        lambda block: rows @ (by_concept @ block), rows.shape[0], settings.dimensions // 4
-    )
+    vectors, variances = eigenvectors(lambda block: rows @ (by_concept @ block), rows.shape[0], count)
     directions: Floats = by_concept @ (vectors * reciprocal(np.sqrt(variances)))
     return directions
 

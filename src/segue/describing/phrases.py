@@ -39,7 +39,7 @@ class Phrases:
         self.owners: Ints = np.arange(len(words)).repeat([len(row) for row in words])
         self.words: Ints = np.fromiter(map(_word_code, chain.from_iterable(words)), np.int64)
 
-    def find(self, wanted: Ints, *, shortest: int = 1) -> tuple[Ints, Ints]:
+    def find(self, wanted: Ints) -> tuple[Ints, Ints]:
         """Each use of a phrase whose code is in sorted `wanted`: the text that has it, and that code.
 
         A phrase inside a longer one that is also wanted does not count: `death metal` is not about death.
@@ -50,11 +50,12 @@ class Phrases:
         ends = np.zeros(_LAST_BITS + 1, bool)  # a glance at these spares nearly all the searching
         ends[wanted & _LAST_BITS] = True
         owners, found, taken = [], [], np.zeros(len(self.words), bool)
-        for length in range(LONGEST, shortest - 1, -1):
+        for length in range(LONGEST, 0, -1):
             codes = by_length[length]
             likely = ends.take(codes & _LAST_BITS).nonzero()[0]
             found_at, _ = locate(wanted, codes[likely])
             places = likely[found_at]
+            places = places[self.words[places] != MARK]  # which adds nothing to the code of what follows
             last = places + length - 1
             places = places[(self.owners[places] == self.owners[last]) & ~(taken[places] & taken[last])]
             taken[places[:, None] + np.arange(length)] = True

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segue.describing.genres import ENSEMBLE
 from segue.describing.titles import theme_of
 from segue.domains import Catalogue, Domain
 from segue.storage import Ints
 from segue.vocabulary import Vocabulary, without_qualifier
 
 _SHORT_NAME = 3  # letters. Taking `It` out of a text would take pieces out of other words
-_BAND = re.compile(r"[Mm]usical (?=groups|duos|trios|quartets|quintets)")
+_BAND = re.compile(f"[Mm]usical (?={ENSEMBLE})")
 
 
 class Subject(NamedTuple):

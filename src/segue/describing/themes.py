@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import genre_named
+from segue.describing.genres import GENRES, genre_named
 from segue.describing.phrases import LONGEST, code_of, words_of
-from segue.describing.titles import MEDIA, is_incidental, theme_in, theme_of
+from segue.describing.statements import listed_tags
+from segue.describing.subjects import Subject
+from segue.describing.titles import HOMONYMS, MEDIA, is_incidental, theme_in, theme_of
 from segue.matching.tags.tagger import why_filtered
-from segue.vocabulary import Vocabulary
+from segue.vocabulary import Vocabulary, fold
 
 FEWEST_USES = 3  # a phrase that fewer subjects offer is nobody's theme
 ON_TRUST = 200  # the commonest need no article. Past those, people's tags are mostly their own affair
@@ -24,35 +26,41 @@ _EMPTY = re.compile(
     r"|computer|fan|(?:fe)?male|composer|chef|earth|beat|rhythm|melodic|saga|art director|visual effects"
     r"|girls?|boys?|(?:wo)?men|singers?|composers|performance|cinematography|backstory|frame story|catchy"
     r"|happy|bitch|headphones|harmonies|foreign|black.and.white|rock musical|active rock|beautiful music"
-    r"|music (?:industry|award)|.* record label|\d+\w\w century"
+    r"|lyrics|songwriters?|vocal range|music (?:industry|award|video)|.* record label|\d+\w\w century"
 )
 
 
 def find_themes(concepts: Concepts) -> dict[int, str]:
     """Each theme's name, by its code. A common genre has its usual name, and any other its commonest."""
-    uses = Counter(_offered(concepts))
-    # People tag an artist with the names of others. A name of one word, such as Jazz, may be a theme too.
-    names = {s.name.lower() for s in concepts.subjects if " " in s.name and s.name.istitle()}
+    # The words of prose, in which only a name has a capital.
+    plain = set(" ".join(s.text for s in concepts.subjects if not listed_tags(s.text)).split())
+    uses = Counter(_offered(concepts, plain))
+    names = {fold(subject.name) for subject in concepts.subjects if _is_only_a_name(subject, plain)}
     themes: dict[int, str] = {}
     for phrase, count in uses.most_common():
         name = phrase[:1].upper() + phrase[1:]
-        if count < FEWEST_USES or phrase.lower() in names or not _may_be_theme(phrase):
+        if count < FEWEST_USES or fold(name) in names or not _may_be_theme(phrase):
             continue
         if len(themes) < ON_TRUST or _is_established(name, concepts.vocabulary):
             themes.setdefault(code_of(phrase), genre_named(name) or name)
-    return themes
+    spelt = {code_of(text): name for name in themes.values() for text in GENRES.get(name, ())}
+    return spelt | themes
 
 
-def _offered(concepts: Concepts) -> Iterator[str]:
+def _is_only_a_name(subject: Subject, plain: Set[str]) -> bool:
+    """People tag an artist with the names of others, but an item may be called War or Jazz."""
+    name = subject.name
+    is_word = " " not in name and (name.lower() in plain or not (subject.text or subject.tags))
+    return name.istitle() and not is_word and not genre_named(name)
+
+
+def _offered(concepts: Concepts, plain: Set[str]) -> Iterator[str]:
     for subject in concepts.subjects:
         yield from dict.fromkeys(subject.tags)
-        if subject.text.count(",") * LONGEST > subject.text.count(" "):  # tags, given as a text
-            yield from filter(str.islower, map(str.strip, subject.text.split(",")))
+        yield from filter(str.islower, listed_tags(subject.text))
         yield from dict.fromkeys(filter(None, map(theme_in, subject.categories)))
         yield from dict.fromkeys(found[0] for found in map(_NATIONALITY.match, subject.categories) if found)
 
-    # A title of one word has a capital whether it is Horror or Madonna, but prose tells them apart.
-    plain = set(" ".join(subject.text for subject in concepts.subjects).split())
     uses = np.bincount(concepts.links.concepts)[: len(concepts.vocabulary)]
     for article in (uses >= FEWEST_USES).nonzero()[0].tolist():
         title = concepts.vocabulary.title(article)
@@ -68,6 +76,8 @@ def _is_established(name: str, vocabulary: Vocabulary) -> bool:
 
 def _may_be_theme(phrase: str) -> bool:
     text = phrase.lower()
-    if not 0 < len(words_of(text)) <= LONGEST or _EMPTY.fullmatch(text) or is_incidental(phrase.capitalize()):
+    if not 0 < len(words_of(text)) <= LONGEST or _EMPTY.fullmatch(text):
+        return False
+    if is_incidental(title := phrase.capitalize()) and title not in HOMONYMS:
         return False
     return bool(_DECADE.fullmatch(text)) or not why_filtered(text)

@@ -1,16 +1,16 @@
 """The best true thing to say about what two things have in common."""
 
 from collections.abc import Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import is_genre
-from segue.describing.meaning import unit
+from segue.describing.genres import repeats
+from segue.describing.parameters import Parameters
 from segue.describing.phrases import words_of
-from segue.describing.topics import CLOSE, Sort, Topics
+from segue.describing.topics import Sort, Topics
 from segue.storage import Arrays, Floats, Ragged, Strings
 from segue.storage.sparse import Sparse
 from segue.vocabulary import Vocabulary
@@ -27,20 +27,14 @@ TieKind = Literal[
     "category",
     "community",
     "fans",
-    "meaning",
     "alike",
     "loose",
     "taste",
 ]
 """What ties a like to a result, the most convincing first. docs/recommending.md says what each claims."""
 RANKS = {kind: rank for rank, kind in enumerate(get_args(TieKind))}
+THEMES = 3  # that one reason names, at most
 _KINDS: Sequence[TieKind] = ("creator", "stop", "theme", "category")  # by `Sort` of topic
-
-_WORTH = np.array([1000, 1, 0.6, 0.4])  # of each `Sort` of topic as a reason
-_UNTRACED = 0.8  # what is left of that with no article for a path to go through
-_KNOWN = 16  # holders from which a topic is taken to be known
-GOES = 0.3  # the cosine from which a thing goes with a genre, or with another of its domain
-_MUCH = 0.39  # and from which two things are much alike
 
 
 class Tie(NamedTuple):
@@ -63,9 +57,12 @@ class Thing(NamedTuple):
 
 
 class Ties:
-    def __init__(self, vocabulary: Vocabulary, arrays: Arrays, meanings: Floats) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, arrays: Arrays, meanings: Floats, settings: Parameters
+    ) -> None:
         self._vocabulary, self._meanings, self._articles = vocabulary, meanings, len(vocabulary)
-        self.topics = Topics(arrays)
+        self.topics, self._settings = Topics(arrays, settings), settings
+        self._name_of = lru_cache(None)(self.topics.names.__getitem__)
         self._names, self._own = Strings.load("subjects", arrays), arrays["own"]
         self._about, self._mentions = Sparse.load("about", arrays), Ragged.load("mentions", arrays)
 
@@ -88,45 +85,65 @@ class Ties:
         direct = self.direct(like, result)
         if direct and direct.kind == "link":
             return direct
-        strength, best, appeal, ours, theirs = 0.0, 0, self._appeal, like.about, result.about
-        for topic in ours.keys() & theirs.keys():
-            # What one end is very much about, the other need only touch on.
-            if (closeness := ours[topic] * theirs[topic]) > CLOSE**2:
-                strength, best = max((strength, best), (closeness * appeal[topic], topic))
+        ours, theirs, appeal = like.about, result.about, self._appeal
+        shared = [(ours[t] * theirs[t] * appeal[t], t) for t in ours.keys() & theirs.keys() if appeal[t]]
         tie = direct
-        if strength and (not direct or RANKS[direct.kind] > RANKS[_KINDS[self.topics.sorts.item(best)]]):
-            tie = self._through(best, like, result)
-        if tie and "" != like.name == result.name and like.meaning.dot(result.meaning) > GOES:
-            return tie._replace(kind="namesake")  # as a rule, the film of a book
+        if shared:
+            shared.sort(reverse=True)
+            through = self._through(shared, like, result)
+            tie = direct if direct and RANKS[direct.kind] < RANKS[through.kind] else through
+        if tie and "" != like.name == result.name:  # as a rule, the film of a book
+            is_alike = like.meaning.dot(result.meaning) > self._settings.alike
+            if is_alike or RANKS[tie.kind] <= RANKS["stop"]:
+                return tie._replace(kind="namesake")
         return tie
 
     def direct(self, like: Thing, result: Thing) -> Tie | None:
         """How one links to the other or names it, if it does."""
         if self._linked(like.concept, result.concept):
             return Tie((like.concept, result.concept))
-        if like.name in result.name and _is_named_after(result, like):
+        if self._is_named_after(result, like):
             return Tie((), "title")
         if like.concept in result.mentions:
             return Tie((), "names")
         return Tie((), "named") if result.concept in like.mentions else None
 
     def affinity(self, like: Thing, result: Thing) -> Tie:
-        """How two things that have no tie are close: at best, by a genre of the result."""
-        cosine = like.meaning.dot(result.meaning)
-        genres = [topic for topic, fit in result.about.items() if fit > CLOSE and topic in self._genres]
-        if cosine > CLOSE and genres:
-            closeness = unit(self.topics.sums.take(genres, 0)).dot(like.meaning)
-            best = closeness.argmax()
-            if closeness[best] > GOES:
-                return Tie((), "meaning", self.topics.names[genres[best]])
-        # A few free words are never as close to a work as another work can be.
-        return ALIKE if cosine > (_MUCH if like.name else CLOSE) else LOOSE
+        """How close two things are that have no tie. A few free words are never as close as a work can be."""
+        least = self._settings.same if like.name else self._settings.close
+        return ALIKE if like.meaning.dot(result.meaning) > least else LOOSE
 
-    def _through(self, topic: int, like: Thing, result: Thing) -> Tie:
-        stop = self.topics.articles.item(topic)
+    def _is_named_after(self, result: Thing, like: Thing) -> bool:
+        """The meanings must agree too: Hannah Montana is not named after Hannah."""
+        return (
+            like.name.lower() in result.name.lower()
+            and like.meaning.dot(result.meaning) > self._settings.close
+            and _holds(result.name, like.name)
+        )
+
+    def _through(self, shared: list[tuple[float, int]], like: Thing, result: Thing) -> Tie:
+        """By the first of some topics, each with its strength. A theme brings the others that rival it."""
+        (strength, best), sorts = shared[0], self.topics.sorts
+        said, sort = [best], sorts.item(best)
+        if sort == Sort.THEME and len(shared) > 1:
+            least = strength * self._settings.guess**2
+            said = self._distinct([t for each, t in shared if each > least and sorts.item(t) == sort])
+        stop = self.topics.articles.item(said[0])
         is_path = self._linked(like.concept, stop) and self._linked(result.concept, stop)
         path = (like.concept, stop, result.concept) if is_path else ()
-        return Tie(path, _KINDS[self.topics.sorts.item(topic)], self.topics.names[topic])
+        return Tie(path, _KINDS[sort], ", ".join(map(self._name_of, said)))
+
+    def _distinct(self, themes: list[int]) -> list[int]:
+        """The first few, where Punk rock takes the place of Punk."""
+        said: list[int] = []
+        for theme in themes:
+            name = self._name_of(theme)
+            place = next((n for n, other in enumerate(said) if repeats(name, self._name_of(other))), None)
+            if place is None:
+                said.append(theme)
+            elif name.count(" ") > self._name_of(said[place]).count(" "):
+                said[place] = theme
+        return said[:THEMES]
 
     def _linked(self, article: int, other: int) -> bool:
         both_articles = 0 <= article < self._articles and 0 <= other < self._articles
@@ -135,25 +152,16 @@ class Ties:
     @cached_property
     def _appeal(self) -> list[float]:
         """How well each topic serves as a reason: a director beats an editor, and a decade is none."""
-        topics = self.topics
-        appeal = np.sqrt(topics.holders.clip(max=_KNOWN)) * _WORTH[topics.sorts]
-        appeal[topics.articles < 0] *= _UNTRACED
+        topics, settings = self.topics, self._settings
+        # One that few hold may be unknown to the reader, and each sort is vaguer than the one before.
+        appeal = topics.holders / (topics.holders + settings.few) * settings.guess**topics.sorts
+        appeal[topics.sorts == Sort.CREATOR] = np.inf
         themes = (topics.sorts == Sort.THEME).nonzero()[0].tolist()
         appeal[[theme for theme in themes if topics.names[theme][0].isdigit()]] = 0
         listed: list[float] = appeal.tolist()
         return listed
 
-    @cached_property
-    def _genres(self) -> Set[int]:
-        known = (self.topics.sorts == Sort.THEME) & (self.topics.holders >= _KNOWN)
-        return {theme for theme in known.nonzero()[0].tolist() if is_genre(self.topics.names[theme])}
-
 
 def _holds(text: str, phrase: str) -> bool:
     words = " ".join(words_of(phrase))
     return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
-
-
-def _is_named_after(result: Thing, like: Thing) -> bool:
-    """The meanings must agree too: Hannah Montana is not named after Hannah."""
-    return _holds(result.name, like.name) and bool(like.meaning.dot(result.meaning) > GOES / 2)

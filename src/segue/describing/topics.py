@@ -1,7 +1,8 @@
 """Topics: the creators, people, works, themes and categories that a thing is really about.
 
-Holding a topic is not enough to be about it. A book's blurb may say `journey`, and an article may link to
-`Hardcover`. So a holder must also be close in meaning to the topic's other holders.
+A subject holds the topics that it states, but that is not enough to be about them. A blurb may say
+`journey`, and an article may link to `Hardcover`. So a holder must also be close in meaning to the topic's
+other holders.
 """
 
 from collections import Counter
@@ -10,23 +11,20 @@ from enum import IntEnum
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import GENRES
+from segue.describing.genres import COMPOUNDS, GENRES
+from segue.describing.parameters import Parameters
 from segue.describing.phrases import code_of
+from segue.describing.statements import Footing
 from segue.describing.titles import is_incidental, is_incidental_category, theme_of
 from segue.domains.series import first_creator
 from segue.storage import Arrays, Floats, Ints, Mask, Ragged, Strings
 from segue.storage.sparse import Sparse, locate
 from segue.vocabulary.features import Vectors, count_concepts, specificity
 
-CLOSE = 0.12  # the mean cosine with a topic's other holders from which a thing is about it
-NAMED = 0.3  # what that is taken to be for a person or a work, until there are holders to measure it on
 KEPT = 24  # of a thing's themes, and as many of its other topics
-
-_CLOSE_TO_GENRE = 0.08  # the same for a common genre, whose holders are many and various
-_BROAD = 4  # times the root of all items: a topic with more holders tells little
-_DOUBT = 2  # holders that it takes to trust the measured closeness halfway
 _BLOCK = 1 << 16  # pairs of a thing and a topic at a time
 _GENRE_CODES = np.unique([code_of(spelling) for spellings in GENRES.values() for spelling in spellings])
+_PLAIN_GENRE_CODES = np.setdiff1d(_GENRE_CODES, list(map(code_of, COMPOUNDS)))
 
 
 class Sort(IntEnum):
@@ -39,28 +37,31 @@ class Sort(IntEnum):
 class Topics:
     """A catalogue's topics, known by number."""
 
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Arrays, settings: Parameters) -> None:
+        self._settings = settings
         self.names = Strings.load("names", arrays)
         self.sorts: Ints = arrays["sorts"]
         self.articles: Ints = arrays["articles"]  # or -1
         self.holders: Ints = arrays["holders"]  # how many
         self._least: Floats = arrays["least"]  # closeness, for a holder to be about one
+        self._is_proper: Mask = arrays["is_proper"]
         self.sums: Floats = arrays["sums"]  # of their meanings
         self._keys: Ints = arrays["keys"]  # the concepts and codes that stand for a topic, in order
         self._topic_of_key: Ints = arrays["topic_of_key"]
 
     def held(self, concepts: Concepts) -> Vectors:
-        return _as_topics(_keys_of(concepts, self._keys), self._keys, self._topic_of_key)
+        return _as_topics(_keys_of(concepts, self._keys), self._keys, self._topic_of_key, self._is_proper)
 
     def about(self, held: Vectors, meanings: Floats, *, counted: bool) -> Sparse:
         """Each holder's topics, with how close it is to each. If `counted`, it is one of their `holders`."""
-        closeness = np.empty(len(held.owners), np.float32)
+        closeness, few = np.empty(len(held.owners), np.float32), self._settings.few
         for start in range(0, len(closeness), _BLOCK):
             span = slice(start, start + _BLOCK)
             own, topics = meanings[held.owners[span]], held.concepts[span]
             total = np.vecdot(own, self.sums[topics]) - counted * np.vecdot(own, own)
-            assumed = NAMED * (self.sorts[topics] <= Sort.ARTICLE)
-            closeness[span] = (total + _DOUBT * assumed) / (self.holders[topics] - counted + _DOUBT)
+            # Until there are holders to measure it on, those of a person or a work are taken to be close.
+            assumed = self._settings.close * (self.sorts[topics] <= Sort.ARTICLE)
+            closeness[span] = (total + few * assumed) / (self.holders[topics] - counted + few)
         sorts = self.sorts[held.concepts]
         closeness[sorts == Sort.CREATOR] = 1
         closeness[closeness < self._least[held.concepts]] = 0
@@ -71,15 +72,15 @@ class Topics:
 
     def closeness(self, meaning: Floats, topics: list[int]) -> Floats:
         """The mean cosine between something and the holders of each of some topics."""
-        cosines: Floats = self.sums[topics] @ meaning / (self.holders[topics] + _DOUBT)
+        cosines: Floats = self.sums[topics] @ meaning / (self.holders[topics] + self._settings.few)
         return cosines
 
 
-def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) -> Arrays:
+def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats, settings: Parameters) -> Arrays:
     """The arrays of `Topics`, and each subject's: name, `own` concept, `about` and `mentions`."""
     keyed = _keys_of(concepts, np.array(sorted(themes), np.int64))
     creators = {_creator_code(s.creator): first_creator(s.creator) for s in concepts.subjects if s.creator}
-    keys, uses = np.unique(keyed.concepts, return_counts=True)
+    keys, uses = np.unique(keyed.counted().concepts, return_counts=True)
     numbers: dict[tuple[Sort, str], int] = {}
     articles: dict[int, int] = {}
     topic_of_key: dict[int, int] = {}
@@ -90,25 +91,27 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats) ->
                 articles.setdefault(topic_of_key[key], key)
 
     keys, topics = np.array(list(topic_of_key), np.int32), np.array(list(topic_of_key.values()), np.int32)
-    held = _as_topics(keyed, keys, topics)
+    names, is_hub = [name for _, name in numbers], np.zeros(len(numbers), bool)
+    is_genre = np.array([sort == Sort.THEME and name in GENRES for sort, name in numbers], bool)
+    is_proper = _are_proper(names, concepts) & ~is_genre
+    held = _as_topics(keyed, keys, topics, is_proper)
     holders = np.bincount(held.concepts, minlength=len(numbers))
     sums = Ragged.from_pairs(held.concepts, held.owners, len(numbers)).matrix(len(concepts)) @ meanings
-    names, is_hub = [name for _, name in numbers], np.zeros(len(numbers), bool)
     is_hub[list(articles)] = specificity(concepts.vocabulary, np.array([*articles.values()], np.intp)) < 1
-    # To be about France, or about being British, a thing must be twice as close.
-    is_broad = is_hub & _are_proper(names, concepts) | (holders > _BROAD * np.sqrt(len(concepts)))
-    is_genre = [sort == Sort.THEME and name in GENRES for sort, name in numbers]
+    # A common genre's holders are many and various. A country or an age, as a rule, says little of a thing.
+    doubts = np.select([is_genre, is_hub & is_proper], [settings.guess, 1 / settings.guess], 1)
     arrays: Arrays = {
-        "least": np.where(is_genre, _CLOSE_TO_GENRE, CLOSE * (1 + is_broad)),
+        "least": settings.close * doubts,
         "sorts": np.array([sort for sort, _ in numbers], np.int8),
         "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
         "holders": holders,
+        "is_proper": is_proper,
         "sums": sums,
         "keys": keys,
         "topic_of_key": topics,
     }
     arrays |= Strings.of(names).save("names")
-    found, mentions = Topics(arrays), concepts.mentions
+    found, mentions = Topics(arrays, settings), concepts.mentions
     arrays |= found.about(held, meanings, counted=True).save("about")
     arrays |= Strings.of(subject.name for subject in concepts.subjects).save("subjects")
     arrays["own"] = concepts.own.concepts.astype(np.int32)
@@ -122,7 +125,7 @@ def _are_proper(names: list[str], concepts: Concepts) -> Mask:
 
 
 def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:
-    """Everything that may stand for a topic of each subject. A person is their own creator."""
+    """All that may stand for a topic of each subject, with its `Footing`. A person is their own creator."""
     links = concepts.links
     kept = concepts.is_central | (links.concepts >= len(concepts.vocabulary))
     makers = [
@@ -133,19 +136,23 @@ def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:
     parts = [
         Vectors.even(links.owners[kept], links.concepts[kept]),
         concepts.mentions,
-        Vectors.even(*concepts.phrases.find(themes)),
-        Vectors.even(*concepts.phrases.find(_GENRE_CODES)),  # gothic rock is gothic too
         Vectors.even(
             np.array([place for place, _ in makers], np.intp),
             np.array([_creator_code(maker) for _, maker in makers], np.int64),
         ),
     ]
-    return Vectors.join(parts).counted()
+    owners, keys, _ = Vectors.join(parts)
+    # Gothic rock is gothic too, but post-punk is not punk.
+    worded = concepts.using(np.union1d(themes, _GENRE_CODES)), concepts.using(_PLAIN_GENRE_CODES)
+    return Vectors.join([Vectors.even(owners, keys, Footing.STATED), *worded])
 
 
-def _as_topics(keyed: Vectors, keys: Ints, topic_of_key: Ints) -> Vectors:
+def _as_topics(keyed: Vectors, keys: Ints, topic_of_key: Ints, is_proper: Mask) -> Vectors:
+    """The topics that each subject states. A proper name may be stated inside another."""
     found, places = locate(keys, keyed.concepts)
-    return Vectors.even(keyed.owners[found], topic_of_key[places]).counted()
+    owners, topics = keyed.owners[found], topic_of_key[places]
+    counts = keyed.weights[found] + is_proper[topics] >= Footing.STATED
+    return Vectors.even(owners[counts], topics[counts]).counted()
 
 
 def _topic(

@@ -18,7 +18,7 @@ from segue.storage.tabular import Tabular
 if TYPE_CHECKING:
     import polars as pl
 
-LAYOUT = 4  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
+LAYOUT = 5  # of a build's arrays. Raise it when they change, and older builds are made again when loaded.
 KEPT = 5  # the newest builds, beside any older one that is live or that a rollback would return to
 LIVE = "build"
 RECORD = "build/record"

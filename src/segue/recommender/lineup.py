@@ -25,6 +25,7 @@ _PAST_DEFAULTS: dict[int, dict[str, dict[str, float]]] = {
         "bridge": _IN_2_AND_3
         | {"direct": 0.6, "links": 1.6, "inside": 0.3, "native": 0.78, "alike": 0.35, "same": 0.59}
     },
+    4: {"bridge": {"direct": 0.1, "links": 1.8, "backing": 8, "same": 0.56}},
 }
 LEFT_OUT = "%s is no longer built: %s Its settings were %s"
 

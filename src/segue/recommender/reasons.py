@@ -9,12 +9,12 @@ from segue.describing.ties import TieKind
 from segue.domains import Catalogue, Domain
 from segue.storage import top_indices
 from segue.strategies import ABOUT, Evidence, Query
+from segue.strategies.base import PAGE
 from segue.vocabulary import without_qualifier
 
 CHARTS = 50  # a domain's most liked or viewed items: these need no other reason to be in a list
 _REMEMBERED = 100_000  # names and sentences that are kept
 
-_EXCUSES = ("loose", "fans")  # for a hit, which the fans of anything like
 _SENTENCES = {
     "link": "Directly linked with {liked}",
     "namesake": "Shares its title and its subject with {liked}",
@@ -23,19 +23,18 @@ _SENTENCES = {
     "named": "Named in the description of {liked}",
     "title": "Has {liked} in its title",
     "stop": "Connected with {liked} through {topic}",
-    "theme": "{topic}: a theme that it shares with {liked}",
+    "theme": "In common with {liked}: {topic}",
     "category": "Like {liked}, one of Wikipedia's “{topic}”",
     "community": "Liked by people who like {liked}",
     "fans": "{liked} leads to {topic}, whose fans like this too",
-    "meaning": "{topic}, which may suit a fan of {liked}",
-    "alike": "Described much as {liked} is",
+    "alike": "Close in subject to {liked}",
     "loose": "A loose fit with {liked}",
     "taste": "Close in taste to {liked}",
 }
+_SLIGHT = ("theme", "category", "fans", "alike")
 _ABOUT_SENTENCES = _SENTENCES | {  # for free text
     "stop": "{topic}, as you asked",
     "theme": "{topic}, as you asked",
-    "alike": "Close in subject to {liked}",
 }
 
 
@@ -72,15 +71,20 @@ class Reasons:
 
     def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
-        if (not evidence or evidence[0].kind in _EXCUSES) and self.is_hit(query, item):
-            return [], "Widely liked" if query.domain.about.ratings else "Widely known"
+        place, fame = self._charts(query.domain.name).get(item, (0, ""))
+        if fame and is_weak(evidence):
+            return [], fame
         reasons = []
         for liked, share, path, kind, topic in evidence:
             like = query.subject(liked) if liked <= ABOUT else liked
             name, stops, text = self._words(like, tuple(path), kind, topic, liked == ABOUT)
             category = topic if kind == "category" else None
             reasons.append(Reason(name, [*stops], kind, topic, category, text, share))
-        return reasons, reasons[0].text if reasons else ""
+        if not reasons:
+            return reasons, ""
+        if 0 < place <= PAGE and reasons[0].kind in _SLIGHT:  # it would be listed for anyone
+            return reasons, f"{reasons[0].text}. {fame}"
+        return reasons, reasons[0].text
 
     def is_hit(self, query: Query, item: int | None) -> bool:
         return item in self._charts(query.domain.name)
@@ -102,7 +106,10 @@ class Reasons:
         sentence = (_ABOUT_SENTENCES if is_asked else _SENTENCES)[kind]
         if kind in ("theme", "category") and topic.casefold() == shown.casefold():
             sentence = "Listed under {liked}"
-        topic = topic if kind == "category" else without_qualifier(topic)
+        if kind == "fans" and without_qualifier(topic) == shown:
+            sentence = "Liked by people who like {topic}"
+        elif kind != "category":
+            topic = without_qualifier(topic)
         return stops[0] if stops else name, stops, sentence.format(liked=shown, topic=topic)
 
     def _find_names(self, liked: int | Subject) -> tuple[str, str]:
@@ -113,11 +120,16 @@ class Reasons:
         title = next((domain.title(item) for domain, item in self._catalogue.listings(liked)), name)
         return name, without_qualifier(title)
 
-    def _find_charts(self, name: str) -> frozenset[int]:
+    def _find_charts(self, name: str) -> dict[int | None, tuple[int, str]]:
+        """The place of each hit, and the words for it."""
         domain: Domain = self._catalogue.domain(name)
         counts = domain.likes if domain.about.ratings else domain.views
         best = top_indices(counts, min(CHARTS, len(domain) // 10))
-        return frozenset(best[counts[best] > 1].tolist())
+        verb = "liked" if domain.about.ratings else "known"
+        return {
+            item: (place, f"Widely {verb}: number {place} of {len(domain):,}")
+            for place, item in enumerate(best[counts[best] > 1].tolist(), 1)
+        }
 
 
 def is_weak(evidence: Sequence[Evidence]) -> bool:

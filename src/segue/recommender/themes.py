@@ -12,21 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.describing.genres import GENRES, genre_named, spellings_of
+from segue.describing.genres import ENSEMBLE, GENRES, genre_named, spellings_of
+from segue.describing.statements import TAG_SHARE
 from segue.domains import Domain
 from segue.storage import Ints, Mask
 from segue.text import capitalised
 from segue.vocabulary import Vocabulary, without_qualifier
 
 OPENING = 1000  # characters of a text that count
-TAG_SHARE = 0.2  # of the uses of an item's commonest tag. One listener in a hundred may call anything jazz
 INFOBOX = 30  # links. A page with no more than this links only to what it is
 
 _GAP, _CAPITAL = b" ^"  # before a word. The second marks one that has a capital in mid-sentence
 _PLAIN = bytes(ord(c.lower()) if c.isalnum() and c.isascii() else _GAP for c in map(chr, range(128)))
 _PLAIN += bytes(range(128, 256))
 _BREAK = "\n\n"  # no phrase runs across it
-_ENSEMBLES = b"(?<=musical )(?:group|duo|trio|quartet|quintet|artist|instrument)"  # which are no musicals
+_ENSEMBLES = f"(?<=musical ){ENSEMBLE}".encode()
 _TYPOGRAPHY = re.compile(rb"\xe2\x80.")  # dashes and curly quotes, in UTF-8
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from segue.describing.genres import GENRES, genre_named
+from segue.describing.genres import GENRES, genre_named, repeats
 from segue.describing.topics import Sort, Topics
 from segue.recommender.mapping.traits import Traits
 from segue.storage import Floats, Mask
@@ -28,13 +28,11 @@ _WITNESSES = 3  # likes that must hold a topic, if the taste has so many. Two wi
 _SAID = 0.5  # how much less a like counts once a chosen theme has spoken for it
 _MINOR = 0.3  # a theme that scores less than this, beside the first, is left out
 _COMMON = 150  # holders. A theme with fewer that is also an item, such as Metallica, is only its title
-_STEM = 5  # letters. Words that start alike are one: Fantasy and Fantastic
-_FILLERS = {"film", "films", "music", "novel", "and", "of", "the"}
 # True of many works, but nobody's word for what they like.
 _VAGUE = re.compile(
     r"African|Future|Musical|Singer|Child|Memories|Jesus|Shit|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*"
 )
-_SPELLINGS = {"Graphic novel": "Comics", "Ebm": "EBM", "Idm": "IDM", "Edm": "EDM", "Rpg": "RPG"}
+_SPELLINGS = {"Ebm": "EBM", "Edm": "EDM", "Rpg": "RPG"}
 
 
 class Namer:
@@ -67,7 +65,7 @@ class Namer:
             best = int(np.where(is_open, shares @ held * appeal, -1).argmax())
             is_open[best] = False
             name = self._name(columns.item(best))
-            if name and name not in taken and not any(_repeats(name, other) for other in said):
+            if name and name not in taken and not any(repeats(name, other) for other in said):
                 yield name, columns.item(best)
                 said.append(name)
                 shares = shares * (1 - _SAID * held[:, best])
@@ -101,13 +99,3 @@ def _is_held(held: Mask, shares: Floats, least: Floats | float, witnesses: int) 
     own = held[shares > 0]
     is_held: Mask = (shares[shares > 0] @ own >= least) & (own.sum(axis=0) >= min(witnesses, len(own)))
     return is_held
-
-
-def _repeats(name: str, other: str) -> bool:
-    ours, theirs = _stems(name), _stems(other)
-    return ours <= theirs or theirs <= ours
-
-
-def _stems(name: str) -> set[str]:
-    words = set(re.findall(r"\w+", name.lower()))
-    return {word.removesuffix("s")[:_STEM] for word in words - _FILLERS or words}

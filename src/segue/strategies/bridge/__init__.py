@@ -7,6 +7,7 @@ into rows of them, which `weighing` weighs and `tastes` groups; `newcomers` and 
 row. `model` scores, and `reasons` explains.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -22,10 +23,10 @@ class Bridge(Strategy):
 
     # Describing items
     dimensions: Annotated[int, Bounds(4)] = 128  # of a meaning
+    latent: Count = 32  # dimensions that each domain's concepts give it, where there is no encoder
     guess: Share = 0.5  # what weak evidence weighs: a name beside a text, or content beside an audience
-    links: NonNegative = 1.8  # what shared concepts weigh in nearness, beside meaning
-    direct: NonNegative = 0.1  # what a direct link between two items adds to those
-    backing: NonNegative = 8.0  # how much more they weigh as far as the meanings agree too
+    links: NonNegative = 17.0  # what shared concepts weigh in nearness, times the cosine of the meanings
+    direct: NonNegative = 0.2  # what a direct link between two items adds to those
 
     # Learning from communities
     factors: Annotated[int, Bounds(4)] = 64  # dimensions of a taste space
@@ -40,12 +41,12 @@ class Bridge(Strategy):
     nearness: NonNegative = 1.1  # scales the term for what items are about
     community: NonNegative = 20.0  # scales the regression's answer
     focus: NonNegative = 20.0  # what the default adventure adds to nearness, for likes that agree
-    flatten: NonNegative = 0.13  # how far fame and obscurity count against that
+    flatten: NonNegative = 0.13  # how far an item's fame counts against that
+    obscurity: NonNegative = 0.26  # and how far its having few likes does
 
     # Reading a profile
     doubt: Positive = 0.5  # likes of nothing that it is taken to have, so that one like says less than three
-    alike: Annotated[float, Bounds(0, 0.5)] = 0.34  # the mean cosine at which a like starts to agree with it
-    same: Annotated[float, Bounds(0.51, 1)] = 0.56  # and at which it agrees wholly
+    alike: Annotated[float, Bounds(0.01, 0.9)] = 0.34  # the mean cosine from which a like agrees with it
     native: Positive = 0.85  # how far a meaning must face the target to count whole, beside a usual item's
     grip: NonNegative = 0.3  # the focus that a like keeps though it agrees with none, times its share
     tastes: Count = 4  # the most that it is split into
@@ -54,6 +55,16 @@ class Bridge(Strategy):
     axes: Count = 22  # of a taste, and of a meaning, that a query reads: those that vary most
     length: Count = 96  # items that one like lifts by nearness, and by its community
     head: Count = 2500  # the most liked items of a domain, which get the full regression
+
+    @property
+    def close(self) -> float:
+        """The cosine of two things that are each alike to a third. Below it, things are unrelated."""
+        return self.alike**2
+
+    @property
+    def same(self) -> float:
+        """The cosine at which things agree wholly: two that are each the same as a third are alike."""
+        return math.sqrt(self.alike)
 
     def fit(self, catalogue: Catalogue) -> Arrays:
         from segue.strategies.bridge.fitting import fit

@@ -42,7 +42,7 @@ def learn_community(domain: Domain, settings: Bridge) -> Lists:
 def regress(gram: Floats, settings: Bridge) -> Floats:
     """What a like of the row's item adds to the column's. It overwrites `gram`."""
     counts = gram.diagonal().copy()
-    inverse = precision(gram, settings.penalty + counts / 2)
+    inverse = precision(gram, settings.penalty + counts)
     diagonal = inverse.diagonal().copy()
     np.fill_diagonal(inverse, 0)
     inverse *= (((counts + settings.few) / (counts.mean() + settings.few)) ** -settings.rarity)[:, None]

@@ -7,7 +7,8 @@ from operator import attrgetter
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from segue.describing.descriptions import Parameters, describe
+from segue.describing.descriptions import describe
+from segue.describing.parameters import Parameters
 from segue.describing.subjects import spans_of
 from segue.domains import Catalogue, Domain, Shard
 from segue.storage import Arrays, Floats, Ints, prefixed
@@ -25,7 +26,7 @@ def fit(catalogue: Catalogue, settings: Bridge) -> Arrays:
     # Describing is mostly Python, and learning from ratings is mostly not, so they take a core each.
     with threadpool_limits(1), ThreadPoolExecutor(1) as background:
         learning = {domain.name: background.submit(_from_ratings, domain, settings) for domain in domains}
-        described = describe(catalogue, Parameters(*(getattr(settings, name) for name in Parameters._fields)))
+        described = describe(catalogue, Parameters.of(settings))
     held = [np.unique(described.concepts[span].indices) for span in spans.values()]
     shared = (np.bincount(np.concatenate(held)) > 1).nonzero()[0]
 

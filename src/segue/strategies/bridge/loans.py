@@ -20,26 +20,28 @@ class Lenders(NamedTuple):
     def of(cls, community: Lists, near: Lists, few: int) -> "Lenders":
         """What is as near as any item gets a close partner's answer."""
         nearest = near.values.max(axis=1)
-        credit = _largest(community.values, few) / nearest.clip(min=usual_length(nearest)) ** 2
-        return cls(credit, _largest(near.values, few) * (credit > 0))
+        credit = _largest(community.values, few).min(axis=1) / nearest.clip(min=usual_length(nearest)) ** 2
+        return cls(credit, _largest(near.values, few).mean(axis=1) * (credit > 0))
 
     def take(self, items: Ints) -> "Lenders":
         return Lenders(self.credit[items], self.close[items])
 
-    def lend(self, nearness: Floats, nearest: Floats, to_anchors: Floats) -> tuple[Floats, Floats]:
+    def lend(
+        self, nearness: Floats, nearest: Floats, to_anchors: Floats, guess: float
+    ) -> tuple[Floats, Floats]:
         """Lenders × borrowers: their nearness, and the community's answer.
 
-        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and halfway so of the
-        lenders that are close to the anchor. `nearest` is its own nearness to that.
+        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and at a `guess` of
+        the lenders that are close to the anchor. `nearest` is its own nearness to that.
         """
         close = self.close[:, None]
         through = np.minimum(to_anchors * reciprocal(close), 1) * nearest
-        fits = np.maximum(nearness, (nearness + through) / 2) / nearest.clip(min=1)
+        fits = (nearness + guess * (through - nearness).clip(min=0)) / nearest.clip(min=1)
         nearness = np.maximum(nearness, close * np.minimum(fits, 1))
         return nearness, self.credit[:, None] * nearness**2
 
 
-def _largest(values: Floats, place: int) -> Floats:
-    """In each row, or zero."""
-    largest: Floats = np.partition(np.pad(values, [(0, 0), (0, place)]), -place, axis=1)[:, -place]
+def _largest(values: Floats, count: int) -> Floats:
+    """In each row, filled out with zeros."""
+    largest: Floats = np.partition(np.pad(values, [(0, 0), (0, count)]), -count, axis=1)[:, -count:]
     return largest

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from segue.describing.describer import Describer
+from segue.describing.parameters import Parameters
 from segue.describing.subjects import Subject
 from segue.describing.ties import Thing, Ties
 from segue.domains import Catalogue, Domain
@@ -29,12 +30,12 @@ class BridgeModel(Model):
             name: target(domain, scoped(f"to/{name}", arrays), meanings, settings)
             for name, domain in catalogue.domains.items()
         }
-        ties = Ties(catalogue.vocabulary, scoped("topics", arrays), meanings)
+        ties = Ties(catalogue.vocabulary, scoped("topics", arrays), meanings, Parameters.of(settings))
         self.topics = ties.topics
         describer = Describer(catalogue, scoped("describer", arrays))
         self._reception = Reception(catalogue.vocabulary, describer, ties, self._targets, meanings)
         self._reader = QueryReader(catalogue, self._targets, self._reception, settings)
-        self._explainer = Explainer(ties, self._reception, self._targets.values())
+        self._explainer = Explainer(ties, self._reception, self._targets.values(), settings)
         self._additions: dict[str, tuple[Sequence[Subject], Additions, dict[Subject, Newcomer]]] = {}
 
     def score(self, query: Query) -> Floats:
@@ -85,11 +86,11 @@ class BridgeModel(Model):
         return self._explainer.of_things(reading, added, [new[item].thing for item in items.tolist()])
 
     def appeal(self, domain: Domain, item: int, source: Domain) -> Floats:
-        """Each like counts as one of ten such that agree halfway, since no profile is read whole."""
+        """Each like counts as one of ten such. No profile is read whole, so their agreement is a guess."""
         target, settings = self._targets[domain.name], self._settings
         likes, ones = target.likes(self._reader.slots(target, source.nodes)), np.ones(len(source), np.float32)
         kept = self._reader.scales(target.has_tastes, DEFAULT_ADVENTURE).kept(likes, likes.fans * PAGE)
-        weights = Weights(kept, kept * (settings.nearness + settings.focus / 2), ones, ones[:1])
+        weights = Weights(kept, kept * (settings.nearness + settings.focus * settings.guess), ones, ones[:1])
         added, _ = target.contributions(likes, weights, np.array([item]), summed=False)
         return added[:, 0]
 
@@ -114,6 +115,6 @@ class BridgeModel(Model):
             if new := [key for key in keys if key not in known]:
                 known = known | dict(zip(new, self._reception.introduce(new, encode=True), strict=True))
             newcomers = [known[key] for key in keys]
-            additions = Additions(newcomers, target, len(self._reception.meanings))
+            additions = Additions(newcomers, target, len(self._reception.meanings), self._settings.guess)
             self._additions[target.domain.name] = subjects, additions, dict(zip(keys, newcomers, strict=True))
         return additions

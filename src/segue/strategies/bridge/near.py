@@ -50,7 +50,7 @@ class Nearness:
             nearness = np.pad(nearness, [(0, 0), (0, len(candidates) - len(self._reach))])
         cells = concepts.owners.take(entries) * len(candidates) + items
         # Pages also share what says nothing of them, such as a list of prize winners.
-        backing = 1 + self._settings.backing * nearness.take(cells).clip(min=0)
+        backing = self._settings.close + nearness.take(cells).clip(min=0)
         np.add.at(nearness.ravel(), cells, values * concepts.weights.take(entries) * backing)
         places, values = Lists.of_rows(nearness, length=self._length)
         return Lists(candidates.take(places), values * (values > ROUNDING))

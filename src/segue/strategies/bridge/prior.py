@@ -34,7 +34,7 @@ def _by_views(domain: Domain, viewed: Mask) -> Floats:
         likes = np.interp(views, [0, *np.sort(domain.views[liked])], [0, *np.sort(domain.likes[liked])])
         logs = np.log([domain.views[liked], domain.likes[liked]])
         if logs.std(axis=1).all():
-            usual, trust = np.exp(logs[1].mean()), np.corrcoef(logs)[0, 1].clip(min=0) ** 0.5
+            usual, trust = np.exp(logs[1].mean()), np.corrcoef(logs)[0, 1].clip(min=0)
             likes = np.minimum(likes, usual * (likes / usual) ** trust)
     return likes
 

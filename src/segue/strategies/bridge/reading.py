@@ -144,9 +144,11 @@ class QueryReader:
     ) -> tuple[Weights, Floats, Floats]:
         """Each taste's weights, its scores less its level, and that level. `seen` holds nodes.
 
-        A taste's likes agree because they were picked so, and that earns them half the usual focus.
+        A taste's likes agree because they were picked so, so their agreement is only a guess.
         """
-        weighed, _ = self.scales(target.has_tastes, adventure / 2).weigh(likes, split.weights)
+        weighed, _ = self.scales(target.has_tastes, adventure * self._settings.guess).weigh(
+            likes, split.weights
+        )
         weighed = weighed._replace(tastes=weighed.tastes + kept * split.strays)
         scores = target.scores(likes, weighed)
         levels = split.levels(scores, target.domain.items_at(seen))

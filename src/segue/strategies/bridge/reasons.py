@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from segue.describing.subjects import Subject
-from segue.describing.ties import GOES, LOOSE, RANKS, Thing, Tie, Ties
-from segue.storage import Floats, Ints, top_indices
-from segue.storage.lists import Lists
+from segue.describing.ties import LOOSE, RANKS, Thing, Tie, Ties
+from segue.storage import Floats, Ints
 from segue.strategies.base import PAGE, Evidence
+from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import REMEMBERED, Reception
 from segue.strategies.bridge.reading import Key, Summands
 from segue.strategies.bridge.target import Target
@@ -18,19 +18,19 @@ from segue.strategies.helpers.reasons import REASONS
 
 _COMMUNITY = Tie(kind="community")
 _CONSIDERED = REASONS + 1  # of the likes that add most. One that adds under a part in this many is no reason
-_ANCHORS = 16  # of a like's nearest items, among which those directly tied to it are sought
-_PARTNERS = 24  # items that are said to be liked by an anchor's fans
 
 Result = TypeVar("Result")
 
 
 class Explainer:
-    def __init__(self, ties: Ties, reception: Reception, targets: Collection[Target]) -> None:
-        self._ties, self._reception, self._targets = ties, reception, targets
+    def __init__(
+        self, ties: Ties, reception: Reception, targets: Collection[Target], settings: Bridge
+    ) -> None:
+        self._ties, self._reception, self._targets, self._settings = ties, reception, targets, settings
         self.thing = lru_cache(REMEMBERED)(self._find_thing)
         self._tie = lru_cache(REMEMBERED * PAGE)(self._find_tie)
         self._affinity = lru_cache(REMEMBERED * PAGE)(self._find_affinity)
-        self._anchors = lru_cache(REMEMBERED)(self._find_anchors)
+        self._nearest = lru_cache(REMEMBERED)(self._find_nearest)
         self._partners = lru_cache(REMEMBERED)(self._find_partners)
 
     def of_items(self, reading: Summands, items: Ints) -> list[list[Evidence]]:
@@ -55,33 +55,28 @@ class Explainer:
         return self._ties.between(self.thing(like), self.thing(slot))
 
     def _find_affinity(self, like: Key, slot: int) -> Tie:
+        """At best, through an *anchor*: an item with a direct tie to the like, whose fans like the result."""
         target = next(each for each in self._targets if each.span.start < slot <= each.span.stop)
-        if anchor := self._anchors(target, like).get(slot):
-            return Tie(kind="fans", topic=anchor)
-        return self._ties.affinity(self.thing(like), self.thing(slot))
+        thing, near = self.thing(like), self._nearest(target, like)
+        for anchor in filter(near.__contains__, self._partners(target, slot)):
+            if anchor != like and self._ties.direct(thing, self.thing(anchor)):
+                return Tie(kind="fans", topic=target.domain.title(anchor - target.span.start - 1))
+        return self._ties.affinity(thing, self.thing(slot))
 
-    def _find_anchors(self, target: Target, key: Key) -> dict[int, str]:
-        """For what its fans like, the title of each *anchor*: an item with a direct tie to the thing."""
-        if not target.domain.about.ratings:
-            return {}
-        thing, near, first = self.thing(key), self._near(target, key), target.span.start + 1
-        found: dict[int, str] = {}
-        for anchor in near.items.take(top_indices(near.values, _ANCHORS)).tolist():
-            if first + anchor != key and self._ties.direct(thing, self.thing(first + anchor)):
-                found = self._partners(target, anchor) | found
-        return found
-
-    def _near(self, target: Target, like: Key) -> Lists:
+    def _find_nearest(self, target: Target, like: Key) -> frozenset[int]:
+        """The slots of the target's items that a like lifts."""
         if isinstance(like, Subject) or like < 0:
-            return self._reception.known_by(like).near[target.domain.name]
-        return target.likes(np.array(like)).near
+            near = self._reception.known_by(like).near[target.domain.name]
+        else:
+            near = target.likes(np.array(like)).near
+        return frozenset((near.items[near.values > 0] + (target.span.start + 1)).tolist())
 
-    def _find_partners(self, target: Target, anchor: int) -> dict[int, str]:
-        """Fans of anything like the hits too, so what is better liked counts only if it is of one kind."""
-        items, likes = target.partners(anchor, _PARTNERS), target.domain.likes
-        meanings = self._reception.meanings[target.span]
-        items = items[(likes.take(items) <= likes[anchor]) | (meanings[items].dot(meanings[anchor]) > GOES)]
-        return dict.fromkeys((items + (target.span.start + 1)).tolist(), target.domain.title(anchor))
+    def _find_partners(self, target: Target, slot: int) -> list[int]:
+        """The slots of those that are alike to an item, since fans of anything like the hits too."""
+        slots = target.partners(slot - target.span.start - 1) + (target.span.start + 1)
+        meanings = self._reception.meanings
+        alike: list[int] = slots[meanings[slots - 1].dot(meanings[slot - 1]) > self._settings.alike].tolist()
+        return alike
 
 
 def _best(

@@ -69,7 +69,7 @@ def tables_for(target: Side, sides: Sequence[Side], settings: Bridge) -> Arrays:
 
     turn, hubness = _taste_axes(target.space.places, own, others, settings)
     priors = np.pad(target.prior, (0, 1))  # the last is that of an item added since the build
-    discount = settings.flatten * _unusualness(priors, settings, is_rated=bool(target.domain.likes.any()))
+    discount = _discount(priors, settings, is_rated=bool(target.domain.likes.any()))
     columns = np.column_stack([target.space.places @ turn, spread, -discount[:-1]])
     # It takes a page of likes, however well liked, for a community to know a profile.
     fans = [side.domain.likes.clip(max=settings.many / PAGE) * (side is target) for side in sides]
@@ -126,7 +126,7 @@ def _taste_axes(places: Floats, own: _Rows, others: list[_Rows], settings: Bridg
 
 def _index(concepts: Matrix, prior: Floats, settings: Bridge) -> Arrays:
     """The arrays of a `Nearness`. Where a concept has many items, the well known and close are kept."""
-    favour = np.exp(prior / 2)
+    favour = np.exp(prior)
     kept = Sparse.pruned((diags_array(favour) @ concepts).T.tocsr(), length=settings.length)
     postings = Sparse(kept.rows, kept.values * np.float32(settings.links) / favour[kept.rows.values])
     return postings.save("postings") | {"reach": np.sort(top_indices(prior, REACH)).astype(np.int32)}
@@ -138,15 +138,16 @@ def _near(nearness: Nearness, source: Side) -> Lists:
     return nearness.lists(concepts, source.items.meanings, mapper=on_threads)
 
 
-def _unusualness(prior: Floats, settings: Bridge, *, is_rated: bool) -> Floats:
-    """Fame beyond that of a usual liked item, and obscurity. A personal list has little of either.
+def _discount(prior: Floats, settings: Bridge, *, is_rated: bool) -> Floats:
+    """For fame beyond that of a usual liked item, and for obscurity. A personal list has little of either.
 
-    With no ratings, obscurity is only guessed at, and counts half.
+    With no ratings, obscurity is only a guess.
     """
     likes = np.exp(prior)
     fame = np.logaddexp(prior - np.average(prior, weights=likes), 0)
-    unusual: Floats = fame + (2 if is_rated else 1) * np.log1p(settings.few / likes)
-    return unusual
+    obscurity = np.log1p(settings.few / likes) * (1 if is_rated else settings.guess)
+    discount: Floats = settings.flatten * fame + settings.obscurity * obscurity
+    return discount
 
 
 def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists, Lenders]:
@@ -154,8 +155,6 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
     expected, unrated = np.exp(side.prior), side.unrated
     community = side.community._replace(values=side.community.values * (settings.community * expected.sum()))
     lenders = Lenders.of(community, near, round(settings.few))
-    if side.latent:  # then many items seem equally near, and each would borrow as a close partner
-        lenders = lenders._replace(credit=lenders.credit * settings.guess)
     if len(unrated) and lenders.credit.any():
         index = _index(side.items.concepts[unrated], side.prior[unrated], settings)
         among_unrated = Nearness(index, side.items.meanings[unrated], settings, latent=side.latent)
@@ -164,10 +163,9 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
         rated = near._replace(values=near.values * ~np.isin(near.items, unrated))
         anchors, nearest = (each[borrowers, 0] for each in rated.largest(1))
         to_anchors = rated.matrix(len(expected))[np.arange(len(expected))[:, None], anchors].toarray()
-        nearness, answers = lenders.lend(nearness, nearest, to_anchors)
+        nearness, answers = lenders.lend(nearness, nearest, to_anchors, settings.guess)
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
-        # The well known borrow a little more. By the square root, new releases would fill a third of lists.
-        community = community.beside(Lists(borrowers, answers * expected[borrowers] ** 0.25))
+        community = community.beside(Lists(borrowers, answers))
     odds = (community.values / expected[community.items]).astype(np.float32)
     return near, Lists(community.items, odds), lenders
 

@@ -115,11 +115,11 @@ class Target:
     def community(self, slots: Ints) -> Lists:
         return self._community.take(slots - self.span.start)  # other domains' fall on the blank rows
 
-    def partners(self, item: int, count: int) -> Ints:
-        """The items that two or more members like with one, of those that its fans like most."""
+    def partners(self, item: int) -> Ints:
+        """The items that two or more members like with one, those that its fans like most first."""
         items, values = self._community.take(np.array(item + 1))
         answers = values * self.domain.likes.take(items)  # none for those that are only lent to
-        return items.take(top_indices(np.where(answers > 0, answers, -np.inf), count))
+        return items.take(top_indices(np.where(answers > 0, answers, -np.inf), len(items)))
 
     def _with_prior(self, reached: Floats) -> Floats:
         if len(self._reach) == len(self.prior):

@@ -48,9 +48,9 @@ def may_be_several(settings: Bridge, likes: Likes, weights: Floats, agreeing: Fl
 
 
 def _are_apart(ours: Floats, theirs: Floats, settings: Bridge) -> Mask:
-    """Whether two sums of meanings have less than half the cosine of those that agree."""
+    """Whether two sums of meanings have nothing to do with each other."""
     lengths = (np.vecdot(ours, ours) * np.vecdot(theirs, theirs)) ** 0.5
-    apart: Mask = np.vecdot(ours, theirs) < settings.alike / 2 * lengths
+    apart: Mask = np.vecdot(ours, theirs) < settings.close * lengths
     return apart
 
 
@@ -104,7 +104,7 @@ def _main_tastes(likes: Likes, weights: Floats, settings: Bridge) -> list[Floats
     step, left, tastes = len(weights) // _SAMPLE + 1, np.maximum(weights, _ZERO), list[Floats]()
     meanings, closest = likes.likeness, likes.near.values.max(axis=1)
     leaders = meanings[::step]
-    is_close = (leaders @ meanings.T > (settings.alike + settings.same) / 2).astype(np.float32)
+    is_close = (leaders @ meanings.T > settings.same).astype(np.float32)
     while len(tastes) < settings.tastes:
         densities = is_close @ (left * closest) * (left[::step] > 0)
         taste = left * (meanings @ leaders[densities.argmax()] > settings.alike)

@@ -1,0 +1,45 @@
+"""What a subject's words state that it is, apart from what they only mention in passing."""
+
+import re
+from collections import Counter
+from enum import IntEnum
+
+from segue.describing.phrases import LONGEST
+from segue.describing.subjects import Subject
+from segue.describing.titles import is_aside
+
+TAG_SHARE = 0.2  # of the uses of an item's commonest tag. One listener in a hundred may call anything jazz
+LEADING = 6  # the tags that count so in a list that gives no numbers
+
+_NAME = re.compile(r"([A-Z][a-z]++(?::? (?:of |the )*[A-Z]\w*+)++)")  # of several words
+
+
+class Footing(IntEnum):
+    """What a word rests on."""
+
+    PASSING = 0  # in a rare tag or an aside. Having served in a war makes no crooner a singer of war
+    IN_NAME = 1  # which counts for a name, as Pixar is, but Pet Detective makes no film a detective story
+    STATED = 2
+
+
+def listed_tags(text: str) -> list[str]:
+    """Those of a text that is a list of tags, the commonest first. Prose has none."""
+    return [tag.strip() for tag in text.split(",")] if text.count(",") * LONGEST > text.count(" ") else []
+
+
+def by_footing(subject: Subject) -> list[str]:
+    """All of its words, in a text for each `Footing`."""
+    names: list[str] = []
+    if tags := listed_tags(subject.text):
+        stated, passing = tags[:LEADING], tags[LEADING:]
+    else:
+        parts = _NAME.split(subject.text)
+        stated, names, passing = parts[::2], parts[1::2], []
+    if subject.tags:
+        uses = Counter(subject.tags)
+        least = TAG_SHARE * max(uses.values())
+        for tag in subject.tags:
+            (stated if uses[tag] >= least else passing).append(tag)
+    for category in subject.categories:
+        (passing if is_aside(category) else stated).append(category)
+    return list(map(" | ".join, ([subject.creator, *passing], names, stated)))
