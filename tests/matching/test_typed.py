@@ -18,6 +18,8 @@ MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!"
 def read(tmp_path_factory):
     plain = [
         "Nirvana",
+        "Nirvana (1997 film)",
+        "Nirvana (1997 soundtrack)",
         "Dune",
         "Matrix (mathematics)",
         "Lisbon",
@@ -58,6 +60,7 @@ def read(tmp_path_factory):
         ("Dune (novel)", "Dune (novel)"),
         ("Nirvana", "Nirvana (band)"),
         ("nirvana band", "Nirvana (band)"),
+        ("Nirvana (1997)", "Nirvana (1997 film)"),
         ("https://en.wikipedia.org/wiki/Nirvana", "Nirvana"),
         ("https://en.m.wikipedia.org/wiki/Am%C3%A9lie?wprov=sfti1#Plot", "Amélie"),
         ("Pulp_Fiction", "Pulp Fiction"),

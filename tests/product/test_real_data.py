@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 import segue
+from segue.matching import Matcher
 
 DOMAINS = ("films", "music", "books")
 
@@ -92,3 +93,9 @@ def test_well_known_films_with_no_ratings_get_some_places_but_do_not_take_over(h
     segue.build(home)
     listed = segue.recommend_batch(segue.load(home), "films", members="films").to_frame()["item"]
     assert 0.01 < listed.cast(int).is_in(new).mean() < 0.2
+
+
+def test_a_film_is_not_matched_to_the_song_of_its_name(holdout):
+    matcher = Matcher(holdout[0].catalogue.vocabulary)
+    assert not matcher.match("Rape Me (Baise-moi) (2000)", "film").article
+    assert matcher.match("High School Musical (2006)", "film").article == "High School Musical"

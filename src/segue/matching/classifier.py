@@ -8,7 +8,7 @@ from segue.matching.clues import ENOUGH, RULED_OUT, Clue
 from segue.matching.definitions import Definition, definition_in
 from segue.matching.kinds import YEAR, announces, is_built_in, kind_of, usual_qualifiers
 from segue.matching.known import Entity, Known
-from segue.matching.typical import Examples, TypicalLinks, TypicalWords
+from segue.matching.typical import WHOLE_PAGE, Examples, TypicalLinks, TypicalWords
 from segue.text import after_last
 from segue.vocabulary import without_qualifier
 
@@ -19,6 +19,7 @@ _OTHER_QUALIFIER = Clue(RULED_OUT, "its qualifier names another kind")
 _WORK_LIKE = re.compile(r"(?:The|An?) \S|.* (?:of|the|and|in|to|an?|for|on|with) |.*(?:'s|[:!?])(?: |$)")
 _MUCH_LINKED = {"music": 60, "book": 40, "": 20}  # by kind: more links than lead to most of its titles
 _FEW_LINKS = 4
+_NAMED_AFTER_SONGS = ("film", "tv", "book")  # whose pages cite the same reviews and prizes as a song's
 _WORTH_A_LOOK = 1.5  # the points from which the pages that link to an article may tip the scales
 
 
@@ -120,6 +121,8 @@ class Classifier:
         if log_odds is None:  # with no links of its own, a much-linked title is seldom a work's
             points -= len(self._vocabulary.links_to[article]) > _MUCH_LINKED.get(kind, _MUCH_LINKED[""])
         else:
+            if log_odds > 0 and len(links) >= WHOLE_PAGE and kind in _NAMED_AFTER_SONGS:
+                log_odds -= max((self._links.log_odds(links, "song") or 0) - log_odds, 0)
             points += 2 * log_odds - 0.5 * (kind != "book" or len(links) >= _FEW_LINKS)
         # Films keep company with the people and places that they are named after, so it says nothing of them.
         if kind != "film" and _WORTH_A_LOOK <= points < ENOUGH:

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from segue.matching.evidence import Candidate, Sought
-from segue.matching.kinds import REMADE, is_minor_form, usual_qualifiers
+from segue.matching.kinds import REMADE, is_minor_form, kind_of, usual_qualifiers
 from segue.matching.known import Known, Popularity
 from segue.matching.names.people import is_same_person
 from segue.matching.names.spellings import REWORDED
@@ -93,7 +93,12 @@ def _is_bare_redirect(candidate: Candidate, others: list[Candidate], known: Know
 
 def _ranks(candidates: list[Candidate], known: Known, sought: Sought) -> dict[int, float]:
     """By node: the points, and what else sets a candidate above namesakes that fit as well."""
-    items = [candidate.entity for candidate in candidates if candidate.listed]
+    # `Chicago (2002)` is the film of that year, though only the band is an item.
+    dated = {kind_of(one.entity.qualifier) for one in candidates if one.dated and not one.penalty}
+    dated.intersection_update(known.kinds)
+    items = [
+        one.entity for one in candidates if one.listed and (one.year or not dated or one.listed.kind in dated)
+    ]
     measures = _shared_measure(list(map(known.popularity, items)), sought) if items else ()
     popularity = {item.node: own for item, own in zip(items, measures, strict=True)}
     ranks = {}
@@ -139,7 +144,7 @@ def _standing(candidate: Candidate, known: Known, kind: str) -> float:
     is_specific = not primary and len(vocabulary.links_to[article]) >= _WELL_LINKED
     whole = 2 * bool(kind and (len(vocabulary.links_from[article]) or is_specific))
     remake = 2 * (candidate.dated and links > 2)  # which has to beat an original of unknown year
-    adaptation = 3 * (kind == "book" and is_minor_form(qualifier))
+    adaptation = 3 * (is_minor_form(qualifier) if kind == "book" else qualifier.endswith("soundtrack"))
     return primary + whole + remake - adaptation + 0.3 * math.log((1 + links) * (1 + views))
 
 
