@@ -15,6 +15,7 @@ LINKS = [
     *((name, "Hardcover") for name in [*NOVELS, "Heat"]),
     *((name, "Philip K. Dick") for name in ("Ubik", "Valis", "Blade Runner", "Paycheck")),
     ("Clueless", "Emma"),
+    ("Nosferatu", "Carmilla"),
     *((f"Article {n}", f"Article {n + 1}") for n in range(400)),
 ]
 FRIENDS = [
@@ -44,6 +45,13 @@ def recommender(tmp_path_factory):
     ("like", "domain", "result", "text", "path"),
     [
         ("Emma", "films", "Clueless", "Directly linked with Emma", ["Emma", "Clueless"]),
+        (
+            "Carmilla",
+            "films",
+            "Nosferatu",
+            "Directly linked with Carmilla. In common: Gothic, Vampires",
+            ["Carmilla", "Nosferatu"],
+        ),
         ("Emma", "books", "Persuasion", "By Jane Austen, like Emma", []),
         (
             "Ubik",
@@ -112,7 +120,7 @@ def scenes(tmp_path_factory):
     ("like", "domain", "result", "text"),
     [
         ("Roadshow", "music", "Their Friends", "Roadshow leads to The Band, whose fans like this too"),
-        ("Horror 1", "music", "Goths 0", "Close in subject to Horror 1"),
+        ("Horror 1", "music", "Goths 0", "Gothic rock, which may suit a fan of Horror 1"),
         ("Vows", "films", "Vows Again", "Has Vows in its title"),
     ],
 )
@@ -208,6 +216,7 @@ def reason_between(home, like, result, *others):
         ("punk", {"tags": ["ska punk"]}, True),
         ("punk", {"tags": ["post-punk"]}, False),
         ("techno", {"tags": ["techno-thriller"]}, False),
+        ("classical", {"tags": ["classical antiquity"]}, False),
         ("romance", {"tags": ["romantic comedy"]}, True),
     ],
 )

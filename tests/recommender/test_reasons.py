@@ -32,10 +32,20 @@ def why(tmp_path_factory):
         (100, "loose", "", "A loose fit with Dune"),
         (2, "theme", "Deserts", "In common with Dune: Deserts. Widely liked: number 2 of 200"),
         (15, "theme", "Deserts", "In common with Dune: Deserts"),
+        (2, "fans", "Tremors (1990)", "Widely liked: number 2 of 200"),
         (2, "link", "", "Directly linked with Dune"),
+        (2, "link", "Deserts", "Directly linked with Dune. In common: Deserts"),
+        (2, "link", "Dune", "Directly linked with Dune"),
         (100, "fans", "Tremors (1990)", "Dune leads to Tremors, whose fans like this too"),
         (100, "fans", "Dune (2021)", "Liked by people who like Dune (2021)"),
     ],
 )
 def test_one_line_says_why(why, place, kind, topic, line):
     assert why(place, kind, topic) == line
+
+
+def test_two_likes_do_not_make_an_item_widely_liked(home):
+    films = [f"Film {n}" for n in range(30)]
+    draft = make_draft("films", {"ann": films[:1], "bob": films[:2]}, items=films)
+    catalogue = catalogue_of(home, draft, links=[(film, "Sand") for film in films])
+    assert Reasons(catalogue).of(ask(catalogue, "films", ["Film 5"]), 0, []) == ([], "")

@@ -5,6 +5,7 @@ are the codes of words and phrases.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -12,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from segue.describing.phrases import MARK, Phrases
-from segue.describing.statements import Footing, by_footing
+from segue.describing.statements import Footing, by_footing, prose_words
 from segue.describing.subjects import Subject, articles_of
 from segue.describing.titles import maker_in
 from segue.domains import Catalogue
@@ -37,6 +38,10 @@ class Concepts:
 
     def __len__(self) -> int:
         return len(self.subjects)
+
+    @cached_property
+    def prose(self) -> Counter[str]:
+        return prose_words(self.subjects)
 
     @cached_property
     def own(self) -> Vectors:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from importlib.resources import files
 
+from segue.text import after_last
 from segue.vocabulary import fold
 
 GENRES = {
@@ -16,12 +17,19 @@ GENRES = {
 COMPOUNDS = ("Romantic comedy", "Black comedy", "Heavy metal", "True crime")
 """The genres that belong to those in their names."""
 
+LOOKALIKES = (
+    *("space opera", "soap opera", "techno-thriller", "pop culture", "folk tale", "musical or comedy"),
+    *("classical antiquity", "classical war", "classical mythology", "romantic era", "western world"),
+)
+"""Phrases that hold a genre's word in another sense."""
+
 # A spelling of several genres means the last, which is the narrowest.
 _GENRE_SPELT = {fold(spelling): name for name, spellings in GENRES.items() for spelling in spellings}
 
 ENSEMBLE = r"(?:group|duo|trio|[a-z]+tet|artist|instrument)"
 """What follows `musical` in a phrase that has nothing to do with musicals."""
 
+NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)(?:[ -]American)?\b")
 _STEM = 5  # letters. Words that start alike are one: Fantasy and Fantastic
 _FILLERS = {"film", "films", "music", "novel", "and", "of", "the"}
 
@@ -32,6 +40,11 @@ def singular(text: str) -> str:
 
 def genre_named(text: str) -> str | None:
     return _GENRE_SPELT.get(fold(text)) or _GENRE_SPELT.get(fold(singular(text)))
+
+
+def is_genre(theme: str) -> bool:
+    """Whether it is a kind of work, as Dream pop and Brazilian are and Mississippi is not."""
+    return bool(genre_named(theme) or genre_named(after_last(theme, " ")) or NATIONALITY.fullmatch(theme))
 
 
 def spellings_of(theme: str) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum
 
 from segue.describing.phrases import LONGEST
@@ -25,6 +26,12 @@ class Footing(IntEnum):
 def listed_tags(text: str) -> list[str]:
     """Those of a text that is a list of tags, the commonest first. Prose has none."""
     return [tag.strip() for tag in text.split(",")] if text.count(",") * LONGEST > text.count(" ") else []
+
+
+def prose_words(subjects: Iterable[Subject]) -> Counter[str]:
+    """How often each word is used outside longer names, so that a capital shows it to be a name itself."""
+    texts = (subject.text for subject in subjects if not listed_tags(subject.text))
+    return Counter(_NAME.sub("", " ".join(texts)).split())
 
 
 def by_footing(subject: Subject) -> list[str]:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import repeats
+from segue.describing.genres import is_genre, repeats
+from segue.describing.meaning import unit
 from segue.describing.parameters import Parameters
 from segue.describing.phrases import words_of
 from segue.describing.topics import Sort, Topics
@@ -27,6 +28,7 @@ TieKind = Literal[
     "category",
     "community",
     "fans",
+    "meaning",
     "alike",
     "loose",
     "taste",
@@ -82,16 +84,14 @@ class Ties:
 
     def between(self, like: Thing, result: Thing) -> Tie | None:
         """What the two have in common, if anything."""
-        direct = self.direct(like, result)
-        if direct and direct.kind == "link":
-            return direct
-        ours, theirs, appeal = like.about, result.about, self._appeal
-        shared = [(ours[t] * theirs[t] * appeal[t], t) for t in ours.keys() & theirs.keys() if appeal[t]]
-        tie = direct
-        if shared:
-            shared.sort(reverse=True)
+        tie = self.direct(like, result)
+        is_linked = tie is not None and tie.kind == "link"
+        if shared := self._shared(like, result, is_linked=is_linked):
             through = self._through(shared, like, result)
-            tie = direct if direct and RANKS[direct.kind] < RANKS[through.kind] else through
+            if tie and is_linked:  # a link alone does not say why
+                tie = Tie(tie.path, "creator" if through.kind == "creator" else "link", through.topic)
+            elif not tie or RANKS[through.kind] < RANKS[tie.kind]:
+                tie = through
         if tie and "" != like.name == result.name:  # as a rule, the film of a book
             is_alike = like.meaning.dot(result.meaning) > self._settings.alike
             if is_alike or RANKS[tie.kind] <= RANKS["stop"]:
@@ -109,9 +109,14 @@ class Ties:
         return Tie((), "named") if result.concept in like.mentions else None
 
     def affinity(self, like: Thing, result: Thing) -> Tie:
-        """How close two things are that have no tie. A few free words are never as close as a work can be."""
-        least = self._settings.same if like.name else self._settings.close
-        return ALIKE if like.meaning.dot(result.meaning) > least else LOOSE
+        """How two things that have no tie are close: at best, by a genre of the result."""
+        settings, cosine = self._settings, like.meaning.dot(result.meaning)
+        if cosine > settings.close and (genres := list(result.about.keys() & self._genres)):
+            closeness = unit(self.topics.sums.take(genres, 0)).dot(like.meaning)
+            if closeness[best := closeness.argmax()] > settings.alike:
+                return Tie((), "meaning", self._name_of(genres[best]))
+        # A few free words are never as close to a work as another work can be.
+        return ALIKE if cosine > (settings.same if like.name else settings.close) else LOOSE
 
     def _is_named_after(self, result: Thing, like: Thing) -> bool:
         """The meanings must agree too: Hannah Montana is not named after Hannah."""
@@ -120,6 +125,23 @@ class Ties:
             and like.meaning.dot(result.meaning) > self._settings.close
             and _holds(result.name, like.name)
         )
+
+    def _shared(self, like: Thing, result: Thing, *, is_linked: bool) -> list[tuple[float, int]]:
+        """The topics that both are about, each after its strength as a reason, the strongest first.
+
+        A stop that neither end names is a guess. Linked pages share so many that both must name it.
+        """
+        shared, topics, guess = [], self.topics, self._settings.guess
+        for topic in like.about.keys() & result.about.keys():
+            sort = topics.sorts.item(topic)
+            strength = like.about[topic] * result.about[topic] * self._appeal[topic]
+            if sort == Sort.ARTICLE:
+                stop = topics.articles.item(topic)
+                is_named = stop in like.mentions, stop in result.mentions
+                strength *= all(is_named) if is_linked else 1 if any(is_named) else guess
+            if strength and not (is_linked and sort == Sort.CATEGORY):
+                shared.append((strength, topic))
+        return sorted(shared, reverse=True)
 
     def _through(self, shared: list[tuple[float, int]], like: Thing, result: Thing) -> Tie:
         """By the first of some topics, each with its strength. A theme brings the others that rival it."""
@@ -160,6 +182,12 @@ class Ties:
         appeal[[theme for theme in themes if topics.names[theme][0].isdigit()]] = 0
         listed: list[float] = appeal.tolist()
         return listed
+
+    @cached_property
+    def _genres(self) -> Set[int]:
+        """Those with enough holders to tell what they are close to."""
+        known = (self.topics.sorts == Sort.THEME) & (self.topics.holders > self._settings.few**2)
+        return {theme for theme in known.nonzero()[0].tolist() if is_genre(self._name_of(theme))}
 
 
 def _holds(text: str, phrase: str) -> bool:

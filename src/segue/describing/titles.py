@@ -21,7 +21,7 @@ _INCIDENTAL = re.compile(
     r"|\((?:.* )?(?:magazine|newspaper|website|company|publisher|label|channel|network|studio|music|state)\)$"
 )
 _INCIDENTAL_CATEGORY = re.compile(
-    r"\b\d{4}\b|\d\w\w-century|\bmale\b|births|deaths|people|alumni|Records artists|winners|laureates"
+    r"\b\d{4}\b|\d\w\w-century|\bmale\b|births|deaths|people|alumni|Records artists|winn(?:ers|ing)|laureates"
     r"|English-language|Pictures|Studios|Bros|Fox|Entertainment|[Bb]ooks$|shot in|adapted|[Dd]ebut|articles"
     r"|[Aa]ward|tets\b|trios|duos|Registry|IMAX|3D|[Bb]lack-and-white|[Ss]equel"
 )

@@ -5,13 +5,13 @@ A subject holds the topics that it states, but that is not enough to be about th
 other holders.
 """
 
-from collections import Counter
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import COMPOUNDS, GENRES
+from segue.describing.genres import COMPOUNDS, GENRES, LOOKALIKES
 from segue.describing.parameters import Parameters
 from segue.describing.phrases import code_of
 from segue.describing.statements import Footing
@@ -23,7 +23,7 @@ from segue.vocabulary.features import Vectors, count_concepts, specificity
 
 KEPT = 24  # of a thing's themes, and as many of its other topics
 _BLOCK = 1 << 16  # pairs of a thing and a topic at a time
-_GENRE_CODES = np.unique([code_of(spelling) for spellings in GENRES.values() for spelling in spellings])
+_GENRE_CODES = np.unique(list(map(code_of, chain(LOOKALIKES, *GENRES.values()))))
 _PLAIN_GENRE_CODES = np.setdiff1d(_GENRE_CODES, list(map(code_of, COMPOUNDS)))
 
 
@@ -120,7 +120,7 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats, se
 
 def _are_proper(names: list[str], concepts: Concepts) -> Mask:
     """Whether each is a proper name, as France is and Jazz is not. For one word, the texts' capitals tell."""
-    uses = Counter(" ".join(subject.text for subject in concepts.subjects).split())
+    uses = concepts.prose
     return np.array([uses[n] > uses[n.lower()] if n.isalpha() else not n[1:].islower() for n in names], bool)
 
 

@@ -12,7 +12,10 @@ from segue.strategies import ABOUT, Evidence, Query
 from segue.strategies.base import PAGE
 from segue.vocabulary import without_qualifier
 
+_WIDELY = 10  # likes or views, at least
 CHARTS = 50  # a domain's most liked or viewed items: these need no other reason to be in a list
+_RANKED = 1000  # items whose place is worth telling, where there is nothing else to say
+_UNKNOWN = (_RANKED + 1, "")
 _REMEMBERED = 100_000  # names and sentences that are kept
 
 _SENTENCES = {
@@ -27,14 +30,23 @@ _SENTENCES = {
     "category": "Like {liked}, one of Wikipedia's “{topic}”",
     "community": "Liked by people who like {liked}",
     "fans": "{liked} leads to {topic}, whose fans like this too",
+    "meaning": "{topic}, which may suit a fan of {liked}",
     "alike": "Close in subject to {liked}",
     "loose": "A loose fit with {liked}",
     "taste": "Close in taste to {liked}",
 }
-_SLIGHT = ("theme", "category", "fans", "alike")
+_EXCUSES = ("fans", "meaning", "loose")  # for a hit, which is listed for being one
+_SLIGHT = ("theme", "category", "alike")  # for one that would be listed for anyone
 _ABOUT_SENTENCES = _SENTENCES | {  # for free text
     "stop": "{topic}, as you asked",
     "theme": "{topic}, as you asked",
+    "meaning": "{topic}, which may suit {liked}",
+}
+_OWN_TOPIC_SENTENCES = {  # where the topic has the like's name
+    "creator": "By {liked}",
+    "theme": "Listed under {liked}",
+    "category": "Listed under {liked}",
+    "fans": "Liked by people who like {topic}",
 }
 
 
@@ -48,7 +60,7 @@ class Reason:
     """Linked articles from the like to the result. It is empty where something else ties them."""
     kind: TieKind
     topic: str
-    """The creator, article, theme or category that ties them, if one does."""
+    """The creator, article or category that ties them, or up to three themes with commas between."""
     category: str | None
     """That topic, if it is a category."""
     text: str
@@ -71,8 +83,8 @@ class Reasons:
 
     def of(self, query: Query, item: int | None, evidence: Sequence[Evidence]) -> tuple[list[Reason], str]:
         """An item's reasons, and one line on why it is in the list. An item that is new has no number."""
-        place, fame = self._charts(query.domain.name).get(item, (0, ""))
-        if fame and is_weak(evidence):
+        place, fame = self._charts(query.domain.name).get(item, _UNKNOWN)
+        if not evidence or (place <= CHARTS and evidence[0].kind in _EXCUSES):
             return [], fame
         reasons = []
         for liked, share, path, kind, topic in evidence:
@@ -80,14 +92,13 @@ class Reasons:
             name, stops, text = self._words(like, tuple(path), kind, topic, liked == ABOUT)
             category = topic if kind == "category" else None
             reasons.append(Reason(name, [*stops], kind, topic, category, text, share))
-        if not reasons:
-            return reasons, ""
-        if 0 < place <= PAGE and reasons[0].kind in _SLIGHT:  # it would be listed for anyone
+        if place <= PAGE and reasons[0].kind in _SLIGHT:
             return reasons, f"{reasons[0].text}. {fame}"
         return reasons, reasons[0].text
 
     def is_hit(self, query: Query, item: int | None) -> bool:
-        return item in self._charts(query.domain.name)
+        place, _ = self._charts(query.domain.name).get(item, _UNKNOWN)
+        return place <= CHARTS
 
     def for_the_sake_of(self, query: Query, volumes: list[int], evidence: list[list[Evidence]]) -> str:
         """Why to start a series, if one of its later volumes has a reason."""
@@ -104,13 +115,12 @@ class Reasons:
         """The like's name, the articles of the path, and the sentence."""
         (name, shown), stops = self._names(like), list(map(self._catalogue.name, path))
         sentence = (_ABOUT_SENTENCES if is_asked else _SENTENCES)[kind]
-        if kind in ("theme", "category") and topic.casefold() == shown.casefold():
-            sentence = "Listed under {liked}"
-        if kind == "fans" and without_qualifier(topic) == shown:
-            sentence = "Liked by people who like {topic}"
-        elif kind != "category":
-            topic = without_qualifier(topic)
-        return stops[0] if stops else name, stops, sentence.format(liked=shown, topic=topic)
+        short = topic if kind == "category" else without_qualifier(topic)
+        if short.casefold() == shown.casefold():
+            sentence, short = _OWN_TOPIC_SENTENCES.get(kind, sentence), topic
+        elif kind == "link" and topic:
+            sentence += ". In common: {topic}"
+        return stops[0] if stops else name, stops, sentence.format(liked=shown, topic=short)
 
     def _find_names(self, liked: int | Subject) -> tuple[str, str]:
         """A like's own name, and what a sentence calls it."""
@@ -121,14 +131,14 @@ class Reasons:
         return name, without_qualifier(title)
 
     def _find_charts(self, name: str) -> dict[int | None, tuple[int, str]]:
-        """The place of each hit, and the words for it."""
+        """The place of each item in the best known tenth of a domain, and the words for it."""
         domain: Domain = self._catalogue.domain(name)
         counts = domain.likes if domain.about.ratings else domain.views
-        best = top_indices(counts, min(CHARTS, len(domain) // 10))
+        best = top_indices(counts, min(len(domain) // 10, _RANKED))
         verb = "liked" if domain.about.ratings else "known"
         return {
             item: (place, f"Widely {verb}: number {place} of {len(domain):,}")
-            for place, item in enumerate(best[counts[best] > 1].tolist(), 1)
+            for place, item in enumerate(best[counts[best] >= _WIDELY].tolist(), 1)
         }
 
 

@@ -29,9 +29,7 @@ _SAID = 0.5  # how much less a like counts once a chosen theme has spoken for it
 _MINOR = 0.3  # a theme that scores less than this, beside the first, is left out
 _COMMON = 150  # holders. A theme with fewer that is also an item, such as Metallica, is only its title
 # True of many works, but nobody's word for what they like.
-_VAGUE = re.compile(
-    r"African|Future|Musical|Singer|Child|Memories|Jesus|Shit|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*"
-)
+_VAGUE = re.compile(r"African|Musical|Singer|Jesus|Heroin|Suicide|Rape|Incest|Cancer|Nudity.*")
 _SPELLINGS = {"Ebm": "EBM", "Edm": "EDM", "Rpg": "RPG"}
 
 

@@ -41,7 +41,7 @@ def fit(catalogue: Catalogue, settings: Bridge) -> Arrays:
     sides = list(on_threads(side_of, domains))
     lender = max((side.space for side in sides), key=attrgetter("trust"))
     for place, side in enumerate(sides):
-        if lender.trust and not side.space.trust:
+        if side.space.trust < lender.trust * settings.guess**2:
             sides[place] = replace(side, space=borrow_space(lender, np.exp(side.prior), side.items, settings))
     arrays = described.arrays | {"meanings": described.meanings, "latent": np.array([described.latent])}
     for side in sides:

@@ -117,5 +117,6 @@ def _best(
     return explained
 
 
-def _rank(reason: Evidence) -> int:
-    return RANKS[reason.kind]
+def _rank(reason: Evidence) -> tuple[int, bool]:
+    """A direct link comes first, by whatever name, and the sooner if the two have something in common."""
+    return 0 if len(reason.path) == 2 else RANKS[reason.kind], not reason.topic
