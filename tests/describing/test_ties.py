@@ -213,6 +213,7 @@ def reason_between(home, like, result, *others):
         ("war", {"text": "Soldiers march through mud and smoke for War Child."}, False),
         ("war", {"text": "soldiers, war, march, through, mud, smoke, brass"}, True),
         ("war", {"text": "soldiers, march, through, mud, smoke, brass, war"}, False),
+        ("war", {"text": "brass, war, soldiers, march, mud, smoke", "tags": ["brass"] * 9 + ["war"]}, False),
         ("punk", {"tags": ["ska punk"]}, True),
         ("punk", {"tags": ["post-punk"]}, False),
         ("techno", {"tags": ["techno-thriller"]}, False),
@@ -236,3 +237,15 @@ def test_the_name_of_an_artist_is_no_theme(home):
     tagged = {"tags": ["zorblax"]}
     others = [Item(name, matched=False, text="Soldiers march.", **tagged) for name in ("Zorblax", "Also")]
     assert reason_between(home, tagged, tagged, *others).kind != "theme"
+
+
+def test_a_navigation_box_does_not_give_a_theme_to_what_has_words_of_its_own(home):
+    text = "Toys and lamps come to life."
+    films = [Item(f"Toys {n}", tags=["pixar"], text=text) for n in range(8)]
+    films += [Item("Aladdin", text=text), *(Item(f"Farce {n}", text="Doors slam.") for n in range(20))]
+    links = [("Aladdin", "Pixar"), ("Pixar", "Aladdin"), *(("Aladdin", f"Article {n}") for n in range(50))]
+    links += [(f"Toys {n}", "Pixar") for n in range(8)]
+    catalogue = catalogue_of(home, make_draft("films", {}, items=films), links=[*links, *LINKS])
+    recommender = Recommender.fit(catalogue, {"bridge": Bridge()})
+    results = (recommender.explain("films", title, ["Toys 1"]) for title in ("Toys 2", "Aladdin"))
+    assert ["Pixar" in result.why for result in results] == [True, False]

@@ -13,12 +13,12 @@ from itertools import chain
 import numpy as np
 
 from segue.describing.phrases import MARK, Phrases
-from segue.describing.statements import Footing, by_footing, prose_words
+from segue.describing.statements import WORDED, by_footing, prose_words
 from segue.describing.subjects import Subject, articles_of
 from segue.describing.titles import maker_in
 from segue.domains import Catalogue
 from segue.matching.mentions.phrases import find_names
-from segue.storage import Floats, Ints, Ragged
+from segue.storage import Floats, Ints, Mask, Ragged
 from segue.vocabulary.features import Vectors, count_concepts, information, link_vectors
 
 BRIEF = 40  # links. A page with no more is an infobox or an opening, and is about all that it links to
@@ -76,19 +76,21 @@ class Concepts:
             self._owners[places[more]], targets[more], np.log(clicks / usual, dtype=np.float32)[more]
         )
 
-    @cached_property
-    def is_central(self) -> np.typing.NDArray[np.bool_]:
+    @property
+    def is_central(self) -> Mask:
         """For each of `links`, whether its subject is really about it: a long page cites much in passing."""
+        central: Mask = self.is_stated | (self.links.weights > 1)
+        return central
+
+    @cached_property
+    def is_stated(self) -> Mask:
+        """For each of `links`, whether it is on a brief page, in the subject's text, or often followed."""
         outward = np.full(len(self), BRIEF + 1)
         outward[self._owners] = self.vocabulary.links_from.lengths(self._articles)
         brief = outward[self._owners] <= BRIEF
         places, targets = self.vocabulary.links_from.pairs(self._articles[brief])
-        stated = Vectors.join(
-            [Vectors.even(self._owners[brief][places], targets), self.mentions, self.followed]
-        )
-        mutual = self.links.weights > 1
-        central: np.typing.NDArray[np.bool_] = mutual | np.isin(self.links.keys(), stated.keys())
-        return central
+        stated = [Vectors.even(self._owners[brief][places], targets), self.mentions, self.followed]
+        return np.isin(self.links.keys(), Vectors.join(stated).keys())
 
     def linked(self) -> Vectors:
         """Links, categories, mentions and labels, each weighed by how rare it is."""
@@ -98,14 +100,14 @@ class Concepts:
     def worded(self, themes: Ints) -> Vectors:
         """How often each subject uses each word and each theme. A word that is a theme counts as both."""
         is_word = self._phrases.words != MARK
-        words = Vectors.even(self._phrases.owners[is_word] // len(Footing), self._phrases.words[is_word])
+        words = Vectors.even(self._phrases.owners[is_word] // len(WORDED), self._phrases.words[is_word])
         return Vectors.join([words, self.using(themes)]).counted()
 
     def using(self, phrases: Ints) -> Vectors:
         """Each use of some phrases, with its `Footing` for a weight."""
         texts, codes = self._phrases.find(phrases)
-        owners, footings = np.divmod(texts, len(Footing))
-        return Vectors(owners, codes, footings.astype(np.float32))
+        owners, places = np.divmod(texts, len(WORDED))
+        return Vectors(owners, codes, np.array(WORDED, np.float32)[places])
 
     def _of_nodes(self, nodes: Ints) -> Ints:
         return nodes + len(self.vocabulary.category_names) * (nodes >= len(self.vocabulary))

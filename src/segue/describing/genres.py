@@ -29,7 +29,6 @@ _GENRE_SPELT = {fold(spelling): name for name, spellings in GENRES.items() for s
 ENSEMBLE = r"(?:group|duo|trio|[a-z]+tet|artist|instrument)"
 """What follows `musical` in a phrase that has nothing to do with musicals."""
 
-NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)(?:[ -]American)?\b")
 _STEM = 5  # letters. Words that start alike are one: Fantasy and Fantastic
 _FILLERS = {"film", "films", "music", "novel", "and", "of", "the"}
 
@@ -43,8 +42,8 @@ def genre_named(text: str) -> str | None:
 
 
 def is_genre(theme: str) -> bool:
-    """Whether it is a kind of work, as Dream pop and Brazilian are and Mississippi is not."""
-    return bool(genre_named(theme) or genre_named(after_last(theme, " ")) or NATIONALITY.fullmatch(theme))
+    """Whether it is a kind of work, as Dream pop is and Mississippi is not."""
+    return bool(genre_named(theme) or genre_named(after_last(theme, " ")))
 
 
 def spellings_of(theme: str) -> tuple[str, ...]:

@@ -16,11 +16,15 @@ _NAME = re.compile(r"([A-Z][a-z]++(?::? (?:of |the )*[A-Z]\w*+)++)")  # of sever
 
 
 class Footing(IntEnum):
-    """What a word rests on."""
+    """What a subject's hold on a word or an article rests on."""
 
-    PASSING = 0  # in a rare tag or an aside. Having served in a war makes no crooner a singer of war
-    IN_NAME = 1  # which counts for a name, as Pixar is, but Pet Detective makes no film a detective story
-    STATED = 2
+    PASSING = 0  # a rare tag or an aside. Having served in a war makes no crooner a singer of war
+    LINKED = 1  # links both ways, which will do for a person or a work. But Aladdin is not Pixar's
+    IN_NAME = 2  # which will do for a proper name. But Pet Detective makes no film a detective story
+    STATED = 3
+
+
+WORDED = Footing.PASSING, Footing.IN_NAME, Footing.STATED
 
 
 def listed_tags(text: str) -> list[str]:
@@ -35,10 +39,11 @@ def prose_words(subjects: Iterable[Subject]) -> Counter[str]:
 
 
 def by_footing(subject: Subject) -> list[str]:
-    """All of its words, in a text for each `Footing`."""
+    """All of its words, in a text for each of `WORDED`."""
     names: list[str] = []
     if tags := listed_tags(subject.text):
-        stated, passing = tags[:LEADING], tags[LEADING:]
+        leading = 0 if tags[0] in subject.tags else LEADING  # its own tags have numbers
+        stated, passing = tags[:leading], tags[leading:]
     else:
         parts = _NAME.split(subject.text)
         stated, names, passing = parts[::2], parts[1::2], []

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 import numpy as np
 
 from segue.describing.concepts import Concepts
-from segue.describing.genres import GENRES, NATIONALITY, genre_named
+from segue.describing.genres import GENRES, genre_named
 from segue.describing.phrases import LONGEST, code_of, words_of
 from segue.describing.statements import listed_tags
 from segue.describing.subjects import Subject
@@ -18,6 +18,7 @@ from segue.vocabulary import Vocabulary, fold
 FEWEST_USES = 3  # a phrase that fewer subjects offer is nobody's theme
 ON_TRUST = 200  # the commonest need no article. Past those, people's tags are mostly their own affair
 
+_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|nch|tch)(?:[ -]American)?\b")
 _DECADE = re.compile(r"(?:19|20)?\d0s")
 _EMPTY = re.compile(
     r".*\b(?:\d{4}|albums?|artists?|bands?|songs?|movies?|films?|top|imdb|imax|grammy|oscar|vocalists?|title"
@@ -57,7 +58,7 @@ def _offered(concepts: Concepts) -> Iterator[str]:
         yield from dict.fromkeys(subject.tags)
         yield from filter(str.islower, listed_tags(subject.text))
         yield from dict.fromkeys(filter(None, map(theme_in, subject.categories)))
-        yield from dict.fromkeys(found[0] for found in map(NATIONALITY.match, subject.categories) if found)
+        yield from dict.fromkeys(found[0] for found in map(_NATIONALITY.match, subject.categories) if found)
 
     # A title of one word has a capital whether it is Horror or Madonna, but prose tells them apart.
     uses = np.bincount(concepts.links.concepts)[: len(concepts.vocabulary)]
@@ -70,7 +71,7 @@ def _offered(concepts: Concepts) -> Iterator[str]:
 def _is_established(name: str, vocabulary: Vocabulary) -> bool:
     titles = (name, *(f"{name} {medium}" for medium in MEDIA))
     known = any(vocabulary.exact(title) is not None for title in titles)
-    return known or bool(NATIONALITY.fullmatch(name) or _DECADE.fullmatch(name))
+    return known or bool(_NATIONALITY.fullmatch(name) or _DECADE.fullmatch(name))
 
 
 def _may_be_theme(phrase: str) -> bool:

@@ -44,13 +44,13 @@ class Topics:
         self.articles: Ints = arrays["articles"]  # or -1
         self.holders: Ints = arrays["holders"]  # how many
         self._least: Floats = arrays["least"]  # closeness, for a holder to be about one
-        self._is_proper: Mask = arrays["is_proper"]
+        self._footings: Ints = arrays["footings"]  # the least on which each is held
         self.sums: Floats = arrays["sums"]  # of their meanings
         self._keys: Ints = arrays["keys"]  # the concepts and codes that stand for a topic, in order
         self._topic_of_key: Ints = arrays["topic_of_key"]
 
     def held(self, concepts: Concepts) -> Vectors:
-        return _as_topics(_keys_of(concepts, self._keys), self._keys, self._topic_of_key, self._is_proper)
+        return _as_topics(_keys_of(concepts, self._keys), self._keys, self._topic_of_key, self._footings)
 
     def about(self, held: Vectors, meanings: Floats, *, counted: bool) -> Sparse:
         """Each holder's topics, with how close it is to each. If `counted`, it is one of their `holders`."""
@@ -94,7 +94,9 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats, se
     names, is_hub = [name for _, name in numbers], np.zeros(len(numbers), bool)
     is_genre = np.array([sort == Sort.THEME and name in GENRES for sort, name in numbers], bool)
     is_proper = _are_proper(names, concepts) & ~is_genre
-    held = _as_topics(keyed, keys, topics, is_proper)
+    sorts = np.array([sort for sort, _ in numbers], np.int8)
+    footings = np.select([sorts != Sort.THEME, is_proper], [Footing.LINKED, Footing.IN_NAME], Footing.STATED)
+    held = _as_topics(keyed, keys, topics, footings)
     holders = np.bincount(held.concepts, minlength=len(numbers))
     sums = Ragged.from_pairs(held.concepts, held.owners, len(numbers)).matrix(len(concepts)) @ meanings
     is_hub[list(articles)] = specificity(concepts.vocabulary, np.array([*articles.values()], np.intp)) < 1
@@ -102,10 +104,10 @@ def find_topics(concepts: Concepts, themes: dict[int, str], meanings: Floats, se
     doubts = np.select([is_genre, is_hub & is_proper], [settings.guess, 1 / settings.guess], 1)
     arrays: Arrays = {
         "least": settings.close * doubts,
-        "sorts": np.array([sort for sort, _ in numbers], np.int8),
+        "sorts": sorts,
         "articles": np.array([articles.get(topic, -1) for topic in range(len(numbers))], np.int32),
         "holders": holders,
-        "is_proper": is_proper,
+        "footings": footings,
         "sums": sums,
         "keys": keys,
         "topic_of_key": topics,
@@ -133,25 +135,27 @@ def _keys_of(concepts: Concepts, themes: Ints) -> Vectors:
         for place, s in enumerate(concepts.subjects)
         if s.creator or " " in s.name
     ]
+    # With no words of its own, a subject has only its links to say what it is.
+    is_wordless = np.array([not (s.text or s.tags or s.categories) for s in concepts.subjects], bool)
+    footings = np.where(concepts.is_stated | is_wordless[links.owners], Footing.STATED, Footing.LINKED)
     parts = [
-        Vectors.even(links.owners[kept], links.concepts[kept]),
-        concepts.mentions,
+        Vectors(links.owners[kept], links.concepts[kept], footings[kept].astype(np.float32)),
+        Vectors.even(concepts.mentions.owners, concepts.mentions.concepts, Footing.STATED),
         Vectors.even(
             np.array([place for place, _ in makers], np.intp),
             np.array([_creator_code(maker) for _, maker in makers], np.int64),
+            Footing.STATED,
         ),
+        concepts.using(np.union1d(themes, _GENRE_CODES)),
+        concepts.using(_PLAIN_GENRE_CODES),  # gothic rock is gothic too, but post-punk is not punk
     ]
-    owners, keys, _ = Vectors.join(parts)
-    # Gothic rock is gothic too, but post-punk is not punk.
-    worded = concepts.using(np.union1d(themes, _GENRE_CODES)), concepts.using(_PLAIN_GENRE_CODES)
-    return Vectors.join([Vectors.even(owners, keys, Footing.STATED), *worded])
+    return Vectors.join(parts)
 
 
-def _as_topics(keyed: Vectors, keys: Ints, topic_of_key: Ints, is_proper: Mask) -> Vectors:
-    """The topics that each subject states. A proper name may be stated inside another."""
+def _as_topics(keyed: Vectors, keys: Ints, topic_of_key: Ints, footings: Ints) -> Vectors:
     found, places = locate(keys, keyed.concepts)
     owners, topics = keyed.owners[found], topic_of_key[places]
-    counts = keyed.weights[found] + is_proper[topics] >= Footing.STATED
+    counts = keyed.weights[found] >= footings[topics]
     return Vectors.even(owners[counts], topics[counts]).counted()
 
 
