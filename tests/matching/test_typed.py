@@ -10,6 +10,7 @@ FILMS = [
     "The Matrix", "Amélie", "Dune (1984 film)", "Dune (2021 film)", "Crash (1996 film)", "Crash (2004 film)",
     "Pulp Fiction", "Trainspotting (film)", "Rocky II", "Toy Story 2", "Blade Runner",
     "2001: A Space Odyssey", "Alien (film)", "Aliens (film)", "The Godfather Part II", "12 Monkeys",
+    "Dawn of the Dead",
 ]  # fmt: skip
 MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!", "Sigur Rós"]
 
@@ -18,6 +19,9 @@ MUSIC = ["Nirvana (band)", "A. R. Rahman", "The Beatles", "Guns N' Roses", "!!!"
 def read(tmp_path_factory):
     plain = [
         "Nirvana",
+        "Dawn of the Dead (1978 film)",
+        "Dawn of the Dead (2004 film)",
+        "Pulp Fiction (1994 film)",
         "Nirvana (1997 film)",
         "Nirvana (1997 soundtrack)",
         "Dune",
@@ -61,6 +65,8 @@ def read(tmp_path_factory):
         ("Nirvana", "Nirvana (band)"),
         ("nirvana band", "Nirvana (band)"),
         ("Nirvana (1997)", "Nirvana (1997 film)"),
+        ("Dawn of the Dead (2004)", "Dawn of the Dead (2004 film)"),
+        ("Pulp Fiction (1994)", "Pulp Fiction"),
         ("https://en.wikipedia.org/wiki/Nirvana", "Nirvana"),
         ("https://en.m.wikipedia.org/wiki/Am%C3%A9lie?wprov=sfti1#Plot", "Amélie"),
         ("Pulp_Fiction", "Pulp Fiction"),

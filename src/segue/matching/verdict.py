@@ -9,7 +9,7 @@ import numpy as np
 
 from segue.matching.evidence import Candidate, Sought
 from segue.matching.kinds import REMADE, is_minor_form, kind_of, usual_qualifiers
-from segue.matching.known import Known, Popularity
+from segue.matching.known import Entity, Known, Popularity
 from segue.matching.names.people import is_same_person
 from segue.matching.names.spellings import REWORDED
 from segue.matching.records import MOST_CANDIDATES, Match
@@ -37,7 +37,7 @@ def decide(text: str, found: list[Candidate], known: Known, sought: Sought) -> M
         return Match(text, "none", reason=f"not {found[-1].entity.name}: {found[-1].reason}")
     needed = sought.needed
     if len(plausible) > 1:
-        ranks = _ranks(plausible, known, sought)
+        ranks = _ranks(plausible, _favoured(found, known, sought), known, sought)
         plausible.sort(key=lambda one: (one.points < needed, -ranks[one.entity.node], one.entity.name))
     first = plausible[0]
     same = _items_meant(plausible, sought) if known.kinds else []
@@ -91,14 +91,26 @@ def _is_bare_redirect(candidate: Candidate, others: list[Candidate], known: Know
     )
 
 
-def _ranks(candidates: list[Candidate], known: Known, sought: Sought) -> dict[int, float]:
-    """By node: the points, and what else sets a candidate above namesakes that fit as well."""
-    # `Chicago (2002)` is the film of that year, though only the band is an item.
-    dated = {kind_of(one.entity.qualifier) for one in candidates if one.dated and not one.penalty}
-    dated.intersection_update(known.kinds)
-    items = [
-        one.entity for one in candidates if one.listed and (one.year or not dated or one.listed.kind in dated)
+def _favoured(found: list[Candidate], known: Known, sought: Sought) -> list[Entity]:
+    """The items that stand above articles. One of no known year yields to a work of the year that was typed.
+
+    That is, if it is of another kind, as the band is for `Chicago (2002)`, or if it has been remade.
+    """
+    works = [(kind_of(one.entity.qualifier), one.dated) for one in found if one.year and not one.penalty]
+    dated = {kind for kind, is_dated in works if is_dated and kind in known.kinds and not sought.kind}
+    return [
+        one.entity
+        for one in found
+        if one.listed
+        and one.points >= 0
+        and (one.year or not dated or (one.listed.kind in dated and (one.listed.kind, False) not in works))
     ]
+
+
+def _ranks(
+    candidates: list[Candidate], items: list[Entity], known: Known, sought: Sought
+) -> dict[int, float]:
+    """By node: the points, and what else sets a candidate above namesakes that fit as well."""
     measures = _shared_measure(list(map(known.popularity, items)), sought) if items else ()
     popularity = {item.node: own for item, own in zip(items, measures, strict=True)}
     ranks = {}
