@@ -7,6 +7,7 @@ import numpy as np
 from segue.storage import Floats, Ints
 from segue.storage.lists import Lists
 from segue.storage.sparse import Sparse
+from segue.strategies.bridge import Bridge
 from segue.strategies.bridge.newcomers import Newcomer
 from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts, weighted
 
@@ -14,8 +15,10 @@ from segue.strategies.bridge.target import Likes, Target, Weights, logged_parts,
 class Additions:
     """Some new items of one domain. Their prior is zero: that of an unrated item of usual standing."""
 
-    def __init__(self, newcomers: Sequence[Newcomer], target: Target, rows_built: int, guess: float) -> None:
-        self.newcomers, self._target, self._guess = newcomers, target, guess
+    def __init__(
+        self, newcomers: Sequence[Newcomer], target: Target, rows_built: int, settings: Bridge
+    ) -> None:
+        self.newcomers, self._target, self._settings = newcomers, target, settings
         near = Lists(*map(np.stack, zip(*(each.near[target.domain.name] for each in newcomers), strict=True)))
         self._anchors = near._replace(values=near.values * (target.domain.likes[near.items] > 0)).largest(1)
         self._meanings = np.stack([newcomer.thing.meaning for newcomer in newcomers])
@@ -35,7 +38,9 @@ class Additions:
         anchors, nearest = (each[items, 0] for each in self._anchors)
         distinct, places = np.unique(anchors, return_inverse=True)
         to_anchors = likes.near.take(own).block(distinct)[:, places]
-        near[own], answers = lenders.lend(near[own], nearest, to_anchors, self._guess)
+        near[own], answers = lenders.lend(
+            near[own], nearest, to_anchors, np.ones_like(nearest), self._settings
+        )
         added = weights.pulls[:, None] * near + weighted(likes, weights) @ self._places[:, items]
         added[own] += logged_parts(weights.answers[own, None] * answers)
         return added

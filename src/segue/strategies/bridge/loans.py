@@ -8,6 +8,8 @@ from segue.describing.meaning import usual_length
 from segue.storage import Floats, Ints
 from segue.storage.lists import Lists
 from segue.storage.sparse import reciprocal
+from segue.strategies.bridge import Bridge
+from segue.strategies.helpers.shrinkage import known
 
 
 class Lenders(NamedTuple):
@@ -27,18 +29,19 @@ class Lenders(NamedTuple):
         return Lenders(self.credit[items], self.close[items])
 
     def lend(
-        self, nearness: Floats, nearest: Floats, to_anchors: Floats, guess: float
+        self, nearness: Floats, nearest: Floats, to_anchors: Floats, expected: Floats, settings: Bridge
     ) -> tuple[Floats, Floats]:
         """Lenders × borrowers: their nearness, and the community's answer.
 
-        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and at a `guess` of
-        the lenders that are close to the anchor. `nearest` is its own nearness to that.
+        A borrower becomes a close neighbour of its *anchor*, the nearest rated item, and at a guess of the
+        lenders that are close to the anchor. `nearest` is its own nearness to that. It gets as much of an
+        answer as would be known of an item with the likes that are `expected` of it.
         """
         close = self.close[:, None]
         through = np.minimum(to_anchors * reciprocal(close), 1) * nearest
-        fits = (nearness + guess * (through - nearness).clip(min=0)) / nearest.clip(min=1)
+        fits = (nearness + settings.guess * (through - nearness).clip(min=0)) / nearest.clip(min=1)
         nearness = np.maximum(nearness, close * np.minimum(fits, 1))
-        return nearness, self.credit[:, None] * nearness**2
+        return nearness, self.credit[:, None] * nearness**2 * known(expected, settings.few)
 
 
 def _largest(values: Floats, count: int) -> Floats:

@@ -115,6 +115,6 @@ class BridgeModel(Model):
             if new := [key for key in keys if key not in known]:
                 known = known | dict(zip(new, self._reception.introduce(new, encode=True), strict=True))
             newcomers = [known[key] for key in keys]
-            additions = Additions(newcomers, target, len(self._reception.meanings), self._settings.guess)
+            additions = Additions(newcomers, target, len(self._reception.meanings), self._settings)
             self._additions[target.domain.name] = subjects, additions, dict(zip(keys, newcomers, strict=True))
         return additions

@@ -12,6 +12,7 @@ from segue.domains import Domain, Shard
 from segue.storage import Floats, Ints
 from segue.storage.sparse import Matrix, reciprocal
 from segue.strategies.bridge import Bridge
+from segue.strategies.helpers.shrinkage import known
 
 
 class Features(NamedTuple):
@@ -94,12 +95,6 @@ def tastes_for(source: Space, target: Space, guess: float) -> Floats:
         return typical(source.coordinates @ source.whitening) * np.float32(target.trust)
     by_concepts, by_meaning = map(through, source.views, target.views)
     return (typical(by_concepts + guess * by_meaning) * target.trust).astype(np.float32)
-
-
-def known(count: Floats, halfway: float) -> Floats:
-    """How far to trust what was learnt from this many likes: shrinkage, from 0 to 1."""
-    shrinkage: Floats = count / (count + np.float32(halfway))
-    return shrinkage
 
 
 def _directions(vectors: Floats) -> Floats:

@@ -163,7 +163,7 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
         rated = near._replace(values=near.values * ~np.isin(near.items, unrated))
         anchors, nearest = (each[borrowers, 0] for each in rated.largest(1))
         to_anchors = rated.matrix(len(expected))[np.arange(len(expected))[:, None], anchors].toarray()
-        nearness, answers = lenders.lend(nearness, nearest, to_anchors, settings.guess)
+        nearness, answers = lenders.lend(nearness, nearest, to_anchors, expected[borrowers], settings)
         near = rated.beside(Lists(borrowers, nearness)).largest(near.items.shape[1])
         community = community.beside(Lists(borrowers, answers))
     odds = (community.values / expected[community.items]).astype(np.float32)
