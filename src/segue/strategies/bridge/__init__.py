@@ -14,7 +14,7 @@ from typing import Annotated
 from segue.domains import Catalogue
 from segue.storage import Arrays
 from segue.strategies.base import Model, Strategy
-from segue.strategies.helpers.settings import Bounds, Count, NonNegative, Positive, Share
+from segue.strategies.helpers.settings import Bounds, Count, NonNegative, Positive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ class Bridge(Strategy):
     # Describing items
     dimensions: Annotated[int, Bounds(4)] = 128  # of a meaning
     latent: Count = 32  # dimensions that each domain's concepts give it, where there is no encoder
-    guess: Share = 0.5  # what weak evidence weighs: a name beside a text, or content beside an audience
+    guess: Annotated[float, Bounds(0.01, 1)] = 0.5  # what weak evidence weighs, as a name beside a text
     links: NonNegative = 17.0  # what shared concepts weigh in nearness, times the cosine of the meanings
     direct: NonNegative = 0.2  # what a direct link between two items adds to those
 
