@@ -42,7 +42,7 @@ class Bridge(Strategy):
     community: NonNegative = 20.0  # scales the regression's answer
     focus: NonNegative = 20.0  # what the default adventure adds to nearness, for likes that agree
     flatten: NonNegative = 0.13  # how far an item's fame counts against that
-    obscurity: NonNegative = 0.29  # and how far its having few likes does
+    obscurity: NonNegative = 0.4  # and how far its having few likes does
 
     # Reading a profile
     doubt: Positive = 0.5  # likes of nothing that it is taken to have, so that one like says less than three
