@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from segue.errors import SegueError, require
 from segue.storage import Home
+from segue.storage.journal import write_ahead
 from segue.storage.threads import batched
 
 FORMAT = 1
@@ -38,7 +39,6 @@ _PRAGMAS = (
     "wal_autocheckpoint = 30000",
     "cache_size = -65536",
     "temp_store = MEMORY",  # or each statement copies those pages to a journal of its own, in a file
-    "journal_mode = WAL",
     "synchronous = FULL",
     "fullfsync = ON",
     "secure_delete = ON",
@@ -67,6 +67,7 @@ def _connect_sqlite(driver: Any, path: str, _timeout: int) -> Any:
     connection = driver.connect(path, _LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+    write_ahead(connection)  # last, since it fixes the size of a page
     return connection
 
 

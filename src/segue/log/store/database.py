@@ -17,6 +17,7 @@ from segue.log.store import columns, copies, schema
 from segue.log.store.copies import Copies, error_code, is_sound
 from segue.log.store.transaction import Transaction
 from segue.storage import Home, HomeLike, ownership
+from segue.storage.journal import write_ahead
 
 DEFAULT_PERSON = "me"
 LOCK_TIMEOUT = ContextVar("lock_timeout", default=30.0)  # seconds to wait for another command's transaction
@@ -203,7 +204,7 @@ class Database:
             return
         if self.path.exists() and self.copies.existing() and not schema.version(connection):
             raise self._damaged()  # something has emptied it, for it has been copied
-        connection.execute("PRAGMA journal_mode = WAL")  # queries go on during an import
+        write_ahead(connection)
         connection.execute("BEGIN IMMEDIATE")
         self._check(connection)  # new indexes would vouch for damaged rows
         schema.migrate(connection, len(schema.MIGRATIONS))

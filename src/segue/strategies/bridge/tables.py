@@ -3,6 +3,7 @@
 Everything that depends on one liked item is worked out here, so that a query only adds up rows.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -154,7 +155,7 @@ def _with_loans(side: Side, near: Lists, settings: Bridge) -> tuple[Lists, Lists
     """Each item's nearest in its own domain, and what a like of it adds to others' odds over popularity's."""
     expected, unrated = np.exp(side.prior), side.unrated
     community = side.community._replace(values=side.community.values * (settings.community * expected.sum()))
-    lenders = Lenders.of(community, near, round(settings.few))
+    lenders = Lenders.of(community, near, math.ceil(settings.few))
     if len(unrated) and lenders.credit.any():
         index = _index(side.items.concepts[unrated], side.prior[unrated], settings)
         among_unrated = Nearness(index, side.items.meanings[unrated], settings, latent=side.latent)
