@@ -17,11 +17,20 @@ GENRES = {
 COMPOUNDS = ("Romantic comedy", "Black comedy", "Heavy metal", "True crime")
 """The genres that belong to those in their names."""
 
-LOOKALIKES = (
-    *("space opera", "soap opera", "techno-thriller", "pop culture", "folk tale", "musical or comedy"),
-    *("classical antiquity", "classical war", "classical mythology", "romantic era", "western world"),
-)
-"""Phrases that hold a genre's word in another sense."""
+LOOKALIKES = {
+    "classical antiquity": "classical",
+    "classical mythology": "classical",
+    "classical war": "classical",
+    "folk tale": "folk",
+    "musical or comedy": "musical",
+    "pop culture": "pop",
+    "romantic era": "romantic",
+    "soap opera": "opera",
+    "space opera": "opera",
+    "techno-thriller": "techno",
+    "western world": "western",
+}
+"""Phrases that begin or end with a genre's word in another sense, and that word."""
 
 # A spelling of several genres means the last, which is the narrowest.
 _GENRE_SPELT = {fold(spelling): name for name, spellings in GENRES.items() for spelling in spellings}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.describing.genres import ENSEMBLE, GENRES, genre_named, spellings_of
+from segue.describing.genres import ENSEMBLE, GENRES, LOOKALIKES, genre_named, spellings_of
 from segue.describing.statements import TAG_SHARE
 from segue.domains import Domain
 from segue.storage import Ints, Mask
@@ -71,12 +71,25 @@ def _patterns(spellings: Sequence[str]) -> list[re.Pattern[bytes]]:
     """Each starts with plain letters, which is what makes a search quick."""
     forms = {form for text in spellings for form in (text.lower(), text.capitalize())}
     forms |= {f"{form[:-1]}ies" for form in forms if form.endswith("y")}
-    phrases = {b"[ ^]".join(form.encode().translate(_PLAIN).split()) for form in forms}
+    phrases = {_spaced(form) for form in forms}
     return [
-        re.compile(b"%b(?<!non.%b)(?=(?:e?s)?[ ^])(?! %b)" % (words, words, _ENSEMBLES))
+        re.compile(b"%b(?<!non.%b)(?=(?:e?s)?[ ^])(?! %b)%b" % (words, words, _ENSEMBLES, _unlike(words)))
         for words in phrases
         if words
     ]
+
+
+def _spaced(phrase: str) -> bytes:
+    return b"[ ^]".join(phrase.encode().translate(_PLAIN).split())
+
+
+def _unlike(words: bytes) -> bytes:
+    """The pattern that, after a genre's word, rules out its lookalikes."""
+    phrases = (_spaced(phrase) for phrase, word in LOOKALIKES.items() if word.encode() == words)
+    return b"".join(
+        b"(?!%bs?[ ^])" % phrase.removeprefix(words) if phrase.startswith(words) else b"(?<!%b)" % phrase
+        for phrase in phrases
+    )
 
 
 class Themes:
